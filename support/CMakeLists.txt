@@ -1,0 +1,11 @@
+set(version_source ${CMAKE_CURRENT_BINARY_DIR}/version.cpp)
+add_custom_target(graphbench_version
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${version_source}
+    -DVERSION=${PROJECT_VERSION} -DBUILD_TYPE=$<IF:$<CONFIG:Debug>,debug,release>
+    -P ${PROJECT_SOURCE_DIR}/cmake/WriteVersion.cmake
+  BYPRODUCTS ${version_source} VERBATIM)
+
+add_library(graphbench_support STATIC
+  clock.cpp descriptive.cpp output_file.cpp posix.cpp shared_library.cpp ${version_source})
+add_dependencies(graphbench_support graphbench_version)
+target_link_libraries(graphbench_support PUBLIC fmt::fmt ${CMAKE_DL_LIBS})

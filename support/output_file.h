@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "support/posix.h"
+
+namespace graphbench {
+
+/// A file that a reader sees either whole or not at all. Failures throw UsageError.
+class OutputFile {
+ public:
+  /// Checks that the path can be written, and leaves what is there as it is.
+  explicit OutputFile(const std::filesystem::path& path);
+
+  /// Replaces the content. A pipe or a device cannot be replaced, and gets only finish().
+  void checkpoint(std::string_view content) const;
+  /// Writes the last content, and waits until it is on disk.
+  void finish(std::string_view content) const;
+
+ private:
+  void check_writable();
+  void replace(std::string_view content, bool durable) const;
+  [[noreturn]] void fail(const std::system_error& error) const;
+
+  std::filesystem::path given_;
+  std::filesystem::path target_;
+  Descriptor stream_;
+};
+
+}  // namespace graphbench

@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# Keeps a build folder up to date. The caller sets $root to the checkout.
+: "${root:?}"
+
+# One line for everything that a build depends on.
+describe_sources() (
+  cd "$root" || exit
+  pwd -P
+  if [[ -e .git ]]; then git rev-parse -q --verify HEAD 2>/dev/null || true; fi
+  find CMakeLists.txt CMakePresets.json analysis bench cmake kernels support \
+    -type f -printf '%p\t%s\t%T@\n' | LC_ALL=C sort
+)
+
+# Build tools go by age, and would miss a file put back with an older date, as by cp -p or rsync.
+has_backdated_source() {
+  local record=$1 path
+  [[ -e $record ]] || return 1
+  while IFS=$'\t' read -r path _; do
+    if [[ -f $root/$path && $root/$path -ot $record ]]; then return 0; fi
+  done < <(describe_sources | grep -vxFf "$record")
+  return 1
+}
+
+# build PRESET TARGET [CMAKE_OPTION...]: all it prints goes to stderr.
+build() (
+  local preset=$1 target=$2 folder=$root/build/$1 sources
+  shift 2
+  exec >&2
+  if ! mkdir -p "$folder" || ! exec 9>"$root/build/lock" || ! flock 9; then
+    echo "graphbench: cannot build in $folder"
+    exit 1
+  fi
+  cd "$root" || exit
+  # shellcheck source=tools/setup.sh
+  source tools/setup.sh
+
+  sources=$(describe_sources)
+  if has_backdated_source "$folder/built-from" ||
+    ! grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$PWD" "$folder/CMakeCache.txt"; then
+    forget_build "$folder"
+  fi
+  echo "graphbench: building the $preset preset"
+  if ! configure "$preset" "$@" ||
+    ! cmake --build "$folder" --target "$target" --parallel "$(build_jobs)" 9>&-; then
+    echo "graphbench: the build failed"
+    exit 1
+  fi
+  echo "$sources" >"$folder/built-from"
+)
+
+# A compiler needs up to 1 GB, and a shared login node may have many more cores than that allows.
+build_jobs() {
+  local cores
+  cores=$(nproc)
+  echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$((cores < 16 ? cores : 16))}"
+}
+
+ensure_built() {
+  local folder=$root/build/$1
+  case $1 in
+    release | dev | portable | analysis) ;;
+    *)
+      echo "graphbench: GRAPHBENCH_PRESET is '$1', not release, dev, portable or analysis" >&2
+      return 1
+      ;;
+  esac
+  if [[ -x $folder/bin/graphbench && -e $folder/built-from &&
+    $(describe_sources) == "$(<"$folder/built-from")" ]]; then
+    return 0
+  fi
+  build "$1" programs
+}
