@@ -1,0 +1,3 @@
+add_library(graphbench_protocol STATIC events.cpp request.cpp sender.cpp)
+target_link_libraries(graphbench_protocol
+  PUBLIC graphbench_support PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace graphbench::protocol {
+
+/// Which rows may share a worker process. They always share its profiler state too.
+enum class Isolation {
+  shared,       ///< steady-state cases, one after another
+  cold_start,   ///< the phases of one start
+  first_start,  ///< the first process of the run, once
+  own_process,
+};
+
+/// One benchmark that a worker offers.
+struct Row {
+  std::string name;
+  std::string state;
+  bool default_state = true;
+  std::vector<std::string> suites;
+  Isolation isolation = Isolation::shared;
+  /// If set, the row's value is the time of this start-up phase, and no case runs for it.
+  std::string phase;
+
+  bool operator==(const Row&) const = default;
+};
+
+// Phases that the runner knows by name. A worker may enter any others.
+inline constexpr const char* kProcessPhase = "Process";
+inline constexpr const char* kTotalPhase = "Total";
+inline constexpr const char* kExitPhase = "Exit";
+
+}  // namespace graphbench::protocol

@@ -1,0 +1,77 @@
+#include "bench/protocol/events.h"
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+namespace graphbench {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Clocks, wall, user, system)
+}  // namespace graphbench
+
+namespace graphbench::protocol {
+
+// An unknown string reads as the first entry, so that one is the cautious choice.
+NLOHMANN_JSON_SERIALIZE_ENUM(Isolation, {{Isolation::own_process, "own_process"},
+                                         {Isolation::shared, "shared"},
+                                         {Isolation::cold_start, "cold_start"},
+                                         {Isolation::first_start, "first_start"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Cause, {{Cause::error, "error"},
+                                     {Cause::wrong_result, "wrong_result"},
+                                     {Cause::unproven, "unproven"},
+                                     {Cause::no_driver, "no_driver"},
+                                     {Cause::no_gpu, "no_gpu"},
+                                     {Cause::bad_request, "bad_request"}})
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Row, name, state, default_state, suites, isolation,
+                                                phase)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Hello, protocol, pid)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Catalogue, rows)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PhaseEntered, phase, row)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Span, phase, took)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Milestone, phase, at)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, row, real_ns, cpu_ns, iterations, counters)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SharedCounters, counters)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Facts, facts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Skip, row, reason)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, cause, message)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Done, at)
+
+void to_json(nlohmann::json& json, const Unknown& /*event*/) {
+  json = nlohmann::json::object();
+}
+
+namespace {
+
+/// In the order of Event's alternatives.
+constexpr std::array<std::string_view, std::variant_size_v<Event>> kEventNames = {
+    "unknown", "hello",    "catalogue", "phase", "span",    "milestone",
+    "sample",  "counters", "facts",     "skip",  "failure", "done"};
+
+template <std::size_t kIndex = 1>
+Event read_event(std::string_view name, const nlohmann::json& json) {
+  if constexpr (kIndex == kEventNames.size()) {
+    return Unknown{};
+  } else {
+    if (name == kEventNames[kIndex]) return json.get<std::variant_alternative_t<kIndex, Event>>();
+    return read_event<kIndex + 1>(name, json);
+  }
+}
+
+}  // namespace
+
+std::string encode(const Event& event) {
+  auto json = std::visit([](const auto& fields) { return nlohmann::json(fields); }, event);
+  json["event"] = kEventNames.at(event.index());
+  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+}
+
+Event decode(std::string_view line) {
+  try {
+    const auto json = nlohmann::json::parse(line);
+    return read_event(json.at("event").get<std::string>(), json);
+  } catch (const nlohmann::json::exception&) {
+    constexpr std::size_t kShownBytes = 120;
+    throw ProtocolError("unreadable event: " + std::string(line.substr(0, kShownBytes)));
+  }
+}
+
+}  // namespace graphbench::protocol

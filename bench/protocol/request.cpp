@@ -1,0 +1,55 @@
+#include "bench/protocol/request.h"
+
+#include <string_view>
+
+namespace graphbench::protocol {
+namespace {
+
+bool read_value(const std::string& argument, std::string_view flag, std::string& value) {
+  if (!argument.starts_with(flag)) return false;
+  value = argument.substr(flag.size());
+  return true;
+}
+
+bool add_value(const std::string& argument, std::string_view flag, std::vector<std::string>& list) {
+  if (!argument.starts_with(flag)) return false;
+  list.push_back(argument.substr(flag.size()));
+  return true;
+}
+
+bool read_argument(const std::string& argument, Request& request) {
+  if (argument == "--supervised") return request.supervised = true;
+  if (argument == "--catalogue") return request.catalogue = true;
+  return add_value(argument, "--row=", request.rows) ||
+         add_value(argument, "--phase=", request.phases) ||
+         read_value(argument, "--profiler=", request.state) ||
+         read_value(argument, "--device=", request.device) ||
+         read_value(argument, "--driver=", request.driver) ||
+         read_value(argument, "--cupti=", request.cupti);
+}
+
+}  // namespace
+
+std::vector<std::string> to_arguments(const Request& request) {
+  std::vector<std::string> arguments = {"--profiler=" + request.state,
+                                        "--device=" + request.device};
+  if (request.supervised) arguments.emplace_back("--supervised");
+  if (request.catalogue) arguments.emplace_back("--catalogue");
+  if (!request.driver.empty()) arguments.push_back("--driver=" + request.driver);
+  if (!request.cupti.empty()) arguments.push_back("--cupti=" + request.cupti);
+  for (const std::string& row : request.rows) arguments.push_back("--row=" + row);
+  for (const std::string& phase : request.phases) arguments.push_back("--phase=" + phase);
+  return arguments;
+}
+
+Request take_request(std::vector<std::string>& arguments) {
+  Request request;
+  std::vector<std::string> others;
+  for (std::string& argument : arguments) {
+    if (!read_argument(argument, request)) others.push_back(std::move(argument));
+  }
+  arguments = std::move(others);
+  return request;
+}
+
+}  // namespace graphbench::protocol

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace graphbench::protocol {
+
+/// The descriptor on which the runner listens for events.
+inline constexpr int kEventDescriptor = 3;
+
+/// What the runner asks of one worker process, as its command line.
+struct Request {
+  bool supervised = false;
+  /// Send the catalogue and leave the GPU alone.
+  bool catalogue = false;
+  std::string state = "none";
+  /// A CUDA ordinal or a GPU's UUID.
+  std::string device = "0";
+  /// The folder of libcuda.so.1, and the CUPTI file. Empty means the system's.
+  std::string driver;
+  std::string cupti;
+  std::vector<std::string> rows;
+  /// The start-up phases that the rows show. If there are any, a cold start is all the work.
+  std::vector<std::string> phases;
+
+  bool operator==(const Request&) const = default;
+};
+
+std::vector<std::string> to_arguments(const Request& request);
+
+/// Removes the request's flags from `arguments`, and leaves the rest in order.
+Request take_request(std::vector<std::string>& arguments);
+
+}  // namespace graphbench::protocol

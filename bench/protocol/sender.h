@@ -1,0 +1,20 @@
+#pragma once
+
+#include "bench/protocol/events.h"
+
+namespace graphbench::protocol {
+
+/// The worker's end of the event channel.
+class Sender {
+ public:
+  /// Says hello. With a negative descriptor there is no runner, and events go nowhere.
+  explicit Sender(int descriptor);
+
+  [[nodiscard]] bool has_runner() const { return descriptor_ >= 0; }
+  void send(const Event& event) const;
+
+ private:
+  int descriptor_;
+};
+
+}  // namespace graphbench::protocol

@@ -1,0 +1,17 @@
+add_library(graphbench_worker STATIC
+  cold_start.cpp control.cpp cuda_check.cpp cuda_handles.cpp cupti_tracer.cpp driver.cpp
+  fixture.cpp latch.cpp loops.cpp phases.cpp profiler.cpp registry.cpp session.cpp topology.cpp
+  trial.cpp workload.cpp)
+target_include_directories(graphbench_worker SYSTEM PUBLIC
+  ${GRAPHBENCH_CUPTI_INCLUDE_DIR} ${GRAPHBENCH_NVTX_INCLUDE_DIR})
+target_link_libraries(graphbench_worker
+  PUBLIC graphbench_protocol graphbench_kernels benchmark::benchmark)
+
+if(GRAPHBENCH_CUPTI_LIBRARY)
+  cmake_path(GET GRAPHBENCH_CUPTI_LIBRARY PARENT_PATH cupti_folder)
+endif()
+set_source_files_properties(cupti_tracer.cpp PROPERTIES
+  COMPILE_DEFINITIONS GRAPHBENCH_CUPTI_FOLDER="${cupti_folder}")
+
+add_library(graphbench_worker_main OBJECT main.cpp)
+target_link_libraries(graphbench_worker_main PUBLIC graphbench_worker)

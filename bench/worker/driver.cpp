@@ -1,0 +1,47 @@
+#include "bench/worker/driver.h"
+
+#include <fmt/format.h>
+
+#include "bench/worker/cuda_check.h"
+#include "bench/worker/failure.h"
+
+namespace graphbench::worker {
+namespace {
+
+SharedLibrary open_driver(const std::string& folder) {
+  try {
+    return SharedLibrary(folder.empty() ? "libcuda.so.1" : folder + "/libcuda.so.1");
+  } catch (const LibraryError& error) {
+    throw Failure(Cause::no_driver, error.what());
+  }
+}
+
+Cause cause_of(CUresult result) {
+  if (result == CUDA_ERROR_NO_DEVICE) return Cause::no_gpu;
+  return result == CUDA_ERROR_STUB_LIBRARY ? Cause::no_driver : Cause::error;
+}
+
+}  // namespace
+
+Driver::Driver(const std::string& folder) : library_(open_driver(folder)) {}
+
+void Driver::check(CUresult result, const char* call) const {
+  if (result == CUDA_SUCCESS) return;
+  const char* name = nullptr;
+  auto* get_name = library_.find<decltype(cuGetErrorName)>("cuGetErrorName");
+  if (get_name == nullptr || get_name(result, &name) != CUDA_SUCCESS || name == nullptr) {
+    name = "an error";
+  }
+  throw Failure(cause_of(result), describe_cuda_error(call, name, result));
+}
+
+void Driver::check_sole_copy() const {
+  const std::string own = path();
+  for (const std::string& file : mapped_files("libcuda.so")) {
+    if (file != own) {
+      throw Failure(Cause::unproven, fmt::format("{} is loaded beside {}", file, own));
+    }
+  }
+}
+
+}  // namespace graphbench::worker

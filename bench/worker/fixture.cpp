@@ -1,0 +1,78 @@
+#include "bench/worker/fixture.h"
+
+#include <benchmark/benchmark.h>
+
+#include "bench/worker/control.h"
+#include "bench/worker/cuda_handles.h"
+#include "bench/worker/failure.h"
+
+namespace graphbench::worker {
+namespace {
+
+/// Google Benchmark sees one iteration, whose time is the median of the trial's: its own loop
+/// would give a mean, and has no bound on wall time under manual timing.
+class RowFixture : public benchmark::Fixture {
+ public:
+  RowFixture(const Entry& entry, Session& session) : entry_(entry), session_(session) {}
+
+ protected:
+  void BenchmarkCase(benchmark::State& state) override {
+    protocol::Sample sample;
+    const Session::Problem problem = session_.attempt({entry_.row.name}, [&] {
+      sample = entry_.row.phase.empty() ? run_case() : look_up_phase();
+    });
+    // SkipWithMessage would suit a skip, but needs Google Benchmark 1.8.
+    if (problem.skip_reason)
+      return state.SkipWithError(("skipped: " + *problem.skip_reason).c_str());
+    if (problem.error) return state.SkipWithError(problem.error->c_str());
+    while (state.KeepRunning()) state.SetIterationTime(sample.real_ns / kSecond);
+    for (const auto& [name, value] : sample.counters) state.counters[name] = value;
+  }
+
+ private:
+  protocol::Sample run_case() {
+    session_.start_steady();
+    Phases& phases = session_.phases();
+    phases.begin_row(entry_.row.name);
+    phases.enter("Prepare");
+    Trial trial(entry_.point, phases);
+    entry_.definition->body(trial);
+    throw_deferred_error();
+    synchronize_device();
+
+    protocol::Sample sample = trial.sample();
+    sample.row = entry_.row.name;
+    sample.counters[kControlCounter] = time_control_us();
+    sample.counters.merge(session_.profiler().prove());
+    session_.sender().send(sample);
+    return sample;
+  }
+
+  /// Only when the worker runs by itself. The runner reads phases as they finish, so that a crash
+  /// in a later one does not lose them.
+  protocol::Sample look_up_phase() {
+    session_.start_cold(true);
+    const auto& recorded = session_.phases().recorded();
+    const auto found = recorded.find(entry_.row.phase);
+    if (found == recorded.end()) throw Unsupported("only graphbench itself can time this phase");
+    const Clocks& took = found->second;
+    return {.real_ns = static_cast<double>(took.wall),
+            .counters = {{"user_us", static_cast<double>(took.user) / kMicrosecond},
+                         {"system_us", static_cast<double>(took.system) / kMicrosecond}}};
+  }
+
+  const Entry& entry_;
+  Session& session_;
+};
+
+}  // namespace
+
+void register_fixture(const Entry& entry, Session& session) {
+  const auto run = [&](benchmark::State& state) { RowFixture(entry, session).Run(state); };
+  auto* registered = benchmark::RegisterBenchmark(entry.row.name.c_str(), run);
+  registered->UseManualTime()->Iterations(1)->Unit(benchmark::kMicrosecond);
+  // A process starts once, however many repetitions are asked for.
+  if (!entry.row.phase.empty()) registered->Repetitions(1);
+}
+
+}  // namespace graphbench::worker

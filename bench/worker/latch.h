@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+
+#include "bench/worker/cuda_handles.h"
+#include "kernels/basic.h"
+
+namespace graphbench::worker {
+
+/// Times work on the device alone. A spinning kernel holds the stream while the host queues the
+/// work, so that the host's launch cost is not in the figure.
+class Latch {
+ public:
+  /// Throws Unsupported if launches are synchronous.
+  Latch();
+
+  /// Nanoseconds between two events around what `enqueue` puts on the stream. Its kernels must have
+  /// run before, because loading one may wait for the latch. Throws a Failure if the latch gave up.
+  double time(const Stream& stream, const std::function<void()>& enqueue);
+
+ private:
+  Pinned<kernels::LatchState> state_ = make_pinned<kernels::LatchState>();
+  Event begin_ = make_event();
+  Event end_ = make_event();
+};
+
+}  // namespace graphbench::worker

@@ -1,0 +1,107 @@
+// graphbench-worker: a Google Benchmark program that runs under graphbench, or by itself.
+#include <benchmark/benchmark.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "bench/worker/fixture.h"
+#include "support/errors.h"
+
+namespace graphbench::worker {
+namespace {
+
+constexpr int kExitFailed = 1;
+constexpr int kExitUsage = 2;
+
+/// The runner gets samples as events, and writes the reports itself.
+class SilentReporter : public benchmark::BenchmarkReporter {
+ public:
+  bool ReportContext(const Context& /*context*/) override { return true; }
+  void ReportRuns(const std::vector<Run>& /*runs*/) override {}
+};
+
+State parse_state(const std::string& name) {
+  const auto* found = std::ranges::find(kStates, name, &StateInfo::name);
+  if (found == kStates.end()) throw UsageError("unknown profiler state: " + name);
+  return found->state;
+}
+
+std::vector<Entry> requested_entries(const protocol::Request& request) {
+  std::vector<Entry> entries = list_entries();
+  std::erase_if(entries, [&](const Entry& entry) {
+    return entry.row.state != request.state ||
+           (request.supervised &&
+            std::ranges::find(request.rows, entry.row.name) == request.rows.end());
+  });
+  return entries;
+}
+
+void print_help() {
+  fmt::print("graphbench-worker [--profiler=STATE] [--device=N] [--driver=DIR] [--cupti=FILE]\n");
+  benchmark::PrintDefaultHelp();
+}
+
+/// Under the runner, a silent reporter stands in for the console.
+void run_fixtures(const protocol::Request& request, Session& session,
+                  std::vector<std::string>& arguments) {
+  const std::vector<Entry> entries = requested_entries(request);
+  for (const Entry& entry : entries) register_fixture(entry, session);
+
+  std::vector<char*> pointers;
+  pointers.reserve(arguments.size());
+  for (std::string& argument : arguments) pointers.push_back(argument.data());
+  int count = static_cast<int>(pointers.size());
+  benchmark::Initialize(&count, pointers.data(), print_help);
+  if (count > 1) throw UsageError(fmt::format("unknown flag: {}", pointers[1]));
+
+  SilentReporter silent;
+  if (benchmark::RunSpecifiedBenchmarks(request.supervised ? &silent : nullptr) == 0) {
+    throw UsageError("no benchmark matches");
+  }
+}
+
+/// CUDA starts before Google Benchmark does, whose own start must not be part of Init/Total.
+void run_supervised(const protocol::Request& request, Session& session,
+                    std::vector<std::string>& arguments) {
+  if (!request.phases.empty()) {
+    const bool with_runtime = std::ranges::count(request.phases, kRuntimePhase) > 0;
+    session.attempt(request.rows, [&] { session.start_cold(with_runtime); });
+    return;
+  }
+  const Session::Problem problem = session.attempt(request.rows, [&] { session.start_steady(); });
+  if (!problem.error && !problem.skip_reason) run_fixtures(request, session, arguments);
+}
+
+int run(std::vector<std::string> arguments, const Clocks& main_entered) {
+  const protocol::Request request = protocol::take_request(arguments);
+  const protocol::Sender sender(request.supervised ? protocol::kEventDescriptor : -1);
+  Session session(request, parse_state(request.state), sender);
+  session.phases().record_milestone(protocol::kProcessPhase, main_entered);
+
+  if (request.catalogue) {
+    protocol::Catalogue catalogue;
+    for (const Entry& entry : list_entries()) catalogue.rows.push_back(entry.row);
+    sender.send(catalogue);
+  } else if (request.supervised) {
+    run_supervised(request, session, arguments);
+  } else {
+    run_fixtures(request, session, arguments);
+  }
+  if (session.has_failed()) return kExitFailed;
+  session.phases().end_row();
+  sender.send(protocol::Done{Clocks::now()});
+  return 0;
+}
+
+}  // namespace
+}  // namespace graphbench::worker
+
+int main(int argc, char** argv) {
+  try {
+    const auto main_entered = graphbench::Clocks::now();
+    return graphbench::worker::run({argv, argv + argc}, main_entered);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "graphbench-worker: %s\n", error.what());
+    return graphbench::worker::kExitUsage;
+  }
+}

@@ -1,0 +1,79 @@
+#include "bench/worker/session.h"
+
+#include <fmt/format.h>
+
+#include "bench/worker/control.h"
+#include "bench/worker/failure.h"
+
+namespace graphbench::worker {
+
+Session::Session(protocol::Request request, State state, const protocol::Sender& sender)
+    : request_(std::move(request)),
+      sender_(sender),
+      phases_(sender),
+      profiler_(state, request_.cupti, phases_) {}
+
+void Session::start_cold(bool with_runtime) {
+  if (is_started_) return;
+  start_.emplace(phases_, request_.driver);
+  profiler_.attach();
+  start_->reach_first_kernel(request_.device);
+  describe();
+  protocol::Counters counters = profiler_.prove();
+  counters[kControlCounter] = time_control_us();
+  sender_.send(protocol::SharedCounters{counters});
+  if (with_runtime) start_->start_runtime();
+  check_libraries();
+  is_started_ = true;
+}
+
+void Session::start_steady() {
+  if (is_started_) return;
+  start_.emplace(phases_, request_.driver);
+  start_->reach_first_kernel(request_.device);
+  start_->start_runtime();
+  profiler_.attach();
+  describe();
+  profiler_.detach();
+  check_libraries();
+  is_started_ = true;
+}
+
+void Session::describe() {
+  phases_.enter("Describe");
+  protocol::Facts facts = start_->facts();
+  facts.facts.merge(profiler_.facts().facts);
+  if (!sender_.has_runner() && facts.facts.at("kernel_code") != "sass") {
+    fmt::print(stderr, "graphbench-worker: the driver compiled the kernels from PTX\n");
+  }
+  sender_.send(facts);
+}
+
+void Session::check_libraries() const {
+  start_->driver().check_sole_copy();
+  // By itself the worker is meant to run under the user's own profiler.
+  if (sender_.has_runner()) profiler_.check_no_other_cupti();
+}
+
+Session::Problem Session::attempt(const std::vector<std::string>& rows,
+                                  const std::function<void()>& work) {
+  if (failed_) return {.error = "not run, because an earlier case failed in this process"};
+  const auto fail = [&](Cause cause, const char* message) {
+    failed_ = true;
+    sender_.send(protocol::Failure{cause, message});
+    return Problem{.error = message};
+  };
+  try {
+    work();
+    return {};
+  } catch (const Unsupported& unsupported) {
+    for (const std::string& row : rows) sender_.send(protocol::Skip{row, unsupported.what()});
+    return {.skip_reason = unsupported.what()};
+  } catch (const Failure& failure) {
+    return fail(failure.cause(), failure.what());
+  } catch (const std::exception& error) {
+    return fail(Cause::error, error.what());
+  }
+}
+
+}  // namespace graphbench::worker

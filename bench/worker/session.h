@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+
+#include "bench/protocol/request.h"
+#include "bench/worker/cold_start.h"
+#include "bench/worker/profiler.h"
+
+namespace graphbench::worker {
+
+/// The CUDA life of one worker process: its start, its profiler state and whether it has failed.
+class Session {
+ public:
+  Session(protocol::Request request, State state, const protocol::Sender& sender);
+
+  /// A start for the Init rows: a profiler attaches before cuInit. Does nothing once started.
+  void start_cold(bool with_runtime);
+  /// A start for the other rows: a profiler attaches to the live context. Likewise.
+  void start_steady();
+
+  /// How `work` ended. Neither is set if it succeeded.
+  struct Problem {
+    std::optional<std::string> skip_reason;
+    std::optional<std::string> error;
+  };
+  /// Runs `work` and tells the runner what it threw; a skip applies to `rows`. After a failure
+  /// nothing more is run.
+  Problem attempt(const std::vector<std::string>& rows, const std::function<void()>& work);
+
+  [[nodiscard]] bool has_failed() const { return failed_; }
+  [[nodiscard]] const protocol::Sender& sender() const { return sender_; }
+  Phases& phases() { return phases_; }
+  Profiler& profiler() { return profiler_; }
+
+ private:
+  void describe();
+  void check_libraries() const;
+
+  protocol::Request request_;
+  const protocol::Sender& sender_;
+  Phases phases_;
+  Profiler profiler_;
+  std::optional<ColdStart> start_;
+  bool is_started_ = false;
+  bool failed_ = false;
+};
+
+}  // namespace graphbench::worker

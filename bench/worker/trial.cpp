@@ -1,0 +1,98 @@
+#include "bench/worker/trial.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/descriptive.h"
+
+namespace graphbench::worker {
+namespace {
+
+/// Repeats at least `least` times, then until `duration` has passed or `most` is reached.
+struct Stint {
+  std::size_t least;
+  std::size_t most;
+  Nanoseconds duration;
+};
+
+// A graph's launches are steady from the third.
+constexpr Stint kWarmUp{2, 100, 3 * kMillisecond};
+constexpr Stint kTimed{5, 1000, 35 * kMillisecond};
+// Reading the CPU clock would disturb a short span, so it gets iterations of its own.
+constexpr Stint kCpuTimed{1, 100, 3 * kMillisecond};
+constexpr Stint kRehearsal{2, 2, 0};
+constexpr std::size_t kLeastForP99 = 100;
+
+std::vector<Stopwatch> repeat(const Trial::Iteration& iteration, const Stint& stint,
+                              bool reads_cpu = false) {
+  std::vector<Stopwatch> watches;
+  watches.reserve(stint.most);
+  const Nanoseconds end = monotonic_now() + stint.duration;
+  while (watches.size() < stint.least || (watches.size() < stint.most && monotonic_now() < end)) {
+    iteration(watches.emplace_back(reads_cpu));
+    if (!watches.back().value_ns()) throw std::logic_error("an iteration timed nothing");
+  }
+  return watches;
+}
+
+double median_cpu_ns(const std::vector<Stopwatch>& watches) {
+  std::vector<double> times;
+  times.reserve(watches.size());
+  for (const Stopwatch& watch : watches) times.push_back(watch.cpu_ns());
+  return median(times);
+}
+
+/// What the stopwatch reads for no work at all.
+double cpu_clock_cost_ns() {
+  constexpr Stint kCalibration{15, 15, 0};
+  return median_cpu_ns(repeat([](Stopwatch& watch) { watch.time([] {}); }, kCalibration, true));
+}
+
+}  // namespace
+
+const std::string& Trial::text(std::string_view key) const {
+  for (const auto& [axis, value] : point_) {
+    if (axis == key) return value;
+  }
+  throw std::logic_error(fmt::format("the case has no axis named {}", key));
+}
+
+unsigned Trial::number(std::string_view key) const {
+  return static_cast<unsigned>(std::stoul(text(key)));
+}
+
+unsigned Trial::measure(const Iteration& iteration) {
+  if (is_rehearsal_) return static_cast<unsigned>(repeat(iteration, kRehearsal).size());
+  phases_.enter("Measure");
+  const auto warm_up = repeat(iteration, kWarmUp);
+  const auto timed = repeat(iteration, kTimed);
+  const auto cpu_timed = repeat(iteration, kCpuTimed, true);
+  phases_.enter("Check");
+
+  for (const Stopwatch& watch : timed) values_ns_.push_back(*watch.value_ns());
+  cpu_ns_ = std::max(0.0, median_cpu_ns(cpu_timed) - cpu_clock_cost_ns());
+  return static_cast<unsigned>(warm_up.size() + timed.size() + cpu_timed.size());
+}
+
+void Trial::rehearse(const std::function<void(Trial&)>& body) {
+  phases_.enter("Rehearse");
+  Trial rehearsal(point_, phases_);
+  rehearsal.is_rehearsal_ = true;
+  body(rehearsal);
+  phases_.enter("Prepare");
+}
+
+protocol::Sample Trial::sample() const {
+  if (values_ns_.empty()) throw std::logic_error("the case never called measure()");
+  protocol::Sample sample{.real_ns = median(values_ns_),
+                          .cpu_ns = cpu_ns_,
+                          .iterations = static_cast<std::int64_t>(values_ns_.size())};
+  sample.counters["max_us"] = std::ranges::max(values_ns_) / kMicrosecond;
+  if (values_ns_.size() >= kLeastForP99) {
+    sample.counters["p99_us"] = quantile(values_ns_, 0.99) / kMicrosecond;
+  }
+  return sample;
+}
+
+}  // namespace graphbench::worker

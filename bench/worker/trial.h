@@ -1,0 +1,70 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "bench/worker/phases.h"
+
+namespace graphbench::worker {
+
+/// Where a row lies on its case's axes: keys and values, in the order of the name.
+using Point = std::vector<std::pair<std::string, std::string>>;
+
+/// Marks the timed part of one iteration.
+class Stopwatch {
+ public:
+  explicit Stopwatch(bool reads_cpu) : reads_cpu_(reads_cpu) {}
+
+  template <typename Work>
+  void time(Work work) {
+    const Nanoseconds cpu_begin = reads_cpu_ ? process_cpu_now() : 0;
+    const Nanoseconds begin = monotonic_now();
+    work();
+    value_ns_ = static_cast<double>(monotonic_now() - begin);
+    if (reads_cpu_) cpu_ns_ = static_cast<double>(process_cpu_now() - cpu_begin);
+  }
+
+  /// Reports this in place of the host's time, as when the device timed the work.
+  void report(double nanoseconds) { value_ns_ = nanoseconds; }
+
+  [[nodiscard]] std::optional<double> value_ns() const { return value_ns_; }
+  [[nodiscard]] double cpu_ns() const { return cpu_ns_; }
+
+ private:
+  bool reads_cpu_;
+  std::optional<double> value_ns_;
+  double cpu_ns_ = 0;
+};
+
+/// One process's run of one row. A case's body sets its work up, calls measure() once, and checks
+/// that the work was done.
+class Trial {
+ public:
+  using Iteration = std::function<void(Stopwatch&)>;
+
+  Trial(Point point, Phases& phases) : point_(std::move(point)), phases_(phases) {}
+
+  [[nodiscard]] const std::string& text(std::string_view key) const;
+  [[nodiscard]] unsigned number(std::string_view key) const;
+
+  /// Warms up, then repeats `iteration`. Returns how often it ran in all, for checking counts.
+  unsigned measure(const Iteration& iteration);
+
+  /// Runs `body` on a trial whose measure() makes a few iterations and keeps no time.
+  void rehearse(const std::function<void(Trial&)>& body);
+
+  /// The median and its counters. Throws if the body never measured.
+  [[nodiscard]] protocol::Sample sample() const;
+
+ private:
+  Point point_;
+  Phases& phases_;
+  bool is_rehearsal_ = false;
+  std::vector<double> values_ns_;
+  double cpu_ns_ = 0;
+};
+
+}  // namespace graphbench::worker
