@@ -1,0 +1,33 @@
+#include "analysis/names.h"
+
+#include <string>
+
+namespace graphbench {
+
+std::string_view axis_value(std::string_view name, std::string_view key) {
+  const std::string marker = "/" + std::string(key) + ":";
+  const auto found = name.rfind(marker);
+  if (found == std::string_view::npos) return {};
+  name.remove_prefix(found + marker.size());
+  return name.substr(0, name.find('/'));
+}
+
+std::string_view profiler_state(std::string_view name) {
+  return axis_value(name, "profiler");
+}
+
+std::string_view without_state(std::string_view name) {
+  return name.substr(0, name.rfind("/profiler:"));
+}
+
+std::string_view case_of(std::string_view name) {
+  const auto family_end = name.find('/');
+  if (family_end == std::string_view::npos) return name;
+  return name.substr(0, name.find('/', family_end + 1));
+}
+
+bool is_init(std::string_view name) {
+  return name.starts_with("Init/");
+}
+
+}  // namespace graphbench

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+/// The parts of `Family/Case[/key:value...]/profiler:STATE`. Other projects' names pass unharmed.
+namespace graphbench {
+
+inline constexpr std::string_view kNoProfiler = "none";
+
+/// Empty if the name has no such part.
+std::string_view axis_value(std::string_view name, std::string_view key);
+std::string_view profiler_state(std::string_view name);
+std::string_view without_state(std::string_view name);
+/// "Family/Case".
+std::string_view case_of(std::string_view name);
+bool is_init(std::string_view name);
+
+}  // namespace graphbench

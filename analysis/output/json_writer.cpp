@@ -1,0 +1,109 @@
+#include "analysis/output/json_writer.h"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "analysis/names.h"
+
+namespace graphbench {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// Where a series stands among the cases, and among the series of its case.
+struct Position {
+  std::size_t family = 0;
+  std::size_t instance = 0;
+};
+
+std::string dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+Json context_json(const Run& run) {
+  Json json = run.context;
+  const Processor& processor = run.processor;
+  json["num_cpus"] = processor.count;
+  json["mhz_per_cpu"] = processor.mhz;
+  if (processor.scaling_enabled) json["cpu_scaling_enabled"] = *processor.scaling_enabled;
+  json["caches"] = Json::array();
+  for (const Processor::Cache& cache : processor.caches) {
+    json["caches"].push_back({{"type", cache.type},
+                              {"level", cache.level},
+                              {"size", cache.size},
+                              {"num_sharing", cache.num_sharing}});
+  }
+  json["load_avg"] = processor.load_average;
+  json["json_schema_version"] = 1;
+  for (const auto& [given_key, value] : run.user_context) {
+    std::string key = given_key;
+    while (json.contains(key)) key.insert(0, "user_");
+    json[key] = value;
+  }
+  return json;
+}
+
+void add_outcome(const Sample& sample, Json& json) {
+  if (sample.outcome == Outcome::failed) {
+    json["error_occurred"] = true;
+    json["error_message"] = sample.message;
+    json["error_phase"] = sample.error_phase;
+    json["error_cause"] = sample.error_cause;
+    json["error_stderr"] = sample.error_stderr;
+  } else if (sample.outcome == Outcome::skipped) {
+    json["skipped"] = true;
+    json["skip_message"] = sample.message;
+  }
+}
+
+Json row_json(const ReportRow& row, const Series& series, Position position, const TimeUnit& unit) {
+  Json json = {{"name", row.name},
+               {"family_index", position.family},
+               {"per_family_instance_index", position.instance},
+               {"run_name", series.name},
+               {"run_type", row.aggregate.empty() ? "iteration" : "aggregate"},
+               {"repetitions", series.samples.size()}};
+  if (row.aggregate.empty()) json["repetition_index"] = row.repetition_index;
+  json["threads"] = 1;
+  if (!row.aggregate.empty()) {
+    json["aggregate_name"] = row.aggregate;
+    json["aggregate_unit"] = row.is_fraction() ? "percentage" : "time";
+  }
+  add_outcome(row.sample, json);
+  json["iterations"] = row.sample.iterations;
+  json["real_time"] = row.real_time;
+  json["cpu_time"] = row.cpu_time;
+  json["time_unit"] = unit.name;
+  if (!row.sample.label.empty()) json["label"] = row.sample.label;
+  for (const auto& [key, value] : row.sample.counters) {
+    if (std::isfinite(value)) json.emplace(key, value);  // never in place of a field above
+  }
+  return json;
+}
+
+}  // namespace
+
+std::string JsonWriter::write(const Run& run) {
+  rendered_.resize(run.series.size());
+  std::string rows;
+  std::map<std::string_view, Position> next_of_case;
+  for (std::size_t index = 0; index < run.series.size(); ++index) {
+    const Series& series = run.series[index];
+    Position& position =
+        next_of_case.try_emplace(case_of(series.name), Position{next_of_case.size()}).first->second;
+    Rendered& rendered = rendered_[index];
+    if (rendered.samples != series.samples.size()) {
+      rendered = {series.samples.size(), ""};
+      for (const ReportRow& row : report_rows(series, style_)) {
+        rendered.text += ",\n" + dump(row_json(row, series, position, style_.unit), -1);
+      }
+    }
+    ++position.instance;
+    rows += rendered.text;
+  }
+  rows.erase(0, 1);
+  return "{\n\"context\": " + dump(context_json(run), 2) + ",\n\"benchmarks\": [" + rows +
+         "\n]\n}\n";
+}
+
+}  // namespace graphbench

@@ -1,0 +1,46 @@
+#include "analysis/result.h"
+
+#include <algorithm>
+
+namespace graphbench {
+
+std::size_t Series::count(Outcome outcome) const {
+  return std::ranges::count(samples, outcome, &Sample::outcome);
+}
+
+std::string Series::first_message(Outcome outcome) const {
+  const auto found = std::ranges::find(samples, outcome, &Sample::outcome);
+  return found != samples.end() ? found->message : "";
+}
+
+std::vector<double> Series::real_times() const {
+  std::vector<double> times;
+  for (const Sample& sample : samples) {
+    if (sample.outcome == Outcome::measured) times.push_back(sample.real_ns);
+  }
+  return times;
+}
+
+std::vector<double> Series::counter(const std::string& key) const {
+  std::vector<double> values;
+  for (const Sample& sample : samples) {
+    const auto found = sample.counters.find(key);
+    if (sample.outcome == Outcome::measured && found != sample.counters.end()) {
+      values.push_back(found->second);
+    }
+  }
+  return values;
+}
+
+std::string Run::fact(const std::string& key) const {
+  const auto found = context.find(key);
+  return found != context.end() ? found->second : "";
+}
+
+std::size_t Run::count(Outcome outcome) const {
+  std::size_t total = 0;
+  for (const Series& each : series) total += each.count(outcome);
+  return total;
+}
+
+}  // namespace graphbench

@@ -1,0 +1,96 @@
+#include "analysis/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+namespace graphbench {
+namespace {
+
+bool is_continuation(char byte) {
+  return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
+}
+
+bool is_harmless(char32_t code) {
+  const auto within = [&](char32_t first, char32_t last) { return code >= first && code <= last; };
+  const bool control = code < 0x20 || within(0x7F, 0x9F);
+  const bool reorders_text = within(0x2028, 0x202E) || within(0x2066, 0x2069);
+  const bool no_character = within(0xD800, 0xDFFF) || within(0xFFFE, 0xFFFF) || code > 0x10FFFF;
+  return !control && !reorders_text && !no_character;
+}
+
+/// The bytes of the first character if it can be shown, or 0.
+std::size_t printable_length(std::string_view text) {
+  constexpr std::array<char32_t, 5> kSmallestByLength = {0, 0, 0x80, 0x800, 0x10000};
+  const auto lead = static_cast<unsigned char>(text.front());
+  const auto length = static_cast<std::size_t>(std::countl_one(lead));
+  if (length == 0) return is_harmless(lead) ? 1 : 0;
+  if (length == 1 || length > 4 || length > text.size()) return 0;
+  char32_t code = lead & (0x7FU >> length);
+  for (const char byte : text.substr(1, length - 1)) {
+    if (!is_continuation(byte)) return 0;
+    code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
+  }
+  return code >= kSmallestByLength.at(length) && is_harmless(code) ? length : 0;
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  while (!text.empty()) {
+    const std::size_t length = printable_length(text);
+    if (length > 0) {
+      shown += text.substr(0, length);
+    } else {
+      shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
+    }
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return shown;
+}
+
+std::size_t display_width(std::string_view text) {
+  return text.size() - std::ranges::count_if(text, is_continuation);
+}
+
+std::string short_number(double value) {
+  const double size = std::abs(value);
+  int decimals = 0;
+  for (double limit = 99.95; size > 0 && size < limit && decimals < 9; limit /= 10) ++decimals;
+  return fmt::format("{:.{}f}", value, decimals);
+}
+
+std::string duration_text(double nanoseconds) {
+  for (const char* unit : {"ns", "us", "ms"}) {
+    if (std::abs(nanoseconds) < 999.5) return short_number(nanoseconds) + " " + unit;
+    nanoseconds /= 1000;
+  }
+  return short_number(nanoseconds) + " s";
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> pieces;
+  if (text.empty()) return pieces;
+  for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
+    end = text.find(separator);
+    pieces.emplace_back(text.substr(0, end));
+  }
+  return pieces;
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  const auto first = text.find_first_not_of(kSpace);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+}  // namespace graphbench

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace graphbench {
+
+/// One line of valid UTF-8 that cannot steer a terminal: control characters and stray bytes
+/// become \xNN.
+std::string printable(std::string_view text);
+
+/// The columns that valid UTF-8 takes, counting one for each character.
+std::size_t display_width(std::string_view text);
+
+/// Three significant digits in a fitting unit, such as "2.81 us" or "80.0 s".
+std::string duration_text(double nanoseconds);
+
+/// Three significant digits, or all whole digits, and never an exponent.
+std::string short_number(double value);
+
+/// "1 row", "2 rows".
+std::string counted(std::size_t count, std::string_view noun);
+
+/// The pieces between separators; none for an empty text.
+std::vector<std::string> split(std::string_view text, char separator);
+
+std::string_view trimmed(std::string_view text);
+
+}  // namespace graphbench

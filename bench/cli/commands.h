@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace graphbench::cli {
+
+// The exit statuses of every command; docs/usage.md has the table.
+inline constexpr int kExitGood = 0;
+inline constexpr int kExitFailed = 1;
+inline constexpr int kExitUsage = 2;
+inline constexpr int kExitNoGpu = 4;
+inline constexpr int kExitSignalBase = 128;
+
+using Arguments = std::vector<std::string>;
+
+// Each takes the arguments after its name, and returns the exit status or throws UsageError.
+int run_command(const Arguments& arguments);
+
+}  // namespace graphbench::cli

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "bench/cli/parsing.h"
+#include "bench/runner/campaign.h"
+#include "bench/runner/selection.h"
+
+/// The flags that the commands which measure have in common.
+namespace graphbench::cli {
+
+struct MeasureFlags {
+  runner::Selection selection;
+  runner::Schedule schedule;
+  runner::Setup setup;
+  TimeUnit unit;
+  Context user_context;
+};
+
+/// --driver, --cupti, --env, --device and --worker.
+void add_setup_flags(CLI::App& parser, runner::Setup& setup);
+
+/// All of MeasureFlags. Google Benchmark's flags that cannot be honoured are refused by name.
+void add_measure_flags(CLI::App& parser, MeasureFlags& flags);
+
+/// A flag of Google Benchmark's, which can also be set by its name in capitals in the environment.
+CLI::Option* as_benchmark_flag(CLI::Option* option);
+
+/// A positive number of seconds.
+CLI::Option* add_seconds_flag(CLI::App& parser, const std::string& name, Nanoseconds& duration,
+                              const std::string& description);
+
+}  // namespace graphbench::cli

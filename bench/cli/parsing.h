@@ -1,0 +1,23 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <memory>
+
+#include "bench/cli/commands.h"
+
+namespace graphbench::cli {
+
+/// A parser on which, as in Google Benchmark, the last of a repeated flag counts.
+std::unique_ptr<CLI::App> make_parser(const std::string& name, const std::string& description);
+
+/// Returns false if it printed the help or the version instead. Throws UsageError.
+bool parse(CLI::App& parser, const Arguments& arguments);
+
+/// Splits "KEY=VALUE". Throws UsageError, which names `flag`.
+std::pair<std::string, std::string> split_assignment(const std::string& text,
+                                                     const std::string& flag);
+
+/// Writes to stdout. Throws UsageError if that fails.
+void print(const std::string& text);
+
+}  // namespace graphbench::cli

@@ -1,0 +1,95 @@
+// graphbench [flags]: runs the suite.
+#include <fmt/format.h>
+
+#include "analysis/output/summary.h"
+#include "bench/cli/measurement.h"
+#include "support/version.h"
+
+namespace graphbench::cli {
+namespace {
+
+using runner::Format;
+
+struct OutputFlags {
+  bool list_only = false;
+  std::string display_format = "console";
+  std::string file;
+  std::string file_format = "json";
+  bool report_aggregates_only = false;
+  bool display_aggregates_only = false;
+  std::string colour = "auto";
+};
+
+const std::map<std::string, Format>& formats() {
+  static const std::map<std::string, Format> by_name = {
+      {"console", Format::console}, {"json", Format::json}, {"csv", Format::csv}};
+  return by_name;
+}
+
+void add_output_flags(CLI::App& parser, OutputFlags& flags) {
+  const auto add_text = [&](const char* name, std::string& value, const char* description) {
+    return as_benchmark_flag(parser.add_option(name, value, description));
+  };
+  const auto add_switch = [&](const char* name, bool& value, const char* description) {
+    as_benchmark_flag(parser.add_flag(name, value, description))->take_last();
+  };
+  add_switch("--benchmark_list_tests", flags.list_only, "List the selected names; needs no GPU");
+  add_text("--benchmark_out", flags.file, "Keep the results in this file")->type_name("FILE");
+  add_text("--benchmark_out_format", flags.file_format, "(json)")->check(CLI::IsMember(formats()));
+  add_text("--benchmark_format", flags.display_format, "(console)")
+      ->check(CLI::IsMember(formats()));
+  add_switch("--benchmark_display_aggregates_only", flags.display_aggregates_only,
+             "Print no single repetitions, except failed ones");
+  add_switch("--benchmark_report_aggregates_only", flags.report_aggregates_only,
+             "The same, in the file too; compare needs the repetitions");
+  add_text("--benchmark_color", flags.colour, "(auto)")
+      ->check(CLI::IsMember({"auto", "true", "yes", "1", "false", "no", "0"}));
+}
+
+bool wants_colour(const std::string& choice) {
+  if (choice != "auto") return choice == "true" || choice == "yes" || choice == "1";
+  return runner::is_capable_terminal(stdout) && !environment_variable("NO_COLOR");
+}
+
+void display(const Run& run, const OutputFlags& output, TimeUnit unit) {
+  const Format format = formats().at(output.display_format);
+  const RowStyle style{unit, output.display_aggregates_only || output.report_aggregates_only};
+  print(runner::render_run(run, format, style, wants_colour(output.colour)));
+  if (format != Format::console) std::cerr << run_problems(run);
+}
+
+}  // namespace
+
+int run_command(const Arguments& arguments) {
+  MeasureFlags flags;
+  OutputFlags output;
+  const auto parser = make_parser("graphbench",
+                                  "Measures CUDA start-up, graphs and conditional loops, with "
+                                  "profilers attached and detached.");
+  parser->set_version_flag("--version", fmt::format("graphbench {} ({})", version(), commit()));
+  add_measure_flags(*parser, flags);
+  add_output_flags(*parser, output);
+  if (!parse(*parser, arguments)) return kExitGood;
+
+  const runner::Setup setup = runner::validated(flags.setup);
+  Measurement measurement(flags);
+  const std::vector<protocol::Row> rows = measurement.list_rows(setup);
+  if (output.list_only || rows.empty()) {
+    for (const protocol::Row& row : rows) print(row.name + "\n");
+    return measurement.overriding_status().value_or(kExitGood);
+  }
+
+  measurement.add_side(
+      "", setup, rows,
+      {output.file, formats().at(output.file_format), {flags.unit, output.report_aggregates_only}});
+  measurement.run();
+  const Run& run = measurement.sides().front().recorder.run();
+  if (!measurement.never_began()) display(run, output, flags.unit);
+
+  const bool left_a_worker =
+      measurement.stop() && measurement.stop()->kind == runner::Stop::Kind::unkillable;
+  const bool failed = run.count(Outcome::failed) > 0 || left_a_worker;
+  return measurement.overriding_status().value_or(failed ? kExitFailed : kExitGood);
+}
+
+}  // namespace graphbench::cli

@@ -1,0 +1,121 @@
+#include "bench/probe/nvml.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+#include <functional>
+
+// NVML's ABI is stable, and the few types needed are declared here so that building the runner
+// needs no toolkit.
+namespace graphbench::probe {
+namespace {
+
+constexpr unsigned kSmClock = 1;
+constexpr unsigned kMemoryClock = 2;
+
+struct ProcessInfo {
+  unsigned pid;
+  unsigned long long used_memory;
+  unsigned gpu_instance;
+  unsigned compute_instance;
+};
+
+/// By bit, from the lowest.
+constexpr std::array kThrottleReasons = {"idle",        "application_clocks", "sw_power_cap",
+                                         "hw_slowdown", "sync_boost",         "sw_thermal",
+                                         "hw_thermal",  "hw_power_brake",     "display_clocks"};
+
+const char* switch_text(unsigned mode) {
+  return mode != 0 ? "enabled" : "disabled";
+}
+
+std::string list_text(const std::vector<std::string>& items) {
+  return items.empty() ? "none" : fmt::format("{}", fmt::join(items, ", "));
+}
+
+}  // namespace
+
+template <typename... Arguments>
+void Nvml::call(const char* name, Arguments... arguments) const {
+  const int result = library_.get<int(Arguments...)>(name)(arguments...);
+  if (result == 0) return;
+  throw std::runtime_error(
+      fmt::format("{}: {}", name, library_.get<const char*(int)>("nvmlErrorString")(result)));
+}
+
+Nvml::Nvml() {
+  call("nvmlInit_v2");
+}
+
+Nvml::~Nvml() {
+  auto* shut_down = library_.find<int()>("nvmlShutdown");
+  if (shut_down == nullptr || shut_down() != 0) std::fputs("nvmlShutdown failed\n", stderr);
+}
+
+protocol::Facts Nvml::describe_gpu(const std::string& pci_address) const {
+  Device device = nullptr;
+  call("nvmlDeviceGetHandleByPciBusId_v2", pci_address.c_str(), &device);
+
+  protocol::Facts described;
+  const auto ask = [&](const char* key, const std::function<std::string()>& question) {
+    try {
+      described.facts[key] = question();
+    } catch (const std::runtime_error& error) {
+      described.facts[key] = fmt::format("unknown ({})", error.what());
+    }
+  };
+  ask("gpu_persistence", [&] {
+    unsigned mode = 0;
+    call("nvmlDeviceGetPersistenceMode", device, &mode);
+    return switch_text(mode);
+  });
+  ask("gpu_mig", [&] {
+    unsigned current = 0;
+    unsigned pending = 0;
+    call("nvmlDeviceGetMigMode", device, &current, &pending);
+    return switch_text(current);
+  });
+  ask("gpu_sm_clock_mhz", [&] { return clock(device, "nvmlDeviceGetClockInfo", kSmClock); });
+  ask("gpu_sm_clock_max_mhz", [&] { return clock(device, "nvmlDeviceGetMaxClockInfo", kSmClock); });
+  ask("gpu_memory_clock_mhz",
+      [&] { return clock(device, "nvmlDeviceGetClockInfo", kMemoryClock); });
+  ask("gpu_throttle_reasons", [&] { return throttle_reasons(device); });
+  ask("gpu_other_processes", [&] { return other_processes(device); });
+  return described;
+}
+
+std::string Nvml::clock(Device device, const char* function, unsigned which) const {
+  unsigned mhz = 0;
+  call(function, device, which, &mhz);
+  return std::to_string(mhz);
+}
+
+std::string Nvml::throttle_reasons(Device device) const {
+  constexpr const char* kSince535 = "nvmlDeviceGetCurrentClocksEventReasons";
+  unsigned long long bits = 0;
+  call(library_.find<void()>(kSince535) != nullptr ? kSince535
+                                                   : "nvmlDeviceGetCurrentClocksThrottleReasons",
+       device, &bits);
+  std::vector<std::string> reasons;
+  for (std::size_t bit = 0; bits != 0; ++bit, bits >>= 1U) {
+    if ((bits & 1U) == 0) continue;
+    reasons.push_back(bit < kThrottleReasons.size() ? kThrottleReasons.at(bit)
+                                                    : fmt::format("bit_{}", bit));
+  }
+  return list_text(reasons);
+}
+
+// No worker is alive while the probe runs, so every process is another's.
+std::string Nvml::other_processes(Device device) const {
+  std::vector<ProcessInfo> processes(1024);
+  auto count = static_cast<unsigned>(processes.size());
+  call("nvmlDeviceGetComputeRunningProcesses_v3", device, &count, processes.data());
+  processes.resize(count);
+  std::vector<std::string> pids;
+  pids.reserve(count);
+  for (const ProcessInfo& process : processes) pids.push_back(fmt::format("pid {}", process.pid));
+  return list_text(pids);
+}
+
+}  // namespace graphbench::probe

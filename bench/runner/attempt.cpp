@@ -1,0 +1,132 @@
+#include "bench/runner/attempt.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace graphbench::runner {
+namespace {
+
+using protocol::Row;
+using Samples = std::map<std::string, Sample>;
+
+std::map<std::string, Clocks> phase_times(const Transcript& transcript, bool ended_well) {
+  std::map<std::string, Clocks> times;
+  for (const protocol::Event& event : transcript.events) {
+    if (const auto* span = std::get_if<protocol::Span>(&event)) times[span->phase] = span->took;
+    if (const auto* milestone = std::get_if<protocol::Milestone>(&event)) {
+      times[milestone->phase] = milestone->at - transcript.began;
+    }
+    if (const auto* done = std::get_if<protocol::Done>(&event); done != nullptr && ended_well) {
+      times[protocol::kExitPhase] = transcript.ending.at - done->at;
+    }
+  }
+  return times;
+}
+
+Sample phase_sample(const Clocks& took) {
+  const auto user = static_cast<double>(took.user);
+  const auto system = static_cast<double>(took.system);
+  return {.real_ns = static_cast<double>(took.wall),
+          .cpu_ns = user + system,
+          .iterations = 1,
+          .counters = {{"user_us", user / kMicrosecond}, {"system_us", system / kMicrosecond}}};
+}
+
+/// What the worker delivered for the rows asked of it.
+Samples delivered_samples(const std::vector<Row>& rows, const Transcript& transcript,
+                          const std::map<std::string, Clocks>& phases) {
+  Samples samples;
+  for (const Row& row : rows) {
+    if (phases.contains(row.phase)) samples[row.name] = phase_sample(phases.at(row.phase));
+  }
+  for (const protocol::Event& event : transcript.events) {
+    if (const auto* sent = std::get_if<protocol::Sample>(&event)) {
+      samples[sent->row] = {.real_ns = sent->real_ns,
+                            .cpu_ns = sent->cpu_ns,
+                            .iterations = sent->iterations,
+                            .counters = sent->counters};
+    } else if (const auto* skip = std::get_if<protocol::Skip>(&event)) {
+      samples[skip->row] = {.outcome = Outcome::skipped, .message = skip->reason};
+    }
+  }
+  std::erase_if(samples, [&](const auto& entry) {
+    return std::ranges::find(rows, entry.first, &Row::name) == rows.end();
+  });
+
+  const auto* shared = transcript.find<protocol::SharedCounters>();
+  const bool compiled_from_ptx = transcript.facts()["kernel_code"] == "ptx-jit";
+  for (auto& [name, sample] : samples) {
+    if (sample.outcome != Outcome::measured) continue;
+    if (shared != nullptr) sample.counters.insert(shared->counters.begin(), shared->counters.end());
+    if (compiled_from_ptx) sample.label = "PTX JIT";
+  }
+  return samples;
+}
+
+Sample failed_sample(const Fault& fault, const Transcript& transcript) {
+  return {.outcome = Outcome::failed,
+          .message = fault.message,
+          .error_phase = fault.phase,
+          .error_cause = fault.cause,
+          .error_stderr = transcript.output_tail};
+}
+
+/// Gives the fault to the rows that it belongs to.
+void place_fault(const std::vector<Row>& rows, const Transcript& transcript, Attempt& attempt) {
+  const Sample failed = failed_sample(*attempt.fault, transcript);
+  const auto* failure = transcript.find<protocol::Failure>();
+  if (failure != nullptr && failure->cause == protocol::Cause::unproven) attempt.samples.clear();
+
+  std::vector<Row> pending = rows;
+  const std::string in_progress = transcript.position().row;
+  std::erase_if(pending, [&](const Row& row) {
+    return row.name == in_progress || attempt.samples.contains(row.name);
+  });
+  const bool in_a_case = std::ranges::find(rows, in_progress, &Row::name) != rows.end();
+  attempt.failed_in_startup = !in_a_case && attempt.fault->phase != protocol::kExitPhase;
+
+  if (in_a_case) attempt.samples[in_progress] = failed;
+  if (in_a_case && (failure == nullptr || failure->cause != protocol::Cause::unproven)) {
+    attempt.unreached = std::move(pending);
+    return;
+  }
+  for (const Row& row : pending) attempt.samples[row.name] = failed;
+  if (!in_a_case && pending.empty()) {
+    attempt.samples[fmt::format("{}/profiler:{}", kWorkerExitCase, rows.front().state)] = failed;
+  }
+}
+
+void note_startup(const Transcript& transcript, std::map<std::string, Clocks> phases,
+                  Attempt& attempt) {
+  if (!phases.contains(protocol::kTotalPhase)) {
+    attempt.startup_ns =
+        attempt.failed_in_startup ? (transcript.ending.at - transcript.began).wall : 0;
+    attempt.slowest_startup_phase = transcript.position().phase;
+    return;
+  }
+  attempt.startup_ns = phases.extract(protocol::kTotalPhase).mapped().wall;
+  phases.erase(protocol::kExitPhase);
+  const auto slowest =
+      std::ranges::max_element(phases, {}, [](const auto& entry) { return entry.second.wall; });
+  if (slowest != phases.end()) attempt.slowest_startup_phase = slowest->first;
+}
+
+}  // namespace
+
+Attempt interpret(const std::vector<Row>& rows, const Transcript& transcript) {
+  Attempt attempt{.fault = find_fault(transcript)};
+  const bool ended_well = !attempt.fault && transcript.ending.kind == Ending::Kind::exited;
+  const auto phases = phase_times(transcript, ended_well);
+  attempt.samples = delivered_samples(rows, transcript, phases);
+
+  if (ended_well && attempt.samples.size() < rows.size()) {
+    attempt.fault = {protocol::kExitPhase, "error",
+                     "failed in phase Exit: the worker finished with no result for this row"};
+  }
+  if (attempt.fault) place_fault(rows, transcript, attempt);
+  note_startup(transcript, phases, attempt);
+  return attempt;
+}
+
+}  // namespace graphbench::runner

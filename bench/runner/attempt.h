@@ -1,0 +1,23 @@
+#pragma once
+
+#include "analysis/result.h"
+#include "bench/runner/transcript.h"
+
+namespace graphbench::runner {
+
+/// What one worker process means for the rows that it was given.
+struct Attempt {
+  std::map<std::string, Sample> samples;
+  /// Rows that the worker died before reaching, for a new worker to run.
+  std::vector<protocol::Row> unreached;
+  std::optional<Fault> fault;
+  /// The fault came before the first case.
+  bool failed_in_startup = false;
+  /// From exec to the first kernel, or to the end if it never got there.
+  Nanoseconds startup_ns = 0;
+  std::string slowest_startup_phase;
+};
+
+Attempt interpret(const std::vector<protocol::Row>& rows, const Transcript& transcript);
+
+}  // namespace graphbench::runner

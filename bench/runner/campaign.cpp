@@ -1,0 +1,213 @@
+#include "bench/runner/campaign.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analysis/text.h"
+#include "bench/runner/gpu_state.h"
+#include "support/errors.h"
+
+namespace graphbench::runner {
+namespace {
+
+using protocol::Cause;
+using protocol::Row;
+
+constexpr const char* kNoDriverAdvice =
+    "no NVIDIA driver library ({}). Install the driver, start the container with GPU access "
+    "(docker run --gpus all), or give --driver=DIR, a folder that holds libcuda.so.1";
+constexpr const char* kNoGpuAdvice =
+    "no GPU ({}). Check that nvidia-smi lists one, that CUDA_VISIBLE_DEVICES does not hide it, "
+    "and that this job or container was given one";
+
+constexpr const char* kRowsCut = "rows that timed out twice were cut from the remaining rounds";
+
+bool is_always_skipped(const Series& series) {
+  return !series.samples.empty() && series.count(Outcome::skipped) == series.samples.size();
+}
+
+}  // namespace
+
+Campaign::Campaign(std::vector<Side>& sides, Schedule schedule, Executor execute,
+                   Progress& progress)
+    : sides_(sides),
+      schedule_(schedule),
+      execute_(std::move(execute)),
+      progress_(progress),
+      patience_(schedule.phase_timeout),
+      random_(schedule.seed) {}
+
+void Campaign::run_scheduled_rounds() {
+  for (Side& side : sides_) {
+    side.recorder.add_facts({{"graphbench_seed", std::to_string(schedule_.seed)},
+                             {"graphbench_rounds", std::to_string(schedule_.rounds)}});
+    save(side, &Recorder::checkpoint_if_new);
+  }
+  run_first_start();
+  while (!stop_ && round_ < schedule_.rounds) run_round([](const Row&) { return true; });
+}
+
+void Campaign::run_extra_round(const std::set<std::string>& names) {
+  run_round([&](const Row& row) { return names.contains(row.name); });
+}
+
+void Campaign::run_first_start() {
+  for (const Row& row : sides_.front().rows) {
+    if (row.isolation == protocol::Isolation::first_start) run_job({0, {row}});
+  }
+}
+
+std::vector<Row> Campaign::rows_for_round(Side& side, const RowChoice& wanted) {
+  std::vector<Row> rows;
+  for (const Row& row : side.rows) {
+    const Series& series = side.recorder.series(row.name);
+    if (row.isolation == protocol::Isolation::first_start || !wanted(row) ||
+        is_always_skipped(series)) {
+      continue;
+    }
+    if (Patience::is_hopeless(series)) {
+      if (!std::exchange(has_cut_rows_, true)) progress_.say(kRowsCut);
+      continue;
+    }
+    rows.push_back(row);
+  }
+  return rows;
+}
+
+void Campaign::run_round(const RowChoice& wanted) {
+  ++round_;
+  std::vector<Job> jobs;
+  for (std::size_t index = 0; index < sides_.size(); ++index) {
+    std::ranges::move(make_jobs(rows_for_round(sides_[index], wanted), index),
+                      std::back_inserter(jobs));
+  }
+  if (jobs.empty()) return;
+  if (const auto reason = patience_.reason_for_last_round()) {
+    stop_ = {Stop::Kind::cut, *reason};
+    return;
+  }
+
+  shuffle_jobs(jobs, random_);
+  progress_.begin_round(round_, schedule_.rounds, jobs.size());
+  for (Job& job : jobs) {
+    run_job(std::move(job));
+    progress_.end_job();
+  }
+}
+
+void Campaign::run_job(Job job) {
+  Side& side = sides_[job.side];
+  const Supervision supervision{schedule_.phase_timeout, [&](const Stall& stall) {
+                                  progress_.show_stall(stall);
+                                  // This is when a user reaches for kill -9.
+                                  if (!started_sides_.contains(&side)) {
+                                    save(side, &Recorder::checkpoint);
+                                  }
+                                }};
+  while (!stop_ && !job.rows.empty()) {
+    if (const auto reason = patience_.reason_to_stop()) {
+      stop_ = {Stop::Kind::cut, *reason};
+      return;
+    }
+    const Transcript transcript = execute_(worker_command(side.setup, job.request()), supervision);
+    if (stops_before_measuring(side, transcript)) return;
+    Attempt attempt = interpret(job.rows, transcript);
+    record(side, transcript, attempt);
+    patience_.observe(attempt);
+    check_for_stop(transcript);
+    save(side, &Recorder::checkpoint);
+    if (!stop_ && transcript.facts().contains("gpu_pci_address")) probe(side, "");
+    job.rows = std::move(attempt.unreached);
+  }
+}
+
+// A GPU that goes missing after a worker has used it is a failure like any other.
+bool Campaign::stops_before_measuring(Side& side, const Transcript& transcript) {
+  const auto* failure = transcript.find<protocol::Failure>();
+  if (failure == nullptr || started_sides_.contains(&side)) return false;
+  if (failure->cause == Cause::no_driver) {
+    stop_ = {Stop::Kind::no_gpu, side.label + fmt::format(kNoDriverAdvice, failure->message)};
+  } else if (failure->cause == Cause::no_gpu) {
+    stop_ = {Stop::Kind::no_gpu, side.label + fmt::format(kNoGpuAdvice, failure->message)};
+  } else if (failure->cause == Cause::bad_request) {
+    stop_ = {Stop::Kind::bad_request, side.label + failure->message};
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void Campaign::record(Side& side, const Transcript& transcript, const Attempt& attempt) {
+  if (attempt.startup_ns > 0) started_sides_.insert(&side);
+  side.recorder.add_facts(transcript.facts());
+  if (attempt.fault) {
+    const std::string row = transcript.position().row;
+    progress_.say(
+        fmt::format("{}{} {}", side.label, row.empty() ? "a worker" : row, attempt.fault->message));
+  }
+  for (const auto& [name, sample] : attempt.samples) side.recorder.add(name, sample);
+
+  if (attempt.startup_ns > Patience::kSlowStart && !attempt.failed_in_startup) {
+    note(side, fmt::format("a start took {}, most of it in {}",
+                           duration_text(static_cast<double>(attempt.startup_ns)),
+                           attempt.slowest_startup_phase));
+  }
+  if (side.recorder.run().fact("kernel_code") == "ptx-jit") {
+    note(side, "the driver compiled the kernels from PTX, so ModuleLoad and Total include JIT");
+  }
+}
+
+void Campaign::check_for_stop(const Transcript& transcript) {
+  if (transcript.ending.kind == Ending::Kind::interrupted) interrupt(transcript.ending.code);
+  if (!transcript.survived) return;
+  const std::string message =
+      fmt::format("worker {} cannot be killed; it is probably stuck in the driver, so see dmesg",
+                  transcript.pid);
+  if (stop_) {
+    progress_.say(message);
+  } else {
+    stop_ = {Stop::Kind::unkillable, message};
+  }
+}
+
+void Campaign::interrupt(int signal) {
+  if (!stop_) stop_ = {Stop::Kind::interrupted, "interrupted by " + signal_name(signal)};
+}
+
+void Campaign::probe(Side& side, const std::string& suffix) {
+  if (!probed_sides_.insert(&side).second && suffix.empty()) return;
+  for (const std::string& warning :
+       record_gpu_state(side, suffix, execute_, schedule_.phase_timeout)) {
+    note(side, warning);
+  }
+}
+
+void Campaign::finish() {
+  const bool never_began = stop_ && stop_->is_before_measuring();
+  if (!stop_ && has_cut_rows_) stop_ = {Stop::Kind::cut, kRowsCut};
+  for (Side& side : sides_) {
+    if (!stop_ || stop_->kind == Stop::Kind::cut) {
+      probe(side, "");
+      if (!stop_ && has_gpu_state(side.recorder.run())) probe(side, "_at_end");
+    }
+    side.recorder.close(stop_ ? stop_->message : "");
+    save(side, never_began ? &Recorder::checkpoint_if_new : &Recorder::finish);
+  }
+  progress_.clear();
+}
+
+void Campaign::note(Side& side, const std::string& text) {
+  if (side.recorder.add_note(text)) progress_.say(side.label + text);
+}
+
+// The results are still in memory, and will be printed.
+void Campaign::save(Side& side, void (Recorder::*write)()) {
+  try {
+    (side.recorder.*write)();
+  } catch (const UsageError& error) {
+    stop_ = {Stop::Kind::unwritable, error.what()};
+  }
+}
+
+}  // namespace graphbench::runner

@@ -1,0 +1,74 @@
+#include "bench/runner/host_facts.h"
+
+#include <benchmark/benchmark.h>
+#include <fmt/format.h>
+#include <sys/utsname.h>
+
+#include <array>
+#include <cmath>
+#include <ctime>
+
+#include "analysis/text.h"
+#include "support/version.h"
+
+namespace graphbench::runner {
+namespace {
+
+std::string utc_date() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  std::array<char, 32> text{};
+  if (gmtime_r(&now, &parts) == nullptr) check_system(-1, "gmtime_r");
+  return {text.data(), std::strftime(text.data(), text.size(), "%FT%T+00:00", &parts)};
+}
+
+std::string cpu_model() {
+  for (const std::string& line : split(read_system_file("/proc/cpuinfo").value_or(""), '\n')) {
+    if (line.starts_with("model name"))
+      return std::string(trimmed(line.substr(line.find(':') + 1)));
+  }
+  return "unknown";
+}
+
+Processor describe_processor() {
+  const benchmark::CPUInfo& info = benchmark::CPUInfo::Get();
+  Processor processor{.count = info.num_cpus,
+                      .mhz = static_cast<int>(std::lround(info.cycles_per_second / 1e6)),
+                      .load_average = info.load_avg};
+  if (info.scaling != benchmark::CPUInfo::UNKNOWN) {
+    processor.scaling_enabled = info.scaling == benchmark::CPUInfo::ENABLED;
+  }
+  for (const auto& cache : info.caches) {
+    processor.caches.push_back({cache.type, cache.level, cache.size, cache.num_sharing});
+  }
+  return processor;
+}
+
+/// Results get shared, so only variables that bear on them are recorded.
+bool is_relevant(const std::string& variable, const Setup& setup) {
+  return variable.starts_with("CUDA_") || variable.starts_with("CUPTI_") ||
+         variable == "LD_PRELOAD" || setup.environment.contains(variable);
+}
+
+}  // namespace
+
+Run describe_host(const Setup& setup) {
+  utsname system{};
+  check_system(uname(&system), "uname");
+  Run run{.context = {{"date", utc_date()},
+                      {"host_name", system.nodename},
+                      {"executable", setup.worker},
+                      {"library_build_type", build_type()},
+                      {"cpu_model", cpu_model()},
+                      {"os_kernel", fmt::format("{} {}", system.release, system.machine)},
+                      {kSchemaKey, kSchemaVersion},
+                      {"graphbench_version", version()},
+                      {"graphbench_commit", commit()}},
+          .processor = describe_processor()};
+  for (const auto& [name, value] : worker_environment(setup)) {
+    if (is_relevant(name, setup)) run.context["env_" + name] = value;
+  }
+  return run;
+}
+
+}  // namespace graphbench::runner

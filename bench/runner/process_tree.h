@@ -1,0 +1,32 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "bench/runner/command.h"
+#include "support/posix.h"
+
+namespace graphbench::runner {
+
+/// A command and all its descendants, run under a keeper. None outlives this object unless the
+/// kernel cannot kill it.
+class ProcessTree {
+ public:
+  explicit ProcessTree(const Command& command);
+  ProcessTree(const ProcessTree&) = delete;
+  ProcessTree& operator=(const ProcessTree&) = delete;
+  ~ProcessTree();
+
+  /// Has the keeper kill them all. `reports` closes when they are gone.
+  void kill() { lifeline_.close(); }
+
+  // The reader closes each at its end.
+  Descriptor events;
+  Descriptor output;
+  Descriptor reports;
+
+ private:
+  Descriptor lifeline_;
+  pid_t keeper_ = 0;
+};
+
+}  // namespace graphbench::runner

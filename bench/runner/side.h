@@ -1,0 +1,17 @@
+#pragma once
+
+#include "bench/runner/recorder.h"
+#include "bench/runner/setup.h"
+
+namespace graphbench::runner {
+
+/// One set-up with its rows and results. A plain run has one side, and `ab` has two.
+struct Side {
+  /// Put before its messages; empty in a plain run.
+  std::string label;
+  Setup setup;
+  std::vector<protocol::Row> rows;
+  Recorder recorder;
+};
+
+}  // namespace graphbench::runner

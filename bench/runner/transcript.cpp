@@ -1,0 +1,68 @@
+#include "bench/runner/transcript.h"
+
+#include <fmt/format.h>
+
+#include <csignal>
+
+namespace graphbench::runner {
+
+protocol::PhaseEntered Transcript::position() const {
+  for (auto event = events.rbegin(); event != events.rend(); ++event) {
+    if (std::holds_alternative<protocol::Done>(*event)) return {protocol::kExitPhase};
+    if (const auto* entered = std::get_if<protocol::PhaseEntered>(&*event)) return *entered;
+  }
+  return {protocol::kProcessPhase};
+}
+
+std::map<std::string, std::string> Transcript::facts() const {
+  std::map<std::string, std::string> all;
+  for (const protocol::Event& event : events) {
+    if (const auto* some = std::get_if<protocol::Facts>(&event)) {
+      all.insert(some->facts.begin(), some->facts.end());
+    }
+  }
+  return all;
+}
+
+std::optional<Fault> find_fault(const Transcript& transcript) {
+  const std::string phase = transcript.position().phase;
+  const auto fault = [&](std::string cause, std::string_view verb, std::string_view detail) {
+    return Fault{phase, std::move(cause), fmt::format("{} in phase {}: {}", verb, phase, detail)};
+  };
+  // Whatever happens to a worker after it has failed is a consequence.
+  if (const auto* failure = transcript.find<protocol::Failure>()) {
+    return failure->cause == protocol::Cause::wrong_result
+               ? fault("wrong_result", "wrong result", failure->message)
+               : fault("error", "failed", failure->message);
+  }
+  const Ending& ending = transcript.ending;
+  switch (ending.kind) {
+    case Ending::Kind::signalled:
+      return fault(signal_name(ending.code), "crashed", signal_name(ending.code));
+    case Ending::Kind::timed_out:
+      return fault(std::string(kTimeoutCause), "hung", ending.detail);
+    case Ending::Kind::not_started:
+    case Ending::Kind::broke_protocol:
+      return fault("error", "failed", ending.detail);
+    case Ending::Kind::exited:
+      if (ending.code != 0) return fault("exit", "exited", fmt::format("status {}", ending.code));
+      if (transcript.find<protocol::Done>() != nullptr) break;
+      return fault("exit", "exited", "status 0, but before its work was done");
+    case Ending::Kind::interrupted:
+      break;
+  }
+  return std::nullopt;
+}
+
+std::string signal_name(int signal) {
+  // sigabbrev_np would do, but needs glibc 2.32.
+  static const std::map<int, const char*> names = {
+      {SIGHUP, "SIGHUP"},   {SIGINT, "SIGINT"},   {SIGQUIT, "SIGQUIT"}, {SIGILL, "SIGILL"},
+      {SIGTRAP, "SIGTRAP"}, {SIGABRT, "SIGABRT"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},
+      {SIGKILL, "SIGKILL"}, {SIGSEGV, "SIGSEGV"}, {SIGPIPE, "SIGPIPE"}, {SIGTERM, "SIGTERM"},
+      {SIGXCPU, "SIGXCPU"}, {SIGSYS, "SIGSYS"}};
+  const auto found = names.find(signal);
+  return found != names.end() ? found->second : fmt::format("signal {}", signal);
+}
+
+}  // namespace graphbench::runner
