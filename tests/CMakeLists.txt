@@ -1,0 +1,42 @@
+include(GoogleTest)
+
+add_subdirectory(fakes)
+
+add_library(graphbench_harness STATIC harness/program.cpp harness/results.cpp harness/scratch.cpp)
+target_link_libraries(graphbench_harness
+  PUBLIC graphbench_runner nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
+target_compile_definitions(graphbench_harness PUBLIC
+  GRAPHBENCH_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
+  GRAPHBENCH_FAKES="${CMAKE_CURRENT_BINARY_DIR}/fakes"
+  GRAPHBENCH_SOURCE="${PROJECT_SOURCE_DIR}")
+
+# graphbench_tests(NAME LABEL FOLDER...): one program from every *_test.cpp in the folders.
+function(graphbench_tests name label)
+  list(TRANSFORM ARGN APPEND /*_test.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE graphbench_harness)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_dependencies(${name} programs fakes)
+  if(label STREQUAL gpu)
+    set(exclusive RESOURCE_LOCK gpu)
+  endif()
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+    PROPERTIES LABELS ${label} TIMEOUT 300 ${exclusive})
+endfunction()
+
+graphbench_tests(unit_tests unit support analysis bench/protocol bench/runner)
+graphbench_tests(command_tests commands bench/cli tools)
+
+if(GRAPHBENCH_CUDA)
+  graphbench_tests(worker_tests worker bench/worker)
+  graphbench_tests(gpu_tests gpu gpu)
+  target_link_libraries(worker_tests PRIVATE graphbench_worker)
+  target_link_libraries(gpu_tests PRIVATE graphbench_worker)
+
+  add_executable(bare_loop accuracy/bare_loop.cu)
+  set_target_properties(bare_loop PROPERTIES CUDA_ARCHITECTURES "${GRAPHBENCH_CUDA_ARCHITECTURES}"
+    CUDA_STANDARD 17 RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_options(bare_loop PRIVATE -Wno-deprecated-gpu-targets)
+  target_link_libraries(bare_loop PRIVATE ${CMAKE_DL_LIBS})
+endif()

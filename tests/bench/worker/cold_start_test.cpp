@@ -1,0 +1,187 @@
+// The real runner and the real worker, on a test-only driver.
+#include "tests/harness/results.h"
+
+namespace graphbench::test {
+namespace {
+
+// cudart cannot run on a test driver.
+const Arguments kInit = {kUseFakeDriver, "--benchmark_filter=Init/[^R]", "--profilers=none"};
+const Arguments kProfiledInit =
+    kInit + Arguments{kUseFakeCupti, "--profilers=cupti-kernel", "--benchmark_repetitions=1"};
+
+std::string init_row(const std::string& phase, const std::string& state = "none") {
+  return "Init/" + phase + "/profiler:" + state;
+}
+
+class ColdStart : public RunTest {
+ protected:
+  [[nodiscard]] double value(const std::string& phase, const char* field = "real_time") const {
+    return rows(init_row(phase)).at(0).at(field);
+  }
+};
+
+TEST_F(ColdStart, GivesEveryPhaseAndTheFacts) {
+  const Finished finished = run(kInit);
+  ASSERT_EQ(finished.status, 0) << finished.err;
+  double parts = 0;
+  for (const char* phase :
+       {"Process", "LoadDriver", "cuInit", "Context", "ModuleLoad", "FirstKernel"}) {
+    EXPECT_EQ(outcomes(init_row(phase)), "...") << phase;
+    EXPECT_GT(value(phase), 0) << phase;
+    parts += value(phase);
+  }
+  EXPECT_LE(parts, value("Total"));
+  EXPECT_GT(value("Exit"), 0);
+  EXPECT_GT(value("Total", "control_us"), 0);
+  EXPECT_EQ(context("gpu_uuid"), "GPU-00112233-4455-6677-8899-aabbccddeeff");
+  EXPECT_EQ(context("driver_library"),
+            std::filesystem::canonical(GRAPHBENCH_FAKES "/driver/libcuda.so.1"));
+  EXPECT_EQ(context("driver_cuda_version"), "12.8");
+  EXPECT_EQ(context("kernel_code"), "sass");
+  EXPECT_EQ(context("gpu_persistence"), "enabled");
+  EXPECT_EQ(context("gpu_mig"), "unknown (nvmlDeviceGetMigMode: Fake Error)");
+}
+
+TEST_F(ColdStart, NothingTouchesTheGpuBeforeTheFirstStart) {
+  ASSERT_EQ(run(kInit, "cuInit=sleep:300@1").status, 0);
+  EXPECT_GE(value("FirstStart"), 300'000);
+  const std::string log = scratch.read("arrivals");
+  EXPECT_LT(log.find("\nexit "), log.find("\nnvmlInit "));
+  EXPECT_EQ(arrivals("load").size(), 4);  // the listing loaded no driver
+}
+
+TEST_F(ColdStart, TimeGoesToThePhaseAndTheKindOfCpuThatSpentIt) {
+  ASSERT_EQ(
+      run(kInit + Arguments{"--benchmark_repetitions=1"},
+          "load=sleep:300;cuInit=spin_system:400;cuModuleLoadData=spin_user:400;exit=sleep:200")
+          .status,
+      0);
+  EXPECT_GE(value("LoadDriver"), 300'000);
+  EXPECT_LT(value("LoadDriver", "cpu_time"), 100'000);
+  EXPECT_GT(value("cuInit", "system_us"), value("cuInit", "user_us"));
+  EXPECT_GT(value("ModuleLoad", "user_us"), value("ModuleLoad", "system_us"));
+  EXPECT_GE(value("Total"), 1'100'000);
+  EXPECT_GE(value("Exit"), 200'000);
+}
+
+TEST_F(ColdStart, AStallIsDescribedWhileItLastsAndReportedInFull) {
+  const Finished finished = run(kInit + Arguments{"--benchmark_filter=FirstStart"},
+                                "cuInit=spin_system:2800;cuModuleLoadData=sleep:2800");
+  EXPECT_EQ(finished.status, 0);
+  EXPECT_THAT(finished.err, HasSubstr("phase cuInit has taken 2 s so far, burning system CPU"));
+  EXPECT_THAT(finished.err, HasSubstr("phase ModuleLoad has taken 2 s so far, sleeping"));
+  EXPECT_GE(value("FirstStart"), 5'600'000);
+}
+
+TEST_F(ColdStart, AFailureKeepsTheEarlierPhasesAndFailsTheLaterOnes) {
+  const std::map<std::string, std::string> message_by_action = {
+      {"segv", "crashed in phase Context: SIGSEGV"},
+      {"spin_user:60000", "hung in phase Context: timed out after 1.00 s, burning user CPU"},
+      {"return:700", "cuDevicePrimaryCtxRetain returned CUDA_ERROR_ILLEGAL_ADDRESS (700)"}};
+  for (const auto& [action, message] : message_by_action) {
+    scratch.write("arrivals", "");
+    EXPECT_EQ(
+        run(kInit + Arguments{"--timeout=1"}, "cuDevicePrimaryCtxRetain=" + action + "@3").status,
+        1);
+    EXPECT_EQ(outcomes(init_row("cuInit")), "...");
+    EXPECT_EQ(outcomes(init_row("Context")), ".F.");
+    EXPECT_EQ(outcomes(init_row("Exit")), ".F.");
+    EXPECT_THAT(first_error(init_row("Total")), HasSubstr(message));
+  }
+}
+
+TEST_F(ColdStart, AWrongCountIsNeverATime) {
+  EXPECT_EQ(run(kInit, "count=return:1").status, 1);
+  EXPECT_EQ(outcomes(init_row("FirstKernel")) + outcomes(init_row("Total")), "FFFFFF");
+  EXPECT_THAT(first_error(init_row("FirstStart")), HasSubstr("counted 2 runs"));
+}
+
+TEST_F(ColdStart, ACrashAtExitFailsOnlyTheExit) {
+  EXPECT_EQ(run(kInit, "exit=abort@2").status, 1);
+  EXPECT_EQ(outcomes(init_row("Total")) + outcomes(init_row("Exit")), "...F..");
+}
+
+TEST_F(ColdStart, AMismatchedDriverIsExplained) {
+  EXPECT_EQ(run(kInit, "cuInit=return:803").status, 1);
+  EXPECT_THAT(first_error(init_row("cuInit")), AllOf(HasSubstr("803"), HasSubstr("kernel module")));
+}
+
+TEST_F(ColdStart, NoGpuAndNoDriverAreOneMessageAndExitFour) {
+  scratch.write("results.json", "earlier");
+  const Finished no_gpu = run({kUseFakeDriver}, "cuInit=return:100");
+  EXPECT_EQ(no_gpu.status, 4);
+  EXPECT_THAT(no_gpu.err, AllOf(HasSubstr("CUDA_ERROR_NO_DEVICE"), HasSubstr("nvidia-smi")));
+  EXPECT_EQ(std::ranges::count(no_gpu.out + no_gpu.err, '\n'), 1);
+
+  scratch.write("broken/libcuda.so.1", "not a library");
+  const Finished no_driver = run({"--driver=" + scratch.path("broken")});
+  EXPECT_EQ(no_driver.status, 4);
+  EXPECT_THAT(no_driver.err, HasSubstr("no NVIDIA driver library"));
+  EXPECT_EQ(scratch.read("results.json"), "earlier");
+}
+
+TEST_F(ColdStart, TheDeviceIsChosenByNumberOrUuid) {
+  EXPECT_EQ(run(kInit + Arguments{"--device=GPU-00112233-4455-6677-8899-aabbccddeeff"}).status, 0);
+  const Finished absent = run(kInit + Arguments{"--device=1"});
+  EXPECT_EQ(absent.status, 2);
+  EXPECT_THAT(absent.err, HasSubstr("--device=1 is not among the 1 GPU(s)"));
+  EXPECT_EQ(context("graphbench_complete"), "true");  // still the first run's file
+}
+
+TEST_F(ColdStart, JitIsAnnounced) {
+  const Finished finished =
+      run(kInit + Arguments{"--benchmark_filter=ModuleLoad"}, "cuModuleLoadData=return:209@1");
+  EXPECT_EQ(finished.status, 0);
+  EXPECT_EQ(rows(init_row("ModuleLoad")).at(0).at("label"), "PTX JIT");
+  EXPECT_THAT(finished.out, HasSubstr("compiled the kernels from PTX"));
+}
+
+TEST_F(ColdStart, AFrozenNvmlOrAThrottledGpuIsANoteAndNoFailure) {
+  EXPECT_EQ(run(kInit + Arguments{"--timeout=1"}, "nvmlInit=hang").status, 0);
+  EXPECT_THAT(context("graphbench_notes"), HasSubstr("hung in phase NVML"));
+  EXPECT_EQ(run(kInit, "throttle=return:36").status, 0);
+  EXPECT_EQ(context("gpu_throttle_reasons_at_end"), "sw_power_cap, sw_thermal");
+  EXPECT_THAT(context("graphbench_notes"), HasSubstr("throttled"));
+}
+
+TEST_F(ColdStart, AProfilerAttachesBeforeCuInitAndShowsItsRecords) {
+  ASSERT_EQ(run(kProfiledInit).status, 0);
+  const std::string log = scratch.read("arrivals");
+  EXPECT_LT(log.find("cuptiActivityEnable"), log.find("cuInit"));
+  const Json attach = rows(init_row("ProfilerAttach", "cupti-kernel")).at(0);
+  EXPECT_EQ(attach.at("kernel_records"), 1);
+  EXPECT_EQ(attach.at("dropped_records"), 3);
+  EXPECT_EQ(context("cupti_version"), "7");
+}
+
+TEST_F(ColdStart, AProfilerThatRecordsNothingVoidsEveryRow) {
+  EXPECT_EQ(run(kProfiledInit, "flush=return:1").status, 1);
+  EXPECT_THAT(first_error(init_row("cuInit", "cupti-kernel")), HasSubstr("gave 0 kernel"));
+}
+
+TEST_F(ColdStart, AProfilerErrorIsNamed) {
+  EXPECT_EQ(run(kProfiledInit, "cuptiActivityEnable=return:39").status, 1);
+  EXPECT_THAT(first_error(init_row("cuInit", "cupti-kernel")),
+              HasSubstr("ProfilerAttach: cuptiActivityEnable returned CUPTI_ERROR_FAKE (39)"));
+}
+
+TEST_F(ColdStart, ASmuggledCuptiIsNotCalledNone) {
+  const Finished finished =
+      run(kInit + Arguments{"--env=LD_PRELOAD=" GRAPHBENCH_FAKES "/driver/libcupti.so.1",
+                            "--env=ASAN_OPTIONS=verify_asan_link_order=0"});
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_THAT(first_error(init_row("cuInit")), HasSubstr("is loaded, and not by graphbench"));
+}
+
+TEST_F(ColdStart, TheWorkerRunsByItself) {
+  const Finished listing =
+      run_program({kWorker, "--profiler=cupti-stopped", "--benchmark_list_tests"});
+  EXPECT_EQ(listing.status, 0);
+  EXPECT_THAT(listing.out, HasSubstr("Conditional/While/trips:100/profiler:cupti-stopped"));
+  const Finished failing = run_program({kWorker, kUseFakeDriver}, variables("cuInit=return:100"));
+  EXPECT_EQ(failing.status, 1);
+  EXPECT_THAT(failing.out, HasSubstr("CUDA_ERROR_NO_DEVICE"));
+}
+
+}  // namespace
+}  // namespace graphbench::test

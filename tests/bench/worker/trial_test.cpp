@@ -1,0 +1,53 @@
+#include "bench/worker/trial.h"
+
+#include <gtest/gtest.h>
+
+#include <thread>
+
+namespace graphbench::worker {
+namespace {
+
+class TrialTest : public testing::Test {
+ protected:
+  protocol::Sender no_runner{-1};
+  Phases phases{no_runner};
+  Trial trial{{{"nodes", "12"}}, phases};
+};
+
+TEST_F(TrialTest, ReportsTheMedianWithoutTheWarmUp) {
+  unsigned calls = 0;
+  const unsigned counted = trial.measure([&](Stopwatch& watch) {
+    ++calls;
+    watch.report(calls <= 2 ? 1e9 : 1000.0 + (calls % 5 == 0 ? 5000 : 0));
+  });
+  EXPECT_EQ(counted, calls);
+  EXPECT_EQ(trial.sample().real_ns, 1000);
+  EXPECT_EQ(trial.sample().counters.at("max_us"), 6);
+  EXPECT_EQ(trial.sample().counters.contains("p99_us"), trial.sample().iterations >= 100);
+}
+
+TEST_F(TrialTest, GivesSlowWorkFiveIterationsAndTellsSleepFromCpu) {
+  trial.measure([](Stopwatch& watch) {
+    watch.time([] { std::this_thread::sleep_for(std::chrono::milliseconds(20)); });
+  });
+  const protocol::Sample sample = trial.sample();
+  EXPECT_EQ(sample.iterations, 5);
+  EXPECT_GE(sample.real_ns, 20e6);
+  EXPECT_LT(sample.cpu_ns, sample.real_ns);
+  EXPECT_FALSE(sample.counters.contains("p99_us"));
+}
+
+TEST_F(TrialTest, ARehearsalIsNoSample) {
+  trial.rehearse([](Trial& rehearsal) {
+    EXPECT_EQ(rehearsal.number("nodes"), 12);
+    rehearsal.measure([](Stopwatch& watch) { watch.report(1); });
+  });
+  EXPECT_THROW(static_cast<void>(trial.sample()), std::logic_error);
+}
+
+TEST_F(TrialTest, AnIterationThatTimesNothingIsAnError) {
+  EXPECT_THROW(trial.measure([](Stopwatch&) {}), std::logic_error);
+}
+
+}  // namespace
+}  // namespace graphbench::worker

@@ -1,0 +1,29 @@
+add_library(fake_script STATIC script.cpp)
+set_target_properties(fake_script PROPERTIES POSITION_INDEPENDENT_CODE ON)
+add_custom_target(fakes)
+
+add_executable(scripted_worker scripted_worker.cpp)
+target_link_libraries(scripted_worker PRIVATE fake_script graphbench_protocol)
+set_target_properties(scripted_worker PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_dependencies(fakes scripted_worker)
+
+# Builds SOURCE as driver/libNAME.so.1.
+function(graphbench_fake_library name source)
+  add_library(fake_${name} SHARED ${source})
+  target_link_libraries(fake_${name} PRIVATE fake_script)
+  target_link_options(fake_${name} PRIVATE LINKER:--exclude-libs,ALL)
+  set_target_properties(fake_${name} PROPERTIES OUTPUT_NAME ${name} SOVERSION 1
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/driver)
+  add_dependencies(fakes fake_${name})
+endfunction()
+
+graphbench_fake_library(nvidia-ml fake_nvml.cpp)
+if(GRAPHBENCH_CUDA)
+  graphbench_fake_library(cuda fake_driver.cpp)
+  graphbench_fake_library(cupti fake_cupti.cpp)
+  foreach(fake fake_cuda fake_cupti)
+    target_include_directories(${fake} SYSTEM PRIVATE
+      ${CUDAToolkit_INCLUDE_DIRS} ${GRAPHBENCH_CUPTI_INCLUDE_DIR})
+  endforeach()
+endif()

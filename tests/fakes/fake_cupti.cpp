@@ -1,0 +1,75 @@
+// A CUPTI that gives one kernel record and one API record at each flush. Its script's places are
+// "cuptiActivityEnable" and "flush" (return:1 gives no records).
+#include <cupti_activity.h>
+#include <cupti_version.h>
+
+#include "tests/fakes/script.h"
+
+namespace {
+
+struct Client {
+  CUpti_BuffersCallbackRequestFunc request = nullptr;
+  CUpti_BuffersCallbackCompleteFunc complete = nullptr;
+};
+
+Client& client() {
+  static Client instance;
+  return instance;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+extern "C" {
+
+CUptiResult cuptiGetVersion(uint32_t* version) {
+  *version = 7;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetResultString(CUptiResult /*result*/, const char** text) {
+  *text = "CUPTI_ERROR_FAKE";
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute /*attribute*/, size_t* /*size*/,
+                                      void* /*value*/) {
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc request,
+                                           CUpti_BuffersCallbackCompleteFunc complete) {
+  client() = {request, complete};
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityEnable(CUpti_ActivityKind /*kind*/) {
+  return static_cast<CUptiResult>(fake::arrive("cuptiActivityEnable"));
+}
+
+CUptiResult cuptiActivityFlushAll(uint32_t /*flags*/) {
+  if (fake::arrive("flush") != 0) return CUPTI_SUCCESS;
+  uint8_t* buffer = nullptr;
+  size_t size = 0;
+  size_t most_records = 0;
+  client().request(&buffer, &size, &most_records);
+  auto* records = reinterpret_cast<CUpti_Activity*>(buffer);
+  records[0].kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
+  records[1].kind = CUPTI_ACTIVITY_KIND_DRIVER;
+  client().complete(nullptr, 0, buffer, size, 2 * sizeof(CUpti_Activity));
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityGetNextRecord(uint8_t* buffer, size_t used, CUpti_Activity** record) {
+  *record = *record == nullptr ? reinterpret_cast<CUpti_Activity*>(buffer) : *record + 1;
+  return reinterpret_cast<uint8_t*>(*record) < buffer + used ? CUPTI_SUCCESS
+                                                             : CUPTI_ERROR_MAX_LIMIT_REACHED;
+}
+
+CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext /*context*/, uint32_t /*stream*/,
+                                              size_t* dropped) {
+  *dropped = 3;
+  return CUPTI_SUCCESS;
+}
+}
+// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,93 @@
+#include "tests/fakes/script.h"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <fstream>
+#include <iostream>
+#include <sstream>
+#include <thread>
+#include <vector>
+
+namespace fake {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using std::chrono::milliseconds;
+
+/// Even a hang ends, so that a broken test leaves nothing for long.
+constexpr milliseconds kHang{90'000};
+
+int log_arrival(const std::string& place) {
+  const char* path = std::getenv("FAKE_LOG");
+  if (path == nullptr) return 1;
+  std::ofstream(path, std::ios::app) << place + " " + std::to_string(getpid()) + "\n";
+  std::ifstream log(path);
+  int arrivals = 0;
+  for (std::string line; std::getline(log, line);)
+    arrivals += line.starts_with(place + " ") ? 1 : 0;
+  return arrivals;
+}
+
+void spin(milliseconds duration, bool in_kernel) {
+  const int zeros = open("/dev/zero", O_RDONLY);
+  std::vector<char> buffer(1 << 22);
+  for (const auto end = Clock::now() + duration; Clock::now() < end;) {
+    if (in_kernel && read(zeros, buffer.data(), buffer.size()) < 0) std::abort();
+    for (volatile int i = 0; !in_kernel && i < 100'000;) i = i + 1;
+  }
+  close(zeros);
+}
+
+void crash(int signal) {
+  std::cerr << "last words \xff\x1b[31m\n";
+  const rlimit no_core{};
+  setrlimit(RLIMIT_CORE, &no_core);
+  std::signal(signal, SIG_DFL);  // past a sanitizer's handler
+  std::raise(signal);
+}
+
+void leave_orphan() {
+  if (fork() != 0) return std::this_thread::sleep_for(milliseconds(100));
+  setsid();
+  log_arrival("orphan");
+  std::this_thread::sleep_for(kHang);
+  _exit(0);
+}
+
+int act(const std::string& action) {
+  const auto colon = action.find(':');
+  const std::string verb = action.substr(0, colon);
+  const int number = colon == std::string::npos ? 0 : std::stoi(action.substr(colon + 1));
+  if (verb == "segv") crash(SIGSEGV);
+  if (verb == "abort") crash(SIGABRT);
+  if (verb == "hang") std::this_thread::sleep_for(kHang);
+  if (verb == "sleep") std::this_thread::sleep_for(milliseconds(number));
+  if (verb.starts_with("spin_")) spin(milliseconds(number), verb == "spin_system");
+  if (verb == "exit") _exit(number);
+  if (verb == "orphan") leave_orphan();
+  return verb == "return" ? number : 0;
+}
+
+}  // namespace
+
+int arrive(const std::string& place) {
+  const int arrival = log_arrival(place);
+  const char* script = std::getenv("FAKE_SCRIPT");
+  std::istringstream cues(script != nullptr ? script : "");
+  int result = 0;
+  for (std::string cue; std::getline(cues, cue, ';');) {
+    if (!cue.starts_with(place + "=")) continue;
+    const std::string action = cue.substr(place.size() + 1);
+    const auto at = action.find('@');
+    if (at == std::string::npos || std::stoi(action.substr(at + 1)) == arrival) {
+      result = act(action.substr(0, at));
+    }
+  }
+  return result;
+}
+
+}  // namespace fake

@@ -1,0 +1,90 @@
+// A worker with no CUDA. Its script's places are "hello" (return:N is added to the protocol's
+// version), "start", "exit", and each row's name without its state, where return:N picks a Fate.
+// A row takes 10 us, or 20 us under a profiler, with up to 1% of noise.
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "bench/protocol/request.h"
+#include "bench/protocol/sender.h"
+#include "support/posix.h"
+#include "tests/fakes/script.h"
+
+namespace {
+
+using namespace graphbench;
+using namespace graphbench::protocol;
+
+/// From 100 up, N is the row's time in per cent.
+enum Fate { cuda_error = 1, wrong_count, skip, garbage, forget, first_percentage = 100 };
+
+Catalogue catalogue() {
+  Catalogue all{{{"Init/FirstStart/profiler:none",
+                  "none",
+                  true,
+                  {"standard"},
+                  Isolation::first_start,
+                  kTotalPhase}}};
+  const auto add = [&](const std::string& name, Isolation isolation, const char* phase = "",
+                       const char* suite = "standard") {
+    for (const std::string state : {"none", "cupti-kernel", "rare"}) {
+      const std::string row = std::string(name).append("/profiler:").append(state);
+      all.rows.push_back({row, state, state != "rare", {suite}, isolation, phase});
+    }
+  };
+  add("Init/cuInit", Isolation::cold_start, "cuInit");
+  for (const char* name : {"Graph/A", "Graph/B", "Graph/C"}) add(name, Isolation::shared);
+  add("Graph/Alone", Isolation::own_process, "", "full");
+  return all;
+}
+
+/// Returns whether the worker may go on.
+bool run_row(const Sender& sender, const std::string& row, const std::string& state) {
+  sender.send(PhaseEntered{"Measure", row});
+  const int fate = fake::arrive(row.substr(0, row.rfind('/')));
+  if (fate == cuda_error) sender.send(Failure{Cause::error, "cudaGraphLaunch returned 700"});
+  if (fate == wrong_count) sender.send(Failure{Cause::wrong_result, "counted 3 runs, not 4"});
+  if (fate == skip) sender.send(Skip{row, "needs CUDA 99"});
+  if (fate == garbage) write_all(kEventDescriptor, "{not json\n");
+  if (fate == 0 || fate >= first_percentage) {
+    const double time = (state == "none" ? 100.0 : 200.0) * std::max<int>(fate, first_percentage) *
+                        (1 + static_cast<double>(monotonic_now() / 1000 % 100) / 10'000);
+    sender.send(Sample{row, time, time / 2, 100, {{"control_us", 50}}});
+  }
+  return fate != cuda_error && fate != wrong_count;
+}
+
+int run(std::vector<std::string> arguments) {
+  const Request request = take_request(arguments);
+  if (const int later = fake::arrive("hello")) {
+    write_all(kEventDescriptor, encode(Hello{kVersion + later, getpid()}));
+  }
+  const Sender sender(kEventDescriptor);
+  if (request.catalogue) {
+    sender.send(catalogue());
+  } else {
+    sender.send(PhaseEntered{"cuInit"});
+    if (fake::arrive("start") != 0) {
+      sender.send(Failure{Cause::no_gpu, "cuInit returned 100"});
+      return 1;
+    }
+    sender.send(Span{"cuInit", {kMillisecond, 0, kMillisecond}});
+    sender.send(Milestone{kTotalPhase, Clocks::now()});
+    sender.send(Facts{{{"gpu_name", "Scripted GPU"}, {"gpu_uuid", "GPU-" + request.device}}});
+    for (const std::string& row : request.rows) {
+      if (request.phases.empty() && !run_row(sender, row, request.state)) return 1;
+    }
+  }
+  sender.send(Done{Clocks::now()});
+  return request.catalogue ? 0 : fake::arrive("exit");
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return run({argv, argv + argc});
+  } catch (const std::exception&) {
+    return 2;
+  }
+}

@@ -1,0 +1,42 @@
+#include "tests/harness/scratch.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+
+#include "support/posix.h"
+
+namespace graphbench::test {
+
+namespace fs = std::filesystem;
+
+Scratch::Scratch() {
+  // The space and the quote show up any path that reaches a shell.
+  std::string pattern = fs::temp_directory_path() / "graphbench's test-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) check_system(-1, "mkdtemp");
+  root_ = pattern;
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  fs::remove_all(root_, ignored);
+}
+
+std::string Scratch::write(const std::string& name, const std::string& content) const {
+  fs::create_directories((root_ / name).parent_path());
+  std::ofstream(path(name), std::ios::binary) << content;
+  return path(name);
+}
+
+std::string Scratch::read(const std::string& name) const {
+  return read_system_file(path(name)).value_or("");
+}
+
+std::vector<std::string> Scratch::names() const {
+  std::vector<std::string> found;
+  for (const auto& entry : fs::directory_iterator(root_)) found.push_back(entry.path().filename());
+  std::ranges::sort(found);
+  return found;
+}
+
+}  // namespace graphbench::test

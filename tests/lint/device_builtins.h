@@ -1,0 +1,11 @@
+#pragma once
+
+// What nvcc provides by itself, declared so that clang-tidy can read .cu files as plain C++ with
+// any toolkit version.
+#include <cuda_runtime.h>
+
+// NOLINTBEGIN(readability-identifier-naming)
+unsigned atomicAdd(unsigned* address, unsigned value);
+long long clock64();
+void cudaGraphSetConditional(cudaGraphConditionalHandle handle, unsigned value);
+// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,101 @@
+// The launcher, on a tiny project that stands in for ours.
+#include "tests/harness/results.h"
+
+namespace graphbench::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kProject = R"(
+cmake_minimum_required(VERSION 3.25)
+project(tiny CXX)
+if(EXISTS ${PROJECT_SOURCE_DIR}/lacks)
+  file(COPY_FILE lacks ${PROJECT_BINARY_DIR}/missing-dependencies.txt)
+  message(FATAL_ERROR missing)
+endif()
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_executable(graphbench bench/main.cpp)
+add_custom_target(programs DEPENDS graphbench)
+)";
+
+class Launcher : public testing::Test {
+ protected:
+  void SetUp() override {
+    for (const char* name : {"graphbench", "tools", "CMakePresets.json", "environment.yml"}) {
+      fs::copy(fs::path(GRAPHBENCH_SOURCE) / name, checkout.path(name));
+    }
+    for (const char* folder : {"analysis", "cmake", "kernels", "support"}) {
+      fs::create_directory(checkout.path(folder));
+    }
+    checkout.write("CMakeLists.txt", kProject);
+    make_it_print("one");
+    // Whatever the launcher decides, nothing is really installed.
+    stub("sudo", R"(if [ "$1" != -n ]; then exec "$@"; fi)");
+    stub("apt-get", R"(echo "apt-get $*"; if [ "$1" = install ]; then rm lacks; fi)");
+    stub("micromamba", R"(echo "micromamba $1"; exit 1)");
+  }
+
+  void stub(const std::string& name, const std::string& body) {
+    fs::permissions(checkout.write("stubs/" + name, "#!/bin/sh\n" + body), fs::perms::owner_all);
+  }
+
+  void make_it_print(const std::string& word) {
+    checkout.write("bench/main.cpp",
+                   "#include <cstdio>\nint main() { std::puts(\"" + word + "\"); }");
+  }
+
+  Finished launch(const Arguments& arguments = {}, const std::string& install = "auto") {
+    const std::string path = checkout.path("stubs") + ":" + std::getenv("PATH");
+    return run_program(
+        Arguments{checkout.path("graphbench")} + arguments,
+        {{"PATH", path}, {"GRAPHBENCH_PRESET", "release"}, {"GRAPHBENCH_INSTALL", install}});
+  }
+
+  Scratch checkout;
+};
+
+TEST_F(Launcher, BuildsOnceAndNeverRunsStaleCode) {
+  EXPECT_EQ(launch().out, "one\n");
+  EXPECT_EQ(launch().err, "");
+  make_it_print("two");
+  EXPECT_EQ(launch().out, "two\n");
+
+  make_it_print("old");
+  const std::string source = checkout.path("bench/main.cpp");
+  fs::last_write_time(source, fs::last_write_time(source) - std::chrono::hours(24));
+  EXPECT_EQ(launch().out, "old\n");
+
+  make_it_print("\"");
+  const Finished broken = launch();
+  EXPECT_EQ(broken.status, 2);
+  EXPECT_EQ(broken.out, "");
+}
+
+TEST_F(Launcher, AnalysisCommandsSetUpNoCudaBuild) {
+  EXPECT_EQ(launch({"compare", "a", "b"}).status, 0);
+  EXPECT_TRUE(fs::exists(checkout.path("build/analysis")));
+  EXPECT_FALSE(fs::exists(checkout.path("build/release")));
+}
+
+TEST_F(Launcher, SaysWhatItInstalls) {
+  checkout.write("lacks", "fmt GTest");
+  const Finished refused = launch({}, "never");
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, Not(HasSubstr("apt-get")));
+
+  const Finished finished = launch();
+  EXPECT_EQ(finished.out, "one\n");
+  EXPECT_THAT(finished.err,
+              HasSubstr("installing Debian packages: libfmt-dev libgtest-dev libgmock-dev"));
+}
+
+TEST_F(Launcher, TakesAMissingToolkitFromCondaForge) {
+  checkout.write("lacks", "fmt CUDAToolkit");
+  const Finished finished = launch();
+  EXPECT_EQ(finished.status, 2);
+  EXPECT_THAT(finished.err, AllOf(HasSubstr("cuda-version=12.9"), HasSubstr("micromamba create"),
+                                  Not(HasSubstr("apt-get"))));
+}
+
+}  // namespace
+}  // namespace graphbench::test
