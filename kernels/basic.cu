@@ -16,7 +16,12 @@ __global__ void checked_kernel(CheckedNode self) {
   atomicAdd(&self.runs[self.node], 1U);
 }
 
-__global__ void latch_kernel(volatile LatchState* state) {
+struct LatchArgument {
+  volatile LatchState* state;
+};
+
+__global__ void latch_kernel(LatchArgument argument) {
+  volatile LatchState* state = argument.state;
   const long long begin = clock64();
   while (state->released == 0) {
     if (clock64() - begin > kLatchLimitCycles) {
@@ -37,7 +42,7 @@ KernelCall checked(const CheckedNode& node) {
 }
 
 KernelCall latch(volatile LatchState* state) {
-  return {latch_kernel, state};
+  return {latch_kernel, LatchArgument{state}};
 }
 
 }  // namespace graphbench::kernels

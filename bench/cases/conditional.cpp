@@ -6,7 +6,7 @@ namespace graphbench::worker {
 namespace {
 
 void measure_loop_graph(Trial& trial, Graph (DeviceLoop::*build)() const) {
-  const Stream stream = make_stream();
+  const Stream& stream = trial.stream();
   const DeviceLoop loop(trial.number("trips"));
   const GraphExec exec = instantiate((loop.*build)());
   loop.verify(
@@ -22,7 +22,7 @@ void unrolled_loop(Trial& trial) {
 }
 
 void host_loop(Trial& trial) {
-  const Stream stream = make_stream();
+  const Stream& stream = trial.stream();
   const DeviceLoop loop(trial.number("trips"));
   loop.verify(
       trial.measure([&](Stopwatch& watch) { watch.time([&] { loop.run_from_host(stream); }); }));

@@ -7,7 +7,7 @@ namespace graphbench::worker {
 namespace {
 
 void instantiate_graph(Trial& trial, Workload& work) {
-  const Stream stream = make_stream();
+  const Stream& stream = trial.stream();
   const Graph graph = work.build();
   trial.measure([&](Stopwatch& watch) {
     GraphExec exec;
@@ -17,7 +17,7 @@ void instantiate_graph(Trial& trial, Workload& work) {
 }
 
 void first_launch(Trial& trial, Workload& work) {
-  const Stream stream = make_stream();
+  const Stream& stream = trial.stream();
   const Graph graph = work.build();
   trial.measure([&](Stopwatch& watch) {
     const GraphExec exec = instantiate(graph);
@@ -26,7 +26,7 @@ void first_launch(Trial& trial, Workload& work) {
 }
 
 void launch_call(Trial& trial, Workload& work) {
-  const Stream stream = make_stream();
+  const Stream& stream = trial.stream();
   const GraphExec exec = instantiate(work.build());
   trial.measure([&](Stopwatch& watch) {
     watch.time([&] { work.launch(exec, stream); });
@@ -35,14 +35,14 @@ void launch_call(Trial& trial, Workload& work) {
 }
 
 void round_trip(Trial& trial, Workload& work) {
-  const Stream stream = make_stream();
+  const Stream& stream = trial.stream();
   const GraphExec exec = instantiate(work.build());
   work.prove(exec, stream);
   trial.measure([&](Stopwatch& watch) { watch.time([&] { work.run(exec, stream); }); });
 }
 
 void device_time(Trial& trial, Workload& work) {
-  const Stream stream = make_stream();
+  const Stream& stream = trial.stream();
   const GraphExec exec = instantiate(work.build());
   Latch latch;
   work.run(exec, stream);
@@ -54,7 +54,7 @@ void device_time(Trial& trial, Workload& work) {
 }
 
 void stream_round_trip(Trial& trial, Workload& work) {
-  const Stream stream = make_stream();
+  const Stream& stream = trial.stream();
   trial.measure([&](Stopwatch& watch) {
     watch.time([&] {
       for (const KernelCall& call : work.calls()) launch(call, stream);

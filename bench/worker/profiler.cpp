@@ -10,9 +10,8 @@ namespace graphbench::worker {
 namespace {
 
 /// What a profiler has seen changes what it leaves behind, so every worker shows it the same work.
-void run_fixed_work() {
+void run_fixed_work(const Stream& stream) {
   constexpr unsigned kSize = 100;
-  const Stream stream = make_stream();
   Workload chain(make_topology("chain", kSize), Workload::Kernels::checked);
   chain.run(instantiate(chain.build()), stream);
   chain.verify();
@@ -42,10 +41,10 @@ void Profiler::attach() {
   phases_.time_and_record("ProfilerAttach", [&] { tracer_.emplace(cupti_file_).start(); });
 }
 
-void Profiler::detach() {
+void Profiler::detach(const Stream& stream) {
   if (state_ != State::cupti_stopped && state_ != State::cupti_finalized) return;
   phases_.enter("ProfilerTrace");
-  run_fixed_work();
+  run_fixed_work(stream);
   synchronize_device();
   phases_.enter("ProfilerDetach");
   tracer_->stop();

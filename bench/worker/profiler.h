@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "bench/worker/cuda_handles.h"
 #include "bench/worker/cupti_tracer.h"
 #include "bench/worker/phases.h"
 #include "bench/worker/states.h"
@@ -17,7 +18,7 @@ class Profiler {
   /// The ProfilerAttach phase, in the states that have one.
   void attach();
   /// In the states that the profiler has left: traces fixed work, then stops or finalizes.
-  void detach();
+  void detach(const Stream& stream);
 
   /// Flushes, and returns the record counts since the last call. Throws a Failure if they belie
   /// the state. The device must be idle, and must have run a kernel since the last call.

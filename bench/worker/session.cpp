@@ -32,9 +32,10 @@ void Session::start_steady() {
   start_.emplace(phases_, request_.driver);
   start_->reach_first_kernel(request_.device);
   start_->start_runtime();
+  stream_ = make_stream();
   profiler_.attach();
   describe();
-  profiler_.detach();
+  profiler_.detach(stream_);
   check_libraries();
   is_started_ = true;
 }

@@ -29,6 +29,7 @@ class Session {
 
   [[nodiscard]] bool has_failed() const { return failed_; }
   [[nodiscard]] const protocol::Sender& sender() const { return sender_; }
+  [[nodiscard]] const Stream& stream() const { return stream_; }
   Phases& phases() { return phases_; }
   Profiler& profiler() { return profiler_; }
 
@@ -41,6 +42,7 @@ class Session {
   Phases phases_;
   Profiler profiler_;
   std::optional<ColdStart> start_;
+  Stream stream_;
   bool is_started_ = false;
   bool failed_ = false;
 };

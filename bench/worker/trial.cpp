@@ -77,7 +77,7 @@ unsigned Trial::measure(const Iteration& iteration) {
 
 void Trial::rehearse(const std::function<void(Trial&)>& body) {
   phases_.enter("Rehearse");
-  Trial rehearsal(point_, phases_);
+  Trial rehearsal(point_, phases_, stream_);
   rehearsal.is_rehearsal_ = true;
   body(rehearsal);
   phases_.enter("Prepare");

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "bench/worker/cuda_handles.h"
 #include "bench/worker/phases.h"
 
 namespace graphbench::worker {
@@ -45,7 +46,11 @@ class Trial {
  public:
   using Iteration = std::function<void(Stopwatch&)>;
 
-  Trial(Point point, Phases& phases) : point_(std::move(point)), phases_(phases) {}
+  Trial(Point point, Phases& phases, const Stream& stream) : point_(std::move(point)), phases_(phases), stream_(stream) {}
+
+  /// The process's one stream. Once kernels have run on a few different streams, every graph node
+  /// in the process stays slower, so a case that needs more streams needs a process of its own.
+  [[nodiscard]] const Stream& stream() const { return stream_; }
 
   [[nodiscard]] const std::string& text(std::string_view key) const;
   [[nodiscard]] unsigned number(std::string_view key) const;
@@ -62,6 +67,7 @@ class Trial {
  private:
   Point point_;
   Phases& phases_;
+  const Stream& stream_;
   bool is_rehearsal_ = false;
   std::vector<double> values_ns_;
   double cpu_ns_ = 0;

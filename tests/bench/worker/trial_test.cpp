@@ -11,7 +11,8 @@ class TrialTest : public testing::Test {
  protected:
   protocol::Sender no_runner{-1};
   Phases phases{no_runner};
-  Trial trial{{{"nodes", "12"}}, phases};
+  Stream no_stream;
+  Trial trial{{{"nodes", "12"}}, phases, no_stream};
 };
 
 TEST_F(TrialTest, ReportsTheMedianWithoutTheWarmUp) {
