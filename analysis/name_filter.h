@@ -11,8 +11,9 @@ namespace graphbench {
 /// name, inverted by a leading "-". "all" and the empty text select everything.
 class NameFilter {
  public:
+  NameFilter() = default;
   /// Throws UsageError for a malformed expression.
-  explicit NameFilter(std::string pattern = "");
+  explicit NameFilter(std::string pattern);
 
   [[nodiscard]] bool matches(const std::string& name) const;
   [[nodiscard]] const std::string& pattern() const { return pattern_; }

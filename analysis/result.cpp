@@ -43,4 +43,12 @@ std::size_t Run::count(Outcome outcome) const {
   return total;
 }
 
+bool Run::is_ours() const {
+  return context.contains(kSchemaKey);
+}
+
+bool Run::is_complete() const {
+  return !context.contains(kCompleteKey) || fact(kCompleteKey) == "true";
+}
+
 }  // namespace graphbench

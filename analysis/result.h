@@ -67,10 +67,15 @@ struct Run {
   Context user_context;
   Processor processor;
   std::vector<Series> series;
+  /// What a reader had to assume, for whoever judges the run.
+  std::vector<std::string> caveats;
 
   /// The context's value, or an empty one.
   [[nodiscard]] std::string fact(const std::string& key) const;
   [[nodiscard]] std::size_t count(Outcome outcome) const;
+  /// Whether graphbench wrote it, rather than another Google Benchmark program.
+  [[nodiscard]] bool is_ours() const;
+  [[nodiscard]] bool is_complete() const;
 };
 
 // Context keys that have a meaning to graphbench.
@@ -80,6 +85,14 @@ inline constexpr const char* kCompleteKey = "graphbench_complete";
 inline constexpr const char* kIncompleteReasonKey = "graphbench_incomplete_reason";
 /// One note a line.
 inline constexpr const char* kNotesKey = "graphbench_notes";
+
+/// Equal in the two runs of one `ab`.
+inline constexpr const char* kInterleavedKey = "graphbench_interleaved";
+/// Set if `ab` was free to add rounds: the number after which it first looked at the results.
+inline constexpr const char* kFirstLookKey = "graphbench_first_look";
+
+/// Each process's time for fixed work that uses no CUDA.
+inline constexpr const char* kControlCounter = "control_us";
 
 /// Takes the failure of a worker that had already delivered all its rows. No listing has it.
 inline constexpr const char* kWorkerExitCase = "Worker/Exit";

@@ -18,31 +18,32 @@ bool is_harmless(char32_t code) {
   const auto within = [&](char32_t first, char32_t last) { return code >= first && code <= last; };
   const bool control = code < 0x20 || within(0x7F, 0x9F);
   const bool reorders_text = within(0x2028, 0x202E) || within(0x2066, 0x2069);
-  const bool no_character = within(0xD800, 0xDFFF) || within(0xFFFE, 0xFFFF) || code > 0x10FFFF;
-  return !control && !reorders_text && !no_character;
-}
-
-/// The bytes of the first character if it can be shown, or 0.
-std::size_t printable_length(std::string_view text) {
-  constexpr std::array<char32_t, 5> kSmallestByLength = {0, 0, 0x80, 0x800, 0x10000};
-  const auto lead = static_cast<unsigned char>(text.front());
-  const auto length = static_cast<std::size_t>(std::countl_one(lead));
-  if (length == 0) return is_harmless(lead) ? 1 : 0;
-  if (length == 1 || length > 4 || length > text.size()) return 0;
-  char32_t code = lead & (0x7FU >> length);
-  for (const char byte : text.substr(1, length - 1)) {
-    if (!is_continuation(byte)) return 0;
-    code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
-  }
-  return code >= kSmallestByLength.at(length) && is_harmless(code) ? length : 0;
+  return !control && !reorders_text && !within(0xFFFE, 0xFFFF);
 }
 
 }  // namespace
 
+Character first_character(std::string_view text) {
+  constexpr std::array<char32_t, 5> kSmallestByLength = {0, 0, 0x80, 0x800, 0x10000};
+  const auto lead = static_cast<unsigned char>(text.front());
+  const auto length = static_cast<std::size_t>(std::countl_one(lead));
+  if (length == 0) return {lead, 1};
+  if (length == 1 || length > 4 || length > text.size()) return {};
+  char32_t code = lead & (0x7FU >> length);
+  for (const char byte : text.substr(1, length - 1)) {
+    if (!is_continuation(byte)) return {};
+    code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
+  }
+  const bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
+  if (code < kSmallestByLength.at(length) || code > 0x10FFFF || is_surrogate) return {};
+  return {code, length};
+}
+
 std::string printable(std::string_view text) {
   std::string shown;
   while (!text.empty()) {
-    const std::size_t length = printable_length(text);
+    const Character character = first_character(text);
+    const std::size_t length = is_harmless(character.code) ? character.length : 0;
     if (length > 0) {
       shown += text.substr(0, length);
     } else {

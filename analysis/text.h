@@ -6,6 +6,15 @@
 
 namespace graphbench {
 
+struct Character {
+  char32_t code = 0;
+  /// In bytes; 0 if the text does not begin with valid UTF-8.
+  std::size_t length = 0;
+};
+
+/// `text` must not be empty.
+Character first_character(std::string_view text);
+
 /// One line of valid UTF-8 that cannot steer a terminal: control characters and stray bytes
 /// become \xNN.
 std::string printable(std::string_view text);

@@ -147,7 +147,7 @@ std::string run_problems(const Run& run) {
   }
   text += list_outcome(run, Outcome::skipped, "Skipped");
   text += list_outcome(run, Outcome::failed, "FAILED");
-  if (run.fact(kCompleteKey) == "false") {
+  if (!run.is_complete()) {
     text += fmt::format("\nThe run is incomplete: {}\n", printable(run.fact(kIncompleteReasonKey)));
   }
   return text;

@@ -6,6 +6,9 @@
 int main(int argc, char** argv) {
   using namespace graphbench;
   try {
+    const std::string_view command = argc > 1 ? argv[1] : "";
+    if (command == "compare") return cli::compare_command({argv + 2, argv + argc});
+    if (command == "ab") return cli::ab_command({argv + 2, argv + argc});
     return cli::run_command({argv + 1, argv + argc});
   } catch (const std::exception& error) {
     std::cerr << "graphbench: " << printable(error.what()) << '\n';

@@ -12,11 +12,6 @@ namespace {
 
 using Text = const std::string&;
 
-CLI::Option* add_text_flag(CLI::App& parser, Text name, Text placeholder, Text description,
-                           const std::function<void(Text)>& take) {
-  return parser.add_option_function<std::string>(name, take, description)->type_name(placeholder);
-}
-
 CLI::Option* add_repeatable_flag(CLI::App& parser, Text name, Text description,
                                  const std::function<void(Text)>& take) {
   const auto take_all = [take](const Arguments& values) { std::ranges::for_each(values, take); };
@@ -76,7 +71,8 @@ void add_schedule_flags(CLI::App& parser, runner::Schedule& schedule) {
                                     schedule.rounds =
                                         parse_number(text, "--benchmark_repetitions", 1, 1'000'000);
                                   }));
-  add_seconds_flag(parser, "--timeout", schedule.phase_timeout, "Limit for each phase (120)");
+  add_seconds_flag(parser, "--timeout", 0.001, schedule.phase_timeout,
+                   "Limit for each phase (120)");
   schedule.seed = std::random_device()();
   add_text_flag(parser, "--seed", "N", "Fixes the order of processes (random)", [&](Text text) {
     schedule.seed = parse_number<std::uint64_t>(text, "--seed", 0, UINT64_MAX);
@@ -113,10 +109,10 @@ CLI::Option* as_benchmark_flag(CLI::Option* option) {
   return option->envname(variable)->group("Google Benchmark's options");
 }
 
-CLI::Option* add_seconds_flag(CLI::App& parser, Text name, Nanoseconds& duration,
+CLI::Option* add_seconds_flag(CLI::App& parser, Text name, double least, Nanoseconds& duration,
                               Text description) {
-  return add_text_flag(parser, name, "SECONDS", description, [name, &duration](Text text) {
-    duration = static_cast<Nanoseconds>(parse_number(text, name, 0.001, 1e6) * kSecond);
+  return add_text_flag(parser, name, "SECONDS", description, [name, least, &duration](Text text) {
+    duration = static_cast<Nanoseconds>(parse_number(text, name, least, 1e6) * kSecond);
   });
 }
 

@@ -24,8 +24,8 @@ void add_measure_flags(CLI::App& parser, MeasureFlags& flags);
 /// A flag of Google Benchmark's, which can also be set by its name in capitals in the environment.
 CLI::Option* as_benchmark_flag(CLI::Option* option);
 
-/// A positive number of seconds.
-CLI::Option* add_seconds_flag(CLI::App& parser, const std::string& name, Nanoseconds& duration,
-                              const std::string& description);
+/// A number of seconds, from `least`.
+CLI::Option* add_seconds_flag(CLI::App& parser, const std::string& name, double least,
+                              Nanoseconds& duration, const std::string& description);
 
 }  // namespace graphbench::cli

@@ -25,6 +25,7 @@ class Measurement {
   /// Whether the run stopped because there is nothing here to measure.
   [[nodiscard]] bool never_began() const;
   [[nodiscard]] const std::optional<runner::Stop>& stop() const { return stop_; }
+  void say(const std::string& line) { progress_.say(line); }
   std::vector<runner::Side>& sides() { return sides_; }
 
  private:

@@ -38,6 +38,35 @@ bool parse(CLI::App& parser, const Arguments& arguments) {
   return false;
 }
 
+CLI::Option* add_text_flag(CLI::App& parser, const std::string& name,
+                           const std::string& placeholder, const std::string& description,
+                           const std::function<void(const std::string&)>& take) {
+  return parser.add_option_function<std::string>(name, take, description)->type_name(placeholder);
+}
+
+Arguments split_words(std::string_view text) {
+  Arguments words;
+  bool in_word = false;
+  char quote = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char character = text[at];
+    if (quote == 0 && std::isspace(static_cast<unsigned char>(character)) != 0) {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    if (character == '\\' && quote != '\'' && at + 1 < text.size()) {
+      words.back() += text[++at];
+    } else if (quote != 0 ? character == quote : character == '\'' || character == '"') {
+      quote = quote == 0 ? character : '\0';
+    } else {
+      words.back() += character;
+    }
+  }
+  if (quote != 0) throw UsageError(fmt::format("a {} is never closed", quote));
+  return words;
+}
+
 std::pair<std::string, std::string> split_assignment(const std::string& text,
                                                      const std::string& flag) {
   const auto equals = text.find('=');

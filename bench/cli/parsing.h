@@ -13,6 +13,15 @@ std::unique_ptr<CLI::App> make_parser(const std::string& name, const std::string
 /// Returns false if it printed the help or the version instead. Throws UsageError.
 bool parse(CLI::App& parser, const Arguments& arguments);
 
+/// A flag whose value is handed to `take`.
+CLI::Option* add_text_flag(CLI::App& parser, const std::string& name,
+                           const std::string& placeholder, const std::string& description,
+                           const std::function<void(const std::string&)>& take);
+
+/// Splits at white space, with a shell's quotes and backslashes but none of its expansions. Throws
+/// UsageError for an open quote.
+Arguments split_words(std::string_view text);
+
 /// Splits "KEY=VALUE". Throws UsageError, which names `flag`.
 std::pair<std::string, std::string> split_assignment(const std::string& text,
                                                      const std::string& flag);

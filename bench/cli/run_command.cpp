@@ -67,6 +67,10 @@ int run_command(const Arguments& arguments) {
                                   "Measures CUDA start-up, graphs and conditional loops, with "
                                   "profilers attached and detached.");
   parser->set_version_flag("--version", fmt::format("graphbench {} ({})", version(), commit()));
+  parser->footer(
+      "Other commands, each with its own --help:\n"
+      "  graphbench compare BASE NEW       Is NEW slower? Needs no GPU\n"
+      "  graphbench ab --a=... --b=...     Measure two set-ups interleaved, and compare them");
   add_measure_flags(*parser, flags);
   add_output_flags(*parser, output);
   if (!parse(*parser, arguments)) return kExitGood;

@@ -46,7 +46,8 @@ class Trial {
  public:
   using Iteration = std::function<void(Stopwatch&)>;
 
-  Trial(Point point, Phases& phases, const Stream& stream) : point_(std::move(point)), phases_(phases), stream_(stream) {}
+  Trial(Point point, Phases& phases, const Stream& stream)
+      : point_(std::move(point)), phases_(phases), stream_(stream) {}
 
   /// The process's one stream. Once kernels have run on a few different streams, every graph node
   /// in the process stays slower, so a case that needs more streams needs a process of its own.

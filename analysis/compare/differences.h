@@ -1,0 +1,20 @@
+#pragma once
+
+#include "analysis/result.h"
+
+namespace graphbench {
+
+/// A context value that is not the same in two runs. A value that a run lacks is empty.
+struct Difference {
+  std::string key;
+  std::string base;
+  std::string next;
+};
+
+/// What differs between the machines and set-ups, leaving out what differs between any two runs.
+std::vector<Difference> find_differences(const Run& base, const Run& next);
+
+/// What the differences mean for the comparison.
+std::vector<std::string> difference_warnings(const std::vector<Difference>& differences);
+
+}  // namespace graphbench

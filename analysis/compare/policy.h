@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "analysis/name_filter.h"
+
+namespace graphbench {
+
+/// A slowdown must exceed both to be a regression.
+struct Threshold {
+  double fraction = 0;
+  double nanoseconds = 0;
+};
+
+/// What a team has decided to tolerate.
+class Policy {
+ public:
+  /// Throws UsageError with the file's name, the place and the cause.
+  static Policy read(const std::filesystem::path& path);
+
+  [[nodiscard]] Threshold threshold(const std::string& name) const;
+  /// The reason given, if the row's failures are known.
+  [[nodiscard]] std::optional<std::string> known_failure(const std::string& name) const;
+  /// The patterns that match none of the names, and so may be mistyped.
+  [[nodiscard]] std::vector<std::string> unused_patterns(
+      const std::vector<std::string>& names) const;
+
+  struct Rule {
+    NameFilter names;
+    std::optional<double> percent;
+    std::optional<double> microseconds;
+    std::optional<std::string> known_failure;
+  };
+
+ private:
+  std::vector<Rule> rules_;
+};
+
+}  // namespace graphbench

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+/// The tests behind verdicts. docs/statistics.md says why these.
+namespace graphbench {
+
+/// How one set of times differs from another, on a log scale.
+struct Shift {
+  /// The log of the ratio, new over base.
+  double estimate = 0;
+  double standard_error = 0;
+  double degrees_of_freedom = 1;
+
+  /// The one-sided p-value for "new is slower".
+  [[nodiscard]] double p_slower() const;
+  /// How many standard errors leave `tail` of the probability beyond them.
+  [[nodiscard]] double critical_value(double tail) const;
+};
+
+/// Yuen's test: Welch's, on logs, with a tenth of each side trimmed from either end. Needs two
+/// samples a side.
+Shift estimate_shift(const std::vector<double>& base, const std::vector<double>& next);
+
+/// Holm's adjusted p-values, in the order given.
+std::vector<double> holm_adjusted(const std::vector<double>& p_values);
+
+struct Failures {
+  unsigned failed = 0;
+  unsigned trials = 0;
+};
+
+/// Fisher's exact one-sided p-value for "new fails more often".
+double p_fails_more(Failures base, Failures next);
+
+}  // namespace graphbench

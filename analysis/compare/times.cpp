@@ -1,0 +1,193 @@
+#include "analysis/compare/times.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/compare/looks.h"
+#include "analysis/compare/statistics.h"
+#include "analysis/names.h"
+#include "analysis/text.h"
+#include "support/clock.h"
+#include "support/descriptive.h"
+
+namespace graphbench {
+namespace {
+
+// The chance of any false "significant" in each family of rows. Profiler rows have a budget of
+// their own, so that they take no power from the rest.
+constexpr double kUnprofiledLevel = 0.01;
+constexpr double kProfiledLevel = 0.005;
+constexpr double kIntervalTail = 0.025;
+constexpr double kOtherGpuRatio = 1.5;
+constexpr double kStallRatio = 10;
+constexpr double kMostRounds = 1000;
+
+struct TestedRow {
+  const TimedRow* row;
+  Shift shift;
+};
+
+struct Evidence {
+  bool is_slower = false;
+  bool is_faster = false;
+  /// The p-value that a row needs if it is the only one to change.
+  double row_level = 0;
+};
+
+std::string change_text(double ratio) {
+  if (ratio >= 2) return short_number(ratio) + " times as slow";
+  return fmt::format("{:.1f}% {}", 100 * std::abs(ratio - 1), ratio >= 1 ? "slower" : "faster");
+}
+
+std::string percent_text(double ratio) {
+  return fmt::format("{:g}%", std::round(1000 * (ratio - 1)) / 10);
+}
+
+std::optional<Judgement> find_stall(const std::vector<double>& base,
+                                    const std::vector<double>& next) {
+  const double usual = std::ranges::max(base);
+  const auto stalls = std::ranges::count_if(
+      next, [&](double time) { return time > kStallRatio * usual && time - usual > kSecond; });
+  if (stalls == 0) return std::nullopt;
+  return Judgement{Verdict::regressed, Gate::fail,
+                   fmt::format("stall in {} of {}: up to {}, against at most {} in the base",
+                               stalls, counted(next.size(), "sample"),
+                               duration_text(std::ranges::max(next)), duration_text(usual))};
+}
+
+/// Something other than the change under test that may explain a slowdown of `ratio`.
+std::optional<std::string> find_excuse(const SeriesPair& pair, double ratio, double limit,
+                                       const Circumstances& circumstances) {
+  if (circumstances.is_other_gpu && ratio <= kOtherGpuRatio) return "another GPU may explain it";
+  const std::optional<double> control = control_ratio(pair);
+  // Driver calls suffer more from a busy host than the control does, hence the square.
+  if (circumstances.is_interleaved || !control || ratio > limit * *control * *control) return {};
+  return fmt::format("a slower host may explain it (the control is {})", change_text(*control));
+}
+
+/// Errors shrink with the root of the sample count. This many rounds would bring the interval under
+/// the limit, or the slowdown to significance, if the estimate held.
+int rounds_to_settle(const TestedRow& tested, double limit, double row_level) {
+  const Shift& shift = tested.shift;
+  const double bar = std::log(limit);
+  const bool is_over = shift.estimate > bar;
+  const double wanted_error = is_over
+                                  ? shift.estimate / shift.critical_value(row_level)
+                                  : (bar - shift.estimate) / shift.critical_value(kIntervalTail);
+  const auto rounds = static_cast<double>(std::min(tested.row->pair.base.count(Outcome::measured),
+                                                   tested.row->pair.next.count(Outcome::measured)));
+  const double needed = std::ceil(rounds * std::pow(shift.standard_error / wanted_error, 2));
+  return static_cast<int>(std::max(rounds + 1, std::fmin(needed, kMostRounds)));
+}
+
+void judge_tested(const TestedRow& tested, const Evidence& evidence, const Policy& policy,
+                  const Circumstances& circumstances) {
+  RowComparison& result = *tested.row->result;
+  const Threshold threshold = policy.threshold(result.name);
+  const double absolute = threshold.nanoseconds > 0 ? threshold.nanoseconds / *result.base_ns : 0;
+  // The margin keeps a change of exactly the threshold from tipping over by rounding.
+  const double limit = (1 + std::max(threshold.fraction, absolute)) * (1 + 1e-9);
+  const double ratio = *result.ratio;
+
+  if (evidence.is_slower && ratio > limit) {
+    const std::string finding =
+        fmt::format("{}, over the threshold of {}", change_text(ratio), percent_text(limit));
+    const auto excuse = find_excuse(tested.row->pair, ratio, limit, circumstances);
+    result.judgement =
+        excuse ? Judgement{Verdict::inconclusive, Gate::cannot_judge, finding + ", but " + *excuse}
+               : Judgement{Verdict::regressed, Gate::fail, finding};
+  } else if (evidence.is_faster && ratio < 1 / limit) {
+    result.judgement = {Verdict::improved, Gate::pass, change_text(ratio)};
+  } else if (result.interval->back() <= limit) {
+    result.judgement = {Verdict::unchanged, Gate::pass,
+                        "no slower than the threshold of " + percent_text(limit)};
+  } else {
+    const int rounds = rounds_to_settle(tested, limit, evidence.row_level);
+    result.rounds_to_settle = rounds;
+    result.judgement = {
+        Verdict::inconclusive, Gate::pass,
+        fmt::format("too noisy to rule out {}; {} {} rounds would settle it", percent_text(limit),
+                    rounds < kMostRounds ? "about" : "at least", rounds)};
+  }
+}
+
+void judge_family(const std::vector<TestedRow>& family, double level, const Policy& policy,
+                  const Circumstances& circumstances) {
+  std::vector<double> slower;
+  std::vector<double> faster;
+  for (const TestedRow& tested : family) {
+    const double penalty =
+        look_penalty(circumstances.first_look, tested.row->pair.next.samples.size());
+    const double p_value = tested.shift.p_slower();
+    slower.push_back(penalty * p_value);
+    faster.push_back(penalty * (1 - p_value));
+  }
+  slower = holm_adjusted(slower);
+  faster = holm_adjusted(faster);
+  for (std::size_t i = 0; i < family.size(); ++i) {
+    judge_tested(
+        family[i],
+        {slower[i] <= level, faster[i] <= level, level / static_cast<double>(family.size())},
+        policy, circumstances);
+  }
+}
+
+/// Fills in the ratio, and the judgement if that needs no test. Otherwise returns the shift to
+/// test.
+std::optional<Shift> estimate(const TimedRow& row) {
+  RowComparison& result = *row.result;
+  const std::vector<double> base = row.pair.base.real_times();
+  const std::vector<double> next = row.pair.next.real_times();
+  const std::size_t fewest = std::min(base.size(), next.size());
+  std::optional<Shift> shift;
+  if (fewest >= 2) {
+    shift = estimate_shift(base, next);
+    const double margin = shift->standard_error * shift->critical_value(kIntervalTail);
+    result.ratio = std::exp(shift->estimate);
+    result.interval = {std::exp(shift->estimate - margin), std::exp(shift->estimate + margin)};
+  } else if (*result.base_ns > 0) {
+    result.ratio = *result.new_ns / *result.base_ns;
+  }
+
+  if (const auto stall = find_stall(base, next)) {
+    result.judgement = *stall;
+  } else if (case_of(result.name) == "Init/FirstStart") {
+    result.judgement = {Verdict::unchanged, Gate::pass,
+                        "no stall, which is all that it is judged by"};
+  } else if (fewest < kFewestSamples) {
+    result.rounds_to_settle = static_cast<int>(kFewestSamples);
+    result.judgement = {Verdict::inconclusive, Gate::cannot_judge,
+                        fmt::format("too few samples: {} and {}, where {} a side are needed",
+                                    base.size(), next.size(), kFewestSamples)};
+  } else {
+    return shift;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<double> control_ratio(const SeriesPair& pair) {
+  const std::vector<double> base = pair.base.counter(kControlCounter);
+  const std::vector<double> next = pair.next.counter(kControlCounter);
+  if (base.empty() || next.empty() || median(base) <= 0) return std::nullopt;
+  return median(next) / median(base);
+}
+
+void judge_times(const std::vector<TimedRow>& rows, const Policy& policy,
+                 const Circumstances& circumstances) {
+  std::vector<TestedRow> unprofiled;
+  std::vector<TestedRow> profiled;
+  for (const TimedRow& row : rows) {
+    const std::optional<Shift> shift = estimate(row);
+    if (!shift) continue;
+    const std::string_view state = profiler_state(row.result->name);
+    (state.empty() || state == kNoProfiler ? unprofiled : profiled).push_back({&row, *shift});
+  }
+  judge_family(unprofiled, kUnprofiledLevel, policy, circumstances);
+  judge_family(profiled, kProfiledLevel, policy, circumstances);
+}
+
+}  // namespace graphbench

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace graphbench {
+
+/// Worst first.
+enum class Verdict {
+  failed,
+  regressed,
+  missing,
+  inconclusive,
+  fixed,
+  improved,
+  added,
+  skipped,
+  unchanged
+};
+
+inline std::string_view verdict_name(Verdict verdict) {
+  constexpr std::array<std::string_view, 9> kNames = {"failed",       "regressed", "missing",
+                                                      "inconclusive", "fixed",     "improved",
+                                                      "new",          "skipped",   "unchanged"};
+  return kNames.at(static_cast<std::size_t>(verdict));
+}
+
+/// What a row, or a whole comparison, means for the exit status. Worst first.
+enum class Gate { fail, cannot_judge, pass };
+
+inline std::string_view gate_name(Gate gate) {
+  constexpr std::array<std::string_view, 3> kNames = {"fail", "cannot_judge", "pass"};
+  return kNames.at(static_cast<std::size_t>(gate));
+}
+
+struct Judgement {
+  Verdict verdict = Verdict::unchanged;
+  Gate gate = Gate::pass;
+  std::string reason;
+};
+
+struct RowComparison {
+  std::string name;
+  Judgement judgement;
+  /// Medians of the measured samples.
+  std::optional<double> base_ns;
+  std::optional<double> new_ns;
+  /// New over base, with its 95% interval.
+  std::optional<double> ratio;
+  std::optional<std::array<double, 2>> interval;
+  /// Set if only noise or too few samples keep the row from a verdict.
+  std::optional<int> rounds_to_settle;
+  /// Some samples failed, even if that is no news.
+  bool has_failures = false;
+};
+
+}  // namespace graphbench

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+
+#include "analysis/result.h"
+
+namespace graphbench {
+
+/// One side of a comparison: a file, or the .json files of a folder pooled into one run. Each of
+/// graphbench's files adds all its samples. Each of another program's adds one, its median, because
+/// repetitions inside a process are not independent. Where the files disagree on a context value,
+/// it lists them all. Throws UsageError.
+Run read_runs(const std::filesystem::path& path);
+
+}  // namespace graphbench

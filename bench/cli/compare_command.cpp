@@ -1,0 +1,26 @@
+// graphbench compare BASE NEW
+#include "analysis/input/run_folder.h"
+#include "bench/cli/verdict_flags.h"
+
+namespace graphbench::cli {
+
+int compare_command(const Arguments& arguments) {
+  VerdictFlags flags;
+  std::string base;
+  std::string next;
+  const auto parser = make_parser(
+      "graphbench compare",
+      "Says whether NEW is slower than BASE. Exits with 0 if not, 1 if so, 3 if it cannot judge.");
+  parser->add_option("BASE", base, "A Google Benchmark JSON file, or a folder of them")->required();
+  parser->add_option("NEW", next, "Likewise")->required();
+  add_text_flag(*parser, "--benchmark_filter", "REGEX", "Compare only the names that match",
+                [&](const std::string& pattern) { flags.options.filter = NameFilter(pattern); });
+  add_verdict_flags(*parser, flags);
+  if (!parse(*parser, arguments)) return kExitGood;
+
+  const Run base_run = read_runs(base);
+  const Run new_run = read_runs(next);
+  return report_verdict(compare(base_run, new_run, flags.options), flags);
+}
+
+}  // namespace graphbench::cli

@@ -1,0 +1,41 @@
+#include "bench/cli/verdict_flags.h"
+
+#include "analysis/output/comparison_data.h"
+#include "analysis/output/comparison_text.h"
+#include "analysis/text.h"
+
+namespace graphbench::cli {
+namespace {
+
+std::string render(const Comparison& comparison, const VerdictFlags& flags) {
+  if (flags.format == "markdown") return comparison_markdown(comparison);
+  if (flags.format == "json") return comparison_json(comparison);
+  if (flags.format == "junit") return comparison_junit(comparison);
+  if (flags.format == "csv") return comparison_csv(comparison);
+  return comparison_table(comparison, flags.show_all);
+}
+
+}  // namespace
+
+void add_verdict_flags(CLI::App& parser, VerdictFlags& flags) {
+  parser.add_option("--format", flags.format, "(table)")
+      ->check(CLI::IsMember({"table", "markdown", "json", "junit", "csv"}));
+  add_text_flag(parser, "--policy", "FILE", "Thresholds and known failures, by name pattern",
+                [&](const std::string& path) { flags.options.policy = Policy::read(path); });
+  parser.add_flag("--strict", flags.options.strict, "Exit with 3 if a row is too noisy to settle");
+  parser.add_flag("--all", flags.show_all, "List unchanged rows in the table too");
+}
+
+int report_verdict(const Comparison& comparison, const VerdictFlags& flags) {
+  print(render(comparison, flags));
+  if (flags.format == "csv") {  // it has no place for these
+    for (const std::string& warning : comparison.warnings) {
+      std::cerr << "Warning: " << printable(warning) << '\n';
+    }
+    std::cerr << gate_name(comparison.gate) << ": " << printable(comparison.reason) << '\n';
+  }
+  if (comparison.gate == Gate::cannot_judge) return kExitCannotJudge;
+  return comparison.gate == Gate::fail ? kExitFailed : kExitGood;
+}
+
+}  // namespace graphbench::cli

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "analysis/compare/comparison.h"
+#include "bench/cli/parsing.h"
+
+/// What the commands that give a verdict have in common.
+namespace graphbench::cli {
+
+struct VerdictFlags {
+  CompareOptions options;
+  std::string format = "table";
+  bool show_all = false;
+};
+
+/// --format, --policy, --strict and --all.
+void add_verdict_flags(CLI::App& parser, VerdictFlags& flags);
+
+/// Prints the comparison, and returns its exit status.
+int report_verdict(const Comparison& comparison, const VerdictFlags& flags);
+
+}  // namespace graphbench::cli
