@@ -2,7 +2,8 @@ include(GoogleTest)
 
 add_subdirectory(fakes)
 
-add_library(graphbench_harness STATIC harness/program.cpp harness/results.cpp harness/scratch.cpp)
+add_library(graphbench_harness STATIC
+  harness/noise.cpp harness/program.cpp harness/results.cpp harness/runs.cpp harness/scratch.cpp)
 target_link_libraries(graphbench_harness
   PUBLIC graphbench_runner nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
 target_compile_definitions(graphbench_harness PUBLIC
@@ -27,6 +28,12 @@ endfunction()
 
 graphbench_tests(unit_tests unit support analysis bench/protocol bench/runner)
 graphbench_tests(command_tests commands bench/cli tools)
+
+foreach(study noise_study compare_speed)
+  add_executable(${study} study/${study}.cpp)
+  target_link_libraries(${study} PRIVATE graphbench_harness benchmark::benchmark)
+  set_target_properties(${study} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endforeach()
 
 if(GRAPHBENCH_CUDA)
   graphbench_tests(worker_tests worker bench/worker)

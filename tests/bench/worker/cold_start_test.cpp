@@ -106,6 +106,17 @@ TEST_F(ColdStart, AMismatchedDriverIsExplained) {
   EXPECT_THAT(first_error(init_row("cuInit")), AllOf(HasSubstr("803"), HasSubstr("kernel module")));
 }
 
+TEST_F(ColdStart, AbExplainsADriverThatDoesNotStartOnEitherSide) {
+  for (const std::string side : {"--a", "--b"}) {
+    const Finished finished = run_program(
+        Arguments{kGraphbench, "ab", side + "=--env=FAKE_SCRIPT=cuInit=return:803",
+                  "--benchmark_repetitions=1", "--budget=0", "--benchmark_out=" + scratch.path()} +
+        kInit + Arguments{"--benchmark_filter=cuInit"});
+    EXPECT_EQ(finished.status, side == "--a" ? 3 : 1);
+    EXPECT_THAT(finished.out, HasSubstr("may not be older than the module"));
+  }
+}
+
 TEST_F(ColdStart, NoGpuAndNoDriverAreOneMessageAndExitFour) {
   scratch.write("results.json", "earlier");
   const Finished no_gpu = run({kUseFakeDriver}, "cuInit=return:100");

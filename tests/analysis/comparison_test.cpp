@@ -1,0 +1,258 @@
+#include <random>
+
+#include "support/errors.h"
+#include "tests/harness/results.h"
+#include "tests/harness/runs.h"
+
+namespace graphbench::test {
+namespace {
+
+const std::string kRow = "Graph/A/profiler:none";
+
+/// Compares one row beside an unchanged one. Returns "verdict/gate of the whole".
+std::string judge(const Series& base, const Series& next, const Context& base_context = {},
+                  const Context& new_context = {}, const CompareOptions& options = {}) {
+  const Series other = steady("Other", 100);
+  const Comparison result =
+      compare(our_run({base, other}, base_context), our_run({next, other}, new_context), options);
+  return std::string(verdict_name(row_named(result, base.name).judgement.verdict)) + "/" +
+         std::string(gate_name(result.gate));
+}
+
+CompareOptions with_policy(const std::string& rules) {
+  const Scratch scratch;
+  return {.policy = Policy::read(scratch.write("policy.json", R"({"rules": [)" + rules + "]}"))};
+}
+
+TEST(Verdicts, ASlowdownMustBeSignificantAndOverTheThreshold) {
+  const Series base = steady(kRow, 1000);
+  EXPECT_EQ(judge(base, steady(kRow, 1070)), "regressed/fail");
+  EXPECT_EQ(judge(base, steady(kRow, 1030)), "unchanged/pass");
+  EXPECT_EQ(judge(base, steady(kRow, 900)), "improved/pass");
+  EXPECT_EQ(judge(base, steady(kRow, 1070, 10, 0.4)), "inconclusive/pass");
+  EXPECT_EQ(judge(steady("Init/X", 1000), steady("Init/X", 1070)), "unchanged/pass");
+  EXPECT_EQ(judge(steady("Init/X", 1000), steady("Init/X", 1120)), "regressed/fail");
+  EXPECT_EQ(judge(steady(kRow, 1000, 10, 0), steady(kRow, 1050, 10, 0)), "unchanged/pass");
+  EXPECT_EQ(judge(steady(kRow, 0), steady(kRow, 0)), "unchanged/pass");
+}
+
+TEST(Verdicts, OneWildSampleNeitherHidesNorMakesARegression) {
+  Series wild = steady(kRow, 1000);
+  wild.samples[3].real_ns = 50'000;
+  EXPECT_EQ(judge(wild, steady(kRow, 1200)), "regressed/fail");
+  EXPECT_EQ(judge(steady(kRow, 1000), wild), "unchanged/pass");
+}
+
+TEST(Verdicts, NoisyRowsNameTheirRoundsAndCountOnlyWhenStrict) {
+  const auto noisy = [](int count) { return our_run({steady(kRow, 1000, count, 0.15)}); };
+  const int rounds = compare(noisy(10), noisy(10), {}).rows[0].rounds_to_settle.value();
+  EXPECT_EQ(compare(noisy(10), noisy(10), {}).gate, Gate::pass);
+  EXPECT_EQ(compare(noisy(10), noisy(10), {.strict = true}).gate, Gate::cannot_judge);
+  EXPECT_EQ(compare(noisy(rounds), noisy(rounds), {.strict = true}).gate, Gate::pass);
+  EXPECT_LT(rounds, 80);
+}
+
+TEST(Verdicts, ProfilerRowsDoNotDiluteTheOthers) {
+  const auto verdict_among = [](const std::string& state) {
+    Runs base = our_run({steady(kRow, 1000, 10, 0.05)});
+    Runs next = our_run({steady(kRow, 1070, 10, 0.05)});
+    for (int i = 0; i < 500; ++i) {
+      base.series.push_back(steady(std::to_string(i) + "/profiler:" + state, 1000));
+      next.series.push_back(base.series.back());
+    }
+    return row_named(compare(base, next, {}), kRow).judgement.verdict;
+  };
+  EXPECT_EQ(verdict_among("cupti-kernel"), Verdict::regressed);
+  EXPECT_EQ(verdict_among("none"), Verdict::inconclusive);
+}
+
+TEST(Verdicts, FewSamplesGiveARatioAndNoVerdict) {
+  const Comparison result =
+      compare(our_run({steady(kRow, 1000, 1)}), our_run({steady(kRow, 3000, 1)}), {});
+  EXPECT_EQ(result.gate, Gate::cannot_judge);
+  EXPECT_EQ(result.rows[0].ratio, 3);
+  EXPECT_FALSE(result.rows[0].interval);
+  EXPECT_EQ(judge(steady(kRow, 1000, 4), steady(kRow, 1000, 10)), "inconclusive/cannot_judge");
+  EXPECT_EQ(judge(steady(kRow, 1000, 5), steady(kRow, 2000, 5)), "regressed/fail");
+}
+
+TEST(Verdicts, AStallIsARegressionAtAnySampleCountAndOnAnyGpu) {
+  Series stalled = steady(kRow, 250e6);
+  stalled.samples[7].real_ns = 80e9;
+  EXPECT_EQ(judge(steady(kRow, 250e6), stalled, {{"gpu_uuid", "1"}}, {{"gpu_uuid", "2"}}),
+            "regressed/fail");
+  const auto first = [](double time, int count = 1) {
+    return steady("Init/FirstStart/profiler:none", time, count);
+  };
+  EXPECT_EQ(judge(first(250e6), first(80e9)), "regressed/fail");
+  EXPECT_EQ(judge(first(250e6, 10), first(2e9, 10)), "unchanged/pass");
+  EXPECT_EQ(judge(first(1e6), first(900e6)), "unchanged/pass");
+}
+
+TEST(Verdicts, FailuresCountWhenTheyAreNewOrMoreFrequent) {
+  const auto failing = [](int count) { return with_failures(steady(kRow, 1000), count); };
+  EXPECT_EQ(judge(failing(0), failing(1)), "failed/fail");
+  EXPECT_EQ(judge({kRow}, failing(1)), "failed/fail");
+  EXPECT_EQ(judge(failing(1), failing(2)), "unchanged/pass");
+  EXPECT_EQ(judge(failing(1), failing(8)), "failed/fail");
+  EXPECT_EQ(judge(failing(9), failing(10)), "failed/fail");
+  EXPECT_EQ(judge(failing(10), failing(10)), "unchanged/pass");
+  EXPECT_EQ(judge(failing(10), failing(0)), "fixed/pass");
+  EXPECT_EQ(judge(failing(2), steady(kRow, 2000)), "regressed/fail");
+  EXPECT_EQ(compare(our_run({failing(10)}), our_run({failing(10)}), {}).gate, Gate::cannot_judge);
+}
+
+TEST(Verdicts, ACrashAtExitHasARateToo) {
+  const auto crashes = [](int count) {
+    return with_failures(steady("Worker/Exit/profiler:none", 0, count), count);
+  };
+  EXPECT_EQ(judge(crashes(0), crashes(1)), "failed/fail");
+  EXPECT_EQ(judge(crashes(1), crashes(9)), "failed/fail");
+  EXPECT_EQ(judge(crashes(1), crashes(1)), "unchanged/pass");
+  EXPECT_EQ(judge(crashes(1), crashes(0)), "fixed/pass");
+}
+
+TEST(Verdicts, RowsThatComeAndGo) {
+  const Series measured = steady(kRow, 1000);
+  EXPECT_EQ(judge(measured, {kRow}), "missing/fail");
+  EXPECT_EQ(judge(measured, skipped(kRow)), "missing/fail");
+  EXPECT_EQ(judge({kRow}, measured), "new/pass");
+  EXPECT_EQ(judge(skipped(kRow), measured), "new/pass");
+  EXPECT_EQ(judge(skipped(kRow), skipped(kRow)), "skipped/pass");
+  EXPECT_EQ(compare(our_run({measured}), our_run({steady("B", 1)}), {}).gate, Gate::cannot_judge);
+  EXPECT_EQ(compare(our_run({}), our_run({}), {}).gate, Gate::cannot_judge);
+}
+
+TEST(Verdicts, AnIncompleteRunNeverPasses) {
+  const Series base = steady(kRow, 1000);
+  const Context incomplete = {{kCompleteKey, "false"}};
+  EXPECT_EQ(judge(base, base, {}, incomplete), "unchanged/cannot_judge");
+  EXPECT_EQ(judge(base, base, incomplete, {}), "unchanged/cannot_judge");
+  EXPECT_EQ(judge(base, steady(kRow, 2000), {}, incomplete), "regressed/fail");
+}
+
+TEST(Verdicts, AnotherGpuExcusesUpToOneAndAHalfTimes) {
+  const Context one = {{"gpu_uuid", "1"}};
+  const Context two = {{"gpu_uuid", "2"}};
+  EXPECT_EQ(judge(steady(kRow, 1000), steady(kRow, 1400), one, two), "inconclusive/cannot_judge");
+  EXPECT_EQ(judge(steady(kRow, 1000), steady(kRow, 1600), one, two), "regressed/fail");
+  EXPECT_EQ(judge(steady(kRow, 1000), steady(kRow, 1000), one, two), "unchanged/pass");
+}
+
+TEST(Verdicts, ASlowerHostExcusesUnlessTheRunsWereInterleaved) {
+  const Series base = with_control(steady(kRow, 1000), 50);
+  const auto slowed = [](double time, double control) {
+    return with_control(steady(kRow, time), control);
+  };
+  const Context pair = {{kInterleavedKey, "x"}};
+  EXPECT_EQ(judge(base, slowed(1200, 55)), "inconclusive/cannot_judge");
+  EXPECT_EQ(judge(base, slowed(1300, 55)), "regressed/fail");
+  EXPECT_EQ(judge(base, slowed(1200, 45)), "regressed/fail");
+  EXPECT_EQ(judge(base, slowed(1200, 55), pair, pair), "regressed/fail");
+  EXPECT_EQ(judge(base, slowed(1200, 55), pair, {{kInterleavedKey, "y"}}),
+            "inconclusive/cannot_judge");
+}
+
+TEST(Verdicts, WarnsWhenMoreThanTheDriverChanged) {
+  const auto warnings = [](const Context& context) {
+    return compare(our_run({}), our_run({}, context), {}).warnings;
+  };
+  EXPECT_THAT(warnings({{"kernel_module", "2"}, {"driver_library", "2"}, {"date", "2"}}),
+              IsEmpty());
+  EXPECT_THAT(warnings({{"driver_library", "2"}}), ElementsAre(HasSubstr("user-mode half")));
+  EXPECT_THAT(warnings({{"os_kernel", "2"}}),
+              ElementsAre(HasSubstr("other than the driver (os_kernel)")));
+}
+
+TEST(Policies, LaterRulesWinAndBothThresholdsMustBeExceeded) {
+  const auto with = [](const std::string& rules) {
+    return judge(steady(kRow, 1000), steady(kRow, 1200), {}, {}, with_policy(rules));
+  };
+  EXPECT_EQ(with(R"({"pattern": "Graph", "threshold_percent": 30})"), "unchanged/pass");
+  EXPECT_EQ(with(R"({"pattern": "Init", "threshold_percent": 30})"), "regressed/fail");
+  EXPECT_EQ(with(R"({"pattern": "", "threshold_us": 0.3})"), "unchanged/pass");
+  EXPECT_EQ(with(R"({"pattern": "", "threshold_us": 0.3}, {"pattern": "A", "threshold_us": 0.1})"),
+            "regressed/fail");
+}
+
+TEST(Policies, AKnownFailureWaivesFailuresButNotSlowdowns) {
+  const CompareOptions known = with_policy(R"({"pattern": "Graph/A", "known_failure": "bug 7"})");
+  const Series base = steady(kRow, 1000);
+  EXPECT_EQ(judge(base, with_failures(base, 8), {}, {}, known), "skipped/pass");
+  EXPECT_EQ(judge(base, with_failures(steady(kRow, 2000), 1), {}, {}, known), "regressed/fail");
+  EXPECT_THAT(compare(our_run({}), our_run({}), known).warnings,
+              ElementsAre(HasSubstr("matches no row")));
+}
+
+TEST(Policies, MistakesAreNamed) {
+  const std::map<std::string, std::string> message_by_rule = {
+      {R"({"pattern": "A", "treshold_us": 1})", R"(rules[0]: "treshold_us")"},
+      {R"({"pattern": "A", "threshold_percent": "5%"})", "not a number"},
+      {R"({"pattern": "A", "threshold_us": -1})", "not a number from 0"},
+      {R"({"threshold_us": 1})", R"(no "pattern")"},
+      {R"({"pattern": "("})", "not a regular expression"},
+      {"{", "line 1, column 13"}};
+  for (const auto& entry : message_by_rule) {
+    EXPECT_THAT([&] { with_policy(entry.first); },
+                testing::ThrowsMessage<UsageError>(HasSubstr(entry.second)));
+  }
+}
+
+Runs random_run(std::mt19937& random) {
+  Runs run = our_run({});
+  for (const char* name : {"A", "B/profiler:none", "C/profiler:on", "Init/D"}) {
+    if (random() % 8 == 0) continue;
+    std::lognormal_distribution<double> time(7 + 0.1 * static_cast<double>(random() % 4), 0.03);
+    Series series = steady(name, 1, 1 + static_cast<int>(random() % 25));
+    for (Sample& sample : series.samples) sample.real_ns = std::round(time(random) / 10);
+    run.series.push_back(with_failures(series, random() % 8 == 0 ? 1 : 0));
+  }
+  return run;
+}
+
+std::map<std::string, Verdict> verdicts(const Runs& base, const Runs& next) {
+  std::map<std::string, Verdict> by_name;
+  for (const RowComparison& row : compare(base, next, {}).rows)
+    by_name[row.name] = row.judgement.verdict;
+  return by_name;
+}
+
+TEST(VerdictProperties, OrderAndUnitsDoNotMatter) {
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 300; ++trial) {
+    std::array runs = {random_run(random), random_run(random)};
+    const auto expected = verdicts(runs[0], runs[1]);
+    for (Runs& run : runs) {
+      std::ranges::shuffle(run.series, random);
+      for (Series& series : run.series) {
+        std::ranges::shuffle(series.samples, random);
+        for (Sample& sample : series.samples) sample.real_ns *= 1024;
+      }
+    }
+    ASSERT_EQ(verdicts(runs[0], runs[1]), expected);
+  }
+}
+
+TEST(VerdictProperties, RowsAndTheWholeAgree) {
+  std::mt19937 random(2);
+  for (int trial = 0; trial < 300; ++trial) {
+    const Runs base = random_run(random);
+    const Runs next = random_run(random);
+    ASSERT_NE(compare(base, base, {}).gate, Gate::fail);
+    const Comparison forward = compare(base, next, {});
+    const Comparison backward = compare(next, base, {});
+    for (const RowComparison& row : forward.rows) {
+      ASSERT_FALSE(row.judgement.reason.empty());
+      ASSERT_LE(forward.gate, row.judgement.gate);
+      ASSERT_TRUE(row.judgement.verdict > Verdict::missing || forward.gate != Gate::pass);
+      if (!row.interval) continue;
+      ASSERT_LE(row.interval->front(), *row.ratio);
+      ASSERT_GE(row.interval->back(), *row.ratio);
+      ASSERT_NEAR(*row.ratio * *row_named(backward, row.name).ratio, 1, 1e-9);
+      ASSERT_TRUE(row.judgement.verdict != Verdict::regressed || row.interval->front() > 1);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace graphbench::test

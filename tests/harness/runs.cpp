@@ -1,0 +1,44 @@
+#include "tests/harness/runs.h"
+
+#include <stdexcept>
+
+namespace graphbench::test {
+
+Series steady(const std::string& name, double nanoseconds, int count, double spread) {
+  Series series{name};
+  for (int i = 0; i < count; ++i) {
+    const double offset = count > 1 ? 2.0 * i / (count - 1) - 1 : 0;
+    series.samples.push_back({.real_ns = nanoseconds * (1 + spread * offset)});
+  }
+  return series;
+}
+
+Series with_control(Series series, double control_us) {
+  for (Sample& sample : series.samples) sample.counters[kControlCounter] = control_us;
+  return series;
+}
+
+Series with_failures(Series series, int count) {
+  for (int i = 0; i < count; ++i) {
+    series.samples.at(i) = {.outcome = Outcome::failed, .message = "crashed"};
+  }
+  return series;
+}
+
+Series skipped(const std::string& name) {
+  return {name, {{.outcome = Outcome::skipped, .message = "too old"}}};
+}
+
+Runs our_run(std::vector<Series> series, Context context) {
+  context.insert({{kSchemaKey, kSchemaVersion}, {kCompleteKey, "true"}});
+  return {.context = std::move(context), .series = std::move(series)};
+}
+
+const RowComparison& row_named(const Comparison& comparison, const std::string& name) {
+  for (const RowComparison& row : comparison.rows) {
+    if (row.name == name) return row;
+  }
+  throw std::out_of_range("no row named " + name);
+}
+
+}  // namespace graphbench::test

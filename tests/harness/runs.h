@@ -1,0 +1,22 @@
+#pragma once
+
+#include "analysis/compare/comparison.h"
+
+/// Made-up runs for tests of the analysis.
+namespace graphbench::test {
+
+using Runs = graphbench::Run;  // inside a test, Run is GoogleTest's
+
+/// `count` samples spread evenly over `spread` either side of `nanoseconds`.
+Series steady(const std::string& name, double nanoseconds, int count = 10, double spread = 0.01);
+
+Series with_control(Series series, double control_us);
+/// The first `count` samples become failures.
+Series with_failures(Series series, int count);
+Series skipped(const std::string& name);
+
+Runs our_run(std::vector<Series> series, Context context = {});
+
+const RowComparison& row_named(const Comparison& comparison, const std::string& name);
+
+}  // namespace graphbench::test
