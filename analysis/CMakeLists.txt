@@ -1,11 +1,11 @@
 add_library(graphbench_analysis STATIC
-  name_filter.cpp names.cpp result.cpp text.cpp
+  answers.cpp name_filter.cpp names.cpp result.cpp text.cpp
   compare/comparison.cpp compare/differences.cpp compare/outcomes.cpp compare/policy.cpp
   compare/statistics.cpp compare/times.cpp
   input/json_text.cpp input/report_parser.cpp input/run_folder.cpp input/run_reader.cpp
   input/text_file.cpp
-  output/comparison_data.cpp output/comparison_text.cpp output/console.cpp output/csv.cpp
-  output/json_writer.cpp output/rows.cpp output/summary.cpp output/table.cpp)
+  output/answers_text.cpp output/comparison_data.cpp output/comparison_text.cpp output/console.cpp
+  output/csv.cpp output/json_writer.cpp output/rows.cpp output/summary.cpp output/table.cpp)
 target_include_directories(graphbench_analysis SYSTEM PRIVATE ${GRAPHBENCH_BOOST_INCLUDE_DIR})
 target_link_libraries(graphbench_analysis
   PUBLIC graphbench_support PRIVATE nlohmann_json::nlohmann_json)

@@ -1,5 +1,6 @@
 #include "analysis/names.h"
 
+#include <cstdlib>
 #include <string>
 
 namespace graphbench {
@@ -28,6 +29,18 @@ std::string_view case_of(std::string_view name) {
 
 bool is_init(std::string_view name) {
   return name.starts_with("Init/");
+}
+
+bool is_bytes(std::string_view name) {
+  return case_of(name).ends_with("Bytes") && !profiler_state(name).empty();
+}
+
+std::optional<Size> size_of(std::string_view name) {
+  for (const std::string_view axis : {"trips", "nodes", "count"}) {
+    const std::string text(axis_value(name, axis));
+    if (!text.empty()) return Size{axis, std::strtod(text.c_str(), nullptr)};
+  }
+  return std::nullopt;
 }
 
 }  // namespace graphbench

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 /// The parts of `Family/Case[/key:value...]/profiler:STATE`. Other projects' names pass unharmed.
@@ -14,5 +15,15 @@ std::string_view without_state(std::string_view name);
 /// "Family/Case".
 std::string_view case_of(std::string_view name);
 bool is_init(std::string_view name);
+/// Whether the row's value is a number of bytes. It is stored as if it were nanoseconds.
+bool is_bytes(std::string_view name);
+
+struct Size {
+  std::string_view axis;
+  double value = 0;
+};
+
+/// The row's number of trips, nodes or conditionals.
+std::optional<Size> size_of(std::string_view name);
 
 }  // namespace graphbench

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/descriptive.h"
+
 namespace graphbench {
 
 std::size_t Series::count(Outcome outcome) const {
@@ -19,6 +21,11 @@ std::vector<double> Series::real_times() const {
     if (sample.outcome == Outcome::measured) times.push_back(sample.real_ns);
   }
   return times;
+}
+
+std::optional<double> Series::median_time() const {
+  std::vector<double> times = real_times();
+  return times.empty() ? std::nullopt : std::optional(median(std::move(times)));
 }
 
 std::vector<double> Series::counter(const std::string& key) const {

@@ -39,6 +39,7 @@ struct Series {
   [[nodiscard]] std::string first_message(Outcome outcome) const;
   /// Of the measured samples only, as are the counter's values.
   [[nodiscard]] std::vector<double> real_times() const;
+  [[nodiscard]] std::optional<double> median_time() const;
   [[nodiscard]] std::vector<double> counter(const std::string& key) const;
 
   bool operator==(const Series&) const = default;

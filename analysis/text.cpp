@@ -7,6 +7,8 @@
 #include <bit>
 #include <cmath>
 
+#include "analysis/names.h"
+
 namespace graphbench {
 namespace {
 
@@ -19,6 +21,13 @@ bool is_harmless(char32_t code) {
   const bool control = code < 0x20 || within(0x7F, 0x9F);
   const bool reorders_text = within(0x2028, 0x202E) || within(0x2066, 0x2069);
   return !control && !reorders_text && !within(0xFFFE, 0xFFFF);
+}
+
+/// Each unit is a thousand of the one before.
+std::string in_fitting_unit(double value, const std::array<const char*, 4>& units) {
+  std::size_t unit = 0;
+  for (; unit + 1 < units.size() && std::abs(value) >= 999.5; ++unit) value /= 1000;
+  return short_number(value) + " " + units.at(unit);
 }
 
 }  // namespace
@@ -66,11 +75,12 @@ std::string short_number(double value) {
 }
 
 std::string duration_text(double nanoseconds) {
-  for (const char* unit : {"ns", "us", "ms"}) {
-    if (std::abs(nanoseconds) < 999.5) return short_number(nanoseconds) + " " + unit;
-    nanoseconds /= 1000;
-  }
-  return short_number(nanoseconds) + " s";
+  return in_fitting_unit(nanoseconds, {"ns", "us", "ms", "s"});
+}
+
+std::string value_text(std::string_view row_name, double value) {
+  return is_bytes(row_name) ? in_fitting_unit(value, {"B", "kB", "MB", "GB"})
+                            : duration_text(value);
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

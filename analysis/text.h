@@ -25,6 +25,9 @@ std::size_t display_width(std::string_view text);
 /// Three significant digits in a fitting unit, such as "2.81 us" or "80.0 s".
 std::string duration_text(double nanoseconds);
 
+/// A row's value: a duration, or for a row of bytes a size such as "1.25 MB".
+std::string value_text(std::string_view row_name, double value);
+
 /// Three significant digits, or all whole digits, and never an exponent.
 std::string short_number(double value);
 

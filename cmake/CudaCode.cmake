@@ -20,20 +20,19 @@ list(GET sass_architectures 0 oldest_architecture)
 set(ptx_architectures ${oldest_architecture} 90)
 
 list(TRANSFORM sass_architectures APPEND -real OUTPUT_VARIABLE GRAPHBENCH_CUDA_ARCHITECTURES)
-set(sass_flags "")
-set(ptx_flags "")
-foreach(architecture IN LISTS sass_architectures)
-  list(APPEND sass_flags -gencode=arch=compute_${architecture},code=sm_${architecture})
-endforeach()
+# Embedded modules are plain, so one front-end pass serves every architecture.
+list(JOIN sass_architectures ",sm_" sass_codes)
+set(sass_flags -arch=compute_${oldest_architecture} -code=sm_${sass_codes} --threads=0)
+set(ptx_flags -arch=compute_${oldest_architecture} -code=compute_${oldest_architecture})
 foreach(architecture IN LISTS ptx_architectures)
-  list(APPEND ptx_flags -gencode=arch=compute_${architecture},code=compute_${architecture})
   list(APPEND GRAPHBENCH_CUDA_ARCHITECTURES ${architecture}-virtual)
 endforeach()
 set(GRAPHBENCH_CUDA_ARCHITECTURES ${GRAPHBENCH_CUDA_ARCHITECTURES} CACHE INTERNAL "")
 
-# Compiles SOURCE to a fat binary with only SASS or only PTX (KIND), and links it into TARGET as
-# the bytes named SYMBOL.
-function(graphbench_embed_module target symbol source kind)
+# Compiles module.cu with KERNELS kernels to a fat binary of one KIND, sass or ptx, and links it
+# into TARGET as the bytes named graphbench_KIND_KERNELS.
+function(graphbench_embed_module target kind kernels)
+  set(symbol graphbench_${kind}_${kernels})
   set(image ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.fatbin)
   set(embedder ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.cpp)
   if(CMAKE_CUDA_HOST_COMPILER)
@@ -41,8 +40,8 @@ function(graphbench_embed_module target symbol source kind)
   endif()
   add_custom_command(OUTPUT ${image}
     COMMAND ${CMAKE_CUDA_COMPILER} ${host_compiler} --fatbin -std=c++17 -Wno-deprecated-gpu-targets
-      ${${kind}_flags} -o ${image} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
-    DEPENDS ${source} VERBATIM)
+      ${${kind}_flags} -DMODULE_KERNELS=${kernels} -o ${image} ${CMAKE_CURRENT_SOURCE_DIR}/module.cu
+    DEPENDS module.cu VERBATIM)
   file(CONFIGURE OUTPUT ${embedder} CONTENT [[
 asm(R"(.pushsection .rodata
 .balign 64

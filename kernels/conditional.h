@@ -2,26 +2,46 @@
 
 #include <cuda_runtime_api.h>
 
-#include "kernels/kernel_call.h"
+#include "kernels/loop.h"
 
+/// Kernels that set the conditions of conditional nodes.
 namespace graphbench::kernels {
 
-/// In device memory, zeroed before the first loop. A loop's last trip leaves it ready for the next.
-struct LoopState {
-  unsigned trip;  ///< trips made in the loop under way; 0 once it has ended
-  unsigned total_trips;
-  unsigned finished_loops;
+using Condition = cudaGraphConditionalHandle;
+
+/// Ends a trip, and sets a WHILE node's condition to whether another follows.
+KernelCall while_trip(const Loop& loop, Condition condition);
+
+/// Starts an inner loop anew; a condition's default value applies only once for each launch.
+KernelCall arm(Condition condition);
+
+/// In device memory, zeroed before the first decision.
+struct BranchState {
+  unsigned decisions;
+  unsigned branches_run;
+  /// 1 + the branch that must run before the next decision, or 0 for none.
+  unsigned awaited;
+  unsigned mistakes;
 };
 
-struct Loop {
-  LoopState* state;
-  unsigned trips;
+struct Decision {
+  BranchState* state;
+  Condition condition;
+  bool sets_condition;
+  unsigned value;
+  unsigned awaited;
 };
 
-/// One trip of a loop that something else repeats.
-KernelCall loop_trip(const Loop& loop);
+KernelCall decide(const Decision& decision);
 
-/// One trip that also sets a WHILE node's condition, to zero after `trips` trips at the latest.
-KernelCall while_trip(const Loop& loop, cudaGraphConditionalHandle condition);
+struct Branch {
+  BranchState* state;
+  Condition condition;
+  /// For a WHILE body, which then runs once.
+  bool clears_condition;
+  unsigned index;
+};
+
+KernelCall take_branch(const Branch& branch);
 
 }  // namespace graphbench::kernels

@@ -6,6 +6,7 @@ add_custom_target(graphbench_version
   BYPRODUCTS ${version_source} VERBATIM)
 
 add_library(graphbench_support STATIC
-  clock.cpp descriptive.cpp output_file.cpp posix.cpp shared_library.cpp ${version_source})
+  clock.cpp descriptive.cpp output_file.cpp posix.cpp shared_library.cpp temporary_folder.cpp
+  ${version_source})
 add_dependencies(graphbench_support graphbench_version)
 target_link_libraries(graphbench_support PUBLIC fmt::fmt ${CMAKE_DL_LIBS})

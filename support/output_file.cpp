@@ -57,7 +57,7 @@ fs::path follow_links(fs::path path) {
 
 }  // namespace
 
-OutputFile::OutputFile(const fs::path& path) : given_(path) {
+OutputFile::OutputFile(fs::path path) : given_(std::move(path)) {
   try {
     check_writable();
   } catch (const std::system_error& error) {

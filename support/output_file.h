@@ -11,7 +11,7 @@ namespace graphbench {
 class OutputFile {
  public:
   /// Checks that the path can be written, and leaves what is there as it is.
-  explicit OutputFile(const std::filesystem::path& path);
+  explicit OutputFile(std::filesystem::path path);
 
   /// Replaces the content. A pipe or a device cannot be replaced, and gets only finish().
   void checkpoint(std::string_view content) const;

@@ -59,11 +59,6 @@ Circumstances find_circumstances(const Run& base, const Run& next) {
           is_interleaved ? std::strtoul(next.fact(kFirstLookKey).c_str(), nullptr, 10) : 0};
 }
 
-std::optional<double> median_time(const Series& series) {
-  const std::vector<double> times = series.real_times();
-  return times.empty() ? std::nullopt : std::optional(median(times));
-}
-
 /// A row that has both times and failures takes the worse judgement, with both reasons.
 Judgement combine(const Judgement& of_outcomes, const RowComparison& timed) {
   const Judgement& of_times = timed.judgement;
@@ -107,8 +102,8 @@ class Judge {
     for (const NamedPair& pair : pairs_) {
       RowComparison& row = result_.rows.emplace_back();
       row.name = pair.name;
-      row.base_ns = median_time(*pair.base);
-      row.new_ns = median_time(*pair.next);
+      row.base_ns = pair.base->median_time();
+      row.new_ns = pair.next->median_time();
       row.has_failures = pair.next->count(Outcome::failed) > 0;
       if (row.base_ns && row.new_ns) timed_.push_back({{*pair.base, *pair.next}, &row});
     }

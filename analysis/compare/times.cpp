@@ -36,7 +36,8 @@ struct Evidence {
   double row_level = 0;
 };
 
-std::string change_text(double ratio) {
+std::string change_text(double ratio, bool of_bytes = false) {
+  if (of_bytes) return short_number(ratio) + " times the memory";
   if (ratio >= 2) return short_number(ratio) + " times as slow";
   return fmt::format("{:.1f}% {}", 100 * std::abs(ratio - 1), ratio >= 1 ? "slower" : "faster");
 }
@@ -63,7 +64,9 @@ std::optional<std::string> find_excuse(const SeriesPair& pair, double ratio, dou
   if (circumstances.is_other_gpu && ratio <= kOtherGpuRatio) return "another GPU may explain it";
   const std::optional<double> control = control_ratio(pair);
   // Driver calls suffer more from a busy host than the control does, hence the square.
-  if (circumstances.is_interleaved || !control || ratio > limit * *control * *control) return {};
+  if (circumstances.is_interleaved || !control || is_bytes(pair.next.name) ||
+      ratio > limit * *control * *control)
+    return {};
   return fmt::format("a slower host may explain it (the control is {})", change_text(*control));
 }
 
@@ -86,23 +89,25 @@ void judge_tested(const TestedRow& tested, const Evidence& evidence, const Polic
                   const Circumstances& circumstances) {
   RowComparison& result = *tested.row->result;
   const Threshold threshold = policy.threshold(result.name);
-  const double absolute = threshold.nanoseconds > 0 ? threshold.nanoseconds / *result.base_ns : 0;
+  const bool of_bytes = is_bytes(result.name);
+  const double absolute =
+      threshold.nanoseconds > 0 && !of_bytes ? threshold.nanoseconds / *result.base_ns : 0;
   // The margin keeps a change of exactly the threshold from tipping over by rounding.
   const double limit = (1 + std::max(threshold.fraction, absolute)) * (1 + 1e-9);
   const double ratio = *result.ratio;
 
   if (evidence.is_slower && ratio > limit) {
-    const std::string finding =
-        fmt::format("{}, over the threshold of {}", change_text(ratio), percent_text(limit));
+    const std::string finding = fmt::format("{}, over the threshold of {}",
+                                            change_text(ratio, of_bytes), percent_text(limit));
     const auto excuse = find_excuse(tested.row->pair, ratio, limit, circumstances);
     result.judgement =
         excuse ? Judgement{Verdict::inconclusive, Gate::cannot_judge, finding + ", but " + *excuse}
                : Judgement{Verdict::regressed, Gate::fail, finding};
   } else if (evidence.is_faster && ratio < 1 / limit) {
-    result.judgement = {Verdict::improved, Gate::pass, change_text(ratio)};
+    result.judgement = {Verdict::improved, Gate::pass, change_text(ratio, of_bytes)};
   } else if (result.interval->back() <= limit) {
     result.judgement = {Verdict::unchanged, Gate::pass,
-                        "no slower than the threshold of " + percent_text(limit)};
+                        "no worse than the threshold of " + percent_text(limit)};
   } else {
     const int rounds = rounds_to_settle(tested, limit, evidence.row_level);
     result.rounds_to_settle = rounds;

@@ -7,7 +7,6 @@
 #include <set>
 
 #include "analysis/input/run_reader.h"
-#include "support/descriptive.h"
 #include "support/errors.h"
 
 namespace graphbench {
@@ -32,8 +31,8 @@ std::set<fs::path> json_files(const fs::path& folder) {
 Sample as_one_sample(const Series& series) {
   const auto failed = std::ranges::find(series.samples, Outcome::failed, &Sample::outcome);
   if (failed != series.samples.end()) return *failed;
-  if (series.count(Outcome::measured) == 0) return series.samples.front();
-  return {.real_ns = median(series.real_times())};
+  const std::optional<double> time = series.median_time();
+  return time ? Sample{.real_ns = *time} : series.samples.front();
 }
 
 Run read_folder(const fs::path& folder) {

@@ -16,7 +16,9 @@ std::string ratio_text(double ratio) {
 }
 
 Cells row_cells(const RowComparison& row) {
-  const auto time = [](std::optional<double> value) { return value ? duration_text(*value) : ""; };
+  const auto time = [&](std::optional<double> value) {
+    return value ? value_text(row.name, *value) : "";
+  };
   const std::string interval =
       row.interval ? ratio_text(row.interval->front()) + " to " + ratio_text(row.interval->back())
                    : "";

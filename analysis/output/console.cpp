@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "analysis/names.h"
 #include "analysis/output/summary.h"
 #include "analysis/text.h"
 
@@ -36,7 +37,7 @@ std::string counter_text(double value, const ReportRow& row) {
   return value == std::floor(value) ? fmt::format("{:.0f}", value) : short_number(value);
 }
 
-std::string row_line(const ReportRow& row, const TimeUnit& unit, std::size_t width, bool colour) {
+std::string row_line(const ReportRow& row, std::size_t width, bool colour) {
   const Sample& sample = row.sample;
   const std::string name = printable(row.name);
   if (sample.outcome != Outcome::measured) {
@@ -46,8 +47,9 @@ std::string row_line(const ReportRow& row, const TimeUnit& unit, std::size_t wid
                     printable(sample.message));
     return colour && failed ? "\x1b[31m" + line + "\x1b[0m" : line;
   }
-  std::string line = fmt::format(kLayout, name, width, figure(row.real_time, row, unit.name),
-                                 figure(row.cpu_time, row, unit.name), sample.iterations);
+  std::string line = fmt::format(
+      kLayout, name, width, figure(row.real_time, row, is_bytes(row.name) ? "B" : row.unit.name),
+      figure(row.cpu_time, row, row.unit.name), sample.iterations);
   for (const auto& [key, value] : sample.counters) {
     line += fmt::format(" {}={}", printable(key), counter_text(value, row));
   }
@@ -68,7 +70,7 @@ std::string run_console(const Run& run, const RowStyle& style, bool colour) {
                   fmt::format(kLayout, "Benchmark", width, "Time", "CPU", "Iterations"));
   for (const Series& series : run.series) {
     for (const ReportRow& row : report_rows(series, style)) {
-      text += row_line(row, style.unit, width, colour) + "\n";
+      text += row_line(row, width, colour) + "\n";
     }
   }
   return text + run_summary(run);

@@ -9,13 +9,12 @@
 namespace graphbench {
 namespace {
 
-std::string csv_line(const ReportRow& row, const TimeUnit& unit,
-                     const std::set<std::string>& counters) {
+std::string csv_line(const ReportRow& row, const std::set<std::string>& counters) {
   const Sample& sample = row.sample;
   std::string line = csv_text(row.name);
   if (sample.outcome == Outcome::measured) {
     line += fmt::format(",{},{},{},{},,,{},,", sample.iterations, row.real_time, row.cpu_time,
-                        row.is_fraction() ? "" : unit.name,
+                        row.is_fraction() ? "" : row.unit.name,
                         sample.label.empty() ? "" : csv_text(sample.label));
   } else {
     line +=
@@ -51,7 +50,7 @@ std::string run_csv(const Run& run, const RowStyle& style) {
   text += '\n';
   for (const Series& series : run.series) {
     for (const ReportRow& row : report_rows(series, style)) {
-      text += csv_line(row, style.unit, counters);
+      text += csv_line(row, counters);
     }
   }
   return text;

@@ -1,8 +1,11 @@
 #include "analysis/output/json_writer.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "analysis/answers.h"
 #include "analysis/names.h"
 
 namespace graphbench {
@@ -56,7 +59,7 @@ void add_outcome(const Sample& sample, Json& json) {
   }
 }
 
-Json row_json(const ReportRow& row, const Series& series, Position position, const TimeUnit& unit) {
+Json row_json(const ReportRow& row, const Series& series, Position position) {
   Json json = {{"name", row.name},
                {"family_index", position.family},
                {"per_family_instance_index", position.instance},
@@ -73,12 +76,38 @@ Json row_json(const ReportRow& row, const Series& series, Position position, con
   json["iterations"] = row.sample.iterations;
   json["real_time"] = row.real_time;
   json["cpu_time"] = row.cpu_time;
-  json["time_unit"] = unit.name;
+  json["time_unit"] = row.unit.name;
+  if (is_bytes(series.name)) json["graphbench_unit"] = "bytes";
   if (!row.sample.label.empty()) json["label"] = row.sample.label;
   for (const auto& [key, value] : row.sample.counters) {
     if (std::isfinite(value)) json.emplace(key, value);  // never in place of a field above
   }
   return json;
+}
+
+/// A list with one entry a line. `entries` each begin with a comma and a newline.
+std::string list_text(std::string_view entries) {
+  return fmt::format("[{}\n]", entries.substr(entries.empty() ? 0 : 1));
+}
+
+std::string answers_json(const Run& run) {
+  std::string lines;
+  for (const CostLine& line : fit_cost_lines(run)) {
+    const Json json = {{"name", line.name},
+                       {"per", line.per},
+                       {"fixed_ns", line.fixed_ns},
+                       {"each_ns", line.each_ns},
+                       {"worst_error", line.worst_error}};
+    lines += ",\n" + dump(json, -1);
+  }
+  std::string points;
+  for (const BreakEven& point : find_break_evens(run)) {
+    const Json json = {{"name", point.name},
+                       {"launches", point.launches ? Json(*point.launches) : Json()}};
+    points += ",\n" + dump(json, -1);
+  }
+  return fmt::format("{{\"cost_lines\": {},\n\"break_even\": {}}}", list_text(lines),
+                     list_text(points));
 }
 
 }  // namespace
@@ -95,15 +124,14 @@ std::string JsonWriter::write(const Run& run) {
     if (rendered.samples != series.samples.size()) {
       rendered = {series.samples.size(), ""};
       for (const ReportRow& row : report_rows(series, style_)) {
-        rendered.text += ",\n" + dump(row_json(row, series, position, style_.unit), -1);
+        rendered.text += ",\n" + dump(row_json(row, series, position), -1);
       }
     }
     ++position.instance;
     rows += rendered.text;
   }
-  rows.erase(0, 1);
-  return "{\n\"context\": " + dump(context_json(run), 2) + ",\n\"benchmarks\": [" + rows +
-         "\n]\n}\n";
+  return fmt::format("{{\n\"context\": {},\n\"graphbench_answers\": {},\n\"benchmarks\": {}\n}}\n",
+                     dump(context_json(run), 2), answers_json(run), list_text(rows));
 }
 
 }  // namespace graphbench

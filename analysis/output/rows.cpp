@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "analysis/names.h"
 #include "support/descriptive.h"
 
 namespace graphbench {
@@ -43,6 +44,7 @@ void add_aggregates(const Series& series, const TimeUnit& unit, std::vector<Repo
   for (const Statistic& statistic : kStatistics) {
     ReportRow row{.name = series.name + "_" + statistic.name,
                   .aggregate = statistic.name,
+                  .unit = unit,
                   .real_time = statistic.of(real),
                   .cpu_time = statistic.of(cpu),
                   .sample = {.iterations = static_cast<std::int64_t>(real.size()), .label = label}};
@@ -54,6 +56,7 @@ void add_aggregates(const Series& series, const TimeUnit& unit, std::vector<Repo
 }  // namespace
 
 std::vector<ReportRow> report_rows(const Series& series, const RowStyle& style) {
+  const TimeUnit unit = is_bytes(series.name) ? TimeUnit{"ns", 1} : style.unit;
   const bool has_aggregates = series.count(Outcome::measured) >= 2;
   std::vector<ReportRow> rows;
   for (std::size_t index = 0; index < series.samples.size(); ++index) {
@@ -61,11 +64,12 @@ std::vector<ReportRow> report_rows(const Series& series, const RowStyle& style) 
     if (style.aggregates_only && has_aggregates && sample.outcome == Outcome::measured) continue;
     rows.push_back({.name = series.name,
                     .repetition_index = index,
-                    .real_time = sample.real_ns / style.unit.nanoseconds,
-                    .cpu_time = sample.cpu_ns / style.unit.nanoseconds,
+                    .unit = unit,
+                    .real_time = sample.real_ns / unit.nanoseconds,
+                    .cpu_time = sample.cpu_ns / unit.nanoseconds,
                     .sample = sample});
   }
-  if (has_aggregates) add_aggregates(series, style.unit, rows);
+  if (has_aggregates) add_aggregates(series, unit, rows);
   return rows;
 }
 

@@ -17,7 +17,9 @@ struct ReportRow {
   /// "mean", "median", "stddev" or "cv"; empty for a repetition.
   std::string aggregate;
   std::size_t repetition_index = 0;
-  /// In the style's unit, or a fraction for "cv".
+  /// The style's, except that a row of bytes is always in "ns", which leaves its number as it is.
+  TimeUnit unit;
+  /// In that unit, or a fraction for "cv".
   double real_time = 0;
   double cpu_time = 0;
   /// The rest of the row.

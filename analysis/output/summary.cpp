@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "analysis/names.h"
+#include "analysis/output/answers_text.h"
 #include "analysis/output/table.h"
 #include "analysis/text.h"
 #include "support/clock.h"
@@ -21,8 +22,7 @@ struct Line {
 
   [[nodiscard]] std::optional<double> median_in(std::string_view state) const {
     const auto found = by_state.find(state);
-    if (found == by_state.end() || found->second->count(Outcome::measured) == 0) return {};
-    return median(found->second->real_times());
+    return found != by_state.end() ? found->second->median_time() : std::nullopt;
   }
 };
 
@@ -31,11 +31,12 @@ struct Sheet {
   std::vector<std::string_view> states;
 };
 
-/// The Init series or all the others, in the run's order, without those that have no sample yet.
+/// The Init series or all the others, in the run's order, without those that were skipped or not
+/// reached.
 Sheet make_sheet(const Run& run, bool init) {
   Sheet sheet;
   for (const Series& series : run.series) {
-    if (is_init(series.name) != init || series.samples.empty() ||
+    if (is_init(series.name) != init || series.count(Outcome::skipped) == series.samples.size() ||
         case_of(series.name) == kWorkerExitCase) {
       continue;
     }
@@ -52,9 +53,10 @@ std::string cell(const Line& line, std::string_view state) {
   const auto found = line.by_state.find(state);
   if (found == line.by_state.end()) return "";
   const std::optional<double> time = line.median_in(state);
-  if (!time) return found->second->count(Outcome::failed) > 0 ? "failed" : "skipped";
+  if (!time) return "failed";
   const std::optional<double> unprofiled = line.median_in(kNoProfiler);
-  if (state == kNoProfiler || !unprofiled || *unprofiled <= 0) return duration_text(*time);
+  if (state == kNoProfiler || !unprofiled || *unprofiled <= 0)
+    return value_text(found->second->name, *time);
   return short_number(*time / *unprofiled) + "x";
 }
 
@@ -87,9 +89,7 @@ std::string render(const Sheet& sheet, std::string_view title, bool with_details
 /// Keeps one line for each case: the first whose size is nearest to 100 nodes or trips.
 Sheet one_line_a_case(Sheet sheet) {
   const auto distance = [](const Line& line) {
-    std::string_view size = axis_value(line.name, "trips");
-    if (size.empty()) size = axis_value(line.name, "nodes");
-    return std::abs(std::log((1 + std::strtod(std::string(size).c_str(), nullptr)) / 101));
+    return std::abs(std::log((1 + size_of(line.name).value_or(Size{}).value) / 101));
   };
   std::vector<Line> kept;
   for (const Line& line : sheet.lines) {
@@ -157,7 +157,7 @@ std::string run_summary(const Run& run) {
   return render(make_sheet(run, true), "Start-up (medians; profilers as multiples of none)", true) +
          render(one_line_a_case(make_sheet(run, false)),
                 "Steady state (medians; profilers as multiples of none)", false) +
-         run_problems(run);
+         answers_text(run) + run_problems(run);
 }
 
 }  // namespace graphbench

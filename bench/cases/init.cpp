@@ -1,18 +1,58 @@
 // Start-up. Each row shows one phase of a cold start; bench/worker/cold_start.cpp does the work.
+#include <fmt/format.h>
+
 #include "bench/worker/cold_start.h"
 #include "bench/worker/registry.h"
 
 namespace graphbench::worker {
 namespace {
 
+using protocol::Row;
+
+/// Sets a row's process up as its axes say. Rows at one point share a start.
+void arrange_variant(const Point& point, Row& row) {
+  for (const auto& [key, value] : point) {
+    if (key == "kernels") continue;  // which module is loaded follows from the phase
+    row.group = fmt::format("{}:{}", key, value);
+    if (key == "connections") row.environment["CUDA_DEVICE_MAX_CONNECTIONS"] = value;
+    if (key == "loading")
+      row.environment["CUDA_MODULE_LOADING"] = value == "lazy" ? "LAZY" : "EAGER";
+    if (key == "jit")
+      row.jit_cache = value == "cold" ? protocol::JitCache::empty : protocol::JitCache::primed;
+    if (key == "processes") row.copies = std::stoi(value);
+    if (key == "gpu") row.gpus = {std::stoi(value)};
+    for (int gpu = 0; key == "gpus" && gpu < std::stoi(value); ++gpu) row.gpus.push_back(gpu);
+  }
+}
+
 Case phase_case(const char* phase, std::vector<State> states = {State::none, State::cupti_kernel}) {
   return {.name = std::string("Init/") + phase,
+          .standard = {Point{}},
           .states = std::move(states),
           .isolation = protocol::Isolation::cold_start,
           .phase = phase};
 }
 
+Case variant_case(const char* name, const char* phase, Grid points) {
+  return {.name = std::string("Init/") + name,
+          .full = std::move(points),
+          .states = {State::none},
+          .isolation = protocol::Isolation::cold_start,
+          .phase = phase,
+          .arrange = arrange_variant};
+}
+
+Grid machine_variants() {
+  return grid({{"connections", {1, 8, 32}}}) + grid({{"processes", {1, 2, 4, 8}}}) +
+         grid({{"gpu", {0, 1, 2, 3, 4, 5, 6, 7}}}) + grid({{"gpus", {2, 4, 8}}});
+}
+
+Axis loading() {
+  return {"loading", {"lazy", "eager"}};
+}
+
 const Registration first_start{{.name = "Init/FirstStart",
+                                .standard = {Point{}},
                                 .states = {State::none},
                                 .isolation = protocol::Isolation::first_start,
                                 .phase = protocol::kTotalPhase}};
@@ -26,6 +66,15 @@ const Registration first_kernel{phase_case("FirstKernel")};
 const Registration total{phase_case(protocol::kTotalPhase)};
 const Registration runtime{phase_case(kRuntimePhase)};
 const Registration process_exit{phase_case(protocol::kExitPhase)};
+
+const Registration cu_init_variants{variant_case("cuInit", "cuInit", machine_variants())};
+const Registration context_variants{
+    variant_case("Context", "Context", machine_variants() + grid({loading()}))};
+const Registration total_variants{variant_case("Total", protocol::kTotalPhase, machine_variants())};
+const Registration large_module{
+    variant_case("ModuleLoad", kLargeModulePhase, grid({{"kernels", {1000}}, loading()}))};
+const Registration ptx_module{variant_case("ModuleLoad", kPtxModulePhase,
+                                           grid({{"kernels", {100}}, {"jit", {"cold", "warm"}}}))};
 
 }  // namespace
 }  // namespace graphbench::worker

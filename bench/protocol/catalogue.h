@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,12 @@ enum class Isolation {
   own_process,
 };
 
+enum class JitCache {
+  usual,
+  empty,   ///< a private one
+  primed,  ///< a private one, which an unmeasured run of the same worker has filled
+};
+
 /// One benchmark that a worker offers.
 struct Row {
   std::string name;
@@ -22,6 +29,15 @@ struct Row {
   Isolation isolation = Isolation::shared;
   /// If set, the row's value is the time of this start-up phase, and no case runs for it.
   std::string phase;
+
+  /// Only rows of one group share a process, and they agree on the rest of these.
+  std::string group;
+  std::map<std::string, std::string> environment;
+  /// Which of the visible GPUs the process sees; empty means all.
+  std::vector<int> gpus;
+  /// How many such processes start together.
+  int copies = 1;
+  JitCache jit_cache = JitCache::usual;
 
   bool operator==(const Row&) const = default;
 };

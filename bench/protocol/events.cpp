@@ -14,6 +14,9 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Isolation, {{Isolation::own_process, "own_process"}
                                          {Isolation::shared, "shared"},
                                          {Isolation::cold_start, "cold_start"},
                                          {Isolation::first_start, "first_start"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(JitCache, {{JitCache::usual, "usual"},
+                                        {JitCache::empty, "empty"},
+                                        {JitCache::primed, "primed"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Cause, {{Cause::error, "error"},
                                      {Cause::wrong_result, "wrong_result"},
                                      {Cause::unproven, "unproven"},
@@ -22,7 +25,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Cause, {{Cause::error, "error"},
                                      {Cause::bad_request, "bad_request"}})
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Row, name, state, default_state, suites, isolation,
-                                                phase)
+                                                phase, group, environment, gpus, copies, jit_cache)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Hello, protocol, pid)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Catalogue, rows)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PhaseEntered, phase, row)

@@ -20,6 +20,11 @@ bool add_value(const std::string& argument, std::string_view flag, std::vector<s
 bool read_argument(const std::string& argument, Request& request) {
   if (argument == "--supervised") return request.supervised = true;
   if (argument == "--catalogue") return request.catalogue = true;
+  if (argument == "--shares-gpu") return request.shares_gpu = true;
+  if (std::string count; read_value(argument, "--gpus=", count)) {
+    request.gpus = std::stoul(count);
+    return true;
+  }
   return add_value(argument, "--row=", request.rows) ||
          add_value(argument, "--phase=", request.phases) ||
          read_value(argument, "--profiler=", request.state) ||
@@ -35,6 +40,8 @@ std::vector<std::string> to_arguments(const Request& request) {
                                         "--device=" + request.device};
   if (request.supervised) arguments.emplace_back("--supervised");
   if (request.catalogue) arguments.emplace_back("--catalogue");
+  if (request.shares_gpu) arguments.emplace_back("--shares-gpu");
+  if (request.gpus > 0) arguments.push_back("--gpus=" + std::to_string(request.gpus));
   if (!request.driver.empty()) arguments.push_back("--driver=" + request.driver);
   if (!request.cupti.empty()) arguments.push_back("--cupti=" + request.cupti);
   for (const std::string& row : request.rows) arguments.push_back("--row=" + row);

@@ -22,6 +22,10 @@ struct Request {
   std::vector<std::string> rows;
   /// The start-up phases that the rows show. If there are any, a cold start is all the work.
   std::vector<std::string> phases;
+  /// Skip the rows unless exactly this many GPUs are visible; 0 takes any number.
+  std::size_t gpus = 0;
+  /// Skip them unless other processes can use the GPU at the same time.
+  bool shares_gpu = false;
 
   bool operator==(const Request&) const = default;
 };

@@ -1,6 +1,6 @@
 add_library(graphbench_runner STATIC
   activity.cpp attempt.cpp campaign.cpp extra_rounds.cpp gpu_state.cpp host_facts.cpp
-  interrupts.cpp keeper.cpp patience.cpp plan.cpp process_tree.cpp progress.cpp recorder.cpp
-  selection.cpp setup.cpp supervisor.cpp transcript.cpp)
+  interrupts.cpp job_runner.cpp keeper.cpp patience.cpp plan.cpp process_tree.cpp progress.cpp
+  recorder.cpp selection.cpp setup.cpp supervisor.cpp transcript.cpp)
 target_link_libraries(graphbench_runner
   PUBLIC graphbench_analysis graphbench_protocol PRIVATE benchmark::benchmark)

@@ -6,6 +6,7 @@
 
 #include "analysis/text.h"
 #include "bench/runner/gpu_state.h"
+#include "bench/runner/job_runner.h"
 #include "support/errors.h"
 
 namespace graphbench::runner {
@@ -110,7 +111,7 @@ void Campaign::run_job(Job job) {
       stop_ = {Stop::Kind::cut, *reason};
       return;
     }
-    const Transcript transcript = execute_(worker_command(side.setup, job.request()), supervision);
+    const Transcript transcript = run_worker(job, side.setup, supervision, execute_);
     if (stops_before_measuring(side, transcript)) return;
     Attempt attempt = interpret(job.rows, transcript);
     record(side, transcript, attempt);

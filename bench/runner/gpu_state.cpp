@@ -32,7 +32,7 @@ std::vector<std::string> record_gpu_state(Side& side, const std::string& suffix,
                                           const Executor& execute, Nanoseconds phase_timeout) {
   const std::string address = side.recorder.run().fact("gpu_pci_address");
   const Transcript transcript =
-      execute(probe_command(side.setup, address), {std::min(phase_timeout, kLongestProbe)});
+      execute(probe_command(side.setup, address), {std::min(phase_timeout, kLongestProbe)}).front();
   if (transcript.ending.kind == Ending::Kind::interrupted) return {};
 
   Context facts = transcript.facts();

@@ -8,7 +8,9 @@ using protocol::Isolation;
 using protocol::Row;
 
 protocol::Request Job::request() const {
-  protocol::Request request{.state = rows.front().state};
+  const Row& needs = rows.front();
+  protocol::Request request{
+      .state = needs.state, .gpus = needs.gpus.size(), .shares_gpu = needs.copies > 1};
   for (const Row& row : rows) {
     request.rows.push_back(row.name);
     if (!row.phase.empty()) request.phases.push_back(row.phase);
@@ -22,7 +24,7 @@ std::vector<Job> make_jobs(const std::vector<Row>& rows, std::size_t side) {
     const auto shared = std::ranges::find_if(jobs, [&](const Job& job) {
       const Row& first = job.rows.front();
       return row.isolation != Isolation::own_process && first.isolation == row.isolation &&
-             first.state == row.state;
+             first.state == row.state && first.group == row.group;
     });
     if (shared != jobs.end()) {
       shared->rows.push_back(row);

@@ -16,7 +16,7 @@ struct Job {
   [[nodiscard]] protocol::Request request() const;
 };
 
-/// Shares rows out to as few processes as their states and isolation allow.
+/// Shares rows out to as few processes as their states, groups and isolation allow.
 std::vector<Job> make_jobs(const std::vector<protocol::Row>& rows, std::size_t side);
 
 /// One seed gives one order with every standard library, which std::shuffle does not promise.

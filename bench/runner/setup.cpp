@@ -90,7 +90,8 @@ Command probe_command(const Setup& setup, const std::string& pci_address) {
 
 std::vector<protocol::Row> read_catalogue(const Setup& setup, const Executor& execute) {
   constexpr Nanoseconds kTimeout = 30 * kSecond;
-  const Transcript transcript = execute(worker_command(setup, {.catalogue = true}), {kTimeout});
+  const Transcript transcript =
+      execute(worker_command(setup, {.catalogue = true}), {kTimeout}).front();
   if (transcript.ending.kind == Ending::Kind::interrupted) return {};
   const auto* catalogue = transcript.find<protocol::Catalogue>();
   const std::optional<Fault> fault = find_fault(transcript);

@@ -5,8 +5,9 @@
 #include <sys/wait.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
+#include <deque>
+#include <span>
 
 #include "analysis/text.h"
 #include "bench/runner/activity.h"
@@ -22,58 +23,62 @@ constexpr Nanoseconds kExitAfterFailure = 5 * kSecond;
 constexpr Nanoseconds kShortestKillWait = 2 * kSecond;
 constexpr Nanoseconds kLongestKillWait = 10 * kSecond;
 
-class Supervisor {
+/// One process tree's share of the supervisor's loop.
+class Watch {
  public:
-  Supervisor(const Command& command, const Supervision& supervision, Interrupts& interrupts)
-      : program_(command.arguments.front()),
-        supervision_(supervision),
-        interrupts_(interrupts),
-        tree_(command) {
+  static constexpr std::size_t kDescriptors = 3;
+
+  Watch(const Command& command, const Supervision& supervision)
+      : program_(command.arguments.front()), supervision_(supervision), tree_(command) {
     begin_phase();
   }
 
-  Transcript run() {
-    while (tree_.reports.is_open() || tree_.events.is_open() || tree_.output.is_open()) {
-      const bool read_any = wait_and_read();
-      // Events come first: if the runner was suspended, the worker may have long moved on.
-      if (read_any && !is_killing_) continue;
-      if (monotonic_now() >= deadline_) {
-        if (is_killing_) break;
-        time_out();
-      } else if (!is_killing_ && monotonic_now() >= next_look_) {
-        look_at_stall();
-      }
+  [[nodiscard]] bool is_over() const {
+    return has_given_up_ ||
+           !(tree_.reports.is_open() || tree_.events.is_open() || tree_.output.is_open());
+  }
+
+  [[nodiscard]] Nanoseconds wake_time() const {
+    return is_killing_ ? deadline_ : std::min(deadline_, next_look_);
+  }
+
+  void add_descriptors(std::vector<pollfd>& watched) const {
+    for (const Descriptor* descriptor : {&tree_.events, &tree_.output, &tree_.reports}) {
+      watched.push_back({descriptor->get(), POLLIN, 0});
     }
+  }
+
+  /// `ready` is what poll made of add_descriptors().
+  void step(std::span<const pollfd> ready) {
+    if (ready[0].revents != 0) read_events();
+    if (ready[1].revents != 0) read_output();
+    if (ready[2].revents != 0) read_reports();
+    // Events come first: if the runner was suspended, the worker may have long moved on.
+    if (ready[0].revents != 0 && !is_killing_) return;
+    if (is_killing_) {
+      has_given_up_ = monotonic_now() >= deadline_;
+    } else if (monotonic_now() >= deadline_) {
+      time_out();
+    } else if (monotonic_now() >= next_look_) {
+      look_at_stall();
+    }
+  }
+
+  void interrupt(int signal) { end({Ending::Kind::interrupted, signal}); }
+
+  /// `signal` is the one that interrupted the runner, if any.
+  Transcript finish(int signal) {
     transcript_.survived = tree_.reports.is_open();
     if (!has_ending_) end({Ending::Kind::broke_protocol, 0, "its keeper process was killed"});
     // A scheduler signals every process of a job, and that is no crash of the worker's.
     Ending& ending = transcript_.ending;
-    if (ending.kind == Ending::Kind::signalled && ending.code == interrupts_.received()) {
+    if (ending.kind == Ending::Kind::signalled && ending.code == signal) {
       ending.kind = Ending::Kind::interrupted;
     }
     return std::move(transcript_);
   }
 
  private:
-  /// Returns whether events arrived. Other output cannot put the deadline off.
-  bool wait_and_read() {
-    std::array<pollfd, 4> watched = {{{tree_.events.get(), POLLIN, 0},
-                                      {tree_.output.get(), POLLIN, 0},
-                                      {tree_.reports.get(), POLLIN, 0},
-                                      {interrupts_.descriptor(), POLLIN, 0}}};
-    const Nanoseconds wake = is_killing_ ? deadline_ : std::min(deadline_, next_look_);
-    const Nanoseconds wait = std::max<Nanoseconds>(wake - monotonic_now(), 0);
-    if (poll(watched.data(), watched.size(), static_cast<int>(wait / kMillisecond) + 1) < 0) {
-      if (errno != EINTR) check_system(-1, "poll");
-      return false;
-    }
-    if (watched[0].revents != 0) read_events();
-    if (watched[1].revents != 0) read_output();
-    if (watched[2].revents != 0) read_reports();
-    if (watched[3].revents != 0) end({Ending::Kind::interrupted, interrupts_.received()});
-    return watched[0].revents != 0;
-  }
-
   static std::string read_or_close(Descriptor& descriptor) {
     std::string bytes = read_some(descriptor.get());
     if (bytes.empty()) descriptor.close();
@@ -202,7 +207,6 @@ class Supervisor {
 
   std::string program_;
   const Supervision& supervision_;
-  Interrupts& interrupts_;
   ProcessTree tree_;
   Transcript transcript_;
 
@@ -211,6 +215,7 @@ class Supervisor {
   bool ignores_events_ = false;
   bool has_ending_ = false;
   bool is_killing_ = false;
+  bool has_given_up_ = false;
 
   Nanoseconds phase_began_ = 0;
   Nanoseconds deadline_ = 0;
@@ -219,14 +224,46 @@ class Supervisor {
   std::string activity_;
 };
 
+/// Sleeps until one of the watches has something to do, and lets each take a step.
+void wait_and_step(const std::vector<Watch*>& watches, Interrupts& interrupts) {
+  std::vector<pollfd> watched;
+  Nanoseconds wake = watches.front()->wake_time();
+  for (const Watch* watch : watches) {
+    watch->add_descriptors(watched);
+    wake = std::min(wake, watch->wake_time());
+  }
+  watched.push_back({interrupts.descriptor(), POLLIN, 0});
+  const Nanoseconds wait = std::max<Nanoseconds>(wake - monotonic_now(), 0);
+  if (poll(watched.data(), watched.size(), static_cast<int>(wait / kMillisecond) + 1) < 0) {
+    if (errno != EINTR) check_system(-1, "poll");
+    return;
+  }
+  for (std::size_t i = 0; i < watches.size(); ++i) {
+    watches[i]->step(std::span(watched).subspan(i * Watch::kDescriptors, Watch::kDescriptors));
+    if (watched.back().revents != 0) watches[i]->interrupt(interrupts.received());
+  }
+}
+
 }  // namespace
 
-Transcript supervise(const Command& command, const Supervision& supervision,
-                     Interrupts& interrupts) {
+std::vector<Transcript> supervise(const Command& command, const Supervision& supervision,
+                                  Interrupts& interrupts) {
   if (const int signal = interrupts.received()) {
-    return {.ending = {Ending::Kind::interrupted, signal}};
+    return {Transcript{.ending = {Ending::Kind::interrupted, signal}}};
   }
-  return Supervisor(command, supervision, interrupts).run();
+  std::deque<Watch> watches;
+  std::vector<Watch*> active;
+  do {
+    active.push_back(&watches.emplace_back(command, supervision));
+  } while (std::ssize(watches) < supervision.copies);
+  while (!active.empty()) {
+    wait_and_step(active, interrupts);
+    std::erase_if(active, [](const Watch* watch) { return watch->is_over(); });
+  }
+  std::vector<Transcript> transcripts;
+  transcripts.reserve(watches.size());
+  for (Watch& watch : watches) transcripts.push_back(watch.finish(interrupts.received()));
+  return transcripts;
 }
 
 }  // namespace graphbench::runner

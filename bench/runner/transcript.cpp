@@ -7,11 +7,12 @@
 namespace graphbench::runner {
 
 protocol::PhaseEntered Transcript::position() const {
-  for (auto event = events.rbegin(); event != events.rend(); ++event) {
-    if (std::holds_alternative<protocol::Done>(*event)) return {protocol::kExitPhase};
-    if (const auto* entered = std::get_if<protocol::PhaseEntered>(&*event)) return *entered;
+  protocol::PhaseEntered latest{protocol::kProcessPhase};
+  for (const protocol::Event& event : events) {
+    if (std::holds_alternative<protocol::Done>(event)) latest = {protocol::kExitPhase};
+    if (const auto* entered = std::get_if<protocol::PhaseEntered>(&event)) latest = *entered;
   }
-  return {protocol::kProcessPhase};
+  return latest;
 }
 
 std::map<std::string, std::string> Transcript::facts() const {

@@ -1,7 +1,8 @@
 add_library(graphbench_worker STATIC
   cold_start.cpp control.cpp cuda_check.cpp cuda_handles.cpp cupti_tracer.cpp driver.cpp
-  fixture.cpp latch.cpp loops.cpp phases.cpp profiler.cpp registry.cpp session.cpp topology.cpp
-  trial.cpp workload.cpp)
+  fixture.cpp phases.cpp profiler.cpp registry.cpp session.cpp trial.cpp
+  work/branches.cpp work/device_launch.cpp work/footprint.cpp work/graph_building.cpp
+  work/latch.cpp work/loops.cpp work/relay.cpp work/topology.cpp work/workload.cpp)
 target_include_directories(graphbench_worker SYSTEM PUBLIC
   ${GRAPHBENCH_CUPTI_INCLUDE_DIR} ${GRAPHBENCH_NVTX_INCLUDE_DIR})
 target_link_libraries(graphbench_worker

@@ -14,22 +14,54 @@
 
 namespace graphbench::worker {
 
-ColdStart::ColdStart(Phases& phases, const std::string& driver_folder) : phases_(phases) {
-  phases_.time_and_record("LoadDriver", [&] { driver_.emplace(driver_folder); });
+ColdStart::ColdStart(Phases& phases, const protocol::Request& request)
+    : phases_(phases), request_(request) {
+  phases_.time_and_record("LoadDriver", [&] { driver_.emplace(request_.driver); });
 }
 
-void ColdStart::reach_first_kernel(const std::string& device) {
-  phases_.time_and_record("cuInit", [&] { driver_->call(DRIVER(cuInit), 0U); });
-  phases_.enter("ChooseDevice");
-  choose_device(device);
+void ColdStart::reach_first_kernel() {
+  initialize();
+  choose_device();
+  if (request_.shares_gpu) check_gpu_can_be_shared();
   phases_.time_and_record("Context", [&] { create_context(); });
-  load_module();
-  run_first_kernel();
+
+  Module module = load_module("ModuleLoad", graphbench_sass_1);
+  compiled_from_ptx_ = module.result == CUDA_ERROR_NO_BINARY_FOR_GPU;
+  if (compiled_from_ptx_) module = load_module("ModuleLoad", graphbench_ptx_1);
+  driver_->check(module.result, "loading the module");
+  phases_.record("ModuleLoad", module.load_took);
+
+  const Clocks took = phases_.time("FirstKernel", [&] { run_kernel(module); });
+  const Clocks end = Clocks::now();
+  check_one_run(module);
+  phases_.record("FirstKernel", took);
+  phases_.record_milestone(protocol::kTotalPhase, end);
 }
 
-void ColdStart::choose_device(const std::string& wanted) {
-  driver_->call(DRIVER(cuDeviceGetCount), &device_count_);
+void ColdStart::initialize() {
+  CUresult result = CUDA_SUCCESS;
+  const Clocks took = phases_.time("cuInit", [&] { result = DRIVER(cuInit).address(0); });
+  if (request_.gpus == 0 || result != CUDA_ERROR_NO_DEVICE) {
+    driver_->check(result, "cuInit");
+    phases_.record("cuInit", took);
+    phases_.enter("ChooseDevice");
+    driver_->call(DRIVER(cuDeviceGetCount), &device_count_);
+  }
+  if (request_.gpus > 0 && request_.gpus != static_cast<std::size_t>(device_count_)) {
+    throw Unsupported("more GPUs are needed than are visible here");
+  }
   if (device_count_ == 0) throw Failure(Cause::no_gpu, "the driver lists no GPU");
+}
+
+void ColdStart::check_gpu_can_be_shared() const {
+  if (attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) == CU_COMPUTEMODE_EXCLUSIVE_PROCESS &&
+      attribute(CU_DEVICE_ATTRIBUTE_MPS_ENABLED) == 0) {
+    throw Unsupported("the GPU's compute mode admits one process at a time");
+  }
+}
+
+void ColdStart::choose_device() {
+  const std::string& wanted = request_.device;
   const bool by_uuid = wanted.find('-') != std::string::npos;
   for (ordinal_ = 0; ordinal_ < device_count_; ++ordinal_) {
     if (!by_uuid && wanted != std::to_string(ordinal_)) continue;
@@ -48,41 +80,58 @@ void ColdStart::create_context() {
   driver_->call(DRIVER(cuCtxSetCurrent), context);
 }
 
-void ColdStart::load_module() {
-  CUresult result = CUDA_SUCCESS;
-  const auto load = [&](const void* image) {
-    return phases_.time("ModuleLoad", [&] {
-      result = DRIVER(cuModuleLoadData).address(&module_, image);
-      if (result != CUDA_SUCCESS) return;
-      result = DRIVER(cuModuleGetFunction).address(&kernel_, module_, kernels::kFirstKernelName);
-    });
-  };
-  Clocks took = load(graphbench_first_kernel_sass);
-  if (result == CUDA_ERROR_NO_BINARY_FOR_GPU) {
-    compiled_from_ptx_ = true;
-    took = load(graphbench_first_kernel_ptx);
-  }
-  driver_->check(result, "loading the module");
-  phases_.record("ModuleLoad", took);
+ColdStart::Module ColdStart::load_module(const std::string& phase, const void* image) {
+  Module module;
+  module.load_took = phases_.time(phase, [&] {
+    module.result = DRIVER(cuModuleLoadData).address(&module.handle, image);
+    if (module.result != CUDA_SUCCESS) return;
+    module.result =
+        DRIVER(cuModuleGetFunction).address(&module.kernel, module.handle, kernels::kModuleKernel);
+  });
+  return module;
 }
 
-void ColdStart::run_first_kernel() {
-  const Clocks took = phases_.time("FirstKernel", [&] {
-    driver_->call(DRIVER(cuLaunchKernel), kernel_, 1U, 1U, 1U, 1U, 1U, 1U, 0U, nullptr, nullptr,
-                  nullptr);
-    driver_->call(DRIVER(cuCtxSynchronize));
-  });
-  const Clocks end = Clocks::now();
+void ColdStart::run_kernel(const Module& module) const {
+  driver_->call(DRIVER(cuLaunchKernel), module.kernel, 1U, 1U, 1U, 1U, 1U, 1U, 0U, nullptr, nullptr,
+                nullptr);
+  driver_->call(DRIVER(cuCtxSynchronize));
+}
 
+void ColdStart::check_one_run(const Module& module) const {
   CUdeviceptr counter = 0;
   unsigned runs = 0;
-  driver_->call(DRIVER(cuModuleGetGlobal), &counter, nullptr, module_,
-                kernels::kFirstKernelRunsName);
+  driver_->call(DRIVER(cuModuleGetGlobal), &counter, nullptr, module.handle, kernels::kModuleRuns);
   driver_->call(DRIVER(cuMemcpyDtoH), &runs, counter, sizeof runs);
-  check_count("runs of the first kernel", runs, 1);
+  check_count("runs of the module's kernel", runs, 1);
+}
 
-  phases_.record("FirstKernel", took);
-  phases_.record_milestone(protocol::kTotalPhase, end);
+void ColdStart::run_optional_phase(const std::string& phase) {
+  if (phase == kRuntimePhase) start_runtime();
+  if (phase == kLargeModulePhase) load_further_module(phase, graphbench_sass_1000);
+  if (phase == kPtxModulePhase) load_further_module(phase, graphbench_ptx_100);
+}
+
+void ColdStart::load_further_module(const std::string& phase, const void* image) {
+  const Module module = load_module(phase, image);
+  if (module.result == CUDA_ERROR_NO_BINARY_FOR_GPU ||
+      module.result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION ||
+      module.result == CUDA_ERROR_JIT_COMPILER_NOT_FOUND ||
+      module.result == CUDA_ERROR_JIT_COMPILATION_DISABLED) {
+    throw Unsupported(
+        fmt::format("the module needs SASS for this GPU, or the JIT compiler of a driver with CUDA "
+                    "{} (error {})",
+                    cuda_version_text(CUDART_VERSION), static_cast<int>(module.result)));
+  }
+  driver_->check(module.result, "loading the module");
+  run_kernel(module);
+  check_one_run(module);
+  phases_.record(phase, module.load_took);
+}
+
+int ColdStart::attribute(CUdevice_attribute which) const {
+  int value = 0;
+  driver_->call(DRIVER(cuDeviceGetAttribute), &value, which, device_);
+  return value;
 }
 
 void ColdStart::start_runtime() {
@@ -104,11 +153,6 @@ std::string ColdStart::uuid_of(CUdevice device) const {
 }
 
 protocol::Facts ColdStart::facts() const {
-  const auto attribute = [&](CUdevice_attribute which) {
-    int value = 0;
-    driver_->call(DRIVER(cuDeviceGetAttribute), &value, which, device_);
-    return value;
-  };
   const auto text = [&](auto function) {
     std::array<char, 256> buffer{};
     driver_->call(function, buffer.data(), static_cast<int>(buffer.size()) - 1, device_);

@@ -1,42 +1,58 @@
 #pragma once
 
+#include "bench/protocol/request.h"
 #include "bench/worker/driver.h"
 #include "bench/worker/phases.h"
 
 namespace graphbench::worker {
 
 inline constexpr const char* kRuntimePhase = "Runtime";
+inline constexpr const char* kLargeModulePhase = "LargeModuleLoad";
+inline constexpr const char* kPtxModulePhase = "PtxModuleLoad";
 
 /// Brings CUDA up through the driver API, one timed phase after another. The context and the module
 /// stay to the end of the process, as in most programs, so that Init/Exit times their teardown.
 class ColdStart {
  public:
   /// The LoadDriver phase.
-  ColdStart(Phases& phases, const std::string& driver_folder);
+  ColdStart(Phases& phases, const protocol::Request& request);
 
-  /// From cuInit to FirstKernel. `device` is an ordinal or a UUID.
-  void reach_first_kernel(const std::string& device);
+  /// From cuInit to FirstKernel. Throws Unsupported if the GPUs are not as the request needs.
+  void reach_first_kernel();
   /// The Runtime phase: starts cudart on the same context.
   void start_runtime();
+  /// Runs the phase if it is one that follows the first kernel, and only on request.
+  void run_optional_phase(const std::string& phase);
 
   [[nodiscard]] const Driver& driver() const { return *driver_; }
   /// The driver and the GPU, for the JSON context.
   [[nodiscard]] protocol::Facts facts() const;
 
  private:
-  void choose_device(const std::string& wanted);
+  struct Module {
+    CUmodule handle = nullptr;
+    CUfunction kernel = nullptr;
+    CUresult result = CUDA_SUCCESS;
+    Clocks load_took;
+  };
+
+  void initialize();
+  void choose_device();
+  void check_gpu_can_be_shared() const;
   void create_context();
-  void load_module();
-  void run_first_kernel();
+  Module load_module(const std::string& phase, const void* image);
+  void load_further_module(const std::string& phase, const void* image);
+  void run_kernel(const Module& module) const;
+  void check_one_run(const Module& module) const;
+  [[nodiscard]] int attribute(CUdevice_attribute which) const;
   [[nodiscard]] std::string uuid_of(CUdevice device) const;
 
   Phases& phases_;
+  const protocol::Request& request_;
   std::optional<Driver> driver_;
   int device_count_ = 0;
   int ordinal_ = 0;
   CUdevice device_ = 0;
-  CUmodule module_ = nullptr;
-  CUfunction kernel_ = nullptr;
   bool compiled_from_ptx_ = false;
 };
 

@@ -1,5 +1,7 @@
 #include "bench/worker/cuda_handles.h"
 
+#include "support/clock.h"
+
 namespace graphbench::worker {
 
 void Release::operator()(cudaStream_t stream) const {
@@ -50,30 +52,43 @@ GraphExec instantiate(const Graph& graph, unsigned long long flags) {
   return GraphExec(exec);
 }
 
-cudaGraphNode_t add_kernel_node(cudaGraph_t graph, std::span<const cudaGraphNode_t> parents,
-                                const KernelCall& call) {
-  void* argument = call.argument();
-  cudaKernelNodeParams parameters{};
-  parameters.func = call.function();
-  parameters.gridDim = parameters.blockDim = dim3(1);
-  parameters.kernelParams = &argument;
-  cudaGraphNode_t node = nullptr;
-  check(cudaGraphAddKernelNode(&node, graph, parents.data(), parents.size(), &parameters),
-        "cudaGraphAddKernelNode");
-  return node;
+Graph clone(const Graph& graph) {
+  cudaGraph_t copy = nullptr;
+  check(cudaGraphClone(&copy, graph.get()), "cudaGraphClone");
+  return Graph(copy);
 }
 
-cudaGraphNode_t add_node(cudaGraph_t graph, std::span<const cudaGraphNode_t> parents,
-                         cudaGraphNodeParams& parameters) {
-  cudaGraphNode_t node = nullptr;
-#if CUDART_VERSION >= 13000
-  check(cudaGraphAddNode(&node, graph, parents.data(), nullptr, parents.size(), &parameters),
-        "cudaGraphAddNode");
-#else
-  check(cudaGraphAddNode(&node, graph, parents.data(), parents.size(), &parameters),
-        "cudaGraphAddNode");
-#endif
-  return node;
+void upload(const GraphExec& exec, const Stream& stream) {
+  check(cudaGraphUpload(exec.get(), stream.get()), "cudaGraphUpload");
+}
+
+void record(const Event& event, const Stream& stream) {
+  check(cudaEventRecord(event.get(), stream.get()), "cudaEventRecord");
+}
+
+double elapsed_ns(const Event& begin, const Event& end) {
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, begin.get(), end.get()), "cudaEventElapsedTime");
+  return static_cast<double>(milliseconds) * kMillisecond;
+}
+
+int current_device() {
+  int device = 0;
+  check(cudaGetDevice(&device), "cudaGetDevice");
+  return device;
+}
+
+int device_attribute(cudaDeviceAttr attribute) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, attribute, current_device()), "cudaDeviceGetAttribute");
+  return value;
+}
+
+unsigned replay(const GraphExec& exec, const Stream& stream) {
+  constexpr unsigned kLaunches = 3;
+  for (unsigned i = 0; i < kLaunches; ++i) launch(exec, stream);
+  synchronize(stream);
+  return kLaunches;
 }
 
 void launch(const KernelCall& call, const Stream& stream) {

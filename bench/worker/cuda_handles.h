@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <span>
 #include <vector>
 
 #include "bench/worker/cuda_check.h"
@@ -37,11 +36,14 @@ Event make_event(unsigned flags = cudaEventDefault);
 Graph make_graph();
 GraphExec instantiate(const Graph& graph, unsigned long long flags = 0);
 
-cudaGraphNode_t add_kernel_node(cudaGraph_t graph, std::span<const cudaGraphNode_t> parents,
-                                const KernelCall& call);
-/// CUDA writes a node's results, such as a conditional's body graphs, into `parameters`.
-cudaGraphNode_t add_node(cudaGraph_t graph, std::span<const cudaGraphNode_t> parents,
-                         cudaGraphNodeParams& parameters);
+Graph clone(const Graph& graph);
+void upload(const GraphExec& exec, const Stream& stream);
+
+void record(const Event& event, const Stream& stream);
+double elapsed_ns(const Event& begin, const Event& end);
+
+int current_device();
+int device_attribute(cudaDeviceAttr attribute);
 
 void launch(const KernelCall& call, const Stream& stream);
 
@@ -57,18 +59,16 @@ inline void synchronize_device() {
   check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
 }
 
-template <typename Work>
-void launch_and_wait(const Work& work, const Stream& stream) {
-  launch(work, stream);
-  synchronize(stream);
-}
+/// Launches the graph a few times with no synchronize in between, waits, and returns how often.
+unsigned replay(const GraphExec& exec, const Stream& stream);
 
-/// One value in host memory that the device can reach at the same address.
+/// Zeroed values in host memory that the device can reach at the same address.
 template <typename T>
-Pinned<T> make_pinned() {
+Pinned<T> make_pinned(std::size_t count = 1) {
   void* memory = nullptr;
-  check(cudaHostAlloc(&memory, sizeof(T), cudaHostAllocMapped), "cudaHostAlloc");
-  return Pinned<T>(new (memory) T{});
+  check(cudaHostAlloc(&memory, count * sizeof(T), cudaHostAllocMapped), "cudaHostAlloc");
+  std::uninitialized_value_construct_n(static_cast<T*>(memory), count);
+  return Pinned<T>(static_cast<T*>(memory));
 }
 
 template <typename T>

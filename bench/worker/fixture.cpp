@@ -51,7 +51,9 @@ class RowFixture : public benchmark::Fixture {
   /// Only when the worker runs by itself. The runner reads phases as they finish, so that a crash
   /// in a later one does not lose them.
   protocol::Sample look_up_phase() {
-    session_.start_cold(true);
+    if (!entry_.row.group.empty())
+      throw Unsupported("only graphbench itself can set this start up");
+    session_.start_cold({kRuntimePhase});
     const auto& recorded = session_.phases().recorded();
     const auto found = recorded.find(entry_.row.phase);
     if (found == recorded.end()) throw Unsupported("only graphbench itself can time this phase");
@@ -69,6 +71,7 @@ class RowFixture : public benchmark::Fixture {
 
 void register_fixture(const Entry& entry, Session& session) {
   const auto run = [&](benchmark::State& state) { RowFixture(entry, session).Run(state); };
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what it registers
   auto* registered = benchmark::RegisterBenchmark(entry.row.name.c_str(), run);
   registered->UseManualTime()->Iterations(1)->Unit(benchmark::kMicrosecond);
   // A process starts once, however many repetitions are asked for.

@@ -64,8 +64,7 @@ void run_fixtures(const protocol::Request& request, Session& session,
 void run_supervised(const protocol::Request& request, Session& session,
                     std::vector<std::string>& arguments) {
   if (!request.phases.empty()) {
-    const bool with_runtime = std::ranges::count(request.phases, kRuntimePhase) > 0;
-    session.attempt(request.rows, [&] { session.start_cold(with_runtime); });
+    session.attempt(request.rows, [&] { session.start_cold(request.phases); });
     return;
   }
   const Session::Problem problem = session.attempt(request.rows, [&] { session.start_steady(); });

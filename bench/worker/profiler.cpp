@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "bench/worker/failure.h"
-#include "bench/worker/loops.h"
-#include "bench/worker/workload.h"
+#include "bench/worker/work/loops.h"
+#include "bench/worker/work/workload.h"
 
 namespace graphbench::worker {
 namespace {
@@ -17,8 +17,7 @@ void run_fixed_work(const Stream& stream) {
   chain.verify();
   if (!has_cuda(kWhileVersion)) return;
   DeviceLoop loop(kSize);
-  launch_and_wait(instantiate(loop.build_while()), stream);
-  loop.verify(1);
+  loop.verify(replay(instantiate(loop.build_while()), stream));
 }
 
 void require_records(const RecordCounts& records) {

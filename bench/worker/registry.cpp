@@ -19,6 +19,17 @@ std::string row_name(const Case& definition, const Point& point, std::string_vie
   return fmt::format("{}/profiler:{}", name, state);
 }
 
+protocol::Row make_row(const Case& definition, const Point& point, std::string_view state) {
+  protocol::Row row{.name = row_name(definition, point, state),
+                    .state = std::string(state),
+                    .suites = {"full"},
+                    .isolation = definition.isolation,
+                    .phase = definition.phase};
+  if (std::ranges::count(definition.standard, point) > 0) row.suites.emplace_back("standard");
+  if (definition.arrange) definition.arrange(point, row);
+  return row;
+}
+
 bool has_meaning(const Case& definition, State state) {
   return definition.states.empty() ||
          std::ranges::find(definition.states, state) != definition.states.end();
@@ -26,8 +37,7 @@ bool has_meaning(const Case& definition, State state) {
 
 }  // namespace
 
-Grid grid(const std::vector<Axis>& axes) {
-  Grid points = {Point{}};
+Grid grid(const std::vector<Axis>& axes, Grid points) {
   for (const Axis& axis : axes) {
     Grid extended;
     for (const Point& point : points) {
@@ -41,6 +51,13 @@ Grid grid(const std::vector<Axis>& axes) {
   return points;
 }
 
+Grid operator+(Grid first, const Grid& second) {
+  for (const Point& point : second) {
+    if (std::ranges::count(first, point) == 0) first.push_back(point);
+  }
+  return first;
+}
+
 Registration::Registration(Case definition) {
   cases().push_back(std::move(definition));
 }
@@ -48,19 +65,15 @@ Registration::Registration(Case definition) {
 std::vector<Entry> list_entries() {
   std::vector<Entry> entries;
   for (const Case& definition : cases()) {
-    for (const Point& point : definition.standard) {
+    for (const Point& point : definition.standard + definition.full) {
       for (const StateInfo& info : kStates) {
         if (!has_meaning(definition, info.state)) continue;
-        const protocol::Row row{.name = row_name(definition, point, info.name),
-                                .state = std::string(info.name),
-                                .suites = {"standard", "full"},
-                                .isolation = definition.isolation,
-                                .phase = definition.phase};
-        entries.push_back({row, &definition, point});
+        entries.push_back({make_row(definition, point, info.name), &definition, point});
       }
     }
   }
-  std::ranges::stable_partition(entries, [](const Entry& each) { return !each.row.phase.empty(); });
+  std::stable_partition(entries.begin(), entries.end(),
+                        [](const Entry& each) { return !each.row.phase.empty(); });
   return entries;
 }
 

@@ -24,21 +24,29 @@ struct Axis {
 
 using Grid = std::vector<Point>;
 
-/// Every combination of the axes' values; the last axis varies fastest.
-Grid grid(const std::vector<Axis>& axes);
+/// Every combination of the axes' values, added to each of `points`; the last axis varies fastest.
+Grid grid(const std::vector<Axis>& axes, Grid points = {Point{}});
+
+/// The points of both, each once.
+Grid operator+(Grid first, const Grid& second);
+
+/// Says what a row needs of its process, such as a group or an environment.
+using Arrangement = std::function<void(const Point&, protocol::Row&)>;
 
 /// A family of benchmarks: one row for each point and profiler state.
 struct Case {
   /// "Family/Case".
   std::string name;
   std::function<void(Trial&)> body;
-  /// The points of the standard suite. The default is one point with no axes.
-  Grid standard = {Point{}};
+  /// The points of the standard suite, and those that the full suite has besides.
+  Grid standard;
+  Grid full;
   /// The states in which the case has a meaning; empty means all.
   std::vector<State> states;
   protocol::Isolation isolation = protocol::Isolation::shared;
   /// In place of `body`: the start-up phase whose time the row shows.
   std::string phase;
+  Arrangement arrange;
 };
 
 /// Define one at namespace scope to add a case to the worker.

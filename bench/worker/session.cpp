@@ -13,24 +13,24 @@ Session::Session(protocol::Request request, State state, const protocol::Sender&
       phases_(sender),
       profiler_(state, request_.cupti, phases_) {}
 
-void Session::start_cold(bool with_runtime) {
+void Session::start_cold(const std::vector<std::string>& wanted_phases) {
   if (is_started_) return;
-  start_.emplace(phases_, request_.driver);
+  start_.emplace(phases_, request_);
   profiler_.attach();
-  start_->reach_first_kernel(request_.device);
+  start_->reach_first_kernel();
   describe();
   protocol::Counters counters = profiler_.prove();
   counters[kControlCounter] = time_control_us();
   sender_.send(protocol::SharedCounters{counters});
-  if (with_runtime) start_->start_runtime();
+  for (const std::string& phase : wanted_phases) start_->run_optional_phase(phase);
   check_libraries();
   is_started_ = true;
 }
 
 void Session::start_steady() {
   if (is_started_) return;
-  start_.emplace(phases_, request_.driver);
-  start_->reach_first_kernel(request_.device);
+  start_.emplace(phases_, request_);
+  start_->reach_first_kernel();
   start_->start_runtime();
   stream_ = make_stream();
   profiler_.attach();

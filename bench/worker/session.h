@@ -14,7 +14,7 @@ class Session {
   Session(protocol::Request request, State state, const protocol::Sender& sender);
 
   /// A start for the Init rows: a profiler attaches before cuInit. Does nothing once started.
-  void start_cold(bool with_runtime);
+  void start_cold(const std::vector<std::string>& wanted_phases);
   /// A start for the other rows: a profiler attaches to the live context. Likewise.
   void start_steady();
 

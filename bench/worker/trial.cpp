@@ -51,8 +51,12 @@ double cpu_clock_cost_ns() {
 
 }  // namespace
 
-const std::string& Trial::text(std::string_view key) const {
-  for (const auto& [axis, value] : point_) {
+bool Trial::has(std::string_view key) const {
+  return std::ranges::count(point_, key, &Point::value_type::first) > 0;
+}
+
+const std::string& axis_text(const Point& point, std::string_view key) {
+  for (const auto& [axis, value] : point) {
     if (axis == key) return value;
   }
   throw std::logic_error(fmt::format("the case has no axis named {}", key));
@@ -84,6 +88,7 @@ void Trial::rehearse(const std::function<void(Trial&)>& body) {
 }
 
 protocol::Sample Trial::sample() const {
+  if (bytes_) return {.real_ns = *bytes_, .iterations = 1};
   if (values_ns_.empty()) throw std::logic_error("the case never called measure()");
   protocol::Sample sample{.real_ns = median(values_ns_),
                           .cpu_ns = cpu_ns_,
@@ -93,6 +98,16 @@ protocol::Sample Trial::sample() const {
     sample.counters["p99_us"] = quantile(values_ns_, 0.99) / kMicrosecond;
   }
   return sample;
+}
+
+unsigned measure_round_trips(Trial& trial, const GraphExec& exec) {
+  const unsigned launches = trial.measure([&](Stopwatch& watch) {
+    watch.time([&] {
+      launch(exec, trial.stream());
+      synchronize(trial.stream());
+    });
+  });
+  return launches + replay(exec, trial.stream());
 }
 
 }  // namespace graphbench::worker

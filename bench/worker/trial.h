@@ -14,6 +14,9 @@ namespace graphbench::worker {
 /// Where a row lies on its case's axes: keys and values, in the order of the name.
 using Point = std::vector<std::pair<std::string, std::string>>;
 
+/// Throws std::logic_error if the point has no such axis.
+const std::string& axis_text(const Point& point, std::string_view key);
+
 /// Marks the timed part of one iteration.
 class Stopwatch {
  public:
@@ -30,6 +33,12 @@ class Stopwatch {
 
   /// Reports this in place of the host's time, as when the device timed the work.
   void report(double nanoseconds) { value_ns_ = nanoseconds; }
+
+  /// After time(), if that covered `count` pieces of work and the figure is for one.
+  void divide(unsigned count) {
+    value_ns_ = value_ns_.value() / count;
+    cpu_ns_ /= count;
+  }
 
   [[nodiscard]] std::optional<double> value_ns() const { return value_ns_; }
   [[nodiscard]] double cpu_ns() const { return cpu_ns_; }
@@ -53,14 +62,21 @@ class Trial {
   /// in the process stays slower, so a case that needs more streams needs a process of its own.
   [[nodiscard]] const Stream& stream() const { return stream_; }
 
-  [[nodiscard]] const std::string& text(std::string_view key) const;
+  [[nodiscard]] bool has(std::string_view key) const;
+  [[nodiscard]] const std::string& text(std::string_view key) const {
+    return axis_text(point_, key);
+  }
   [[nodiscard]] unsigned number(std::string_view key) const;
 
   /// Warms up, then repeats `iteration`. Returns how often it ran in all, for checking counts.
   unsigned measure(const Iteration& iteration);
 
+  /// In place of measure(), for a case whose name ends in "Bytes".
+  void record_bytes(double bytes) { bytes_ = bytes; }
+
   /// Runs `body` on a trial whose measure() makes a few iterations and keeps no time.
   void rehearse(const std::function<void(Trial&)>& body);
+  [[nodiscard]] bool is_rehearsal() const { return is_rehearsal_; }
 
   /// The median and its counters. Throws if the body never measured.
   [[nodiscard]] protocol::Sample sample() const;
@@ -72,6 +88,11 @@ class Trial {
   bool is_rehearsal_ = false;
   std::vector<double> values_ns_;
   double cpu_ns_ = 0;
+  std::optional<double> bytes_;
 };
+
+/// Times launch and synchronize, then replays the graph with no synchronize in between. Returns the
+/// number of launches, for a graph that counts its own work.
+unsigned measure_round_trips(Trial& trial, const GraphExec& exec);
 
 }  // namespace graphbench::worker

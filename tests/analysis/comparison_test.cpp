@@ -236,11 +236,11 @@ TEST(VerdictProperties, OrderAndUnitsDoNotMatter) {
 TEST(VerdictProperties, RowsAndTheWholeAgree) {
   std::mt19937 random(2);
   for (int trial = 0; trial < 300; ++trial) {
-    const Runs base = random_run(random);
-    const Runs next = random_run(random);
-    ASSERT_NE(compare(base, base, {}).gate, Gate::fail);
-    const Comparison forward = compare(base, next, {});
-    const Comparison backward = compare(next, base, {});
+    const Runs one = random_run(random);
+    const Runs other = random_run(random);
+    ASSERT_NE(compare(one, one, {}).gate, Gate::fail);
+    const Comparison forward = compare(one, other, {});
+    const Comparison backward = compare(other, one, {});
     for (const RowComparison& row : forward.rows) {
       ASSERT_FALSE(row.judgement.reason.empty());
       ASSERT_LE(forward.gate, row.judgement.gate);

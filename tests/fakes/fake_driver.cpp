@@ -1,9 +1,11 @@
-// A libcuda.so.1 with one pretend GPU. Its script's places are "load", "exit", "count" (return:N
-// adds N runs to the first kernel's count) and the names of its functions.
+// A libcuda.so.1 with FAKE_GPUS pretend GPUs, or one. Its script's places are the names of its
+// functions, "load", "exit", "gpuN" (for each in CUDA_VISIBLE_DEVICES), "count" (return:N adds N to
+// a kernel's runs), "mode" (return:N is the compute mode) and "compile" (return:1 caches nothing).
 #include <cuda.h>
 
 #include <cstdio>
-#include <cstring>
+#include <fstream>
+#include <sstream>
 
 #include "tests/fakes/script.h"
 
@@ -12,6 +14,27 @@ namespace {
 unsigned& kernel_runs() {
   static unsigned runs = 0;
   return runs;
+}
+
+int visible_gpus() {
+  const char* installed = std::getenv("FAKE_GPUS");
+  const int count = installed != nullptr ? std::stoi(installed) : 1;
+  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  if (visible == nullptr) return count;
+  std::istringstream list(visible);
+  int found = 0;
+  for (std::string gpu; std::getline(list, gpu, ',') && std::stoi(gpu) < count; ++found) {
+    fake::arrive("gpu" + gpu);
+  }
+  return found;
+}
+
+/// Like the real one, it compiles whatever is not in its cache, unless told to cache nothing.
+void use_jit_cache() {
+  const char* folder = std::getenv("CUDA_CACHE_PATH");
+  if (folder == nullptr) return;
+  const std::string entry = std::string(folder) + "/entry";
+  if (!std::ifstream(entry) && fake::arrive("compile") == 0) std::ofstream(entry) << "code";
 }
 
 CUresult scripted(const char* function) {
@@ -42,7 +65,8 @@ CUresult give_text(char* destination, int size, const char* text) {
 extern "C" {
 
 CUresult cuInit(unsigned /*flags*/) {
-  return scripted("cuInit");
+  const CUresult result = scripted("cuInit");
+  return visible_gpus() == 0 ? CUDA_ERROR_NO_DEVICE : result;
 }
 
 CUresult cuGetErrorName(CUresult error, const char** name) {
@@ -56,7 +80,7 @@ CUresult cuDriverGetVersion(int* version) {
 }
 
 CUresult cuDeviceGetCount(int* count) {
-  return give(count, 1);
+  return give(count, visible_gpus());
 }
 
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
@@ -77,6 +101,7 @@ CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice /*device*/) {
 }
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice /*device*/) {
+  if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) return give(value, fake::arrive("mode"));
   return give(value, attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0);
 }
 
@@ -89,6 +114,8 @@ CUresult cuCtxSetCurrent(CUcontext /*context*/) {
 }
 
 CUresult cuModuleLoadData(CUmodule* /*module*/, const void* /*image*/) {
+  kernel_runs() = 0;
+  use_jit_cache();
   return scripted("cuModuleLoadData");
 }
 

@@ -8,7 +8,7 @@ namespace {
 using GpuSuite = NeedsGpu;
 
 TEST_F(GpuSuite, EveryRowIsMeasuredAndEveryProfilerShowsRecords) {
-  const Finished finished = run({"--benchmark_repetitions=1"});
+  const Finished finished = run({"--benchmark_repetitions=1", "--suite=full"});
   ASSERT_EQ(finished.status, 0) << finished.err;
   const Json all = results();
   for (const Json& row : all.at("benchmarks")) {
@@ -37,7 +37,7 @@ TEST_F(GpuSuite, AHiddenGpuIsExitFour) {
 
 TEST_F(GpuSuite, TheWorkerRunsByItself) {
   const Finished finished = run_program(
-      {kWorker, "--benchmark_filter=cuInit|While/trips:10/", "--benchmark_format=json"});
+      {kWorker, "--benchmark_filter=cuInit/prof|While/trips:10/prof", "--benchmark_format=json"});
   ASSERT_EQ(finished.status, 0) << finished.out;
   const Json measured = Json::parse(finished.out).at("benchmarks");
   ASSERT_EQ(measured.size(), 2);

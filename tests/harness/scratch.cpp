@@ -1,7 +1,6 @@
 #include "tests/harness/scratch.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <fstream>
 
 #include "support/posix.h"
@@ -10,20 +9,8 @@ namespace graphbench::test {
 
 namespace fs = std::filesystem;
 
-Scratch::Scratch() {
-  // The space and the quote show up any path that reaches a shell.
-  std::string pattern = fs::temp_directory_path() / "graphbench's test-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) check_system(-1, "mkdtemp");
-  root_ = pattern;
-}
-
-Scratch::~Scratch() {
-  std::error_code ignored;
-  fs::remove_all(root_, ignored);
-}
-
 std::string Scratch::write(const std::string& name, const std::string& content) const {
-  fs::create_directories((root_ / name).parent_path());
+  fs::create_directories((root_.path() / name).parent_path());
   std::ofstream(path(name), std::ios::binary) << content;
   return path(name);
 }
@@ -34,7 +21,8 @@ std::string Scratch::read(const std::string& name) const {
 
 std::vector<std::string> Scratch::names() const {
   std::vector<std::string> found;
-  for (const auto& entry : fs::directory_iterator(root_)) found.push_back(entry.path().filename());
+  for (const auto& entry : fs::directory_iterator(root_.path()))
+    found.push_back(entry.path().filename());
   std::ranges::sort(found);
   return found;
 }

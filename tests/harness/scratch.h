@@ -4,17 +4,14 @@
 #include <string>
 #include <vector>
 
+#include "support/temporary_folder.h"
+
 namespace graphbench::test {
 
 /// A temporary folder.
 class Scratch {
  public:
-  Scratch();
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch();
-
-  [[nodiscard]] std::string path(const std::string& name = "") const { return root_ / name; }
+  [[nodiscard]] std::string path(const std::string& name = "") const { return root_.path() / name; }
   /// Returns the file's path. Makes the folders on the way.
   std::string write(const std::string& name, const std::string& content) const;
   /// Empty if there is no such file.
@@ -22,7 +19,8 @@ class Scratch {
   [[nodiscard]] std::vector<std::string> names() const;
 
  private:
-  std::filesystem::path root_;
+  // The space and the quote show up any path that reaches a shell.
+  TemporaryFolder root_{"graphbench's test"};
 };
 
 }  // namespace graphbench::test

@@ -7,5 +7,8 @@
 // NOLINTBEGIN(readability-identifier-naming)
 unsigned atomicAdd(unsigned* address, unsigned value);
 long long clock64();
+cudaGraphExec_t cudaGetCurrentGraphExec();
+#define cudaStreamGraphTailLaunch cudaStreamLegacy
+#define cudaStreamGraphFireAndForget cudaStreamPerThread
 void cudaGraphSetConditional(cudaGraphConditionalHandle handle, unsigned value);
 // NOLINTEND(readability-identifier-naming)

@@ -38,7 +38,7 @@ TEST_F(Ab, ASetUpAgainstItselfPassesWithNoExtraRounds) {
 
 TEST_F(Ab, CatchesASlowerSideAndItsFilesGiveTheSameVerdict) {
   const Finished finished =
-      ab({"--b=--env='FAKE_SCRIPT=Graph/B=return:120' --env NOTE=\"a b\"\\ c"});
+      ab({R"(--b=--env='FAKE_SCRIPT=Graph/B=return:120' --env NOTE="a b"\ c)"});
   EXPECT_EQ(finished.status, 1) << finished.err;
   const Json json = Json::parse(finished.out);
   EXPECT_EQ(json.at("benchmarks").at(0).at("name"), "Graph/B/profiler:none");

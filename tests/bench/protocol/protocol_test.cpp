@@ -39,7 +39,7 @@ TEST(Protocol, RefusesMalformedEvents) {
 }
 
 TEST(Protocol, ARequestSurvivesTheCommandLine) {
-  const Request request{true, true, "s", "2", "/a b", "/c=d", {"A", "B"}, {"cuInit"}};
+  const Request request{true, true, "s", "2", "/a b", "/c=d", {"A", "B"}, {"cuInit"}, 4, true};
   std::vector<std::string> arguments = to_arguments(request);
   arguments.emplace_back("--benchmark_filter=x");
   EXPECT_EQ(take_request(arguments), request);

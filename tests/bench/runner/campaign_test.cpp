@@ -25,12 +25,15 @@ class CampaignTest : public testing::Test {
     sides.clear();
     sides.push_back({"", {.worker = "worker"}, rows, Recorder(empty, {})});
 
-    const Executor execute = [&](Command command, const Supervision&) -> Transcript {
+    const auto transcript_of = [&](Command command) -> Transcript {
       if (command.arguments.front() != "worker") return {.events = {protocol::Done{}}};
       const Clocks took{start_seconds(order.size()) * kSecond};
       order += protocol::take_request(command.arguments).state;
       return {.events = {protocol::Span{"cuInit", took}, protocol::Milestone{"Total", took},
                          protocol::Done{}}};
+    };
+    const Executor execute = [&](const Command& command, const Supervision&) {
+      return std::vector{transcript_of(command)};
     };
     Progress progress(stderr);
     Campaign campaign(sides, {.seed = seed}, execute, progress);

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "bench/worker/cuda_handles.h"
-#include "kernels/basic.h"
+#include "bench/worker/trial.h"
+#include "kernels/latch.h"
 
 namespace graphbench::worker {
 
@@ -14,9 +14,10 @@ class Latch {
   /// Throws Unsupported if launches are synchronous.
   Latch();
 
-  /// Nanoseconds between two events around what `enqueue` puts on the stream. Its kernels must have
-  /// run before, because loading one may wait for the latch. Throws a Failure if the latch gave up.
-  double time(const Stream& stream, const std::function<void()>& enqueue);
+  /// Gives `watch` the time between two events around what `enqueue` puts on the stream. Its
+  /// kernels must have run before, because loading one may wait for the latch. Throws a Failure if
+  /// the latch gave up.
+  void time(Stopwatch& watch, const Stream& stream, const std::function<void()>& enqueue);
 
  private:
   Pinned<kernels::LatchState> state_ = make_pinned<kernels::LatchState>();

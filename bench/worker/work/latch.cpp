@@ -1,4 +1,4 @@
-#include "bench/worker/latch.h"
+#include "bench/worker/work/latch.h"
 
 #include "bench/worker/failure.h"
 #include "support/posix.h"
@@ -29,21 +29,21 @@ Latch::Latch() {
   }
 }
 
-double Latch::time(const Stream& stream, const std::function<void()>& enqueue) {
+void Latch::time(Stopwatch& watch, const Stream& stream, const std::function<void()>& enqueue) {
   volatile kernels::LatchState* state = state_.get();
-  {
-    const Hold hold(state, stream);
-    check(cudaEventRecord(begin_.get(), stream.get()), "cudaEventRecord");
-    enqueue();
-    check(cudaEventRecord(end_.get(), stream.get()), "cudaEventRecord");
-  }
-  synchronize(stream);
+  watch.time([&] {
+    {
+      const Hold hold(state, stream);
+      record(begin_, stream);
+      enqueue();
+      record(end_, stream);
+    }
+    synchronize(stream);
+  });
   if (state->timed_out != 0) {
     throw Failure(Cause::error, "the latch timed out before the host had queued the work");
   }
-  float milliseconds = 0;
-  check(cudaEventElapsedTime(&milliseconds, begin_.get(), end_.get()), "cudaEventElapsedTime");
-  return static_cast<double>(milliseconds) * kMillisecond;
+  watch.report(elapsed_ns(begin_, end_));
 }
 
 }  // namespace graphbench::worker

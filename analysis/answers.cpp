@@ -1,0 +1,95 @@
+#include "analysis/answers.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/names.h"
+
+namespace graphbench {
+namespace {
+
+struct Point {
+  double size;
+  double time;
+};
+
+/// Least squares of relative errors, so that 10,000 nodes do not drown out 1, with neither
+/// coefficient below zero.
+void fit(const std::vector<Point>& points, CostLine& line) {
+  double weights = 0;
+  double sizes = 0;
+  double squares = 0;
+  double times = 0;
+  double products = 0;
+  for (const auto& [size, time] : points) {
+    const double weight = 1 / (time * time);
+    weights += weight;
+    sizes += weight * size;
+    squares += weight * size * size;
+    times += weight * time;
+    products += weight * size * time;
+  }
+  line.each_ns =
+      std::max(0.0, (weights * products - sizes * times) / (weights * squares - sizes * sizes));
+  line.fixed_ns = (times - line.each_ns * sizes) / weights;
+  if (line.fixed_ns < 0) {
+    line.fixed_ns = 0;
+    line.each_ns = products / squares;
+  }
+  for (const auto& [size, time] : points) {
+    line.worst_error =
+        std::max(line.worst_error, std::abs((line.fixed_ns + line.each_ns * size) / time - 1));
+  }
+}
+
+}  // namespace
+
+std::vector<CostLine> fit_cost_lines(const Run& run) {
+  constexpr std::size_t kFewestSizes = 3;
+  std::vector<CostLine> lines;
+  std::map<std::string, std::vector<Point>> points;
+  for (const Series& series : run.series) {
+    const std::optional<Size> size = size_of(series.name);
+    const double time = series.median_time().value_or(0);
+    // No trips at all is another path through the driver, and not a point on the line.
+    if (!size || size->value == 0 || time <= 0 || is_bytes(series.name)) continue;
+    std::string name = series.name;
+    const std::string part = fmt::format("/{}:{}", size->axis, axis_value(name, size->axis));
+    name.erase(name.rfind(part), part.size());
+    if (points[name].empty()) lines.push_back({name, std::string(size->axis)});
+    points[name].push_back({size->value, time});
+  }
+  std::erase_if(lines,
+                [&](const CostLine& line) { return points[line.name].size() < kFewestSizes; });
+  for (CostLine& line : lines) fit(points[line.name], line);
+  return lines;
+}
+
+std::vector<BreakEven> find_break_evens(const Run& run) {
+  constexpr std::string_view kStream = "Stream/RoundTrip/";
+  std::map<std::string_view, const Series*> by_name;
+  for (const Series& series : run.series) by_name[series.name] = &series;
+
+  std::vector<BreakEven> found;
+  for (const Series& series : run.series) {
+    if (!series.name.starts_with(kStream)) continue;
+    const std::string graph = series.name.substr(kStream.size());
+    const auto time_of = [&](std::string_view step) {
+      const auto entry = by_name.find(fmt::format("{}/{}", step, graph));
+      return (entry != by_name.end() ? entry->second->median_time() : std::nullopt)
+          .value_or(std::nan(""));
+    };
+    const double replay = time_of("Graph/RoundTrip");
+    const double outlay = time_of("Graph/Capture") + time_of("Graph/Instantiate") +
+                          time_of("Graph/FirstLaunch") - replay;
+    const double saving = time_of("Stream/RoundTrip") - replay;
+    if (std::isnan(outlay + saving)) continue;
+    found.push_back({graph});
+    if (saving > 0) found.back().launches = std::llround(std::max(1.0, std::ceil(outlay / saving)));
+  }
+  return found;
+}
+
+}  // namespace graphbench

@@ -1,0 +1,54 @@
+// Uploading a graph ahead of its first launch.
+#include "bench/cases/grids.h"
+#include "bench/worker/work/latch.h"
+#include "bench/worker/work/workload.h"
+
+namespace graphbench::worker {
+namespace {
+
+void upload_call(Trial& trial, Workload& work) {
+  const Graph graph = work.build();
+  trial.measure([&](Stopwatch& watch) {
+    const GraphExec exec = instantiate(graph);
+    watch.time([&] { upload(exec, trial.stream()); });
+    synchronize(trial.stream());
+    work.prove(exec, trial.stream());
+  });
+}
+
+void upload_device_time(Trial& trial, Workload& work) {
+  const Graph graph = work.build();
+  Latch latch;
+  work.run(instantiate(graph), trial.stream());  // loads the kernels
+  trial.measure([&](Stopwatch& watch) {
+    const GraphExec exec = instantiate(graph);
+    latch.time(watch, trial.stream(), [&] { upload(exec, trial.stream()); });
+    work.prove(exec, trial.stream());
+  });
+}
+
+void first_launch_uploaded(Trial& trial, Workload& work) {
+  const Graph graph = work.build();
+  trial.measure([&](Stopwatch& watch) {
+    const GraphExec exec = instantiate(graph);
+    upload(exec, trial.stream());
+    synchronize(trial.stream());
+    watch.time([&] { work.run(exec, trial.stream()); });
+  });
+}
+
+Case upload_case(const char* name, void (*body)(Trial&, Workload&), Grid points) {
+  return {.name = name,
+          .body = on_workload(body),
+          .full = std::move(points),
+          .arrange = in_group("upload")};
+}
+
+const Registration calls{upload_case("Graph/UploadCall", upload_call, single_stream_graphs())};
+const Registration device_times{
+    upload_case("Graph/UploadDeviceTime", upload_device_time, single_stream_graphs())};
+const Registration first_launches{
+    upload_case("Graph/FirstLaunchUploaded", first_launch_uploaded, single_stream_graphs())};
+
+}  // namespace
+}  // namespace graphbench::worker

@@ -1,0 +1,102 @@
+#include "bench/runner/job_runner.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "analysis/text.h"
+#include "support/temporary_folder.h"
+
+namespace graphbench::runner {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kVisibleDevices = "CUDA_VISIBLE_DEVICES";
+
+/// Orders copies: one left alive, then an interrupted or failed one, then the last to be ready.
+auto badness(const Transcript& transcript) {
+  Nanoseconds ready = 0;
+  for (const protocol::Event& event : transcript.events) {
+    const auto* milestone = std::get_if<protocol::Milestone>(&event);
+    if (milestone != nullptr && milestone->phase == protocol::kTotalPhase)
+      ready = milestone->at.wall;
+  }
+  return std::tuple(transcript.survived, transcript.ending.kind == Ending::Kind::interrupted,
+                    find_fault(transcript).has_value(), ready);
+}
+
+std::ptrdiff_t count_files(const fs::path& folder) {
+  return std::ranges::count_if(
+      fs::recursive_directory_iterator(folder),
+      [](const fs::directory_entry& entry) { return entry.is_regular_file(); });
+}
+
+bool went_well(const Transcript& transcript) {
+  return transcript.ending.kind == Ending::Kind::exited && !find_fault(transcript) &&
+         transcript.find<protocol::Skip>() == nullptr;
+}
+
+/// The cache's files prove that the driver compiled when it was cold, and not when it was warm.
+Transcript run_with_private_cache(Setup setup, bool primed,
+                                  const std::function<Transcript(const Setup&)>& run) {
+  const TemporaryFolder cache("graphbench-jit");
+  setup.environment["CUDA_CACHE_PATH"] = cache.path();
+  setup.environment["CUDA_CACHE_DISABLE"] = "0";
+  Transcript transcript = run(setup);
+  if (!went_well(transcript)) return transcript;
+
+  const std::ptrdiff_t cached = count_files(cache.path());
+  const char* doubt = cached == 0 ? "the driver put nothing in its JIT cache" : nullptr;
+  if (primed && doubt == nullptr) {
+    transcript = run(setup);
+    if (count_files(cache.path()) != cached)
+      doubt = "the driver compiled again despite its JIT cache";
+  }
+  if (doubt != nullptr)
+    transcript.events.emplace_back(protocol::Failure{protocol::Cause::unproven, doubt});
+  return transcript;
+}
+
+}  // namespace
+
+std::string visible_devices(const Environment& environment, const std::vector<int>& gpus) {
+  const auto limit = environment.find(kVisibleDevices);
+  if (limit == environment.end()) return fmt::to_string(fmt::join(gpus, ","));
+  const std::vector<std::string> allowed = split(limit->second, ',');
+  std::vector<std::string> chosen;
+  for (const int gpu : gpus) {
+    if (static_cast<std::size_t>(gpu) < allowed.size()) chosen.push_back(allowed[gpu]);
+  }
+  return fmt::to_string(fmt::join(chosen, ","));
+}
+
+Transcript run_worker(const Job& job, Setup setup, Supervision supervision,
+                      const Executor& execute) {
+  const protocol::Row& needs = job.rows.front();
+  for (const auto& [name, value] : needs.environment) setup.environment[name] = value;
+  if (!needs.gpus.empty()) {
+    const std::string visible = visible_devices(worker_environment(setup), needs.gpus);
+    setup.environment[kVisibleDevices] = visible;
+    setup.device = "0";
+  }
+  supervision.copies = needs.copies;
+
+  const auto run = [&](const Setup& where) {
+    return std::ranges::max(execute(worker_command(where, job.request()), supervision), {},
+                            badness);
+  };
+  Transcript transcript =
+      needs.jit_cache == protocol::JitCache::usual
+          ? run(setup)
+          : run_with_private_cache(setup, needs.jit_cache == protocol::JitCache::primed, run);
+  // What it says of its GPU need not be true of the run's.
+  if (!needs.gpus.empty()) {
+    std::erase_if(transcript.events,
+                  [](const auto& event) { return std::holds_alternative<protocol::Facts>(event); });
+  }
+  return transcript;
+}
+
+}  // namespace graphbench::runner

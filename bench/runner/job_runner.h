@@ -1,0 +1,16 @@
+#pragma once
+
+#include "bench/runner/plan.h"
+#include "bench/runner/setup.h"
+
+namespace graphbench::runner {
+
+/// Runs a job's worker as its rows ask: in their environment, on their GPUs, with a private JIT
+/// cache, or as several copies at once. Of several, it returns the one that fared worst.
+Transcript run_worker(const Job& job, Setup setup, Supervision supervision,
+                      const Executor& execute);
+
+/// The CUDA_VISIBLE_DEVICES that shows only the given ones of the GPUs visible in `environment`.
+std::string visible_devices(const Environment& environment, const std::vector<int>& gpus);
+
+}  // namespace graphbench::runner

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "bench/worker/cuda_handles.h"
+#include "bench/worker/work/topology.h"
+
+/// Checked ways to put nodes into graphs.
+namespace graphbench::worker {
+
+using Nodes = std::vector<cudaGraphNode_t>;
+
+/// The parameters of a kernel node, which point into this object and into `call`.
+class KernelParameters {
+ public:
+  explicit KernelParameters(const KernelCall& call);
+  KernelParameters(const KernelParameters&) = delete;
+  KernelParameters& operator=(const KernelParameters&) = delete;
+  ~KernelParameters() = default;
+
+  [[nodiscard]] const cudaKernelNodeParams* get() const { return &parameters_; }
+
+ private:
+  void* argument_;
+  cudaKernelNodeParams parameters_{};
+};
+
+cudaGraphNode_t add_kernel_node(cudaGraph_t graph, std::span<const cudaGraphNode_t> parents,
+                                const KernelCall& call);
+
+/// Appends to a graph, each node after the one before.
+class Chain {
+ public:
+  explicit Chain(cudaGraph_t graph) : graph_(graph) {}
+
+  cudaGraphNode_t add(const KernelCall& call);
+
+  /// For the cudaGraphAdd...Node functions, whose first four arguments this supplies.
+  template <typename Function, typename... Arguments>
+  void add_with(Function function, const char* name, Arguments... arguments) {
+    cudaGraphNode_t node = nullptr;
+    check(function(&node, graph_, last_.data(), last_.size(), arguments...), name);
+    last_ = {node};
+  }
+
+  /// With a default of 0 or 1, which is applied at each launch.
+  [[nodiscard]] cudaGraphConditionalHandle make_condition(
+      std::optional<unsigned> default_value = {}) const;
+  /// Returns the node's bodies, which it owns. None may be left empty: that hangs old drivers.
+  std::span<cudaGraph_t> add_conditional(cudaGraphConditionalNodeType type,
+                                         cudaGraphConditionalHandle condition, unsigned bodies);
+
+ private:
+  cudaGraph_t graph_;
+  Nodes last_;
+};
+
+/// A node for each call, joined as the topology says. Returns the kernel nodes, unless they are in
+/// child graphs.
+Nodes add_kernels(cudaGraph_t graph, const Topology& topology,
+                  const std::vector<KernelCall>& calls);
+
+/// A chain, made by launching the calls on a capturing stream.
+Graph capture_chain(const std::vector<KernelCall>& calls, const Stream& stream);
+
+}  // namespace graphbench::worker

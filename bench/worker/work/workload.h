@@ -1,0 +1,75 @@
+#pragma once
+
+#include "bench/worker/trial.h"
+#include "bench/worker/work/graph_building.h"
+#include "kernels/nodes.h"
+
+namespace graphbench::worker {
+
+/// A kernel for each node of a topology.
+class Workload {
+ public:
+  enum class Kernels {
+    empty,    ///< to be timed
+    tagged,   ///< to be timed, with an argument for updates to change
+    checked,  ///< count their runs, and notice if they begin before their parents have ended
+  };
+
+  /// Throws Unsupported if the GPU cannot run the topology's style.
+  Workload(Topology topology, Kernels kernels);
+
+  [[nodiscard]] unsigned size() const { return topology_.size(); }
+  [[nodiscard]] const std::vector<KernelCall>& calls() const { return calls_; }
+  /// A node's kernel with a tag other than 0.
+  [[nodiscard]] KernelCall call(unsigned node, unsigned tag) const;
+
+  /// Gives the kernel nodes too, if asked.
+  [[nodiscard]] Graph build(Nodes* nodes = nullptr) const;
+  [[nodiscard]] Graph build_tagged(unsigned tag) const;
+
+  /// Launches a graph of these kernels, and notes that every node should run once more.
+  void launch(const GraphExec& exec, const Stream& stream) {
+    worker::launch(exec, stream);
+    expect_run();
+  }
+  /// The same, and waits for it.
+  void run(const GraphExec& exec, const Stream& stream) {
+    launch(exec, stream);
+    synchronize(stream);
+  }
+  void expect_run() { ++expected_runs_; }
+  /// Notes the sum of the tags of one run.
+  void expect_tags(unsigned sum) { expected_tags_ += sum; }
+
+  /// With checked kernels, replays the graph with no synchronize in between. With the others it
+  /// does nothing, so a case that only makes a graph can prove it without changing what is timed.
+  void prove(const GraphExec& exec, const Stream& stream);
+  void prove(const Graph& graph, const Stream& stream);
+
+  /// With checked kernels, throws a Failure unless every node ran as often as expected, in order,
+  /// and with the tags expected.
+  void verify() const;
+
+ private:
+  struct Ledger {
+    DeviceArray<unsigned> runs;
+    DeviceArray<kernels::Totals> totals;
+    DeviceArray<unsigned> awaited;
+  };
+  void open_ledger();
+
+  Topology topology_;
+  Kernels kernels_;
+  std::optional<Ledger> ledger_;
+  std::vector<kernels::CheckedNode> arguments_;
+  std::vector<KernelCall> calls_;
+  unsigned expected_runs_ = 0;
+  unsigned expected_tags_ = 0;
+};
+
+/// Makes a case's body from one that works on the graph named by the `shape` and `nodes` axes. It
+/// runs twice: rehearsed with checked kernels, then timed with the given ones.
+std::function<void(Trial&)> on_workload(std::function<void(Trial&, Workload&)> body,
+                                        Workload::Kernels timed_kernels = Workload::Kernels::empty);
+
+}  // namespace graphbench::worker
