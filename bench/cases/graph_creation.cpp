@@ -58,12 +58,10 @@ const Registration builds{
     {.name = "Graph/Build", .body = on_workload(build_graph), .full = single_stream_graphs()}};
 const Registration clones{
     {.name = "Graph/Clone", .body = on_workload(clone_graph), .full = single_stream_graphs()}};
-const Registration instantiations{
-    {.name = "Graph/Instantiate",
-     .body = on_workload(instantiate_graph),
-     .standard = chains() + decoder(),
-     .full = single_stream_graphs() + other_shapes({10, 100, 1000, 10000}),
-     .arrange = by_shape}};
+const Registration instantiations{{.name = "Graph/Instantiate",
+                                   .body = on_workload(instantiate_graph),
+                                   .standard = chains() + decoder(),
+                                   .full = all_shapes()}};
 const Registration destructions{
     {.name = "Graph/Destroy", .body = on_workload(destroy_graph), .full = single_stream_graphs()}};
 const Registration exec_destructions{{.name = "Graph/DestroyExec",

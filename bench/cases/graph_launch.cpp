@@ -51,7 +51,7 @@ void back_to_back(Trial& trial, Workload& work) {
   });
 }
 
-void round_trip_after_streams(Trial& trial) {
+void use_other_streams() {
   constexpr int kStreams = 4;
   constexpr int kKernelsOnEach = 50;
   for (int i = 0; i < kStreams; ++i) {
@@ -59,7 +59,16 @@ void round_trip_after_streams(Trial& trial) {
     for (int j = 0; j < kKernelsOnEach; ++j) launch(kernels::empty(), stream);
     synchronize(stream);
   }
-  on_workload(round_trip)(trial);
+}
+
+void round_trip_after_streams(Trial& trial, Workload& work) {
+  const GraphExec exec = instantiate(work.build());
+  bool is_first = true;
+  trial.measure([&](Stopwatch& watch) {
+    // In the warm-up, because measure() begins by undoing what this leaves behind.
+    if (std::exchange(is_first, false)) use_other_streams();
+    watch.time([&] { work.run(exec, trial.stream()); });
+  });
 }
 
 void stream_round_trip(Trial& trial, Workload& work) {
@@ -75,34 +84,28 @@ void stream_round_trip(Trial& trial, Workload& work) {
 const Registration first_launches{{.name = "Graph/FirstLaunch",
                                    .body = on_workload(first_launch),
                                    .standard = chains(),
-                                   .full = single_stream_graphs() + other_shapes({10, 100, 1000}),
-                                   .arrange = by_shape}};
-const Registration launch_calls{
-    {.name = "Graph/LaunchCall",
-     .body = on_workload(launch_call),
-     .standard = chains() + decoder(),
-     .full = single_stream_graphs() + other_shapes({10, 100, 1000, 10000}),
-     .arrange = by_shape}};
+                                   .full = single_stream_graphs() + other_shapes({10, 100, 1000})}};
+const Registration launch_calls{{.name = "Graph/LaunchCall",
+                                 .body = on_workload(launch_call),
+                                 .standard = chains() + decoder(),
+                                 .full = all_shapes()}};
+// A fan of 10,000 would take seconds to instantiate, each time.
 const Registration round_trips{
     {.name = "Graph/RoundTrip",
      .body = on_workload(round_trip),
      .standard = chains() + decoder(),
-     .full = single_stream_graphs() + other_shapes({10, 100, 1000, 10000}),
-     .arrange = by_shape}};
+     .full = all_shapes() + shaped({"parallel", "diamonds", "children", "pdl"}, {10000})}};
 const Registration device_times{{.name = "Graph/DeviceTime",
                                  .body = on_workload(device_time),
                                  .standard = chains(),
-                                 .full = single_stream_graphs() + other_shapes({10, 100}),
-                                 .arrange = by_shape}};
+                                 .full = single_stream_graphs() + other_shapes({10, 100})}};
 const Registration throughputs{{.name = "Graph/BackToBack",
                                 .body = on_workload(back_to_back),
                                 .standard = shaped({"chain"}, {10}),
-                                .full = single_stream_graphs() + other_shapes({100}),
-                                .arrange = by_shape}};
+                                .full = single_stream_graphs() + other_shapes({100})}};
 const Registration after_streams{{.name = "Graph/RoundTripAfterStreams",
-                                  .body = round_trip_after_streams,
-                                  .full = shaped({"chain"}, {100, 1000}) + decoder(),
-                                  .arrange = in_group("streams")}};
+                                  .body = on_workload(round_trip_after_streams),
+                                  .full = shaped({"chain"}, {100, 1000}) + decoder()}};
 const Registration stream_round_trips{{.name = "Stream/RoundTrip",
                                        .body = on_workload(stream_round_trip),
                                        .standard = chains(),

@@ -38,15 +38,13 @@ void first_launch_uploaded(Trial& trial, Workload& work) {
 }
 
 Case upload_case(const char* name, void (*body)(Trial&, Workload&), Grid points) {
-  return {.name = name,
-          .body = on_workload(body),
-          .full = std::move(points),
-          .arrange = in_group("upload")};
+  return {.name = name, .body = on_workload(body), .full = std::move(points)};
 }
 
 const Registration calls{upload_case("Graph/UploadCall", upload_call, single_stream_graphs())};
+// The upload of 10,000 nodes does not fit in the queue behind a latch.
 const Registration device_times{
-    upload_case("Graph/UploadDeviceTime", upload_device_time, single_stream_graphs())};
+    upload_case("Graph/UploadDeviceTime", upload_device_time, chains() + decoder())};
 const Registration first_launches{
     upload_case("Graph/FirstLaunchUploaded", first_launch_uploaded, single_stream_graphs())};
 

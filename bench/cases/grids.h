@@ -20,19 +20,19 @@ inline Grid decoder() {
 
 /// The shapes that one stream can launch or capture.
 inline Grid single_stream_graphs() {
-  return chains() + shaped({"chain"}, {10000}) + shaped({"decoder"}, {250, 2500});
+  return chains() + shaped({"chain"}, {10000}) + decoder();
 }
 
 inline Grid other_shapes(std::vector<AxisValue> nodes) {
   return shaped({"parallel", "fan", "diamonds", "children", "pdl"}, std::move(nodes));
 }
 
-/// Graphs with branches run on streams of the driver's own, so each such shape has a process.
-inline void by_shape(const Point& point, protocol::Row& row) {
-  const std::string& shape = axis_text(point, "shape");
-  if (shape == "parallel" || shape == "fan" || shape == "diamonds") row.group = shape;
+/// Three sizes of every shape, so that each has a cost per node.
+inline Grid all_shapes() {
+  return single_stream_graphs() + shaped({"decoder"}, {25, 250}) + other_shapes({10, 100, 1000});
 }
 
+/// For cases that leave something behind in their process, such as threads or pools of memory.
 inline Arrangement in_group(const std::string& group) {
   return [group](const Point& /*point*/, protocol::Row& row) { row.group = group; };
 }

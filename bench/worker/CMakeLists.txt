@@ -1,6 +1,6 @@
 add_library(graphbench_worker STATIC
-  cold_start.cpp control.cpp cuda_check.cpp cuda_handles.cpp cupti_tracer.cpp driver.cpp
-  fixture.cpp phases.cpp profiler.cpp registry.cpp session.cpp trial.cpp
+  cold_start.cpp context_switch.cpp control.cpp cuda_check.cpp cuda_handles.cpp cupti_tracer.cpp
+  driver.cpp fixture.cpp phases.cpp profiler.cpp registry.cpp session.cpp trial.cpp
   work/branches.cpp work/device_launch.cpp work/footprint.cpp work/graph_building.cpp
   work/latch.cpp work/loops.cpp work/relay.cpp work/topology.cpp work/workload.cpp)
 target_include_directories(graphbench_worker SYSTEM PUBLIC

@@ -31,7 +31,7 @@ void ColdStart::reach_first_kernel() {
   driver_->check(module.result, "loading the module");
   phases_.record("ModuleLoad", module.load_took);
 
-  const Clocks took = phases_.time("FirstKernel", [&] { run_kernel(module); });
+  const Clocks took = phases_.time("FirstKernel", [&] { driver_->run_kernel(module.kernel); });
   const Clocks end = Clocks::now();
   check_one_run(module);
   phases_.record("FirstKernel", took);
@@ -91,12 +91,6 @@ ColdStart::Module ColdStart::load_module(const std::string& phase, const void* i
   return module;
 }
 
-void ColdStart::run_kernel(const Module& module) const {
-  driver_->call(DRIVER(cuLaunchKernel), module.kernel, 1U, 1U, 1U, 1U, 1U, 1U, 0U, nullptr, nullptr,
-                nullptr);
-  driver_->call(DRIVER(cuCtxSynchronize));
-}
-
 void ColdStart::check_one_run(const Module& module) const {
   CUdeviceptr counter = 0;
   unsigned runs = 0;
@@ -123,9 +117,14 @@ void ColdStart::load_further_module(const std::string& phase, const void* image)
                     cuda_version_text(CUDART_VERSION), static_cast<int>(module.result)));
   }
   driver_->check(module.result, "loading the module");
-  run_kernel(module);
+  driver_->run_kernel(module.kernel);
   check_one_run(module);
   phases_.record(phase, module.load_took);
+}
+
+ContextSwitch ColdStart::make_context_switch() {
+  phases_.enter("SecondContext");
+  return {*driver_, device_, compiled_from_ptx_ ? graphbench_ptx_1 : graphbench_sass_1};
 }
 
 int ColdStart::attribute(CUdevice_attribute which) const {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bench/protocol/request.h"
-#include "bench/worker/driver.h"
+#include "bench/worker/context_switch.h"
 #include "bench/worker/phases.h"
 
 namespace graphbench::worker {
@@ -24,6 +24,8 @@ class ColdStart {
   /// Runs the phase if it is one that follows the first kernel, and only on request.
   void run_optional_phase(const std::string& phase);
 
+  ContextSwitch make_context_switch();
+
   [[nodiscard]] const Driver& driver() const { return *driver_; }
   /// The driver and the GPU, for the JSON context.
   [[nodiscard]] protocol::Facts facts() const;
@@ -42,7 +44,6 @@ class ColdStart {
   void create_context();
   Module load_module(const std::string& phase, const void* image);
   void load_further_module(const std::string& phase, const void* image);
-  void run_kernel(const Module& module) const;
   void check_one_run(const Module& module) const;
   [[nodiscard]] int attribute(CUdevice_attribute which) const;
   [[nodiscard]] std::string uuid_of(CUdevice device) const;

@@ -35,6 +35,12 @@ void Driver::check(CUresult result, const char* call) const {
   throw Failure(cause_of(result), describe_cuda_error(call, name, result));
 }
 
+void Driver::run_kernel(CUfunction kernel) const {
+  call(GRAPHBENCH_DRIVER_FUNCTION(*this, cuLaunchKernel), kernel, 1U, 1U, 1U, 1U, 1U, 1U, 0U,
+       nullptr, nullptr, nullptr);
+  call(GRAPHBENCH_DRIVER_FUNCTION(*this, cuCtxSynchronize));
+}
+
 void Driver::check_sole_copy() const {
   const std::string own = path();
   for (const std::string& file : mapped_files("libcuda.so")) {

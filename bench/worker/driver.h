@@ -34,6 +34,9 @@ class Driver {
 
   void check(CUresult result, const char* call) const;
 
+  /// Launches one thread of a kernel that takes no argument, and waits for it.
+  void run_kernel(CUfunction kernel) const;
+
   /// Throws a Failure unless this is the only libcuda in the process.
   void check_sole_copy() const;
 

@@ -35,7 +35,7 @@ class RowFixture : public benchmark::Fixture {
     Phases& phases = session_.phases();
     phases.begin_row(entry_.row.name);
     phases.enter("Prepare");
-    Trial trial(entry_.point, phases, session_.stream());
+    Trial trial = session_.make_trial(entry_.point);
     entry_.definition->body(trial);
     throw_deferred_error();
     synchronize_device();

@@ -28,12 +28,17 @@ void Session::start_cold(const std::vector<std::string>& wanted_phases) {
 }
 
 void Session::start_steady() {
-  if (is_started_) return;
-  start_.emplace(phases_, request_);
-  start_->reach_first_kernel();
-  start_->start_runtime();
+  if (context_switch_ && is_started_) return;
+  // By itself, the worker may have made a cold start for its Init rows already.
+  const bool is_fresh = !is_started_;
+  if (is_fresh) {
+    start_.emplace(phases_, request_);
+    start_->reach_first_kernel();
+    start_->start_runtime();
+  }
+  context_switch_.emplace(start_->make_context_switch());
   stream_ = make_stream();
-  profiler_.attach();
+  if (is_fresh) profiler_.attach();
   describe();
   profiler_.detach(stream_);
   check_libraries();

@@ -5,6 +5,7 @@
 #include "bench/protocol/request.h"
 #include "bench/worker/cold_start.h"
 #include "bench/worker/profiler.h"
+#include "bench/worker/trial.h"
 
 namespace graphbench::worker {
 
@@ -15,7 +16,8 @@ class Session {
 
   /// A start for the Init rows: a profiler attaches before cuInit. Does nothing once started.
   void start_cold(const std::vector<std::string>& wanted_phases);
-  /// A start for the other rows: a profiler attaches to the live context. Likewise.
+  /// A start for the other rows: a profiler attaches to the live context. Does nothing the
+  /// second time.
   void start_steady();
 
   /// How `work` ended. Neither is set if it succeeded.
@@ -29,7 +31,10 @@ class Session {
 
   [[nodiscard]] bool has_failed() const { return failed_; }
   [[nodiscard]] const protocol::Sender& sender() const { return sender_; }
-  [[nodiscard]] const Stream& stream() const { return stream_; }
+  /// After start_steady().
+  Trial make_trial(const Point& point) {
+    return {point, phases_, stream_, std::cref(*context_switch_)};
+  }
   Phases& phases() { return phases_; }
   Profiler& profiler() { return profiler_; }
 
@@ -42,6 +47,7 @@ class Session {
   Phases phases_;
   Profiler profiler_;
   std::optional<ColdStart> start_;
+  std::optional<ContextSwitch> context_switch_;
   Stream stream_;
   bool is_started_ = false;
   bool failed_ = false;

@@ -18,10 +18,11 @@ struct Stint {
 
 // A graph's launches are steady from the third.
 constexpr Stint kWarmUp{2, 100, 3 * kMillisecond};
-constexpr Stint kTimed{5, 1000, 35 * kMillisecond};
-// Reading the CPU clock would disturb a short span, so it gets iterations of its own.
+constexpr Stint kTimed{5, 1000, 25 * kMillisecond};
+// Reading the CPU clock would disturb a short span, so there it gets iterations of its own.
+constexpr double kLongSpanNs = kMillisecond;
 constexpr Stint kCpuTimed{1, 100, 3 * kMillisecond};
-constexpr Stint kRehearsal{2, 2, 0};
+constexpr Stint kRehearsal{1, 1, 0};
 constexpr std::size_t kLeastForP99 = 100;
 
 std::vector<Stopwatch> repeat(const Trial::Iteration& iteration, const Stint& stint,
@@ -69,19 +70,21 @@ unsigned Trial::number(std::string_view key) const {
 unsigned Trial::measure(const Iteration& iteration) {
   if (is_rehearsal_) return static_cast<unsigned>(repeat(iteration, kRehearsal).size());
   phases_.enter("Measure");
+  reset_gpu_();
   const auto warm_up = repeat(iteration, kWarmUp);
-  const auto timed = repeat(iteration, kTimed);
-  const auto cpu_timed = repeat(iteration, kCpuTimed, true);
+  const bool is_long = *warm_up.back().value_ns() >= kLongSpanNs;
+  const auto timed = repeat(iteration, kTimed, is_long);
+  const auto cpu_timed = is_long ? std::vector<Stopwatch>() : repeat(iteration, kCpuTimed, true);
   phases_.enter("Check");
 
   for (const Stopwatch& watch : timed) values_ns_.push_back(*watch.value_ns());
-  cpu_ns_ = std::max(0.0, median_cpu_ns(cpu_timed) - cpu_clock_cost_ns());
+  cpu_ns_ = std::max(0.0, median_cpu_ns(is_long ? timed : cpu_timed) - cpu_clock_cost_ns());
   return static_cast<unsigned>(warm_up.size() + timed.size() + cpu_timed.size());
 }
 
 void Trial::rehearse(const std::function<void(Trial&)>& body) {
   phases_.enter("Rehearse");
-  Trial rehearsal(point_, phases_, stream_);
+  Trial rehearsal(point_, phases_, stream_, reset_gpu_);
   rehearsal.is_rehearsal_ = true;
   body(rehearsal);
   phases_.enter("Prepare");

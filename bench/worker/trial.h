@@ -55,11 +55,14 @@ class Trial {
  public:
   using Iteration = std::function<void(Stopwatch&)>;
 
-  Trial(Point point, Phases& phases, const Stream& stream)
-      : point_(std::move(point)), phases_(phases), stream_(stream) {}
+  /// `reset_gpu` is called before each measurement; see ContextSwitch.
+  Trial(Point point, Phases& phases, const Stream& stream, std::function<void()> reset_gpu)
+      : point_(std::move(point)),
+        phases_(phases),
+        stream_(stream),
+        reset_gpu_(std::move(reset_gpu)) {}
 
-  /// The process's one stream. Once kernels have run on a few different streams, every graph node
-  /// in the process stays slower, so a case that needs more streams needs a process of its own.
+  /// The one stream that all cases of the process use.
   [[nodiscard]] const Stream& stream() const { return stream_; }
 
   [[nodiscard]] bool has(std::string_view key) const;
@@ -74,7 +77,7 @@ class Trial {
   /// In place of measure(), for a case whose name ends in "Bytes".
   void record_bytes(double bytes) { bytes_ = bytes; }
 
-  /// Runs `body` on a trial whose measure() makes a few iterations and keeps no time.
+  /// Runs `body` on a trial whose measure() makes one iteration and keeps no time.
   void rehearse(const std::function<void(Trial&)>& body);
   [[nodiscard]] bool is_rehearsal() const { return is_rehearsal_; }
 
@@ -85,6 +88,7 @@ class Trial {
   Point point_;
   Phases& phases_;
   const Stream& stream_;
+  std::function<void()> reset_gpu_;
   bool is_rehearsal_ = false;
   std::vector<double> values_ns_;
   double cpu_ns_ = 0;
