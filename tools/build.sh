@@ -26,6 +26,10 @@ build() (
   local preset=$1 target=$2 folder=$root/build/$1 sources
   shift 2
   exec >&2
+  if [[ ! $preset =~ ^(release|dev|portable|analysis)$ ]]; then
+    echo "graphbench: GRAPHBENCH_PRESET is '$preset', not release, dev, portable or analysis"
+    exit 1
+  fi
   if ! mkdir -p "$folder" || ! exec 9>"$root/build/lock" || ! flock 9; then
     echo "graphbench: cannot build in $folder"
     exit 1
@@ -55,18 +59,8 @@ build_jobs() {
   echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$((cores < 16 ? cores : 16))}"
 }
 
-ensure_built() {
+is_built() {
   local folder=$root/build/$1
-  case $1 in
-    release | dev | portable | analysis) ;;
-    *)
-      echo "graphbench: GRAPHBENCH_PRESET is '$1', not release, dev, portable or analysis" >&2
-      return 1
-      ;;
-  esac
-  if [[ -x $folder/bin/graphbench && -e $folder/built-from &&
-    $(describe_sources) == "$(<"$folder/built-from")" ]]; then
-    return 0
-  fi
-  build "$1" programs
+  [[ -x $folder/bin/graphbench && -e $folder/built-from &&
+    $(describe_sources) == "$(<"$folder/built-from")" ]]
 }

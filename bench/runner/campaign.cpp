@@ -6,6 +6,7 @@
 
 #include "analysis/text.h"
 #include "bench/runner/gpu_state.h"
+#include "bench/runner/host_facts.h"
 #include "bench/runner/job_runner.h"
 #include "support/errors.h"
 
@@ -112,6 +113,7 @@ void Campaign::run_job(Job job) {
       return;
     }
     const Transcript transcript = run_worker(job, side.setup, supervision, execute_);
+    if (transcript.pid != 0) in_workers_ += (transcript.ending.at - transcript.began).wall;
     if (stops_before_measuring(side, transcript)) return;
     Attempt attempt = interpret(job.rows, transcript);
     record(side, transcript, attempt);
@@ -192,6 +194,7 @@ void Campaign::finish() {
       probe(side, "");
       if (!stop_ && has_gpu_state(side.recorder.run())) probe(side, "_at_end");
     }
+    side.recorder.add_facts(describe_cost(monotonic_now() - began_, in_workers_));
     side.recorder.close(stop_ ? stop_->message : "");
     save(side, never_began ? &Recorder::checkpoint_if_new : &Recorder::finish);
   }

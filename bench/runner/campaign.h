@@ -70,6 +70,8 @@ class Campaign {
   Progress& progress_;
   Patience patience_;
   std::mt19937_64 random_;
+  Nanoseconds began_ = monotonic_now();
+  Nanoseconds in_workers_ = 0;
   int round_ = 0;
   bool has_cut_rows_ = false;
   std::set<const Side*> started_sides_;

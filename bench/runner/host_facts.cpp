@@ -71,4 +71,16 @@ Run describe_host(const Setup& setup) {
   return run;
 }
 
+Context describe_cost(Nanoseconds elapsed, Nanoseconds in_workers) {
+  const auto seconds = [](Nanoseconds time) {
+    return fmt::format("{:.2f}", static_cast<double>(time) / kSecond);
+  };
+  rusage usage{};
+  check_system(getrusage(RUSAGE_SELF, &usage), "getrusage");
+  return {{"graphbench_seconds", seconds(elapsed)},
+          {"graphbench_worker_seconds", seconds(in_workers)},
+          {"graphbench_runner_cpu_seconds", seconds(process_cpu_now())},
+          {"graphbench_runner_peak_kib", std::to_string(usage.ru_maxrss)}};
+}
+
 }  // namespace graphbench::runner

@@ -8,4 +8,8 @@ namespace graphbench::runner {
 /// A run with no results yet, whose context holds all that is known without touching a GPU.
 Run describe_host(const Setup& setup);
 
+/// What the run cost: its time, the part of that in which a worker was alive, and the runner's own
+/// CPU time and memory.
+Context describe_cost(Nanoseconds elapsed, Nanoseconds in_workers);
+
 }  // namespace graphbench::runner

@@ -33,6 +33,13 @@ std::ptrdiff_t count_files(const fs::path& folder) {
       [](const fs::directory_entry& entry) { return entry.is_regular_file(); });
 }
 
+template <typename Unwanted>
+void drop_events(Transcript& transcript) {
+  std::erase_if(transcript.events, [](const protocol::Event& event) {
+    return std::holds_alternative<Unwanted>(event);
+  });
+}
+
 bool went_well(const Transcript& transcript) {
   return transcript.ending.kind == Ending::Kind::exited && !find_fault(transcript) &&
          transcript.find<protocol::Skip>() == nullptr;
@@ -45,7 +52,11 @@ Transcript run_with_private_cache(Setup setup, bool primed,
   setup.environment["CUDA_CACHE_PATH"] = cache.path();
   setup.environment["CUDA_CACHE_DISABLE"] = "0";
   Transcript transcript = run(setup);
-  if (!went_well(transcript)) return transcript;
+  if (!went_well(transcript)) {
+    // A start that was only to fill the cache must not leave its time in the warm row.
+    if (primed) drop_events<protocol::Span>(transcript);
+    return transcript;
+  }
 
   const std::ptrdiff_t cached = count_files(cache.path());
   const char* doubt = cached == 0 ? "the driver put nothing in its JIT cache" : nullptr;
@@ -92,10 +103,7 @@ Transcript run_worker(const Job& job, Setup setup, Supervision supervision,
           ? run(setup)
           : run_with_private_cache(setup, needs.jit_cache == protocol::JitCache::primed, run);
   // What it says of its GPU need not be true of the run's.
-  if (!needs.gpus.empty()) {
-    std::erase_if(transcript.events,
-                  [](const auto& event) { return std::holds_alternative<protocol::Facts>(event); });
-  }
+  if (!needs.gpus.empty()) drop_events<protocol::Facts>(transcript);
   return transcript;
 }
 

@@ -76,6 +76,11 @@ TEST_F(Variants, AWarmCacheThatHoldsNothingIsNoSample) {
               HasSubstr("nothing in its JIT cache"));
 }
 
+TEST_F(Variants, APrimingStartIsNeverTheWarmSample) {
+  EXPECT_EQ(run_variants("jit:warm", "exit=segv@1").status, 1);
+  EXPECT_EQ(outcomes(row("ModuleLoad/kernels:100/jit:warm")), "F");
+}
+
 TEST_F(Variants, ADriverTooOldForThePtxIsASkip) {
   EXPECT_EQ(run_variants("jit:cold", "cuModuleLoadData=return:222@2").status, 4);
   EXPECT_THAT(
