@@ -42,7 +42,6 @@ try_configure() {
 }
 
 may_install() {
-  echo "graphbench: missing or unsuitable: $missing"
   if [[ ${GRAPHBENCH_INSTALL:-auto} == never ]]; then
     echo "graphbench: GRAPHBENCH_INSTALL=never; docs/building.md lists what to install"
     return 1
@@ -112,7 +111,7 @@ configure_with_conda() {
   local preset=$1 prefix=$PWD/build/conda-cuda
   [[ $preset != analysis ]] || prefix=$PWD/build/conda-analysis
   if ! cmp -s environment.yml "$prefix/made-from"; then
-    create_conda_environment "$prefix" "$preset" || return 1
+    may_install && create_conda_environment "$prefix" "$preset" || return 1
     forget_build "build/$preset"
   fi
   [[ -e build/$preset/uses-conda ]] || forget_build "build/$preset"
@@ -128,7 +127,9 @@ configure() {
   local missing="" tried=""
   if [[ ! -e build/$1/uses-conda ]]; then
     while ! try_configure "$@"; do
-      [[ -n $missing ]] && may_install || return 1
+      [[ -n $missing ]] || return 1
+      echo "graphbench: missing or unsuitable: $missing"
+      may_install || return 1
       install_missing_from_debian || break
     done
     [[ -n $missing ]] || return 0

@@ -9,7 +9,7 @@ namespace fs = std::filesystem;
 constexpr const char* kProject = R"(
 cmake_minimum_required(VERSION 3.25)
 project(tiny CXX)
-if(EXISTS ${PROJECT_SOURCE_DIR}/lacks)
+if(EXISTS ${PROJECT_SOURCE_DIR}/lacks AND NOT GRAPHBENCH_CUDA STREQUAL OFF)
   file(COPY_FILE lacks ${PROJECT_BINARY_DIR}/missing-dependencies.txt)
   message(FATAL_ERROR missing)
 endif()
@@ -75,6 +75,14 @@ TEST_F(Launcher, AnalysisCommandsSetUpNoCudaBuild) {
   EXPECT_EQ(launch({"compare", "a", "b"}).status, 0);
   EXPECT_TRUE(fs::exists(checkout.path("build/analysis")));
   EXPECT_FALSE(fs::exists(checkout.path("build/release")));
+
+  // Nor do they repair one whose toolkit has gone.
+  EXPECT_EQ(launch().status, 0);
+  make_it_print("two");
+  checkout.write("lacks", "CUDAToolkit");
+  const Finished finished = launch({"compare", "a", "b"});
+  EXPECT_EQ(finished.out, "two\n");
+  EXPECT_THAT(finished.err, Not(HasSubstr("micromamba create")));
 }
 
 TEST_F(Launcher, SaysWhatItInstalls) {

@@ -57,7 +57,7 @@ cudaGraphNode_t add_kernel_node(cudaGraph_t graph, std::span<const cudaGraphNode
 }
 
 cudaGraphNode_t Chain::add(const KernelCall& call) {
-  last_ = {add_kernel_node(graph_, last_, call)};
+  last_.assign(1, add_kernel_node(graph_, last_, call));
   return last_.front();
 }
 

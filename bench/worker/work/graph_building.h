@@ -41,7 +41,7 @@ class Chain {
   void add_with(Function function, const char* name, Arguments... arguments) {
     cudaGraphNode_t node = nullptr;
     check(function(&node, graph_, last_.data(), last_.size(), arguments...), name);
-    last_ = {node};
+    last_.assign(1, node);
   }
 
   /// With a default of 0 or 1, which is applied at each launch.
