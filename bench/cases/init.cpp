@@ -20,7 +20,7 @@ void arrange_variant(const Point& point, Row& row) {
     if (key == "jit")
       row.jit_cache = value == "cold" ? protocol::JitCache::empty : protocol::JitCache::primed;
     if (key == "processes") row.copies = std::stoi(value);
-    if (key == "gpu") row.gpus = {std::stoi(value)};
+    if (key == "gpu") row.gpus.push_back(std::stoi(value));
     for (int gpu = 0; key == "gpus" && gpu < std::stoi(value); ++gpu) row.gpus.push_back(gpu);
   }
 }
