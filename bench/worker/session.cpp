@@ -19,10 +19,12 @@ void Session::start_cold(const std::vector<std::string>& wanted_phases) {
   profiler_.attach();
   start_->reach_first_kernel();
   describe();
+  // Before the proof, whose flush would make the next phase pay for a new record buffer.
+  for (const std::string& phase : wanted_phases) start_->run_optional_phase(phase);
+  phases_.enter("Check");
   protocol::Counters counters = profiler_.prove();
   counters[kControlCounter] = time_control_us();
   sender_.send(protocol::SharedCounters{counters});
-  for (const std::string& phase : wanted_phases) start_->run_optional_phase(phase);
   check_libraries();
   is_started_ = true;
 }
