@@ -1,7 +1,7 @@
 add_library(graphbench_analysis STATIC
   answers.cpp name_filter.cpp names.cpp result.cpp text.cpp
   compare/comparison.cpp compare/differences.cpp compare/outcomes.cpp compare/policy.cpp
-  compare/statistics.cpp compare/times.cpp
+  compare/statistics.cpp compare/times.cpp compare/warnings.cpp
   input/json_text.cpp input/report_parser.cpp input/run_folder.cpp input/run_reader.cpp
   input/text_file.cpp
   output/answers_text.cpp output/comparison_data.cpp output/comparison_text.cpp output/console.cpp

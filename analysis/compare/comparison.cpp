@@ -7,9 +7,8 @@
 #include <cmath>
 
 #include "analysis/compare/times.h"
+#include "analysis/compare/warnings.h"
 #include "analysis/names.h"
-#include "analysis/text.h"
-#include "support/descriptive.h"
 #include "support/errors.h"
 
 namespace graphbench {
@@ -82,7 +81,6 @@ class Judge {
   Comparison run() {
     judge_rows();
     result_.differences = find_differences(base_, next_);
-    result_.warnings = difference_warnings(result_.differences);
     add_warnings();
     decide();
     std::ranges::stable_sort(result_.rows, {}, [](const RowComparison& row) {
@@ -127,49 +125,14 @@ class Judge {
   }
 
   void add_warnings() {
-    warn_about("the base", base_);
-    warn_about("the new run", next_);
-    warn_about_control();
-    std::vector<std::string> names;
-    for (const Run* run : {&base_, &next_}) {
-      for (const Series& series : run->series) names.push_back(series.name);
-    }
-    for (const std::string& pattern : options_.policy.unused_patterns(names)) {
-      result_.warnings.push_back(fmt::format("the policy's pattern '{}' matches no row", pattern));
-    }
-  }
-
-  void warn_about(std::string_view side, const Run& run) {
-    std::vector<std::string> lines = run.caveats;
-    std::ranges::move(split(run.fact(kNotesKey), '\n'), std::back_inserter(lines));
-    if (!run.is_complete()) lines.push_back("it is incomplete: " + run.fact(kIncompleteReasonKey));
-    if (run.count(Outcome::measured) == 0 && run.count(Outcome::failed) > 0) {
-      lines.push_back("nothing was measured: " + first_failure(run));
-    }
-    for (const std::string& line : lines)
-      result_.warnings.push_back(fmt::format("{}: {}", side, line));
-  }
-
-  static std::string first_failure(const Run& run) {
-    for (const Series& series : run.series) {
-      if (series.count(Outcome::failed) > 0) return series.first_message(Outcome::failed);
-    }
-    return "";
-  }
-
-  void warn_about_control() {
-    constexpr double kNotableDrift = 1.1;
-    std::vector<double> ratios;
-    for (const TimedRow& row : timed_) {
-      if (const auto ratio = control_ratio(row.pair)) ratios.push_back(*ratio);
-    }
-    if (circumstances_.is_interleaved || ratios.empty()) return;
-    const double drift = median(ratios);
-    if (drift < kNotableDrift && drift > 1 / kNotableDrift) return;
-    result_.warnings.push_back(fmt::format(
-        "the control, which uses no CUDA, took {} times as long in the new run, so the host itself "
-        "changed; graphbench ab is immune to that",
-        short_number(drift)));
+    const auto add = [&](std::vector<std::string> more) {
+      std::ranges::move(more, std::back_inserter(result_.warnings));
+    };
+    add(difference_warnings(result_.differences));
+    add(run_warnings("the base", base_));
+    add(run_warnings("the new run", next_));
+    if (!circumstances_.is_interleaved) add(drift_warnings(timed_));
+    add(policy_warnings(options_.policy, base_, next_));
   }
 
   /// Such as "2 regressed, 1 missing".

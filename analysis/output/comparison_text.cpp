@@ -37,6 +37,7 @@ struct Sections {
   std::vector<Cells> notable;
   std::vector<Cells> noisy;
   std::vector<Cells> unchanged;
+  bool has_skipped = false;
 
   explicit Sections(const Comparison& comparison) {
     for (const RowComparison& row : comparison.rows) {
@@ -51,7 +52,8 @@ struct Sections {
     const Judgement& judgement = row.judgement;
     if (judgement.gate != Gate::pass || row.has_failures) return notable;
     if (judgement.verdict == Verdict::inconclusive) return noisy;
-    return judgement.verdict == Verdict::unchanged ? unchanged : notable;
+    has_skipped |= judgement.verdict == Verdict::skipped;
+    return judgement.verdict >= Verdict::skipped ? unchanged : notable;
   }
 
   [[nodiscard]] std::string noisy_title() const {
@@ -59,7 +61,8 @@ struct Sections {
            " too noisy to settle (these count only under --strict)";
   }
   [[nodiscard]] std::string unchanged_title() const {
-    return counted(unchanged.size() - 1, "unchanged row");
+    return counted(unchanged.size() - 1,
+                   has_skipped ? "unchanged or skipped row" : "unchanged row");
   }
 };
 

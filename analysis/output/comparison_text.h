@@ -5,7 +5,7 @@
 /// A comparison for people to read. What differs comes first, then the worst rows.
 namespace graphbench {
 
-/// Unchanged rows are only counted, unless `show_all`.
+/// Unchanged and skipped rows are only counted, unless `show_all`.
 std::string comparison_table(const Comparison& comparison, bool show_all);
 
 /// For a pull request. Unchanged rows are in a folded section.

@@ -164,6 +164,15 @@ TEST(Verdicts, WarnsWhenMoreThanTheDriverChanged) {
               ElementsAre(HasSubstr("other than the driver (os_kernel)")));
 }
 
+TEST(Verdicts, WarnsOfADriftingHostEvenWhenItGotFaster) {
+  const auto run = [](double control) {
+    return our_run({with_control(steady(kRow, 1000), control)});
+  };
+  EXPECT_THAT(compare(run(50), run(40), {}).warnings,
+              ElementsAre(HasSubstr("0.800 times as long")));
+  EXPECT_THAT(compare(run(50), run(52), {}).warnings, IsEmpty());
+}
+
 TEST(Policies, LaterRulesWinAndBothThresholdsMustBeExceeded) {
   const auto with = [](const std::string& rules) {
     return judge(steady(kRow, 1000), steady(kRow, 1200), {}, {}, with_policy(rules));

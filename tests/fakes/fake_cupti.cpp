@@ -48,6 +48,7 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind /*kind*/) {
 }
 
 CUptiResult cuptiActivityFlushAll(uint32_t /*flags*/) {
+  if (client().request == nullptr) return CUPTI_ERROR_INVALID_OPERATION;
   if (fake::arrive("flush") != 0) return CUPTI_SUCCESS;
   uint8_t* buffer = nullptr;
   size_t size = 0;

@@ -132,8 +132,8 @@ double alarm_rate(const Noise& noise, const Trials& trials) {
   return static_cast<double>(alarms) / trials.count;
 }
 
-void Tally::add(const Runs& base, const Runs& next) {
-  for (const Gate gate : {compare(base, next, {}).gate, compare(next, base, {}).gate}) {
+void Tally::add(const Runs& one, const Runs& other) {
+  for (const Gate gate : {compare(one, other, {}).gate, compare(other, one, {}).gate}) {
     ++comparisons;
     failed += gate == Gate::fail ? 1 : 0;
     not_judged += gate == Gate::cannot_judge ? 1 : 0;

@@ -53,7 +53,8 @@ struct Tally {
   int failed = 0;
   int not_judged = 0;
 
-  void add(const Runs& base, const Runs& next);
+  /// Compares them in both directions.
+  void add(const Runs& one, const Runs& other);
 };
 
 /// Every pair of adjacent blocks of processes, compared in both directions.

@@ -1,0 +1,30 @@
+// Results that a release has written must open, whole, in every later one.
+#include "analysis/input/run_reader.h"
+#include "analysis/input/text_file.h"
+#include "tests/harness/results.h"
+#include "tests/harness/runs.h"
+
+namespace graphbench::test {
+namespace {
+
+TEST(ReferenceResults, OpenWithEverySample) {
+  int files = 0;
+  for (const auto& entry :
+       std::filesystem::recursive_directory_iterator(GRAPHBENCH_SOURCE "/results")) {
+    if (entry.path().extension() != ".json") continue;
+    ++files;
+    const Runs run = read_run_file(entry.path());
+    const Json json = Json::parse(read_text_file(entry.path()));
+    const auto samples = std::ranges::count_if(
+        json.at("benchmarks"), [](const Json& row) { return row.at("run_type") == "iteration"; });
+    EXPECT_EQ(
+        run.count(Outcome::measured) + run.count(Outcome::failed) + run.count(Outcome::skipped),
+        samples)
+        << entry.path();
+    EXPECT_TRUE(run.is_ours() && run.is_complete()) << entry.path();
+  }
+  EXPECT_GT(files, 0);
+}
+
+}  // namespace
+}  // namespace graphbench::test
