@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "support/counters.h"
+
 /// The results of a run, apart from any file format.
 namespace graphbench {
 
@@ -91,9 +93,6 @@ inline constexpr const char* kNotesKey = "graphbench_notes";
 inline constexpr const char* kInterleavedKey = "graphbench_interleaved";
 /// Set if `ab` was free to add rounds: the number after which it first looked at the results.
 inline constexpr const char* kFirstLookKey = "graphbench_first_look";
-
-/// Each process's time for fixed work that uses no CUDA.
-inline constexpr const char* kControlCounter = "control_us";
 
 /// Takes the failure of a worker that had already delivered all its rows. No listing has it.
 inline constexpr const char* kWorkerExitCase = "Worker/Exit";

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "analysis/input/run_reader.h"
+#include "analysis/series_index.h"
 #include "support/errors.h"
 
 namespace graphbench {
@@ -37,7 +38,7 @@ Sample as_one_sample(const Series& series) {
 
 Run read_folder(const fs::path& folder) {
   Run pooled;
-  std::map<std::string, std::size_t> index;
+  SeriesIndex index;
   std::map<std::string, std::set<std::string>> values;
   std::set<std::string> caveats;
   for (const fs::path& file : json_files(folder)) {
@@ -48,9 +49,8 @@ Run read_folder(const fs::path& folder) {
     if (run.is_ours()) caveats.insert(run.caveats.begin(), run.caveats.end());
     for (Series& series : run.series) {
       if (!run.is_ours()) series.samples = {as_one_sample(series)};
-      const auto [entry, is_new] = index.try_emplace(series.name, pooled.series.size());
-      if (is_new) pooled.series.push_back({series.name});
-      std::ranges::move(series.samples, std::back_inserter(pooled.series[entry->second].samples));
+      std::ranges::move(series.samples,
+                        std::back_inserter(index.find_or_add(pooled, series.name).samples));
     }
   }
   if (values[kInterleavedKey].contains("")) values.erase(kInterleavedKey);

@@ -6,12 +6,12 @@
 #include <array>
 #include <cmath>
 #include <set>
-#include <unordered_map>
 #include <utility>
 
 #include "analysis/input/json_text.h"
 #include "analysis/input/report_parser.h"
 #include "analysis/input/text_file.h"
+#include "analysis/series_index.h"
 #include "analysis/text.h"
 #include "analysis/time_unit.h"
 #include "support/errors.h"
@@ -136,11 +136,7 @@ class RunBuilder {
   }
 
  private:
-  Series& series(const std::string& name) {
-    const auto [entry, is_new] = index_.try_emplace(name, run_.series.size());
-    if (is_new) run_.series.push_back({name});
-    return run_.series[entry->second];
-  }
+  Series& series(const std::string& name) { return index_.find_or_add(run_, name); }
 
   void add_aggregate(const std::string& name, const std::string& statistic, Sample sample) {
     series(name);  // keeps its place in the order
@@ -166,7 +162,7 @@ class RunBuilder {
   }
 
   Run run_;
-  std::unordered_map<std::string, std::size_t> index_;
+  SeriesIndex index_;
   std::map<std::string, Sample> aggregates_;
   std::size_t rows_ = 0;
   bool has_run_types_ = false;

@@ -66,7 +66,7 @@ Cells startup_details(const Line& line) {
                                                                : line.by_state.begin()->second);
   if (series.count(Outcome::measured) == 0) return {};
   Cells cells = {duration_text(std::ranges::max(series.real_times()))};
-  for (const char* counter : {"user_us", "system_us"}) {
+  for (const char* counter : {kUserCounter, kSystemCounter}) {
     const std::vector<double> values = series.counter(counter);
     cells.push_back(values.empty() ? "" : duration_text(median(values) * kMicrosecond));
   }

@@ -10,14 +10,15 @@ namespace {
 using protocol::Row;
 using Samples = std::map<std::string, Sample>;
 
-std::map<std::string, Clocks> phase_times(const Transcript& transcript, bool ended_well) {
+std::map<std::string, Clocks> phase_times(const Transcript& transcript) {
   std::map<std::string, Clocks> times;
   for (const protocol::Event& event : transcript.events) {
     if (const auto* span = std::get_if<protocol::Span>(&event)) times[span->phase] = span->took;
     if (const auto* milestone = std::get_if<protocol::Milestone>(&event)) {
       times[milestone->phase] = milestone->at - transcript.began;
     }
-    if (const auto* done = std::get_if<protocol::Done>(&event); done != nullptr && ended_well) {
+    if (const auto* done = std::get_if<protocol::Done>(&event);
+        done != nullptr && ended_well(transcript)) {
       times[protocol::kExitPhase] = transcript.ending.at - done->at;
     }
   }
@@ -27,10 +28,11 @@ std::map<std::string, Clocks> phase_times(const Transcript& transcript, bool end
 Sample phase_sample(const Clocks& took) {
   const auto user = static_cast<double>(took.user);
   const auto system = static_cast<double>(took.system);
-  return {.real_ns = static_cast<double>(took.wall),
-          .cpu_ns = user + system,
-          .iterations = 1,
-          .counters = {{"user_us", user / kMicrosecond}, {"system_us", system / kMicrosecond}}};
+  return {
+      .real_ns = static_cast<double>(took.wall),
+      .cpu_ns = user + system,
+      .iterations = 1,
+      .counters = {{kUserCounter, user / kMicrosecond}, {kSystemCounter, system / kMicrosecond}}};
 }
 
 /// What the worker delivered for the rows asked of it.
@@ -76,7 +78,8 @@ Sample failed_sample(const Fault& fault, const Transcript& transcript) {
 void place_fault(const std::vector<Row>& rows, const Transcript& transcript, Attempt& attempt) {
   const Sample failed = failed_sample(*attempt.fault, transcript);
   const auto* failure = transcript.find<protocol::Failure>();
-  if (failure != nullptr && failure->cause == protocol::Cause::unproven) attempt.samples.clear();
+  const bool voids_all = failure != nullptr && failure->cause == protocol::Cause::unproven;
+  if (voids_all) attempt.samples.clear();
 
   std::vector<Row> pending = rows;
   const std::string in_progress = transcript.position().row;
@@ -87,7 +90,7 @@ void place_fault(const std::vector<Row>& rows, const Transcript& transcript, Att
   attempt.failed_in_startup = !in_a_case && attempt.fault->phase != protocol::kExitPhase;
 
   if (in_a_case) attempt.samples[in_progress] = failed;
-  if (in_a_case && (failure == nullptr || failure->cause != protocol::Cause::unproven)) {
+  if (in_a_case && !voids_all) {
     attempt.unreached = std::move(pending);
     return;
   }
@@ -116,11 +119,10 @@ void note_startup(const Transcript& transcript, std::map<std::string, Clocks> ph
 
 Attempt interpret(const std::vector<Row>& rows, const Transcript& transcript) {
   Attempt attempt{.fault = find_fault(transcript)};
-  const bool ended_well = !attempt.fault && transcript.ending.kind == Ending::Kind::exited;
-  const auto phases = phase_times(transcript, ended_well);
+  const auto phases = phase_times(transcript);
   attempt.samples = delivered_samples(rows, transcript, phases);
 
-  if (ended_well && attempt.samples.size() < rows.size()) {
+  if (ended_well(transcript) && attempt.samples.size() < rows.size()) {
     attempt.fault = {protocol::kExitPhase, "error",
                      "failed in phase Exit: the worker finished with no result for this row"};
   }

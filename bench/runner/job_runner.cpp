@@ -40,11 +40,6 @@ void drop_events(Transcript& transcript) {
   });
 }
 
-bool went_well(const Transcript& transcript) {
-  return transcript.ending.kind == Ending::Kind::exited && !find_fault(transcript) &&
-         transcript.find<protocol::Skip>() == nullptr;
-}
-
 /// The cache's files prove that the driver compiled when it was cold, and not when it was warm.
 Transcript run_with_private_cache(Setup setup, bool primed,
                                   const std::function<Transcript(const Setup&)>& run) {
@@ -52,7 +47,7 @@ Transcript run_with_private_cache(Setup setup, bool primed,
   setup.environment["CUDA_CACHE_PATH"] = cache.path();
   setup.environment["CUDA_CACHE_DISABLE"] = "0";
   Transcript transcript = run(setup);
-  if (!went_well(transcript)) {
+  if (!ended_well(transcript) || transcript.find<protocol::Skip>() != nullptr) {
     // A start that was only to fill the cache must not leave its time in the warm row.
     if (primed) drop_events<protocol::Span>(transcript);
     return transcript;

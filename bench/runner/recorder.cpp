@@ -15,7 +15,8 @@ std::string render_run(const Run& run, Format format, const RowStyle& style, boo
 
 Recorder::Recorder(Run run, Destination destination)
     : run_(std::move(run)), destination_(std::move(destination)), json_(destination_.style) {
-  for (std::size_t i = 0; i < run_.series.size(); ++i) index_[run_.series[i].name] = i;
+  for (const Series& named : std::exchange(run_.series, {}))
+    index_.find_or_add(run_, named.name) = named;
   close("graphbench is still running, or was killed");
   if (destination_.path.empty()) return;
   file_.emplace(destination_.path);
@@ -23,9 +24,7 @@ Recorder::Recorder(Run run, Destination destination)
 }
 
 void Recorder::add(const std::string& name, Sample sample) {
-  const auto [entry, is_new] = index_.try_emplace(name, run_.series.size());
-  if (is_new) run_.series.push_back({name});
-  run_.series[entry->second].samples.push_back(std::move(sample));
+  index_.find_or_add(run_, name).samples.push_back(std::move(sample));
 }
 
 void Recorder::add_facts(const Context& facts) {
@@ -60,7 +59,7 @@ void Recorder::finish() {
 }
 
 const Series& Recorder::series(const std::string& name) const {
-  return run_.series[index_.at(name)];
+  return index_.at(run_, name);
 }
 
 std::string Recorder::render() {

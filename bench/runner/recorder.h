@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/output/json_writer.h"
+#include "analysis/series_index.h"
 #include "support/output_file.h"
 
 namespace graphbench::runner {
@@ -47,7 +48,7 @@ class Recorder {
   std::string render();
 
   Run run_;
-  std::map<std::string, std::size_t> index_;
+  SeriesIndex index_;
   Destination destination_;
   std::optional<OutputFile> file_;
   bool holds_earlier_file_ = false;

@@ -55,6 +55,10 @@ std::optional<Fault> find_fault(const Transcript& transcript) {
   return std::nullopt;
 }
 
+bool ended_well(const Transcript& transcript) {
+  return transcript.ending.kind == Ending::Kind::exited && !find_fault(transcript);
+}
+
 std::string signal_name(int signal) {
   // sigabbrev_np would do, but needs glibc 2.32.
   static const std::map<int, const char*> names = {

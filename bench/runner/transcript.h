@@ -58,6 +58,9 @@ struct Fault {
 /// Nothing if the process said "done" and exited with 0, or if the user interrupted it.
 std::optional<Fault> find_fault(const Transcript& transcript);
 
+/// Whether it has no fault, and was not interrupted either.
+bool ended_well(const Transcript& transcript);
+
 /// Such as "SIGSEGV".
 std::string signal_name(int signal);
 

@@ -59,8 +59,8 @@ class RowFixture : public benchmark::Fixture {
     if (found == recorded.end()) throw Unsupported("only graphbench itself can time this phase");
     const Clocks& took = found->second;
     return {.real_ns = static_cast<double>(took.wall),
-            .counters = {{"user_us", static_cast<double>(took.user) / kMicrosecond},
-                         {"system_us", static_cast<double>(took.system) / kMicrosecond}}};
+            .counters = {{kUserCounter, static_cast<double>(took.user) / kMicrosecond},
+                         {kSystemCounter, static_cast<double>(took.system) / kMicrosecond}}};
   }
 
   const Entry& entry_;
