@@ -54,7 +54,9 @@ std::vector<CostLine> fit_cost_lines(const Run& run) {
     const std::optional<Size> size = size_of(series.name);
     const double time = series.median_time().value_or(0);
     // No trips at all is another path through the driver, and not a point on the line.
-    if (!size || size->value == 0 || time <= 0 || is_bytes(series.name)) continue;
+    if (!size || size->value == 0 || time <= 0 || is_bytes(series.name) ||
+        is_judged_by_survival(series.name))
+      continue;
     std::string name = series.name;
     const std::string part = fmt::format("/{}:{}", size->axis, axis_value(name, size->axis));
     name.erase(name.rfind(part), part.size());

@@ -31,6 +31,18 @@ bool is_init(std::string_view name) {
   return name.starts_with("Init/");
 }
 
+bool is_lifecycle(std::string_view name) {
+  return name.starts_with("Lifecycle/");
+}
+
+bool is_steady(std::string_view name) {
+  return !is_init(name) && !is_lifecycle(name);
+}
+
+bool is_judged_by_survival(std::string_view name) {
+  return is_lifecycle(name) || is_survival_state(profiler_state(name));
+}
+
 bool is_bytes(std::string_view name) {
   return case_of(name).ends_with("Bytes") && !profiler_state(name).empty();
 }

@@ -3,10 +3,10 @@
 #include <optional>
 #include <string_view>
 
+#include "support/profiler_states.h"
+
 /// The parts of `Family/Case[/key:value...]/profiler:STATE`. Other projects' names pass unharmed.
 namespace graphbench {
-
-inline constexpr std::string_view kNoProfiler = "none";
 
 /// Empty if the name has no such part.
 std::string_view axis_value(std::string_view name, std::string_view key);
@@ -15,6 +15,11 @@ std::string_view without_state(std::string_view name);
 /// "Family/Case".
 std::string_view case_of(std::string_view name);
 bool is_init(std::string_view name);
+bool is_lifecycle(std::string_view name);
+/// Neither of those.
+bool is_steady(std::string_view name);
+/// Whether the result is that the work ran without failing, rather than its time.
+bool is_judged_by_survival(std::string_view name);
 /// Whether the row's value is a number of bytes. It is stored as if it were nanoseconds.
 bool is_bytes(std::string_view name);
 

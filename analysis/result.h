@@ -27,6 +27,8 @@ struct Sample {
   std::string error_phase;
   std::string error_cause;
   std::string error_stderr;
+  /// What the driver wrote to the kernel's log meanwhile, one Xid a line.
+  std::string error_xids;
 
   bool operator==(const Sample&) const = default;
 };
@@ -88,6 +90,9 @@ inline constexpr const char* kCompleteKey = "graphbench_complete";
 inline constexpr const char* kIncompleteReasonKey = "graphbench_incomplete_reason";
 /// One note a line.
 inline constexpr const char* kNotesKey = "graphbench_notes";
+
+/// The flags that chose the worker, driver, tools and environment, quoted for a shell.
+inline constexpr const char* kSetupKey = "graphbench_setup";
 
 /// Equal in the two runs of one `ab`.
 inline constexpr const char* kInterleavedKey = "graphbench_interleaved";

@@ -34,6 +34,9 @@ std::string short_number(double value);
 /// "1 row", "2 rows".
 std::string counted(std::size_t count, std::string_view noun);
 
+/// One word for a POSIX shell, quoted only if it has to be.
+std::string shell_quoted(std::string_view word);
+
 /// The pieces between separators; none for an empty text.
 std::vector<std::string> split(std::string_view text, char separator);
 

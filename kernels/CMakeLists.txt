@@ -1,7 +1,8 @@
 include(${PROJECT_SOURCE_DIR}/cmake/CudaCode.cmake)
 
 add_library(graphbench_kernels STATIC
-  conditional.cu device_launch.cu latch.cu loop.cu nodes.cu relay.cu)
+  conditional.cu device_launch.cu latch.cu loop.cu marker.cu mix.cu nodes.cu relay.cu
+  sleeping_trip.cu)
 set_target_properties(graphbench_kernels PROPERTIES
   CUDA_ARCHITECTURES "${GRAPHBENCH_CUDA_ARCHITECTURES}" CUDA_STANDARD 17 CUDA_RUNTIME_LIBRARY Static)
 target_compile_options(graphbench_kernels PRIVATE

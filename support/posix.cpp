@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <charconv>
 #include <cstdlib>
 
 namespace graphbench {
@@ -51,6 +52,33 @@ std::optional<std::string> read_system_file(const std::filesystem::path& path) {
 std::optional<std::string> environment_variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+}
+
+std::filesystem::path host_path(const std::string& path) {
+  return environment_variable("GRAPHBENCH_HOST_ROOT").value_or("") + path;
+}
+
+std::vector<int> numbered_entries(const std::filesystem::path& folder) {
+  std::vector<int> numbers;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    int number = 0;
+    if (std::from_chars(name.data(), name.data() + name.size(), number).ec == std::errc()) {
+      numbers.push_back(number);
+    }
+  }
+  return numbers;
+}
+
+Environment own_environment() {
+  Environment environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view variable = *entry;
+    const auto equals = variable.find('=');
+    if (equals == std::string_view::npos) continue;
+    environment.emplace(variable.substr(0, equals), variable.substr(equals + 1));
+  }
+  return environment;
 }
 
 std::filesystem::path own_executable() {

@@ -2,11 +2,13 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 namespace graphbench {
 
@@ -55,8 +57,18 @@ std::string read_some(int descriptor);
 /// The content of a file such as those under /proc, or nothing if it cannot be read.
 std::optional<std::string> read_system_file(const std::filesystem::path& path);
 
+/// A path under /dev, /proc or /sys that describes the machine. A container may have the host's
+/// under GRAPHBENCH_HOST_ROOT.
+std::filesystem::path host_path(const std::string& path);
+
+/// The entries of a folder whose names are numbers.
+std::vector<int> numbered_entries(const std::filesystem::path& folder);
+
 /// The value of an environment variable, or nothing if it is unset.
 std::optional<std::string> environment_variable(const char* name);
+
+using Environment = std::map<std::string, std::string>;
+Environment own_environment();
 
 std::filesystem::path own_executable();
 

@@ -156,8 +156,13 @@ std::optional<Shift> estimate(const TimedRow& row) {
     result.ratio = *result.new_ns / *result.base_ns;
   }
 
-  if (const auto stall = find_stall(base, next)) {
+  if (is_survival_state(profiler_state(result.name))) {
+    result.judgement = {Verdict::unchanged, Gate::pass, "times under this tool are not judged"};
+  } else if (const auto stall = find_stall(base, next)) {
     result.judgement = *stall;
+  } else if (is_lifecycle(result.name)) {
+    result.judgement = {Verdict::unchanged, Gate::pass,
+                        "no stall, which is all that its times are judged by"};
   } else if (case_of(result.name) == "Init/FirstStart") {
     result.judgement = {Verdict::unchanged, Gate::pass,
                         "no stall, which is all that it is judged by"};

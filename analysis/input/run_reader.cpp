@@ -70,7 +70,8 @@ Sample read_sample(const Row& row) {
             .message = row.text("error_message"),
             .error_phase = row.text("error_phase"),
             .error_cause = row.text("error_cause"),
-            .error_stderr = row.text("error_stderr")};
+            .error_stderr = row.text("error_stderr"),
+            .error_xids = row.text("error_xids")};
   }
   if (row.get("skipped", false)) {
     return {.outcome = Outcome::skipped, .message = row.text("skip_message")};

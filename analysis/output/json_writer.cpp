@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/answers.h"
+#include "analysis/failure_rate.h"
 #include "analysis/names.h"
 
 namespace graphbench {
@@ -53,6 +54,7 @@ void add_outcome(const Sample& sample, Json& json) {
     json["error_phase"] = sample.error_phase;
     json["error_cause"] = sample.error_cause;
     json["error_stderr"] = sample.error_stderr;
+    if (!sample.error_xids.empty()) json["error_xids"] = sample.error_xids;
   } else if (sample.outcome == Outcome::skipped) {
     json["skipped"] = true;
     json["skip_message"] = sample.message;
@@ -90,6 +92,24 @@ std::string list_text(std::string_view entries) {
   return fmt::format("[{}\n]", entries.substr(entries.empty() ? 0 : 1));
 }
 
+std::string failure_rates_json(const Run& run) {
+  std::string entries;
+  for (const Series& series : run.series) {
+    if (!is_judged_by_survival(series.name)) continue;
+    const FailureRate rate = failure_rate(series);
+    Json json = {{"name", series.name},
+                 {"failed", rate.failed},
+                 {"trials", rate.trials},
+                 {"interval", {rate.low, rate.high}},
+                 {"failures", Json::array()}};
+    for (const auto& [how, count] : rate.by_phase_and_cause) {
+      json["failures"].push_back({{"phase", how.first}, {"cause", how.second}, {"count", count}});
+    }
+    entries += ",\n" + dump(json, -1);
+  }
+  return list_text(entries);
+}
+
 std::string answers_json(const Run& run) {
   std::string lines;
   for (const CostLine& line : fit_cost_lines(run)) {
@@ -106,8 +126,8 @@ std::string answers_json(const Run& run) {
                        {"launches", point.launches ? Json(*point.launches) : Json()}};
     points += ",\n" + dump(json, -1);
   }
-  return fmt::format("{{\"cost_lines\": {},\n\"break_even\": {}}}", list_text(lines),
-                     list_text(points));
+  return fmt::format("{{\"cost_lines\": {},\n\"break_even\": {},\n\"failure_rates\": {}}}",
+                     list_text(lines), list_text(points), failure_rates_json(run));
 }
 
 }  // namespace

@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "analysis/names.h"
 #include "analysis/output/answers_text.h"
+#include "analysis/output/lifecycle_text.h"
+#include "analysis/output/state_sheet.h"
 #include "analysis/output/table.h"
 #include "analysis/text.h"
 #include "support/clock.h"
@@ -15,53 +16,8 @@
 namespace graphbench {
 namespace {
 
-/// The series that differ only in profiler state.
-struct Line {
-  std::string_view name;
-  std::map<std::string_view, const Series*> by_state;
-
-  [[nodiscard]] std::optional<double> median_in(std::string_view state) const {
-    const auto found = by_state.find(state);
-    return found != by_state.end() ? found->second->median_time() : std::nullopt;
-  }
-};
-
-struct Sheet {
-  std::vector<Line> lines;
-  std::vector<std::string_view> states;
-};
-
-/// The Init series or all the others, in the run's order, without those that were skipped or not
-/// reached.
-Sheet make_sheet(const Run& run, bool init) {
-  Sheet sheet;
-  for (const Series& series : run.series) {
-    if (is_init(series.name) != init || series.count(Outcome::skipped) == series.samples.size() ||
-        case_of(series.name) == kWorkerExitCase) {
-      continue;
-    }
-    const std::string_view name = without_state(series.name);
-    const std::string_view state = profiler_state(series.name);
-    if (sheet.lines.empty() || sheet.lines.back().name != name) sheet.lines.push_back({name});
-    sheet.lines.back().by_state[state] = &series;
-    if (std::ranges::count(sheet.states, state) == 0) sheet.states.push_back(state);
-  }
-  return sheet;
-}
-
-std::string cell(const Line& line, std::string_view state) {
-  const auto found = line.by_state.find(state);
-  if (found == line.by_state.end()) return "";
-  const std::optional<double> time = line.median_in(state);
-  if (!time) return "failed";
-  const std::optional<double> unprofiled = line.median_in(kNoProfiler);
-  if (state == kNoProfiler || !unprofiled || *unprofiled <= 0)
-    return value_text(found->second->name, *time);
-  return short_number(*time / *unprofiled) + "x";
-}
-
 /// The slowest sample is here because a median hides a start that stalls now and then.
-Cells startup_details(const Line& line) {
+Cells startup_details(const StateSheet::Line& line) {
   const Series& series = *(line.by_state.contains(kNoProfiler) ? line.by_state.at(kNoProfiler)
                                                                : line.by_state.begin()->second);
   if (series.count(Outcome::measured) == 0) return {};
@@ -73,34 +29,17 @@ Cells startup_details(const Line& line) {
   return cells;
 }
 
-std::string render(const Sheet& sheet, std::string_view title, bool with_details) {
+std::string render(const StateSheet& sheet, std::string_view title, bool with_details) {
   if (sheet.lines.empty()) return "";
   std::vector<Cells> rows = {{""}};
   rows.front().insert(rows.front().end(), sheet.states.begin(), sheet.states.end());
   if (with_details) rows.front().insert(rows.front().end(), {"slowest", "user", "system"});
-  for (const Line& line : sheet.lines) {
+  for (const StateSheet::Line& line : sheet.lines) {
     Cells& row = rows.emplace_back(Cells{std::string(line.name)});
-    for (const std::string_view state : sheet.states) row.push_back(cell(line, state));
+    for (const std::string_view state : sheet.states) row.push_back(line.cell_text(state));
     if (with_details) std::ranges::move(startup_details(line), std::back_inserter(row));
   }
   return fmt::format("\n{}\n{}", title, indented_table(rows, "l"));
-}
-
-/// Keeps one line for each case: the first whose size is nearest to 100 nodes or trips.
-Sheet one_line_a_case(Sheet sheet) {
-  const auto distance = [](const Line& line) {
-    return std::abs(std::log((1 + size_of(line.name).value_or(Size{}).value) / 101));
-  };
-  std::vector<Line> kept;
-  for (const Line& line : sheet.lines) {
-    if (kept.empty() || case_of(kept.back().name) != case_of(line.name)) {
-      kept.push_back(line);
-    } else if (distance(line) < distance(kept.back())) {
-      kept.back() = line;
-    }
-  }
-  sheet.lines = std::move(kept);
-  return sheet;
 }
 
 std::string last_lines(const std::string& text) {
@@ -147,6 +86,7 @@ std::string run_problems(const Run& run) {
   }
   text += list_outcome(run, Outcome::skipped, "Skipped");
   text += list_outcome(run, Outcome::failed, "FAILED");
+  text += lifecycle_advice(run);
   if (!run.is_complete()) {
     text += fmt::format("\nThe run is incomplete: {}\n", printable(run.fact(kIncompleteReasonKey)));
   }
@@ -154,10 +94,11 @@ std::string run_problems(const Run& run) {
 }
 
 std::string run_summary(const Run& run) {
-  return render(make_sheet(run, true), "Start-up (medians; profilers as multiples of none)", true) +
-         render(one_line_a_case(make_sheet(run, false)),
+  return render(make_sheet(run, is_init), "Start-up (medians; profilers as multiples of none)",
+                true) +
+         render(one_line_a_case(make_sheet(run, is_steady)),
                 "Steady state (medians; profilers as multiples of none)", false) +
-         answers_text(run) + run_problems(run);
+         answers_text(run) + lifecycle_text(run) + run_problems(run);
 }
 
 }  // namespace graphbench

@@ -65,7 +65,8 @@ const Registration switches{{.name = "Conditional/Switch",
 const Registration instantiations{
     {.name = "Conditional/Instantiate",
      .body = instantiate_branches,
-     .full = grid({{"kind", {"plain", "if", "if-else", "switch", "while"}}, counts()})}};
+     .full = grid({{"kind", {"plain", "if", "if-else", "switch", "while"}}, counts()}),
+     .states = without_a_ready_graph()}};
 
 }  // namespace
 }  // namespace graphbench::worker

@@ -19,14 +19,18 @@ void while_loop(Trial& trial) {
 
 void unrolled_loop(Trial& trial) {
   const DeviceLoop loop = make_loop(trial);
-  loop.verify(measure_round_trips(trial, instantiate(loop.build_unrolled())));
+  const unsigned launches = measure_round_trips(trial, instantiate(loop.build_unrolled()));
+  loop.verify(launches);
+  trial.expect_traced({launches * loop.kernel_count(), launches});
 }
 
 void host_loop(Trial& trial) {
   const DeviceLoop loop = make_loop(trial);
   const std::vector<KernelCall> trip = loop.trip();
-  loop.verify(trial.measure(
-      [&](Stopwatch& watch) { watch.time([&] { loop.run_from_host(trip, trial.stream()); }); }));
+  const unsigned loops = trial.measure(
+      [&](Stopwatch& watch) { watch.time([&] { loop.run_from_host(trip, trial.stream()); }); });
+  loop.verify(loops);
+  trial.expect_traced({.kernels = loops * loop.kernel_count()});
 }
 
 void relaunched_loop(Trial& trial) {
@@ -76,11 +80,15 @@ const Registration unrolled_loops{{.name = "Conditional/Unrolled",
                                    .body = unrolled_loop,
                                    .standard = by_trips(),
                                    .full = by_body()}};
-const Registration host_loops{
-    {.name = "Conditional/HostLoop", .body = host_loop, .standard = by_trips(), .full = by_body()}};
+const Registration host_loops{{.name = "Conditional/HostLoop",
+                               .body = host_loop,
+                               .standard = by_trips(),
+                               .full = by_body(),
+                               .states = without_a_ready_graph()}};
 const Registration relaunched_loops{{.name = "Conditional/DeviceLoop",
                                      .body = relaunched_loop,
                                      .full = by_trips() + by_body(),
+                                     .states = without_serializing_tools(),
                                      .arrange = in_group("device-launch")}};
 const Registration nestings{
     {.name = "Conditional/Nested",

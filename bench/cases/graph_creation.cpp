@@ -53,20 +53,29 @@ void destroy_exec(Trial& trial, Workload& work) {
 const Registration captures{{.name = "Graph/Capture",
                              .body = on_workload(capture_graph),
                              .standard = chains(),
-                             .full = single_stream_graphs()}};
-const Registration builds{
-    {.name = "Graph/Build", .body = on_workload(build_graph), .full = single_stream_graphs()}};
-const Registration clones{
-    {.name = "Graph/Clone", .body = on_workload(clone_graph), .full = single_stream_graphs()}};
+                             .full = single_stream_graphs(),
+                             .states = without_a_ready_graph()}};
+const Registration builds{{.name = "Graph/Build",
+                           .body = on_workload(build_graph),
+                           .full = single_stream_graphs(),
+                           .states = without_a_ready_graph()}};
+const Registration clones{{.name = "Graph/Clone",
+                           .body = on_workload(clone_graph),
+                           .full = single_stream_graphs(),
+                           .states = without_a_ready_graph()}};
 const Registration instantiations{{.name = "Graph/Instantiate",
                                    .body = on_workload(instantiate_graph),
                                    .standard = chains() + decoder(),
-                                   .full = all_shapes()}};
-const Registration destructions{
-    {.name = "Graph/Destroy", .body = on_workload(destroy_graph), .full = single_stream_graphs()}};
+                                   .full = all_shapes(),
+                                   .states = without_a_ready_graph()}};
+const Registration destructions{{.name = "Graph/Destroy",
+                                 .body = on_workload(destroy_graph),
+                                 .full = single_stream_graphs(),
+                                 .states = without_a_ready_graph()}};
 const Registration exec_destructions{{.name = "Graph/DestroyExec",
                                       .body = on_workload(destroy_exec),
-                                      .full = single_stream_graphs()}};
+                                      .full = single_stream_graphs(),
+                                      .states = without_a_ready_graph()}};
 
 }  // namespace
 }  // namespace graphbench::worker

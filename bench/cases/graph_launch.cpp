@@ -84,7 +84,8 @@ void stream_round_trip(Trial& trial, Workload& work) {
 const Registration first_launches{{.name = "Graph/FirstLaunch",
                                    .body = on_workload(first_launch),
                                    .standard = chains(),
-                                   .full = single_stream_graphs() + other_shapes({10, 100, 1000})}};
+                                   .full = single_stream_graphs() + other_shapes({10, 100, 1000}),
+                                   .states = without_a_ready_graph()}};
 const Registration launch_calls{{.name = "Graph/LaunchCall",
                                  .body = on_workload(launch_call),
                                  .standard = chains() + decoder(),
@@ -98,7 +99,8 @@ const Registration round_trips{
 const Registration device_times{{.name = "Graph/DeviceTime",
                                  .body = on_workload(device_time),
                                  .standard = chains(),
-                                 .full = single_stream_graphs() + other_shapes({10, 100})}};
+                                 .full = single_stream_graphs() + other_shapes({10, 100}),
+                                 .states = without_serializing_tools()}};
 const Registration throughputs{{.name = "Graph/BackToBack",
                                 .body = on_workload(back_to_back),
                                 .standard = shaped({"chain"}, {10}),
@@ -109,7 +111,8 @@ const Registration after_streams{{.name = "Graph/RoundTripAfterStreams",
 const Registration stream_round_trips{{.name = "Stream/RoundTrip",
                                        .body = on_workload(stream_round_trip),
                                        .standard = chains(),
-                                       .full = single_stream_graphs()}};
+                                       .full = single_stream_graphs(),
+                                       .states = without_a_ready_graph()}};
 
 }  // namespace
 }  // namespace graphbench::worker

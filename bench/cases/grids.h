@@ -32,6 +32,19 @@ inline Grid all_shapes() {
   return single_stream_graphs() + shaped({"decoder"}, {25, 250}) + other_shapes({10, 100, 1000});
 }
 
+/// For cases that launch no graph which was ready before they began to measure.
+inline std::vector<State> without_a_ready_graph() {
+  return all_states_but({State::cupti_late, State::ncu});
+}
+
+/// For cases that hold a stream, or that launch from the device. ncu runs launches one by one, and
+/// the sanitizer may.
+inline std::vector<State> without_serializing_tools(
+    std::vector<State> states = all_states_but({})) {
+  std::erase_if(states, [](State state) { return is_survival_state(name_of(state)); });
+  return states;
+}
+
 /// For cases that leave something behind in their process, such as threads or pools of memory.
 inline Arrangement in_group(const std::string& group) {
   return [group](const Point& /*point*/, protocol::Row& row) { row.group = group; };

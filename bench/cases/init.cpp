@@ -25,6 +25,11 @@ void arrange_variant(const Point& point, Row& row) {
   }
 }
 
+/// nsys starts and ends the process in its own way, so only the phases in between have its state.
+std::vector<State> with_nsys() {
+  return {State::none, State::cupti_kernel, State::nsys_node};
+}
+
 Case phase_case(const char* phase, std::vector<State> states = {State::none, State::cupti_kernel}) {
   return {.name = std::string("Init/") + phase,
           .standard = {Point{}},
@@ -59,10 +64,10 @@ const Registration first_start{{.name = "Init/FirstStart",
 const Registration process{phase_case(protocol::kProcessPhase)};
 const Registration load_driver{phase_case("LoadDriver")};
 const Registration profiler_attach{phase_case("ProfilerAttach", {State::cupti_kernel})};
-const Registration cu_init{phase_case("cuInit")};
-const Registration context{phase_case("Context")};
-const Registration module_load{phase_case("ModuleLoad")};
-const Registration first_kernel{phase_case("FirstKernel")};
+const Registration cu_init{phase_case("cuInit", with_nsys())};
+const Registration context{phase_case("Context", with_nsys())};
+const Registration module_load{phase_case("ModuleLoad", with_nsys())};
+const Registration first_kernel{phase_case("FirstKernel", with_nsys())};
 const Registration total{phase_case(protocol::kTotalPhase)};
 const Registration runtime{phase_case(kRuntimePhase)};
 const Registration process_exit{phase_case(protocol::kExitPhase)};

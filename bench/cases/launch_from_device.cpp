@@ -14,6 +14,7 @@ void measure_device_launch(Trial& trial, Workload& work, bool as_tail) {
   Chain(graph.get()).add(kernels::launch_graph({launched.get(), as_tail, error.address()}));
   const GraphExec launcher = instantiate(graph);
 
+  work.note_launches_from_device();
   work.prove(launcher, trial.stream());
   trial.measure([&](Stopwatch& watch) { watch.time([&] { work.run(launcher, trial.stream()); }); });
   error.verify();
@@ -26,6 +27,7 @@ Case device_launch_case(const char* name, bool as_tail) {
   return {.name = name,
           .body = on_workload(body),
           .full = chains(),
+          .states = without_serializing_tools(),
           .arrange = in_group("device-launch")};
 }
 

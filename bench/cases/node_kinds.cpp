@@ -34,7 +34,7 @@ void round_trip(Trial& trial, NodeRelay& relay) {
   measure_launching(trial, relay, true);
 }
 
-Case node_case(const char* name, void (*body)(Trial&, NodeRelay&)) {
+Case node_case(const char* name, void (*body)(Trial&, NodeRelay&), std::vector<State> states = {}) {
   const auto run = [body](Trial& trial) {
     NodeRelay relay(trial.text("kind"), trial.number("nodes"), trial.is_rehearsal());
     body(trial, relay);
@@ -49,10 +49,12 @@ Case node_case(const char* name, void (*body)(Trial&, NodeRelay&)) {
           .full = grid({{"kind", {"kernel", "memcpy", "memset", "event"}},
                         {"nodes", {10, 100, 1000}}}) +
                   grid({{"kind", {"host", "allocation"}}, {"nodes", {1, 10, 100}}}),
+          .states = std::move(states),
           .arrange = in_group("nodes")};
 }
 
-const Registration instantiations{node_case("Node/Instantiate", instantiate_nodes)};
+const Registration instantiations{
+    node_case("Node/Instantiate", instantiate_nodes, without_a_ready_graph())};
 const Registration launch_calls{node_case("Node/LaunchCall", launch_call)};
 const Registration round_trips{node_case("Node/RoundTrip", round_trip)};
 

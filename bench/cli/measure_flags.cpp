@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "analysis/text.h"
+#include "bench/runner/tools/tool.h"
 #include "support/errors.h"
 
 namespace graphbench::cli {
@@ -65,12 +66,25 @@ void add_selection_flags(CLI::App& parser, runner::Selection& selection) {
                 });
 }
 
+/// Seconds, or a number with s, m or h.
+Nanoseconds parse_duration(std::string text, Text flag) {
+  const std::map<char, double> seconds_in = {{'s', 1}, {'m', 60}, {'h', 3600}};
+  double unit = 1;
+  if (!text.empty() && seconds_in.contains(text.back())) {
+    unit = seconds_in.at(text.back());
+    text.pop_back();
+  }
+  return static_cast<Nanoseconds>(parse_number(text, flag, 0.001, 1e6) * unit * kSecond);
+}
+
 void add_schedule_flags(CLI::App& parser, runner::Schedule& schedule) {
-  as_benchmark_flag(add_text_flag(parser, "--benchmark_repetitions", "N",
-                                  "Rounds; each is a fresh process (10)", [&](Text text) {
-                                    schedule.rounds =
-                                        parse_number(text, "--benchmark_repetitions", 1, 1'000'000);
-                                  }));
+  add_text_flag(parser, "--soak", "DURATION", "Repeat the lifecycle suite for 90s, 30m, 8h...",
+                [&](Text text) { schedule.soak = parse_duration(text, "--soak"); });
+  as_benchmark_flag(
+      add_text_flag(parser, "--benchmark_repetitions", "N",
+                    "Rounds; each is a fresh process (10; lifecycle 5)", [&](Text text) {
+                      schedule.rounds = parse_number(text, "--benchmark_repetitions", 1, 1'000'000);
+                    }));
   add_seconds_flag(parser, "--timeout", 0.001, schedule.phase_timeout,
                    "Limit for each phase (120)");
   schedule.seed = std::random_device()();
@@ -122,6 +136,11 @@ void add_setup_flags(CLI::App& parser, runner::Setup& setup) {
   add_path_flag(parser, "--driver", "DIR", "A folder that holds libcuda.so.1", setup.driver);
   add_path_flag(parser, "--cupti", "FILE", "A CUPTI library", setup.cupti);
   add_path_flag(parser, "--worker", "FILE", "Another build's graphbench-worker", setup.worker);
+  for (const runner::Tool* tool : runner::kTools) {
+    const std::string name(tool->name);
+    add_text_flag(parser, "--" + name, "FILE", fmt::format("Which {} to run", tool->program),
+                  [name, &setup](Text program) { setup.tools[name].program = program; });
+  }
   add_repeatable_flag(parser, "--env", "A variable for the workers; may be repeated",
                       [&](Text text) {
                         const auto [name, value] = split_assignment(text, "--env");
@@ -133,6 +152,16 @@ void add_measure_flags(CLI::App& parser, MeasureFlags& flags) {
   add_selection_flags(parser, flags.selection);
   add_setup_flags(parser, flags.setup);
   add_schedule_flags(parser, flags.schedule);
+  add_path_flag(parser, "--keep-traces", "DIR", "Keep what nsys, ncu and the sanitizer write",
+                flags.setup.kept_traces);
+  parser.final_callback([&] {
+    constexpr int kLifecycleRounds = 5;
+    const bool is_lifecycle = flags.selection.suite == "lifecycle";
+    if (!is_lifecycle && flags.schedule.soak > 0)
+      throw UsageError("--soak needs --suite=lifecycle");
+    if (is_lifecycle && parser.count("--benchmark_repetitions") == 0)
+      flags.schedule.rounds = kLifecycleRounds;
+  });
   as_benchmark_flag(
       add_text_flag(parser, "--benchmark_time_unit", "ns|us|ms|s", "(us)", [&](Text name) {
         const auto unit = find_time_unit(name);

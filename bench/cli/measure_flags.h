@@ -15,7 +15,7 @@ struct MeasureFlags {
   Context user_context;
 };
 
-/// --driver, --cupti, --env, --device and --worker.
+/// --driver, --cupti, --env, --device, --worker, and a flag for each tool.
 void add_setup_flags(CLI::App& parser, runner::Setup& setup);
 
 /// All of MeasureFlags. Google Benchmark's flags that cannot be honoured are refused by name.

@@ -1,6 +1,12 @@
 #include "bench/cli/measurement.h"
 
+#include <fmt/format.h>
+
+#include "analysis/text.h"
+#include "bench/protocol/external_profiler.h"
 #include "bench/runner/host_facts.h"
+#include "bench/runner/tools/discovery.h"
+#include "support/profiler_states.h"
 
 namespace graphbench::cli {
 
@@ -17,10 +23,19 @@ std::vector<protocol::Row> Measurement::list_rows(const runner::Setup& setup) {
   return catalogue.empty() ? catalogue : runner::select_rows(catalogue, flags_.selection);
 }
 
-void Measurement::add_side(std::string label, const runner::Setup& setup,
+void Measurement::add_side(std::string label, const runner::Setup& given,
                            std::vector<protocol::Row> rows,
                            const runner::Destination& destination) {
+  const runner::Setup setup =
+      runner::with_profilers(given, rows, flags_.selection.profilers, execute_);
   Run run = runner::describe_host(setup);
+  if (const auto profiler = protocol::find_external_profiler(runner::worker_environment(setup))) {
+    run.context["external_profiler"] = *profiler;
+    run.context[kNotesKey] = printable(
+        fmt::format("the workers run under {}, so their state is {}, and no other can be had",
+                    *profiler, kExternalProfiler));
+    say(label + run.context[kNotesKey]);
+  }
   run.context["graphbench_suite"] = flags_.selection.suite;
   run.context["graphbench_filter"] = flags_.selection.filter.pattern();
   run.user_context = flags_.user_context;

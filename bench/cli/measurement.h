@@ -12,8 +12,9 @@ class Measurement {
   /// The selected rows of the set-up's worker; none if the user interrupts.
   std::vector<protocol::Row> list_rows(const runner::Setup& setup);
 
-  /// Throws UsageError if the destination cannot be written.
-  void add_side(std::string label, const runner::Setup& setup, std::vector<protocol::Row> rows,
+  /// Throws UsageError if the destination cannot be written, or if a profiler that was asked for
+  /// by name is absent.
+  void add_side(std::string label, const runner::Setup& given, std::vector<protocol::Row> rows,
                 const runner::Destination& destination);
 
   /// Runs the scheduled rounds, then `extend` if given, and completes the files.

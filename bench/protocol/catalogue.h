@@ -38,6 +38,12 @@ struct Row {
   /// How many such processes start together.
   int copies = 1;
   JitCache jit_cache = JitCache::usual;
+  /// The copies wait for each other, in a folder that the request names.
+  bool copies_meet = false;
+  /// Under nsys: the worker opens a capture range, and nothing outside it is recorded.
+  bool captures_range = false;
+  /// Under nsys: the lines of a private nsys-config.ini.
+  std::map<std::string, std::string> nsys_config;
 
   bool operator==(const Row&) const = default;
 };

@@ -25,7 +25,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Cause, {{Cause::error, "error"},
                                      {Cause::bad_request, "bad_request"}})
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Row, name, state, default_state, suites, isolation,
-                                                phase, group, environment, gpus, copies, jit_cache)
+                                                phase, group, environment, gpus, copies, jit_cache,
+                                                copies_meet, captures_range, nsys_config)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Hello, protocol, pid)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Catalogue, rows)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PhaseEntered, phase, row)
@@ -35,7 +36,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, row, real_ns, cpu_ns, iterations, cou
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SharedCounters, counters)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Facts, facts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Skip, row, reason)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, cause, message)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Failure, cause, message, cuda_error)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Crash, signal)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Done, at)
 
 void to_json(nlohmann::json& json, const Unknown& /*event*/) {
@@ -46,8 +48,8 @@ namespace {
 
 /// In the order of Event's alternatives.
 constexpr std::array<std::string_view, std::variant_size_v<Event>> kEventNames = {
-    "unknown", "hello",    "catalogue", "phase", "span",    "milestone",
-    "sample",  "counters", "facts",     "skip",  "failure", "done"};
+    "unknown",  "hello", "catalogue", "phase",   "span",  "milestone", "sample",
+    "counters", "facts", "skip",      "failure", "crash", "done"};
 
 template <std::size_t kIndex = 1>
 Event read_event(std::string_view name, const nlohmann::json& json) {

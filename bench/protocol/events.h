@@ -82,6 +82,14 @@ enum class Cause {
 struct Failure {
   Cause cause = Cause::error;
   std::string message;
+  /// The code, if a CUDA call returned one.
+  int cuda_error = 0;
+};
+
+/// A dying worker's last word, for when a tool stands between it and the runner and hides how it
+/// ended.
+struct Crash {
+  int signal = 0;
 };
 
 /// Always the last event; what follows is the Exit phase.
@@ -93,7 +101,7 @@ struct Done {
 struct Unknown {};
 
 using Event = std::variant<Unknown, Hello, Catalogue, PhaseEntered, Span, Milestone, Sample,
-                           SharedCounters, Facts, Skip, Failure, Done>;
+                           SharedCounters, Facts, Skip, Failure, Crash, Done>;
 
 class ProtocolError : public std::runtime_error {
  public:

@@ -21,6 +21,7 @@ bool read_argument(const std::string& argument, Request& request) {
   if (argument == "--supervised") return request.supervised = true;
   if (argument == "--catalogue") return request.catalogue = true;
   if (argument == "--shares-gpu") return request.shares_gpu = true;
+  if (argument == "--soak") return request.soak = true;
   if (std::string count; read_value(argument, "--gpus=", count)) {
     request.gpus = std::stoul(count);
     return true;
@@ -30,6 +31,7 @@ bool read_argument(const std::string& argument, Request& request) {
          read_value(argument, "--profiler=", request.state) ||
          read_value(argument, "--device=", request.device) ||
          read_value(argument, "--driver=", request.driver) ||
+         read_value(argument, "--meeting=", request.meeting) ||
          read_value(argument, "--cupti=", request.cupti);
 }
 
@@ -41,6 +43,8 @@ std::vector<std::string> to_arguments(const Request& request) {
   if (request.supervised) arguments.emplace_back("--supervised");
   if (request.catalogue) arguments.emplace_back("--catalogue");
   if (request.shares_gpu) arguments.emplace_back("--shares-gpu");
+  if (request.soak) arguments.emplace_back("--soak");
+  if (!request.meeting.empty()) arguments.push_back("--meeting=" + request.meeting);
   if (request.gpus > 0) arguments.push_back("--gpus=" + std::to_string(request.gpus));
   if (!request.driver.empty()) arguments.push_back("--driver=" + request.driver);
   if (!request.cupti.empty()) arguments.push_back("--cupti=" + request.cupti);

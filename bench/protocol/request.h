@@ -11,7 +11,7 @@ inline constexpr int kEventDescriptor = 3;
 /// What the runner asks of one worker process, as its command line.
 struct Request {
   bool supervised = false;
-  /// Send the catalogue and leave the GPU alone.
+  /// Send the catalogue and leave the GPU alone. With a CUPTI state, fail unless CUPTI loads.
   bool catalogue = false;
   std::string state = "none";
   /// A CUDA ordinal or a GPU's UUID.
@@ -26,6 +26,10 @@ struct Request {
   std::size_t gpus = 0;
   /// Skip them unless other processes can use the GPU at the same time.
   bool shares_gpu = false;
+  /// An empty folder in which the copies of this process find each other.
+  std::string meeting;
+  /// A round of a soak: cases that repeat their work go on for longer.
+  bool soak = false;
 
   bool operator==(const Request&) const = default;
 };

@@ -1,6 +1,8 @@
 add_library(graphbench_runner STATIC
   activity.cpp attempt.cpp campaign.cpp extra_rounds.cpp gpu_state.cpp host_facts.cpp
-  interrupts.cpp job_runner.cpp keeper.cpp patience.cpp plan.cpp process_tree.cpp progress.cpp
-  recorder.cpp selection.cpp setup.cpp supervisor.cpp transcript.cpp)
+  interrupts.cpp job_runner.cpp keeper.cpp kernel_log.cpp patience.cpp plan.cpp process_tree.cpp
+  progress.cpp recorder.cpp selection.cpp setup.cpp supervisor.cpp transcript.cpp
+  tools/discovery.cpp tools/ncu.cpp tools/nsys.cpp tools/sanitizer.cpp tools/sqlite.cpp
+  tools/tool.cpp tools/traced_run.cpp)
 target_link_libraries(graphbench_runner
   PUBLIC graphbench_analysis graphbench_protocol PRIVATE benchmark::benchmark)

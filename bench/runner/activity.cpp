@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <charconv>
 #include <sstream>
 
 #include "support/posix.h"
@@ -57,18 +56,6 @@ std::vector<int> children_of(int parent) {
     return !activity || activity->parent != parent;
   });
   return children;
-}
-
-std::vector<int> numbered_entries(const std::filesystem::path& folder) {
-  std::vector<int> numbers;
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
-    int number = 0;
-    if (std::from_chars(name.data(), name.data() + name.size(), number).ec == std::errc()) {
-      numbers.push_back(number);
-    }
-  }
-  return numbers;
 }
 
 }  // namespace graphbench::runner

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,8 +23,5 @@ std::optional<Activity> read_activity(int pid);
 std::string describe_activity(const Activity& before, const Activity& after);
 
 std::vector<int> children_of(int parent);
-
-/// The entries of a folder whose names are numbers.
-std::vector<int> numbered_entries(const std::filesystem::path& folder);
 
 }  // namespace graphbench::runner

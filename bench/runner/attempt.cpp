@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "analysis/names.h"
+
 namespace graphbench::runner {
 namespace {
 
@@ -95,7 +97,9 @@ void place_fault(const std::vector<Row>& rows, const Transcript& transcript, Att
     return;
   }
   for (const Row& row : pending) attempt.samples[row.name] = failed;
-  if (!in_a_case && pending.empty()) {
+  if (rows.size() == 1 && is_judged_by_survival(rows.front().name)) {
+    attempt.samples[rows.front().name] = failed;  // also for a crash at exit
+  } else if (!in_a_case && pending.empty()) {
     attempt.samples[fmt::format("{}/profiler:{}", kWorkerExitCase, rows.front().state)] = failed;
   }
 }
@@ -129,6 +133,25 @@ Attempt interpret(const std::vector<Row>& rows, const Transcript& transcript) {
   if (attempt.fault) place_fault(rows, transcript, attempt);
   note_startup(transcript, phases, attempt);
   return attempt;
+}
+
+void attach_xids(const std::vector<LoggedXid>& xids, const Transcript& transcript,
+                 Attempt& attempt) {
+  constexpr std::size_t kMostBytes = 4096;
+  const auto* hello = transcript.find<protocol::Hello>();
+  const std::string gpu = transcript.facts()["gpu_pci_address"];
+  std::string lines;
+  for (const auto& [xid, logged_at] : xids) {
+    // In a container the log has the host's pids, so the GPU's address has to do.
+    const bool is_ours =
+        is_same_pci_device(xid.pci_address, gpu) || (hello != nullptr && xid.pid == hello->pid);
+    if (is_ours && lines.size() < kMostBytes) lines += xid.text + "\n";
+  }
+  if (lines.empty()) return;
+  attempt.fault->is_gpu_fault = true;
+  for (auto& [name, sample] : attempt.samples) {
+    if (sample.outcome == Outcome::failed) sample.error_xids = lines;
+  }
 }
 
 }  // namespace graphbench::runner

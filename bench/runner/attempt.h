@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/result.h"
+#include "bench/runner/kernel_log.h"
 #include "bench/runner/transcript.h"
 
 namespace graphbench::runner {
@@ -19,5 +20,10 @@ struct Attempt {
 };
 
 Attempt interpret(const std::vector<protocol::Row>& rows, const Transcript& transcript);
+
+/// Gives the failed samples those of the `xids` that name the worker or its GPU. With any, the
+/// attempt's fault counts as the GPU's.
+void attach_xids(const std::vector<LoggedXid>& xids, const Transcript& transcript,
+                 Attempt& attempt);
 
 }  // namespace graphbench::runner

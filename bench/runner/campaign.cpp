@@ -25,6 +25,9 @@ constexpr const char* kNoGpuAdvice =
 
 constexpr const char* kRowsCut = "rows that timed out twice were cut from the remaining rounds";
 
+// A fault may disturb others who use the GPU, and three are proof enough.
+constexpr int kMostGpuFaults = 3;
+
 bool is_always_skipped(const Series& series) {
   return !series.samples.empty() && series.count(Outcome::skipped) == series.samples.size();
 }
@@ -47,7 +50,14 @@ void Campaign::run_scheduled_rounds() {
     save(side, &Recorder::checkpoint_if_new);
   }
   run_first_start();
-  while (!stop_ && round_ < schedule_.rounds) run_round([](const Row&) { return true; });
+  const auto every_row = [](const Row&) { return true; };
+  while (!stop_ && round_ < schedule_.rounds) run_round(every_row);
+  while (!stop_ && monotonic_now() < began_ + schedule_.soak && run_round(every_row)) {
+  }
+}
+
+bool Campaign::is_soaking() const {
+  return round_ > schedule_.rounds && monotonic_now() < began_ + schedule_.soak;
 }
 
 void Campaign::run_extra_round(const std::set<std::string>& names) {
@@ -65,7 +75,7 @@ std::vector<Row> Campaign::rows_for_round(Side& side, const RowChoice& wanted) {
   for (const Row& row : side.rows) {
     const Series& series = side.recorder.series(row.name);
     if (row.isolation == protocol::Isolation::first_start || !wanted(row) ||
-        is_always_skipped(series)) {
+        is_always_skipped(series) || side.gpu_faults[row.name] >= kMostGpuFaults) {
       continue;
     }
     if (Patience::is_hopeless(series)) {
@@ -77,25 +87,29 @@ std::vector<Row> Campaign::rows_for_round(Side& side, const RowChoice& wanted) {
   return rows;
 }
 
-void Campaign::run_round(const RowChoice& wanted) {
+bool Campaign::run_round(const RowChoice& wanted) {
   ++round_;
   std::vector<Job> jobs;
   for (std::size_t index = 0; index < sides_.size(); ++index) {
     std::ranges::move(make_jobs(rows_for_round(sides_[index], wanted), index),
                       std::back_inserter(jobs));
   }
-  if (jobs.empty()) return;
+  if (jobs.empty()) return false;
   if (const auto reason = patience_.reason_for_last_round()) {
     stop_ = {Stop::Kind::cut, *reason};
-    return;
+    return false;
   }
 
   shuffle_jobs(jobs, random_);
   progress_.begin_round(round_, schedule_.rounds, jobs.size());
+  const bool is_in_soak = is_soaking();
   for (Job& job : jobs) {
+    if (is_in_soak && !is_soaking()) break;
+    job.is_in_soak = is_in_soak;
     run_job(std::move(job));
     progress_.end_job();
   }
+  return true;
 }
 
 void Campaign::run_job(Job job) {
@@ -103,7 +117,7 @@ void Campaign::run_job(Job job) {
   const Supervision supervision{schedule_.phase_timeout, [&](const Stall& stall) {
                                   progress_.show_stall(stall);
                                   // This is when a user reaches for kill -9.
-                                  if (!started_sides_.contains(&side)) {
+                                  if (!side.has_started_a_worker) {
                                     save(side, &Recorder::checkpoint);
                                   }
                                 }};
@@ -112,11 +126,20 @@ void Campaign::run_job(Job job) {
       stop_ = {Stop::Kind::cut, *reason};
       return;
     }
-    const Transcript transcript = run_worker(job, side.setup, supervision, execute_);
+    KernelLog log(KernelLog::From::now);
+    Transcript transcript;
+    try {
+      transcript = run_worker(job, side.setup, supervision, execute_);
+    } catch (const UsageError& error) {
+      stop_ = {Stop::Kind::unwritable, error.what()};
+      return;
+    }
     if (transcript.pid != 0) in_workers_ += (transcript.ending.at - transcript.began).wall;
     if (stops_before_measuring(side, transcript)) return;
     Attempt attempt = interpret(job.rows, transcript);
+    if (attempt.fault) attach_xids(log.take_xids(), transcript, attempt);
     record(side, transcript, attempt);
+    count_gpu_fault(side, attempt);
     patience_.observe(attempt);
     check_for_stop(transcript);
     save(side, &Recorder::checkpoint);
@@ -128,7 +151,7 @@ void Campaign::run_job(Job job) {
 // A GPU that goes missing after a worker has used it is a failure like any other.
 bool Campaign::stops_before_measuring(Side& side, const Transcript& transcript) {
   const auto* failure = transcript.find<protocol::Failure>();
-  if (failure == nullptr || started_sides_.contains(&side)) return false;
+  if (failure == nullptr || side.has_started_a_worker) return false;
   if (failure->cause == Cause::no_driver) {
     stop_ = {Stop::Kind::no_gpu, side.label + fmt::format(kNoDriverAdvice, failure->message)};
   } else if (failure->cause == Cause::no_gpu) {
@@ -142,7 +165,7 @@ bool Campaign::stops_before_measuring(Side& side, const Transcript& transcript) 
 }
 
 void Campaign::record(Side& side, const Transcript& transcript, const Attempt& attempt) {
-  if (attempt.startup_ns > 0) started_sides_.insert(&side);
+  if (attempt.startup_ns > 0) side.has_started_a_worker = true;
   side.recorder.add_facts(transcript.facts());
   if (attempt.fault) {
     const std::string row = transcript.position().row;
@@ -158,6 +181,14 @@ void Campaign::record(Side& side, const Transcript& transcript, const Attempt& a
   }
   if (side.recorder.run().fact("kernel_code") == "ptx-jit") {
     note(side, "the driver compiled the kernels from PTX, so ModuleLoad and Total include JIT");
+  }
+}
+
+void Campaign::count_gpu_fault(Side& side, const Attempt& attempt) {
+  if (!attempt.fault || !attempt.fault->is_gpu_fault) return;
+  for (const auto& [name, sample] : attempt.samples) {
+    if (sample.outcome != Outcome::failed || ++side.gpu_faults[name] != kMostGpuFaults) continue;
+    note(side, fmt::format("{} was stopped after {} GPU faults", name, kMostGpuFaults));
   }
 }
 
@@ -179,7 +210,7 @@ void Campaign::interrupt(int signal) {
 }
 
 void Campaign::probe(Side& side, const std::string& suffix) {
-  if (!probed_sides_.insert(&side).second && suffix.empty()) return;
+  if (std::exchange(side.has_been_probed, true) && suffix.empty()) return;
   for (const std::string& warning :
        record_gpu_state(side, suffix, execute_, schedule_.phase_timeout)) {
     note(side, warning);

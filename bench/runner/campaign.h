@@ -13,6 +13,8 @@ struct Schedule {
   int rounds = 10;
   Nanoseconds phase_timeout = 120 * kSecond;
   std::uint64_t seed = 0;
+  /// If the scheduled rounds end sooner than this after the start, more follow.
+  Nanoseconds soak = 0;
 };
 
 /// Why a campaign ended before its last round.
@@ -39,7 +41,7 @@ class Campaign {
  public:
   Campaign(std::vector<Side>& sides, Schedule schedule, Executor execute, Progress& progress);
 
-  /// The first start, if it is selected, and then the scheduled rounds.
+  /// The first start, if it is selected, the scheduled rounds, and the soak.
   void run_scheduled_rounds();
   /// One more round, of the named rows only.
   void run_extra_round(const std::set<std::string>& names);
@@ -55,10 +57,13 @@ class Campaign {
 
   void run_first_start();
   std::vector<protocol::Row> rows_for_round(Side& side, const RowChoice& wanted);
-  void run_round(const RowChoice& wanted);
+  /// Returns false if no row was left to run.
+  bool run_round(const RowChoice& wanted);
+  [[nodiscard]] bool is_soaking() const;
   void run_job(Job job);
   [[nodiscard]] bool stops_before_measuring(Side& side, const Transcript& transcript);
   void record(Side& side, const Transcript& transcript, const Attempt& attempt);
+  void count_gpu_fault(Side& side, const Attempt& attempt);
   void check_for_stop(const Transcript& transcript);
   void probe(Side& side, const std::string& suffix);
   void note(Side& side, const std::string& text);
@@ -74,8 +79,7 @@ class Campaign {
   Nanoseconds in_workers_ = 0;
   int round_ = 0;
   bool has_cut_rows_ = false;
-  std::set<const Side*> started_sides_;
-  std::set<const Side*> probed_sides_;
+
   std::optional<Stop> stop_;
 };
 

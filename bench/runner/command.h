@@ -1,12 +1,11 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
-namespace graphbench::runner {
+#include "support/posix.h"
 
-using Environment = std::map<std::string, std::string>;
+namespace graphbench::runner {
 
 /// A program to start. No shell sees it.
 struct Command {
@@ -14,6 +13,8 @@ struct Command {
   std::vector<std::string> arguments;
   /// The whole environment.
   Environment environment;
+  /// Temporary folders that must go even if the runner is killed.
+  std::vector<std::filesystem::path> scratch;
 };
 
 }  // namespace graphbench::runner

@@ -62,9 +62,13 @@ Run describe_host(const Setup& setup) {
                       {"cpu_model", cpu_model()},
                       {"os_kernel", fmt::format("{} {}", system.release, system.machine)},
                       {kSchemaKey, kSchemaVersion},
+                      {kSetupKey, setup_flags(setup)},
                       {"graphbench_version", version()},
                       {"graphbench_commit", commit()}},
           .processor = describe_processor()};
+  for (const auto& [name, tool] : setup.tools) {
+    if (!tool.version.empty()) run.context[name + "_version"] = tool.version;
+  }
   for (const auto& [name, value] : worker_environment(setup)) {
     if (is_relevant(name, setup)) run.context["env_" + name] = value;
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "analysis/text.h"
+#include "bench/runner/tools/traced_run.h"
 #include "support/temporary_folder.h"
 
 namespace graphbench::runner {
@@ -15,7 +16,8 @@ namespace fs = std::filesystem;
 
 constexpr const char* kVisibleDevices = "CUDA_VISIBLE_DEVICES";
 
-/// Orders copies: one left alive, then an interrupted or failed one, then the last to be ready.
+/// Orders copies: one left alive, then an interrupted one, then the first to fail, which may have
+/// brought the others down, and then the last to be ready.
 auto badness(const Transcript& transcript) {
   Nanoseconds ready = 0;
   for (const protocol::Event& event : transcript.events) {
@@ -23,8 +25,9 @@ auto badness(const Transcript& transcript) {
     if (milestone != nullptr && milestone->phase == protocol::kTotalPhase)
       ready = milestone->at.wall;
   }
+  const bool has_failed = find_fault(transcript).has_value();
   return std::tuple(transcript.survived, transcript.ending.kind == Ending::Kind::interrupted,
-                    find_fault(transcript).has_value(), ready);
+                    has_failed, has_failed ? -transcript.ending.at.wall : ready);
 }
 
 std::ptrdiff_t count_files(const fs::path& folder) {
@@ -33,30 +36,24 @@ std::ptrdiff_t count_files(const fs::path& folder) {
       [](const fs::directory_entry& entry) { return entry.is_regular_file(); });
 }
 
-template <typename Unwanted>
-void drop_events(Transcript& transcript) {
-  std::erase_if(transcript.events, [](const protocol::Event& event) {
-    return std::holds_alternative<Unwanted>(event);
-  });
-}
-
 /// The cache's files prove that the driver compiled when it was cold, and not when it was warm.
-Transcript run_with_private_cache(Setup setup, bool primed,
-                                  const std::function<Transcript(const Setup&)>& run) {
+Transcript run_with_private_cache(Command command, bool primed,
+                                  const std::function<Transcript(const Command&)>& run) {
   const TemporaryFolder cache("graphbench-jit");
-  setup.environment["CUDA_CACHE_PATH"] = cache.path();
-  setup.environment["CUDA_CACHE_DISABLE"] = "0";
-  Transcript transcript = run(setup);
+  command.environment["CUDA_CACHE_PATH"] = cache.path();
+  command.environment["CUDA_CACHE_DISABLE"] = "0";
+  command.scratch.push_back(cache.path());
+  Transcript transcript = run(command);
   if (!ended_well(transcript) || transcript.find<protocol::Skip>() != nullptr) {
     // A start that was only to fill the cache must not leave its time in the warm row.
-    if (primed) drop_events<protocol::Span>(transcript);
+    if (primed) transcript.drop<protocol::Span>();
     return transcript;
   }
 
   const std::ptrdiff_t cached = count_files(cache.path());
   const char* doubt = cached == 0 ? "the driver put nothing in its JIT cache" : nullptr;
   if (primed && doubt == nullptr) {
-    transcript = run(setup);
+    transcript = run(command);
     if (count_files(cache.path()) != cached)
       doubt = "the driver compiled again despite its JIT cache";
   }
@@ -89,16 +86,25 @@ Transcript run_worker(const Job& job, Setup setup, Supervision supervision,
   }
   supervision.copies = needs.copies;
 
-  const auto run = [&](const Setup& where) {
-    return std::ranges::max(execute(worker_command(where, job.request()), supervision), {},
-                            badness);
+  protocol::Request request = job.request();
+  std::optional<TemporaryFolder> meeting;
+  if (needs.copies_meet) request.meeting = meeting.emplace("graphbench-meeting").path();
+  Command command = worker_command(setup, request);
+  if (meeting) command.scratch.push_back(meeting->path());
+
+  const Tool* tool = tool_for_state(needs.state);
+  const auto run_copies = [&](const Command& each) { return execute(each, supervision); };
+  const auto run = [&](const Command& each) {
+    return std::ranges::max(
+        tool != nullptr ? run_under(*tool, setup, job.rows, each, run_copies) : run_copies(each),
+        {}, badness);
   };
   Transcript transcript =
       needs.jit_cache == protocol::JitCache::usual
-          ? run(setup)
-          : run_with_private_cache(setup, needs.jit_cache == protocol::JitCache::primed, run);
+          ? run(command)
+          : run_with_private_cache(command, needs.jit_cache == protocol::JitCache::primed, run);
   // What it says of its GPU need not be true of the run's.
-  if (!needs.gpus.empty()) drop_events<protocol::Facts>(transcript);
+  if (!needs.gpus.empty()) transcript.drop<protocol::Facts>();
   return transcript;
 }
 

@@ -6,7 +6,8 @@
 namespace graphbench::runner {
 
 /// Runs a job's worker as its rows ask: in their environment, on their GPUs, with a private JIT
-/// cache, or as several copies at once. Of several, it returns the one that fared worst.
+/// cache, under a tool, or as several copies at once. Of several, it returns the one that fared
+/// worst. Throws UsageError if traces cannot be kept.
 Transcript run_worker(const Job& job, Setup setup, Supervision supervision,
                       const Executor& execute);
 

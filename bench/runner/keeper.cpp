@@ -70,6 +70,12 @@ std::vector<char*> null_terminated(std::vector<std::string>& texts) {
   _exit(EXIT_FAILURE);
 }
 
+/// A runner that lets go on purpose leaves a byte in the pipe.
+bool has_runner_died(int lifeline) {
+  pollfd watched{lifeline, POLLIN, 0};
+  return check_system(poll(&watched, 1, 0), "poll") > 0 && (watched.revents & POLLIN) == 0;
+}
+
 class Family {
  public:
   Family(pid_t child, int reports) : child_(child), reports_(reports) {
@@ -143,6 +149,11 @@ void run_keeper(const Command& command, KeeperDescriptors descriptors) noexcept 
     Family family(child, descriptors.reports);
     family.wait_for_child_or(descriptors.lifeline);
     family.kill_all();
+    if (has_runner_died(descriptors.lifeline)) {
+      std::error_code nobody_to_tell;
+      for (const auto& folder : command.scratch)
+        std::filesystem::remove_all(folder, nobody_to_tell);
+    }
     _exit(EXIT_SUCCESS);
   } catch (const std::system_error& error) {
     report(descriptors.reports, {Kind::not_started, error.code().value()});

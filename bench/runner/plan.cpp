@@ -9,8 +9,10 @@ using protocol::Row;
 
 protocol::Request Job::request() const {
   const Row& needs = rows.front();
-  protocol::Request request{
-      .state = needs.state, .gpus = needs.gpus.size(), .shares_gpu = needs.copies > 1};
+  protocol::Request request{.state = needs.state,
+                            .gpus = needs.gpus.size(),
+                            .shares_gpu = needs.copies > 1,
+                            .soak = is_in_soak};
   for (const Row& row : rows) {
     request.rows.push_back(row.name);
     if (!row.phase.empty()) request.phases.push_back(row.phase);

@@ -12,6 +12,7 @@ struct Job {
   /// Which of the set-ups under comparison it belongs to.
   std::size_t side = 0;
   std::vector<protocol::Row> rows;
+  bool is_in_soak = false;
 
   [[nodiscard]] protocol::Request request() const;
 };

@@ -3,6 +3,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
+
+#include "bench/runner/activity.h"
 #include "bench/runner/keeper.h"
 
 namespace graphbench::runner {
@@ -24,6 +27,21 @@ ProcessTree::ProcessTree(const Command& command) {
   output = std::move(output_pipe.reader);
   reports = std::move(report_pipe.reader);
   lifeline_ = std::move(lifeline.writer);
+}
+
+void ProcessTree::kill() {
+  if (!lifeline_.is_open()) return;
+  // This fails only if the keeper has gone already.
+  [[maybe_unused]] const ssize_t written = write(lifeline_.get(), "k", 1);
+  lifeline_.close();
+}
+
+bool ProcessTree::kill_member(int pid) const {
+  for (auto each = read_activity(pid); each && each->parent > 0;
+       each = read_activity(each->parent)) {
+    if (each->parent == keeper_) return ::kill(pid, SIGKILL) == 0;
+  }
+  return false;
 }
 
 ProcessTree::~ProcessTree() {

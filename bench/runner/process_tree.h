@@ -17,7 +17,9 @@ class ProcessTree {
   ~ProcessTree();
 
   /// Has the keeper kill them all. `reports` closes when they are gone.
-  void kill() { lifeline_.close(); }
+  void kill();
+  /// Kills one of them. Returns false if there is no such process in the tree.
+  [[nodiscard]] bool kill_member(int pid) const;
 
   // The reader closes each at its end.
   Descriptor events;

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "support/errors.h"
+#include "support/profiler_states.h"
 
 namespace graphbench::runner {
 namespace {
@@ -19,14 +20,19 @@ bool contains(const std::vector<std::string>& list, const std::string& item) {
 
 bool state_is_chosen(const Row& row, const Selection& selection) {
   if (selection.profilers.empty()) return row.default_state;
-  return contains(selection.profilers, "all") || contains(selection.profilers, row.state);
+  return contains(selection.profilers, "all") || contains(selection.profilers, row.state) ||
+         (row.state == kExternalProfiler &&
+          contains(selection.profilers, std::string(kNoProfiler)));
 }
 
 void check_states(const std::vector<Row>& catalogue, const Selection& selection) {
   std::set<std::string> known = {"all"};
   for (const Row& row : catalogue) known.insert(row.state);
+  const bool is_profiled = known.contains(std::string(kExternalProfiler));
   for (const std::string& state : selection.profilers) {
-    if (known.contains(state)) continue;
+    if (known.contains(state) || (is_profiled && state == kNoProfiler)) continue;
+    if (is_profiled)
+      throw UsageError(fmt::format("--profilers: {} cannot be had under another profiler", state));
     throw UsageError(fmt::format("--profilers: this worker has no state '{}'; choose from {}",
                                  state, fmt::join(known, ", ")));
   }

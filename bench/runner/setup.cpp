@@ -13,6 +13,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* kWorkerName = "graphbench-worker";
+constexpr Nanoseconds kCatalogueTimeout = 30 * kSecond;
+
 fs::path beside_this_program(const char* name) {
   return own_executable().parent_path() / name;
 }
@@ -28,7 +31,7 @@ void require_file(const fs::path& path, const std::string& flag) {
 
 Setup validated(Setup setup) {
   if (setup.worker.empty()) {
-    setup.worker = beside_this_program("graphbench-worker");
+    setup.worker = beside_this_program(kWorkerName);
     if (!fs::exists(setup.worker)) {
       throw UsageError(fmt::format(
           "{} does not exist. A build without CUDA has no worker; name one with --worker=FILE",
@@ -48,6 +51,10 @@ Setup validated(Setup setup) {
     require_file(setup.cupti, "--cupti");
     setup.cupti = fs::canonical(setup.cupti);
   }
+  for (auto& [name, tool] : setup.tools) {
+    require_file(tool.program, "--" + name);
+    tool.program = fs::absolute(tool.program);
+  }
   if (!std::regex_match(setup.device, std::regex("0|[1-9][0-9]{0,3}|GPU-[-0-9a-f]{36}"))) {
     throw UsageError(fmt::format(
         "--device={}: give a number from 0, or a UUID as nvidia-smi -L prints it", setup.device));
@@ -57,12 +64,7 @@ Setup validated(Setup setup) {
 
 Environment worker_environment(const Setup& setup) {
   Environment environment = setup.environment;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view variable = *entry;
-    const auto equals = variable.find('=');
-    if (equals == std::string_view::npos) continue;
-    environment.emplace(variable.substr(0, equals), variable.substr(equals + 1));
-  }
+  environment.merge(own_environment());
   // Google Benchmark reads its flags from these too, and they are meant for the runner.
   std::erase_if(environment,
                 [](const auto& entry) { return entry.first.starts_with("BENCHMARK_"); });
@@ -89,9 +91,8 @@ Command probe_command(const Setup& setup, const std::string& pci_address) {
 }
 
 std::vector<protocol::Row> read_catalogue(const Setup& setup, const Executor& execute) {
-  constexpr Nanoseconds kTimeout = 30 * kSecond;
   const Transcript transcript =
-      execute(worker_command(setup, {.catalogue = true}), {kTimeout}).front();
+      execute(worker_command(setup, {.catalogue = true}), {kCatalogueTimeout}).front();
   if (transcript.ending.kind == Ending::Kind::interrupted) return {};
   const auto* catalogue = transcript.find<protocol::Catalogue>();
   const std::optional<Fault> fault = find_fault(transcript);
@@ -100,6 +101,30 @@ std::vector<protocol::Row> read_catalogue(const Setup& setup, const Executor& ex
   throw UsageError(fmt::format("the worker {} did not list its benchmarks: {}{}{}", setup.worker,
                                fault ? fault->message : "it has none",
                                output.empty() ? "" : ". It wrote: ", output));
+}
+
+void require_cupti(const Setup& setup, const std::string& state, const Executor& execute) {
+  const Transcript transcript =
+      execute(worker_command(setup, {.catalogue = true, .state = state}), {kCatalogueTimeout})
+          .front();
+  if (const auto* failure = transcript.find<protocol::Failure>()) {
+    throw UsageError(fmt::format("--profilers={}: {}", state, failure->message));
+  }
+}
+
+std::string setup_flags(const Setup& setup) {
+  std::string flags;
+  const auto add = [&](const std::string& flag, const std::string& value,
+                       const std::string& usual = "") {
+    if (value != usual) flags += fmt::format(" --{}={}", flag, shell_quoted(value));
+  };
+  add("worker", setup.worker, beside_this_program(kWorkerName));
+  add("device", setup.device, "0");
+  add("driver", setup.driver);
+  add("cupti", setup.cupti);
+  for (const auto& [name, tool] : setup.tools) add(name, tool.program);
+  for (const auto& [name, value] : setup.environment) add("env", fmt::format("{}={}", name, value));
+  return std::string(trimmed(flags));
 }
 
 }  // namespace graphbench::runner

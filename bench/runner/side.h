@@ -12,6 +12,11 @@ struct Side {
   Setup setup;
   std::vector<protocol::Row> rows;
   Recorder recorder;
+
+  bool has_started_a_worker = false;
+  bool has_been_probed = false;
+  /// By row.
+  std::map<std::string, int> gpu_faults;
 };
 
 }  // namespace graphbench::runner

@@ -56,7 +56,9 @@ class Watch {
     // Events come first: if the runner was suspended, the worker may have long moved on.
     if (ready[0].revents != 0 && !is_killing_) return;
     if (is_killing_) {
-      has_given_up_ = monotonic_now() >= deadline_;
+      if (monotonic_now() < deadline_) return;
+      has_given_up_ = !std::exchange(spares_tool_, false);
+      kill_tree();
     } else if (monotonic_now() >= deadline_) {
       time_out();
     } else if (monotonic_now() >= next_look_) {
@@ -87,7 +89,11 @@ class Watch {
 
   void read_output() {
     std::string& tail = transcript_.output_tail;
-    tail += read_or_close(tree_.output);
+    for (const char byte : read_or_close(tree_.output)) {
+      // A tool's progress bar rewrites one line, and must not push the worker's last words out.
+      if (tail.ends_with('\r') && byte != '\n') tail.erase(tail.rfind('\n') + 1);
+      tail += byte;
+    }
     tail.erase(0, tail.size() - std::min(tail.size(), kOutputTailBytes));
   }
 
@@ -163,9 +169,15 @@ class Watch {
     activity_.clear();
   }
 
+  /// Not the process that was started, if that is a tool.
+  [[nodiscard]] int worker_pid() const {
+    const auto* hello = transcript_.find<protocol::Hello>();
+    return hello != nullptr ? hello->pid : transcript_.pid;
+  }
+
   /// /proc is read only once a phase is slow, so that a healthy worker is never disturbed.
   void read_stalled_activity() {
-    const std::optional<Activity> current = read_activity(transcript_.pid);
+    const std::optional<Activity> current = read_activity(worker_pid());
     constexpr Nanoseconds kEnoughTicks = 50 * kMillisecond;
     if (current && last_activity_ && current->at.wall - last_activity_->at.wall >= kEnoughTicks) {
       activity_ = describe_activity(*last_activity_, *current);
@@ -200,7 +212,13 @@ class Watch {
     }
     if (is_killing_) return;
     is_killing_ = true;
-    tree_.kill();
+    // A tool that outlives its worker for a moment saves the trace and removes its own files.
+    spares_tool_ = worker_pid() != transcript_.pid && tree_.kill_member(worker_pid());
+    kill_tree();
+  }
+
+  void kill_tree() {
+    if (!spares_tool_) tree_.kill();
     deadline_ = monotonic_now() +
                 std::clamp(supervision_.phase_timeout, kShortestKillWait, kLongestKillWait);
   }
@@ -215,6 +233,7 @@ class Watch {
   bool ignores_events_ = false;
   bool has_ending_ = false;
   bool is_killing_ = false;
+  bool spares_tool_ = false;
   bool has_given_up_ = false;
 
   Nanoseconds phase_began_ = 0;

@@ -2,9 +2,21 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <csignal>
 
 namespace graphbench::runner {
+namespace {
+
+/// The errors after which CUDA's documentation says that the process must be started again, and
+/// uncorrectable memory and NVLink errors.
+bool is_gpu_fault(int cuda_error) {
+  constexpr std::array kFaults = {214, 220, 700, 702, 710, 714, 715, 716, 717, 718, 719};
+  return std::ranges::count(kFaults, cuda_error) > 0;
+}
+
+}  // namespace
 
 protocol::PhaseEntered Transcript::position() const {
   protocol::PhaseEntered latest{protocol::kProcessPhase};
@@ -32,9 +44,16 @@ std::optional<Fault> find_fault(const Transcript& transcript) {
   };
   // Whatever happens to a worker after it has failed is a consequence.
   if (const auto* failure = transcript.find<protocol::Failure>()) {
-    return failure->cause == protocol::Cause::wrong_result
-               ? fault("wrong_result", "wrong result", failure->message)
-               : fault("error", "failed", failure->message);
+    if (failure->cause == protocol::Cause::wrong_result)
+      return fault("wrong_result", "wrong result", failure->message);
+    const int code = failure->cuda_error;
+    Fault failed =
+        fault(code == 0 ? "error" : fmt::format("CUDA error {}", code), "failed", failure->message);
+    failed.is_gpu_fault = is_gpu_fault(code);
+    return failed;
+  }
+  if (const auto* crash = transcript.find<protocol::Crash>()) {
+    return fault(signal_name(crash->signal), "crashed", signal_name(crash->signal));
   }
   const Ending& ending = transcript.ending;
   switch (ending.kind) {

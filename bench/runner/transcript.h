@@ -39,6 +39,13 @@ struct Transcript {
     return nullptr;
   }
 
+  template <typename Unwanted>
+  void drop() {
+    std::erase_if(events, [](const protocol::Event& event) {
+      return std::holds_alternative<Unwanted>(event);
+    });
+  }
+
   /// The phase and row in progress after the events so far.
   [[nodiscard]] protocol::PhaseEntered position() const;
   [[nodiscard]] std::map<std::string, std::string> facts() const;
@@ -49,10 +56,12 @@ inline constexpr std::string_view kTimeoutCause = "timeout";
 /// Why a process does not count as a success.
 struct Fault {
   std::string phase;
-  /// One word to group by: a signal's name, "timeout", "error", "wrong_result"...
+  /// What to group by: a signal's name, "timeout", "CUDA error 700", "wrong_result"...
   std::string cause;
   /// Names the phase and the cause.
   std::string message;
+  /// The GPU itself hit an error, such as an illegal address.
+  bool is_gpu_fault = false;
 };
 
 /// Nothing if the process said "done" and exited with 0, or if the user interrupted it.

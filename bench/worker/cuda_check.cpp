@@ -53,7 +53,7 @@ std::string describe_cuda_error(std::string_view call, std::string_view name, in
 }
 
 void throw_cuda_error(cudaError_t error, const char* call) {
-  throw Failure(Cause::error, describe_cuda_error(call, cudaGetErrorName(error), error));
+  throw Failure(Cause::error, describe_cuda_error(call, cudaGetErrorName(error), error), error);
 }
 
 void defer_check(cudaError_t error, const char* call) noexcept {

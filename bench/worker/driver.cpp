@@ -32,7 +32,7 @@ void Driver::check(CUresult result, const char* call) const {
   if (get_name == nullptr || get_name(result, &name) != CUDA_SUCCESS || name == nullptr) {
     name = "an error";
   }
-  throw Failure(cause_of(result), describe_cuda_error(call, name, result));
+  throw Failure(cause_of(result), describe_cuda_error(call, name, result), result);
 }
 
 void Driver::run_kernel(CUfunction kernel) const {

@@ -19,7 +19,11 @@ class RowFixture : public benchmark::Fixture {
   void BenchmarkCase(benchmark::State& state) override {
     protocol::Sample sample;
     const Session::Problem problem = session_.attempt({entry_.row.name}, [&] {
-      sample = entry_.row.phase.empty() ? run_case() : look_up_phase();
+      if (!entry_.row.phase.empty()) {
+        sample = look_up_phase();
+      } else {
+        sample = entry_.definition->scenario ? run_scenario() : run_case();
+      }
     });
     // SkipWithMessage would suit a skip, but needs Google Benchmark 1.8.
     if (problem.skip_reason)
@@ -40,10 +44,30 @@ class RowFixture : public benchmark::Fixture {
     throw_deferred_error();
     synchronize_device();
 
-    protocol::Sample sample = trial.sample();
+    return deliver(trial.sample(), [&] { return session_.profiler().prove(trial.traced_work()); });
+  }
+
+  protocol::Sample run_scenario() {
+    if (entry_.row.copies > 1 && !session_.sender().has_runner()) {
+      throw Unsupported("only graphbench itself can start several processes");
+    }
+    session_.start_bare();
+    session_.phases().begin_row(entry_.row.name);
+    Scenario scenario = session_.make_scenario(entry_.point);
+    const Clocks took =
+        session_.phases().time("Prepare", [&] { entry_.definition->scenario(scenario); });
+    session_.phases().enter("Check");
+    throw_deferred_error();
+    synchronize_device();
+    if (!scenario.sample) scenario.report(took);
+    return deliver(*scenario.sample, [&] { return scenario.profile.prove(); });
+  }
+
+  protocol::Sample deliver(protocol::Sample sample,
+                           const std::function<protocol::Counters()>& prove) {
     sample.row = entry_.row.name;
     sample.counters[kControlCounter] = time_control_us();
-    sample.counters.merge(session_.profiler().prove());
+    sample.counters.merge(prove());
     session_.sender().send(sample);
     return sample;
   }

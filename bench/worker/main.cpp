@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "bench/protocol/crash_report.h"
+#include "bench/protocol/external_profiler.h"
+#include "bench/worker/failure.h"
 #include "bench/worker/fixture.h"
 #include "support/errors.h"
 
@@ -67,20 +70,54 @@ void run_supervised(const protocol::Request& request, Session& session,
     session.attempt(request.rows, [&] { session.start_cold(request.phases); });
     return;
   }
-  const Session::Problem problem = session.attempt(request.rows, [&] { session.start_steady(); });
-  if (!problem.error && !problem.skip_reason) run_fixtures(request, session, arguments);
+  const std::vector<Entry> entries = requested_entries(request);
+  // A scenario makes its own start.
+  if (entries.empty() || !entries.front().definition->scenario) {
+    const Session::Problem problem = session.attempt(request.rows, [&] { session.start_steady(); });
+    if (problem.error || problem.skip_reason) return;
+  }
+  run_fixtures(request, session, arguments);
+}
+
+/// Under a profiler that is not ours, no state but `external` is true to its name.
+void send_catalogue(const protocol::Request& request, const protocol::Sender& sender) {
+  if (is_cupti_state(request.state))
+    sender.send(CuptiTracer(request.cupti, Tracing::kernels).facts());
+  const bool is_profiled = protocol::find_external_profiler(own_environment()).has_value();
+  protocol::Catalogue catalogue;
+  for (const Entry& entry : list_entries()) {
+    if ((entry.row.state == kExternalProfiler) == is_profiled) catalogue.rows.push_back(entry.row);
+  }
+  sender.send(catalogue);
+}
+
+/// With no runner, nothing else sees to it that the state is what its name says.
+void settle_own_state(protocol::Request& request) {
+  const std::optional<std::string> profiler = protocol::find_external_profiler(own_environment());
+  if (is_wrapped(parse_state(request.state))) {
+    throw UsageError("only graphbench itself can set up the state " + request.state);
+  }
+  if (!profiler) return;
+  if (is_cupti_state(request.state)) {
+    throw UsageError(fmt::format("the state {} cannot be had under {}", request.state, *profiler));
+  }
+  fmt::print(stderr, "graphbench-worker: running under {}\n", *profiler);
+  request.state = kExternalProfiler;
 }
 
 int run(std::vector<std::string> arguments, const Clocks& main_entered) {
-  const protocol::Request request = protocol::take_request(arguments);
+  protocol::Request request = protocol::take_request(arguments);
+  if (!request.supervised) settle_own_state(request);
+  const State state = parse_state(request.state);
   const protocol::Sender sender(request.supervised ? protocol::kEventDescriptor : -1);
-  Session session(request, parse_state(request.state), sender);
+  if (is_wrapped(state)) protocol::report_crashes();
+  Session session(request, state, sender);
   session.phases().record_milestone(protocol::kProcessPhase, main_entered);
 
   if (request.catalogue) {
-    protocol::Catalogue catalogue;
-    for (const Entry& entry : list_entries()) catalogue.rows.push_back(entry.row);
-    sender.send(catalogue);
+    const Session::Problem problem = session.attempt({}, [&] { send_catalogue(request, sender); });
+    if (problem.skip_reason)
+      sender.send(protocol::Failure{Cause::bad_request, *problem.skip_reason});
   } else if (request.supervised) {
     run_supervised(request, session, arguments);
   } else {

@@ -19,20 +19,27 @@ std::string row_name(const Case& definition, const Point& point, std::string_vie
   return fmt::format("{}/profiler:{}", name, state);
 }
 
-protocol::Row make_row(const Case& definition, const Point& point, std::string_view state) {
-  protocol::Row row{.name = row_name(definition, point, state),
-                    .state = std::string(state),
-                    .suites = {"full"},
-                    .isolation = definition.isolation,
-                    .phase = definition.phase};
+protocol::Row make_row(const Case& definition, const Point& point, const StateInfo& state) {
+  const bool is_scenario = static_cast<bool>(definition.scenario);
+  const bool is_lifecycle = std::ranges::count(definition.lifecycle, point) > 0;
+  protocol::Row row{
+      .name = row_name(definition, point, state.name),
+      .state = std::string(state.name),
+      // The lifecycle suite is about CUPTI, whichever of its states a case has.
+      .default_state = state.is_default || (is_lifecycle && is_cupti_state(state.name)),
+      .suites = {is_lifecycle ? "lifecycle" : "full"},
+      .isolation = is_scenario || state.isolates_cases ? protocol::Isolation::own_process
+                                                       : definition.isolation,
+      .phase = definition.phase,
+      .captures_range = is_scenario};
   if (std::ranges::count(definition.standard, point) > 0) row.suites.emplace_back("standard");
   if (definition.arrange) definition.arrange(point, row);
   return row;
 }
 
 bool has_meaning(const Case& definition, State state) {
-  return definition.states.empty() ||
-         std::ranges::find(definition.states, state) != definition.states.end();
+  if (state == State::external) state = State::none;
+  return definition.states.empty() || std::ranges::count(definition.states, state) > 0;
 }
 
 }  // namespace
@@ -58,6 +65,14 @@ Grid operator+(Grid first, const Grid& second) {
   return first;
 }
 
+std::vector<State> all_states_but(const std::vector<State>& left_out) {
+  std::vector<State> states;
+  for (const StateInfo& info : kStates) {
+    if (std::ranges::count(left_out, info.state) == 0) states.push_back(info.state);
+  }
+  return states;
+}
+
 Registration::Registration(Case definition) {
   cases().push_back(std::move(definition));
 }
@@ -65,10 +80,10 @@ Registration::Registration(Case definition) {
 std::vector<Entry> list_entries() {
   std::vector<Entry> entries;
   for (const Case& definition : cases()) {
-    for (const Point& point : definition.standard + definition.full) {
+    for (const Point& point : definition.standard + definition.full + definition.lifecycle) {
       for (const StateInfo& info : kStates) {
         if (!has_meaning(definition, info.state)) continue;
-        entries.push_back({make_row(definition, point, info.name), &definition, point});
+        entries.push_back({make_row(definition, point, info), &definition, point});
       }
     }
   }

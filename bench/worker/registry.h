@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "bench/protocol/catalogue.h"
-#include "bench/worker/states.h"
+#include "bench/worker/profiling/states.h"
+#include "bench/worker/scenario.h"
 #include "bench/worker/trial.h"
 
 namespace graphbench::worker {
@@ -38,9 +39,13 @@ struct Case {
   /// "Family/Case".
   std::string name;
   std::function<void(Trial&)> body;
-  /// The points of the standard suite, and those that the full suite has besides.
+  /// In place of `body`: a case that happens once, and controls the profiler itself.
+  std::function<void(Scenario&)> scenario;
+  /// The points of the standard suite, those that the full suite has besides, and those of the
+  /// lifecycle suite.
   Grid standard;
   Grid full;
+  Grid lifecycle;
   /// The states in which the case has a meaning; empty means all.
   std::vector<State> states;
   protocol::Isolation isolation = protocol::Isolation::shared;
@@ -48,6 +53,9 @@ struct Case {
   std::string phase;
   Arrangement arrange;
 };
+
+/// For Case::states.
+std::vector<State> all_states_but(const std::vector<State>& left_out);
 
 /// Define one at namespace scope to add a case to the worker.
 struct Registration {
@@ -61,7 +69,7 @@ struct Entry {
   Point point;
 };
 
-/// Every row of every registered case, start-up first. Needs no GPU.
+/// Every row of every registered case in every state, start-up first. Needs no GPU.
 std::vector<Entry> list_entries();
 
 }  // namespace graphbench::worker

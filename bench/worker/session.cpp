@@ -11,7 +11,8 @@ Session::Session(protocol::Request request, State state, const protocol::Sender&
     : request_(std::move(request)),
       sender_(sender),
       phases_(sender),
-      profiler_(state, request_.cupti, phases_) {}
+      profile_(state, request_.cupti, sender),
+      profiler_(profile_, phases_) {}
 
 void Session::start_cold(const std::vector<std::string>& wanted_phases) {
   if (is_started_) return;
@@ -22,7 +23,7 @@ void Session::start_cold(const std::vector<std::string>& wanted_phases) {
   // Before the proof, whose flush would make the next phase pay for a new record buffer.
   for (const std::string& phase : wanted_phases) start_->run_optional_phase(phase);
   phases_.enter("Check");
-  protocol::Counters counters = profiler_.prove();
+  protocol::Counters counters = profiler_.prove({.kernels = 1});
   counters[kControlCounter] = time_control_us();
   sender_.send(protocol::SharedCounters{counters});
   check_libraries();
@@ -31,44 +32,66 @@ void Session::start_cold(const std::vector<std::string>& wanted_phases) {
 
 void Session::start_steady() {
   if (context_switch_ && is_started_) return;
+  if (stream_) throw Unsupported("it cannot follow a case that needs a process of its own");
   // By itself, the worker may have made a cold start for its Init rows already.
   const bool is_fresh = !is_started_;
-  if (is_fresh) {
-    start_.emplace(phases_, request_);
-    start_->reach_first_kernel();
-    start_->start_runtime();
-  }
+  if (is_fresh) start_runtime();
   context_switch_.emplace(start_->make_context_switch());
   stream_ = make_stream();
   if (is_fresh) profiler_.attach();
   describe();
   profiler_.detach(stream_);
+  profile_.mark_trace();
   check_libraries();
   is_started_ = true;
 }
 
+void Session::start_bare() {
+  if (is_started_) throw Unsupported("it needs a process of its own; choose this row alone");
+  start_runtime();
+  stream_ = make_stream();
+  describe();
+  check_libraries();
+  is_started_ = true;
+}
+
+void Session::start_runtime() {
+  start_.emplace(phases_, request_);
+  start_->reach_first_kernel();
+  start_->start_runtime();
+}
+
+Trial Session::make_trial(const Point& point) {
+  const auto prepare = [this](TracedWork& seen) {
+    if (profiler_.attach_late()) seen = {};
+    phases_.enter("Measure");
+    (*context_switch_)();
+    ++seen.kernels;
+  };
+  return {point, phases_, stream_, prepare};
+}
+
 void Session::describe() {
   phases_.enter("Describe");
-  protocol::Facts facts = start_->facts();
-  facts.facts.merge(profiler_.facts().facts);
+  const protocol::Facts facts = start_->facts();
   if (!sender_.has_runner() && facts.facts.at("kernel_code") != "sass") {
     fmt::print(stderr, "graphbench-worker: the driver compiled the kernels from PTX\n");
   }
   sender_.send(facts);
+  profile_.describe();
 }
 
 void Session::check_libraries() const {
   start_->driver().check_sole_copy();
-  // By itself the worker is meant to run under the user's own profiler.
-  if (sender_.has_runner()) profiler_.check_no_other_cupti();
+  profile_.check_no_other_cupti();
 }
 
 Session::Problem Session::attempt(const std::vector<std::string>& rows,
                                   const std::function<void()>& work) {
   if (failed_) return {.error = "not run, because an earlier case failed in this process"};
-  const auto fail = [&](Cause cause, const char* message) {
+  const auto fail = [&](Cause cause, const char* message, int cuda_error = 0) {
     failed_ = true;
-    sender_.send(protocol::Failure{cause, message});
+    sender_.send(protocol::Failure{cause, message, cuda_error});
     return Problem{.error = message};
   };
   try {
@@ -78,7 +101,7 @@ Session::Problem Session::attempt(const std::vector<std::string>& rows,
     for (const std::string& row : rows) sender_.send(protocol::Skip{row, unsupported.what()});
     return {.skip_reason = unsupported.what()};
   } catch (const Failure& failure) {
-    return fail(failure.cause(), failure.what());
+    return fail(failure.cause(), failure.what(), failure.cuda_error());
   } catch (const std::exception& error) {
     return fail(Cause::error, error.what());
   }

@@ -4,7 +4,8 @@
 
 #include "bench/protocol/request.h"
 #include "bench/worker/cold_start.h"
-#include "bench/worker/profiler.h"
+#include "bench/worker/profiling/profiler.h"
+#include "bench/worker/scenario.h"
 #include "bench/worker/trial.h"
 
 namespace graphbench::worker {
@@ -20,6 +21,9 @@ class Session {
   /// second time.
   void start_steady();
 
+  /// A start for a scenario: no profiler attaches.
+  void start_bare();
+
   /// How `work` ended. Neither is set if it succeeded.
   struct Problem {
     std::optional<std::string> skip_reason;
@@ -32,19 +36,23 @@ class Session {
   [[nodiscard]] bool has_failed() const { return failed_; }
   [[nodiscard]] const protocol::Sender& sender() const { return sender_; }
   /// After start_steady().
-  Trial make_trial(const Point& point) {
-    return {point, phases_, stream_, std::cref(*context_switch_)};
+  Trial make_trial(const Point& point);
+  /// After start_bare().
+  Scenario make_scenario(const Point& point) {
+    return {Axes(point), request_, phases_, profile_, stream_};
   }
   Phases& phases() { return phases_; }
   Profiler& profiler() { return profiler_; }
 
  private:
+  void start_runtime();
   void describe();
   void check_libraries() const;
 
   protocol::Request request_;
   const protocol::Sender& sender_;
   Phases phases_;
+  Profile profile_;
   Profiler profiler_;
   std::optional<ColdStart> start_;
   std::optional<ContextSwitch> context_switch_;

@@ -1,7 +1,5 @@
 #include "bench/worker/trial.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "support/descriptive.h"
@@ -52,25 +50,9 @@ double cpu_clock_cost_ns() {
 
 }  // namespace
 
-bool Trial::has(std::string_view key) const {
-  return std::ranges::count(point_, key, &Point::value_type::first) > 0;
-}
-
-const std::string& axis_text(const Point& point, std::string_view key) {
-  for (const auto& [axis, value] : point) {
-    if (axis == key) return value;
-  }
-  throw std::logic_error(fmt::format("the case has no axis named {}", key));
-}
-
-unsigned Trial::number(std::string_view key) const {
-  return static_cast<unsigned>(std::stoul(text(key)));
-}
-
 unsigned Trial::measure(const Iteration& iteration) {
   if (is_rehearsal_) return static_cast<unsigned>(repeat(iteration, kRehearsal).size());
-  phases_.enter("Measure");
-  reset_gpu_();
+  prepare_(traced_work_);
   const auto warm_up = repeat(iteration, kWarmUp);
   const bool is_long = *warm_up.back().value_ns() >= kLongSpanNs;
   const auto timed = repeat(iteration, kTimed, is_long);
@@ -84,7 +66,7 @@ unsigned Trial::measure(const Iteration& iteration) {
 
 void Trial::rehearse(const std::function<void(Trial&)>& body) {
   phases_.enter("Rehearse");
-  Trial rehearsal(point_, phases_, stream_, reset_gpu_);
+  Trial rehearsal(point(), phases_, stream_, prepare_);
   rehearsal.is_rehearsal_ = true;
   body(rehearsal);
   phases_.enter("Prepare");
@@ -93,12 +75,16 @@ void Trial::rehearse(const std::function<void(Trial&)>& body) {
 protocol::Sample Trial::sample() const {
   if (bytes_) return {.real_ns = *bytes_, .iterations = 1};
   if (values_ns_.empty()) throw std::logic_error("the case never called measure()");
-  protocol::Sample sample{.real_ns = median(values_ns_),
-                          .cpu_ns = cpu_ns_,
-                          .iterations = static_cast<std::int64_t>(values_ns_.size())};
-  sample.counters["max_us"] = std::ranges::max(values_ns_) / kMicrosecond;
-  if (values_ns_.size() >= kLeastForP99) {
-    sample.counters["p99_us"] = quantile(values_ns_, 0.99) / kMicrosecond;
+  protocol::Sample sample = summarize(values_ns_);
+  sample.cpu_ns = cpu_ns_;
+  return sample;
+}
+
+protocol::Sample summarize(const std::vector<double>& times_ns) {
+  protocol::Sample sample{.real_ns = median(times_ns), .iterations = std::ssize(times_ns)};
+  sample.counters["max_us"] = std::ranges::max(times_ns) / kMicrosecond;
+  if (times_ns.size() >= kLeastForP99) {
+    sample.counters["p99_us"] = quantile(times_ns, 0.99) / kMicrosecond;
   }
   return sample;
 }

@@ -6,16 +6,12 @@
 #include <utility>
 #include <vector>
 
+#include "bench/worker/axes.h"
 #include "bench/worker/cuda_handles.h"
 #include "bench/worker/phases.h"
+#include "bench/worker/profiling/traced_work.h"
 
 namespace graphbench::worker {
-
-/// Where a row lies on its case's axes: keys and values, in the order of the name.
-using Point = std::vector<std::pair<std::string, std::string>>;
-
-/// Throws std::logic_error if the point has no such axis.
-const std::string& axis_text(const Point& point, std::string_view key);
 
 /// Marks the timed part of one iteration.
 class Stopwatch {
@@ -51,25 +47,17 @@ class Stopwatch {
 
 /// One process's run of one row. A case's body sets its work up, calls measure() once, and checks
 /// that the work was done.
-class Trial {
+class Trial : public Axes {
  public:
   using Iteration = std::function<void(Stopwatch&)>;
 
-  /// `reset_gpu` is called before each measurement; see ContextSwitch.
-  Trial(Point point, Phases& phases, const Stream& stream, std::function<void()> reset_gpu)
-      : point_(std::move(point)),
-        phases_(phases),
-        stream_(stream),
-        reset_gpu_(std::move(reset_gpu)) {}
+  /// `prepare` is called before the measurement. It may replace the work that a profiler is
+  /// expected to have seen so far.
+  Trial(Point point, Phases& phases, const Stream& stream, std::function<void(TracedWork&)> prepare)
+      : Axes(std::move(point)), phases_(phases), stream_(stream), prepare_(std::move(prepare)) {}
 
   /// The one stream that all cases of the process use.
   [[nodiscard]] const Stream& stream() const { return stream_; }
-
-  [[nodiscard]] bool has(std::string_view key) const;
-  [[nodiscard]] const std::string& text(std::string_view key) const {
-    return axis_text(point_, key);
-  }
-  [[nodiscard]] unsigned number(std::string_view key) const;
 
   /// Warms up, then repeats `iteration`. Returns how often it ran in all, for checking counts.
   unsigned measure(const Iteration& iteration);
@@ -81,19 +69,26 @@ class Trial {
   void rehearse(const std::function<void(Trial&)>& body);
   [[nodiscard]] bool is_rehearsal() const { return is_rehearsal_; }
 
+  /// Adds to the work that an attached profiler must show records of.
+  void expect_traced(const TracedWork& work) { traced_work_ += work; }
+  [[nodiscard]] const TracedWork& traced_work() const { return traced_work_; }
+
   /// The median and its counters. Throws if the body never measured.
   [[nodiscard]] protocol::Sample sample() const;
 
  private:
-  Point point_;
   Phases& phases_;
   const Stream& stream_;
-  std::function<void()> reset_gpu_;
+  std::function<void(TracedWork&)> prepare_;
+  TracedWork traced_work_;
   bool is_rehearsal_ = false;
   std::vector<double> values_ns_;
   double cpu_ns_ = 0;
   std::optional<double> bytes_;
 };
+
+/// The median of the times, with their maximum and, if there are enough, their 99th percentile.
+protocol::Sample summarize(const std::vector<double>& times_ns);
 
 /// Times launch and synchronize, then replays the graph with no synchronize in between. Returns the
 /// number of launches, for a graph that counts its own work.

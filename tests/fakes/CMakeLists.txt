@@ -8,6 +8,16 @@ set_target_properties(scripted_worker PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_dependencies(fakes scripted_worker)
 
+add_executable(fake_tool fake_tool.cpp)
+target_link_libraries(fake_tool PRIVATE fake_script graphbench_support)
+set_target_properties(fake_tool PROPERTIES
+  OUTPUT_NAME nsys RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/tools)
+foreach(name ncu compute-sanitizer)
+  add_custom_command(TARGET fake_tool POST_BUILD VERBATIM COMMAND ${CMAKE_COMMAND} -E copy
+    $<TARGET_FILE:fake_tool> ${CMAKE_CURRENT_BINARY_DIR}/tools/${name})
+endforeach()
+add_dependencies(fakes fake_tool)
+
 # Builds SOURCE as driver/libNAME.so.1.
 function(graphbench_fake_library name source)
   add_library(fake_${name} SHARED ${source})

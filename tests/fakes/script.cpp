@@ -42,12 +42,16 @@ void spin(milliseconds duration, bool in_kernel) {
   close(zeros);
 }
 
-void crash(int signal) {
+void raise_without_core(int signal) {
   std::cerr << "last words \xff\x1b[31m\n";
   const rlimit no_core{};
   setrlimit(RLIMIT_CORE, &no_core);
-  std::signal(signal, SIG_DFL);  // past a sanitizer's handler
   std::raise(signal);
+}
+
+void crash(int signal) {
+  std::signal(signal, SIG_DFL);  // past a sanitizer's handler
+  raise_without_core(signal);
 }
 
 void leave_orphan() {
@@ -63,6 +67,7 @@ int act(const std::string& action) {
   const std::string verb = action.substr(0, colon);
   const int number = colon == std::string::npos ? 0 : std::stoi(action.substr(colon + 1));
   if (verb == "segv") crash(SIGSEGV);
+  if (verb == "raise") raise_without_core(number);
   if (verb == "abort") crash(SIGABRT);
   if (verb == "hang") std::this_thread::sleep_for(kHang);
   if (verb == "sleep") std::this_thread::sleep_for(milliseconds(number));

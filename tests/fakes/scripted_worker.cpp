@@ -1,13 +1,16 @@
 // A worker with no CUDA. Its script's places are "hello" (return:N is added to the protocol's
-// version), "start", "exit", and each row's name without its state, where return:N picks a Fate.
-// A row takes 10 us, or 20 us under a profiler, with up to 1% of noise.
+// version), "start", "soak", "exit", and each row's name without its state (for a lifecycle row,
+// its state alone), where return:N picks a Fate. A row takes 10 us, or 20 us under a profiler, with
+// up to 1% of noise.
 #include <unistd.h>
 
 #include <algorithm>
 
+#include "bench/protocol/crash_report.h"
 #include "bench/protocol/request.h"
 #include "bench/protocol/sender.h"
 #include "support/posix.h"
+#include "support/profiler_states.h"
 #include "tests/fakes/script.h"
 
 namespace {
@@ -16,7 +19,7 @@ using namespace graphbench;
 using namespace graphbench::protocol;
 
 /// From 100 up, N is the row's time in per cent.
-enum Fate { cuda_error = 1, wrong_count, skip, garbage, forget, first_percentage = 100 };
+enum Fate { cuda_error = 1, wrong_count, skip, garbage, forget, gpu_fault, first_percentage = 100 };
 
 Catalogue catalogue() {
   Catalogue all{{{"Init/FirstStart/profiler:none",
@@ -35,13 +38,32 @@ Catalogue catalogue() {
   add("Init/cuInit", Isolation::cold_start, "cuInit");
   for (const char* name : {"Graph/A", "Graph/B", "Graph/C"}) add(name, Isolation::shared);
   add("Graph/Alone", Isolation::own_process, "", "full");
+  for (const char* state : {"nsys-graph", "nsys-node", "ncu", "sanitizer"}) {
+    for (const std::string name : {"Traced/A", "Traced/B"}) {
+      all.rows.push_back({name + "/profiler:" + state,
+                          state,
+                          false,
+                          {"standard"},
+                          is_survival_state(state) ? Isolation::own_process : Isolation::shared});
+    }
+  }
+  for (const char* state : {"none", "cupti-late"}) {
+    all.rows.push_back({std::string("Lifecycle/LateAttach/profiler:") + state,
+                        state,
+                        true,
+                        {"lifecycle"},
+                        Isolation::own_process});
+  }
   return all;
 }
 
 /// Returns whether the worker may go on.
 bool run_row(const Sender& sender, const std::string& row, const std::string& state) {
   sender.send(PhaseEntered{"Measure", row});
-  const int fate = fake::arrive(row.substr(0, row.rfind('/')));
+  const int fate =
+      fake::arrive(row.starts_with("Lifecycle/") ? state : row.substr(0, row.rfind('/')));
+  if (fate == gpu_fault)
+    sender.send(Failure{Cause::error, "cudaStreamSynchronize returned 700", 700});
   if (fate == cuda_error) sender.send(Failure{Cause::error, "cudaGraphLaunch returned 700"});
   if (fate == wrong_count) sender.send(Failure{Cause::wrong_result, "counted 3 runs, not 4"});
   if (fate == skip) sender.send(Skip{row, "needs CUDA 99"});
@@ -49,9 +71,11 @@ bool run_row(const Sender& sender, const std::string& row, const std::string& st
   if (fate == 0 || fate >= first_percentage) {
     const double time = (state == "none" ? 100.0 : 200.0) * std::max<int>(fate, first_percentage) *
                         (1 + static_cast<double>(monotonic_now() / 1000 % 100) / 10'000);
-    sender.send(Sample{row, time, time / 2, 100, {{"control_us", 50}}});
+    Sample sample{row, time, time / 2, 100, {{"control_us", 50}}};
+    if (is_nsys_state(state)) sample.counters["expected_kernel_records"] = 5;
+    sender.send(sample);
   }
-  return fate != cuda_error && fate != wrong_count;
+  return fate != cuda_error && fate != wrong_count && fate != gpu_fault;
 }
 
 int run(std::vector<std::string> arguments) {
@@ -60,6 +84,8 @@ int run(std::vector<std::string> arguments) {
     write_all(kEventDescriptor, encode(Hello{kVersion + later, getpid()}));
   }
   const Sender sender(kEventDescriptor);
+  if (is_survival_state(request.state)) report_crashes();
+  if (request.soak) fake::arrive("soak");
   if (request.catalogue) {
     sender.send(catalogue());
   } else {

@@ -3,6 +3,7 @@
 
 #include "bench/worker/failure.h"
 #include "bench/worker/work/branches.h"
+#include "bench/worker/work/fork_join.h"
 #include "bench/worker/work/latch.h"
 #include "bench/worker/work/loops.h"
 #include "bench/worker/work/relay.h"
@@ -99,6 +100,18 @@ TEST_F(GpuChecks, ASkippedCopyOrMemsetIsNoticed) {
     check(cudaGraphNodeSetEnabled(exec.get(), nodes[3], 0), "cudaGraphNodeSetEnabled");
     relay.prove(exec, stream);
     EXPECT_THAT([&] { relay.verify(); }, fails_with("nodes missed or out of order")) << kind;
+  }
+}
+
+TEST_F(GpuChecks, AForkJoinThatDidNotRunIsNoticed) {
+  const Stream stream = make_stream();
+  for (const ForkJoin::Memory memory : {ForkJoin::Memory::pinned, ForkJoin::Memory::device}) {
+    const ForkJoin work(2, memory);
+    work.set_input(5, stream);
+    replay(instantiate(capture(stream, [&] { work.enqueue(stream); })), stream);
+    EXPECT_NO_THROW(work.check_output(5, stream));
+    work.set_input(6, stream);
+    EXPECT_THAT([&] { work.check_output(6, stream); }, fails_with("the output for input 6"));
   }
 }
 

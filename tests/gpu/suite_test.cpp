@@ -23,6 +23,27 @@ TEST_F(GpuSuite, EveryRowIsMeasuredAndEveryProfilerShowsRecords) {
   EXPECT_EQ(context("kernel_code"), "sass");
 }
 
+TEST_F(GpuSuite, EveryStateShowsExactlyTheRecordsExpectedOfAChain) {
+  const Finished finished = run({"--benchmark_repetitions=1", "--profilers=all",
+                                 "--benchmark_filter=Graph/RoundTrip/.*:100/|^Profiler/"});
+  ASSERT_EQ(finished.status, 0) << finished.out;
+  const auto sample = [&](const std::string& state) {
+    return rows("Graph/RoundTrip/shape:chain/nodes:100/profiler:" + state).at(0);
+  };
+  for (const char* state : {"cupti-kernel", "cupti-late"}) {
+    EXPECT_EQ(sample(state).at("kernel_records"), sample(state).at("expected_kernel_records"))
+        << state;
+  }
+  EXPECT_EQ(sample("cupti-graph").at("graph_records"),
+            sample("cupti-graph").at("expected_graph_records"));
+}
+
+TEST_F(GpuSuite, TheLifecycleCasesRunWithNoProfiler) {
+  const Finished finished =
+      run({"--benchmark_repetitions=1", "--suite=lifecycle", "--profilers=none"});
+  EXPECT_EQ(finished.status, 0) << finished.out;
+}
+
 TEST_F(GpuSuite, ForcedJitIsAnnounced) {
   const Finished finished =
       run({"--benchmark_filter=Init/ModuleLoad/profiler:none", "--benchmark_repetitions=1",

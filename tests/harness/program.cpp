@@ -11,7 +11,7 @@
 
 namespace graphbench::test {
 
-Program::Program(Arguments arguments, const runner::Environment& variables)
+Program::Program(Arguments arguments, const Environment& variables)
     : pid_(check_system(fork(), "fork")) {
   if (pid_ != 0) return;
   setpgid(0, 0);
@@ -38,7 +38,7 @@ Finished Program::wait() {
           output_.read("err")};
 }
 
-Finished run_program(const Arguments& arguments, const runner::Environment& variables) {
+Finished run_program(const Arguments& arguments, const Environment& variables) {
   return Program(arguments, variables).wait();
 }
 

@@ -27,7 +27,7 @@ struct Finished {
 class Program {
  public:
   /// `variables` come on top of the test's own environment.
-  explicit Program(Arguments arguments, const runner::Environment& variables = {});
+  explicit Program(Arguments arguments, const Environment& variables = {});
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
   ~Program();
@@ -40,7 +40,7 @@ class Program {
   int pid_ = 0;
 };
 
-Finished run_program(const Arguments& arguments, const runner::Environment& variables = {});
+Finished run_program(const Arguments& arguments, const Environment& variables = {});
 
 /// Polls for up to 30 s. Returns whether the condition came true.
 bool eventually(const std::function<bool()>& condition);

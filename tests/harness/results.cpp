@@ -16,12 +16,13 @@ Arguments RunTest::command(const Arguments& flags) const {
          flags;
 }
 
-runner::Environment RunTest::variables(const std::string& script) const {
+Environment RunTest::variables(const std::string& script) const {
   return {{"FAKE_SCRIPT", script}, {"FAKE_LOG", scratch.path("arrivals")}};
 }
 
-Finished RunTest::run(const Arguments& flags, const std::string& script) const {
-  return run_program(command(flags), variables(script));
+Finished RunTest::run(const Arguments& flags, const std::string& script, Environment more) const {
+  more.merge(variables(script));
+  return run_program(command(flags), more);
 }
 
 Json RunTest::results() const {

@@ -25,8 +25,9 @@ class RunTest : public testing::Test {
 
   /// With three rounds, and results going to results.json.
   [[nodiscard]] Arguments command(const Arguments& flags) const;
-  [[nodiscard]] runner::Environment variables(const std::string& script) const;
-  [[nodiscard]] Finished run(const Arguments& flags, const std::string& script = "") const;
+  [[nodiscard]] Environment variables(const std::string& script) const;
+  [[nodiscard]] Finished run(const Arguments& flags, const std::string& script = "",
+                             Environment more = {}) const;
 
   /// Parsed strictly: bare NaN or broken UTF-8 would throw.
   [[nodiscard]] Json results() const;

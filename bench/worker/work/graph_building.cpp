@@ -102,14 +102,20 @@ Nodes add_kernels(cudaGraph_t graph, const Topology& topology,
   return nodes;
 }
 
-Graph capture_chain(const std::vector<KernelCall>& calls, const Stream& stream) {
+Graph capture(const Stream& stream, const std::function<void()>& enqueue) {
   // An error in between ends the worker, so the stream is never used while still capturing.
   check(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeThreadLocal),
         "cudaStreamBeginCapture");
-  for (const KernelCall& call : calls) launch(call, stream);
+  enqueue();
   cudaGraph_t graph = nullptr;
   check(cudaStreamEndCapture(stream.get(), &graph), "cudaStreamEndCapture");
   return Graph(graph);
+}
+
+Graph capture_chain(const std::vector<KernelCall>& calls, const Stream& stream) {
+  return capture(stream, [&] {
+    for (const KernelCall& call : calls) launch(call, stream);
+  });
 }
 
 }  // namespace graphbench::worker

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -60,6 +61,9 @@ class Chain {
 /// child graphs.
 Nodes add_kernels(cudaGraph_t graph, const Topology& topology,
                   const std::vector<KernelCall>& calls);
+
+/// The graph of what `enqueue` puts on the stream, and on streams that fork from it.
+Graph capture(const Stream& stream, const std::function<void()>& enqueue);
 
 /// A chain, made by launching the calls on a capturing stream.
 Graph capture_chain(const std::vector<KernelCall>& calls, const Stream& stream);

@@ -29,6 +29,8 @@ class DeviceLoop {
   /// Launches each trip from the host, and reads back whether to go on.
   void run_from_host(const std::vector<KernelCall>& trip, const Stream& stream) const;
 
+  /// The kernels that a whole loop runs.
+  [[nodiscard]] std::uint64_t kernel_count() const { return std::uint64_t{trips_} * body_; }
   /// The kernels of one trip.
   [[nodiscard]] std::vector<KernelCall> trip() const;
 

@@ -77,16 +77,22 @@ void Workload::prove(const Graph& graph, const Stream& stream) {
 
 void Workload::verify() const {
   if (!ledger_) return;
-  if (expected_runs_ == 0) throw std::logic_error("the case never ran its workload");
+  const unsigned expected_runs = graph_runs_ + other_runs_;
+  if (expected_runs == 0) throw std::logic_error("the case never ran its workload");
   const std::vector<unsigned> runs = ledger_->runs.read();
   for (unsigned node = 0; node < size(); ++node) {
-    if (runs[node] != expected_runs_) {
-      check_count(fmt::format("runs of node {}", node), runs[node], expected_runs_);
+    if (runs[node] != expected_runs) {
+      check_count(fmt::format("runs of node {}", node), runs[node], expected_runs);
     }
   }
   const kernels::Totals totals = ledger_->totals.read().front();
   check_count("starts out of dependency order", totals.order_violations, 0);
   check_count("as the sum of the updated arguments", totals.tags, expected_tags_);
+}
+
+TracedWork Workload::traced_work() const {
+  if (is_launched_from_device_) return {};
+  return {std::uint64_t{graph_runs_ + other_runs_} * size(), graph_runs_};
 }
 
 std::function<void(Trial&)> on_workload(std::function<void(Trial&, Workload&)> body,
@@ -97,9 +103,11 @@ std::function<void(Trial&)> on_workload(std::function<void(Trial&, Workload&)> b
       Workload checked(topology, Workload::Kernels::checked);
       body(rehearsal, checked);
       checked.verify();
+      trial.expect_traced(checked.traced_work());
     });
     Workload timed(topology, timed_kernels);
     body(trial, timed);
+    trial.expect_traced(timed.traced_work());
   };
 }
 

@@ -30,14 +30,15 @@ class Workload {
   /// Launches a graph of these kernels, and notes that every node should run once more.
   void launch(const GraphExec& exec, const Stream& stream) {
     worker::launch(exec, stream);
-    expect_run();
+    ++graph_runs_;
   }
   /// The same, and waits for it.
   void run(const GraphExec& exec, const Stream& stream) {
     launch(exec, stream);
     synchronize(stream);
   }
-  void expect_run() { ++expected_runs_; }
+  /// Notes a run that was not launched from here.
+  void expect_run() { ++other_runs_; }
   /// Notes the sum of the tags of one run.
   void expect_tags(unsigned sum) { expected_tags_ += sum; }
 
@@ -49,6 +50,10 @@ class Workload {
   /// With checked kernels, throws a Failure unless every node ran as often as expected, in order,
   /// and with the tags expected.
   void verify() const;
+
+  /// The runs so far, unless the device launches these kernels.
+  [[nodiscard]] TracedWork traced_work() const;
+  void note_launches_from_device() { is_launched_from_device_ = true; }
 
  private:
   struct Ledger {
@@ -63,7 +68,9 @@ class Workload {
   std::optional<Ledger> ledger_;
   std::vector<kernels::CheckedNode> arguments_;
   std::vector<KernelCall> calls_;
-  unsigned expected_runs_ = 0;
+  unsigned graph_runs_ = 0;
+  unsigned other_runs_ = 0;
+  bool is_launched_from_device_ = false;
   unsigned expected_tags_ = 0;
 };
 

@@ -144,7 +144,6 @@ TEST_F(Running, RefusesBadUsageBeforeMeasuringAndKeepsTheOldFile) {
       {"--benchmark_out=/no/such/folder/x.json", "cannot write /no/such/folder/x.json"},
       {"--benchmark_out=/tmp", "Is a directory"},
       {"--profilers=none,typo", "no state 'typo'"},
-      {"--suite=lifecycle", "no benchmark in the lifecycle suite"},
       {"--timeout=nan", "--timeout"},
       {"--seed=-1", "--seed"},
       {"--env=X", "KEY=VALUE"},

@@ -21,6 +21,19 @@ TEST(JobRunner, ARowsEnvironmentWinsAndTheLastCopyToBeReadyCounts) {
   EXPECT_EQ(run_worker(job, {.environment = {{"X", "user"}, {"Y", "user"}}}, {}, execute).pid, 30);
 }
 
+TEST(JobRunner, CopiesShareAMeetingPlaceAndTheFirstToFailCounts) {
+  const Job job{.rows = {{.name = "A", .copies = 2, .copies_meet = true}}};
+  std::string meeting;
+  const Executor execute = [&](Command command, const Supervision& /*supervision*/) {
+    meeting = protocol::take_request(command.arguments).meeting;
+    EXPECT_TRUE(std::filesystem::is_empty(meeting));
+    return std::vector<Transcript>{{.pid = 1, .ending = {.code = 1, .at = {9}}},
+                                   {.pid = 2, .ending = {.code = 1, .at = {5}}}};
+  };
+  EXPECT_EQ(run_worker(job, {}, {}, execute).pid, 2);
+  EXPECT_FALSE(std::filesystem::exists(meeting));
+}
+
 TEST(JobRunner, NeverShowsAGpuThatTheUserHid) {
   EXPECT_EQ(visible_devices({}, {0, 1}), "0,1");
   EXPECT_EQ(visible_devices({{"CUDA_VISIBLE_DEVICES", "GPU-a,7"}}, {1, 2}), "7");

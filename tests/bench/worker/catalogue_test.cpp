@@ -1,4 +1,4 @@
-// The real worker's listing, and the page that describes it.
+// The real worker's listing, and the pages that describe it.
 #include <regex>
 #include <set>
 
@@ -11,32 +11,42 @@ namespace graphbench::test {
 namespace {
 
 std::vector<std::string> listing(const std::string& suite) {
-  return split(
-      trimmed(run_program({kGraphbench, "--benchmark_list_tests", "--suite=" + suite}).out), '\n');
+  return split(trimmed(run_program({kGraphbench, "--benchmark_list_tests", "--profilers=all",
+                                    "--suite=" + suite})
+                           .out),
+               '\n');
 }
 
-std::set<std::string> listed_cases(const std::string& suite) {
+std::vector<std::string> all_names() {
+  return listing("full") + listing("lifecycle");
+}
+
+std::set<std::string> cases_of(const std::vector<std::string>& names) {
   std::set<std::string> cases;
-  for (const std::string& name : listing(suite)) cases.emplace(case_of(name));
+  for (const std::string& name : names) cases.emplace(case_of(name));
   return cases;
 }
 
-std::string page() {
-  return read_text_file(GRAPHBENCH_SOURCE "/docs/benchmarks.md");
+std::string pages() {
+  std::string text;
+  for (const std::string name : {"benchmarks", "profilers", "lifecycle"}) {
+    text += read_text_file(GRAPHBENCH_SOURCE "/docs/" + name + ".md");
+  }
+  return text;
 }
 
-/// The cases that begin a row of one of the page's tables, with `mark` after them.
+/// The cases that begin a row of one of the pages' tables, with `mark` after them.
 std::set<std::string> described_cases(const std::string& mark) {
   const std::regex row(R"(^\| `(\w+/\w+)` )" + mark);
   std::set<std::string> cases;
-  for (const std::string& line : split(page(), '\n')) {
+  for (const std::string& line : split(pages(), '\n')) {
     if (std::smatch match; std::regex_search(line, match, row)) cases.insert(match[1]);
   }
   return cases;
 }
 
 TEST(Catalogue, NamesAreUniqueAndOfTheAgreedForm) {
-  const std::vector<std::string> names = listing("full");
+  const std::vector<std::string> names = all_names();
   EXPECT_EQ(std::set(names.begin(), names.end()).size(), names.size());
   EXPECT_THAT(names, testing::Each(testing::MatchesRegex(
                          "[A-Za-z]+/[A-Za-z]+(/[a-z]+:[-a-z0-9]+)*/profiler:[-a-z]+")));
@@ -47,14 +57,24 @@ TEST(Catalogue, NamesAreUniqueAndOfTheAgreedForm) {
                    "Conditional/While/trips:100/profiler:cupti-finalized"}));
 }
 
-TEST(Catalogue, ThePageDescribesEveryCaseAndNoOther) {
-  EXPECT_EQ(described_cases(""), listed_cases("full"));
-  EXPECT_EQ(described_cases("●"), listed_cases("standard"));
+TEST(Catalogue, WhatCanFaultAGpuIsInTheLifecycleSuiteAlone) {
+  EXPECT_THAT(listing("full"), testing::Each(Not(HasSubstr("Lifecycle/"))));
+  const std::string by_default =
+      run_program({kGraphbench, "--benchmark_list_tests", "--suite=lifecycle"}).out;
+  EXPECT_THAT(
+      by_default,
+      AllOf(HasSubstr("Lifecycle/ConditionalAfterProfile/profiler:cupti-finalized\n"),
+            HasSubstr("Lifecycle/LateAttach/profiler:cupti-late\n"), Not(HasSubstr("nsys"))));
 }
 
-TEST(Catalogue, ThePageNamesEveryAxisAndEveryValueThatIsAWord) {
+TEST(Catalogue, ThePagesDescribeEveryCaseAndNoOther) {
+  EXPECT_EQ(described_cases(""), cases_of(all_names()));
+  EXPECT_EQ(described_cases("●"), cases_of(listing("standard")));
+}
+
+TEST(Catalogue, ThePagesNameEveryAxisAndEveryValueThatIsAWord) {
   std::set<std::string> words;
-  for (const std::string& name : listing("full")) {
+  for (const std::string& name : all_names()) {
     for (const std::string& axis : split(without_state(name).substr(case_of(name).size()), '/')) {
       for (const std::string& word : split(axis, ':')) {
         if (word.find_first_not_of("0123456789") != std::string::npos) words.insert(word);
@@ -62,7 +82,7 @@ TEST(Catalogue, ThePageNamesEveryAxisAndEveryValueThatIsAWord) {
     }
     words.emplace(profiler_state(name));
   }
-  const std::string text = page();
+  const std::string text = pages();
   for (const std::string& word : words) {
     EXPECT_NE(text.find('`' + word + '`'), std::string::npos) << word;
   }

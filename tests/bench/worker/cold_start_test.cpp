@@ -184,6 +184,27 @@ TEST_F(ColdStart, ASmuggledCuptiIsNotCalledNone) {
   EXPECT_THAT(first_error(init_row("cuInit")), HasSubstr("is loaded, and not by graphbench"));
 }
 
+TEST_F(ColdStart, UnderAnotherProfilerNothingIsCalledNone) {
+  const Environment profiled = {{"NSYS_PROFILING_SESSION_ID", "1"}};
+  const Finished finished = run(kInit, "", profiled);
+  EXPECT_EQ(finished.status, 0);
+  EXPECT_THAT(finished.err, HasSubstr("run under Nsight Systems"));
+  EXPECT_EQ(outcomes(init_row("cuInit", "external")), "...");
+  EXPECT_THAT(scratch.read("results.json"), Not(HasSubstr("profiler:none")));
+  EXPECT_THAT(run(kProfiledInit, "", profiled).err, HasSubstr("cupti-kernel cannot be had"));
+  EXPECT_THAT(
+      run_program({kWorker, "--benchmark_list_tests"}, {{"CUDA_INJECTION64_PATH", "/x.so"}}).out,
+      AllOf(HasSubstr("profiler:external"), Not(HasSubstr("profiler:none"))));
+}
+
+TEST_F(ColdStart, ANamedStateWhoseCuptiDoesNotLoadIsAnErrorBeforeMeasuring) {
+  const Finished finished =
+      run(kProfiledInit + Arguments{"--cupti=" + scratch.write("cupti.so", "not a library")});
+  EXPECT_EQ(finished.status, 2);
+  EXPECT_THAT(finished.err, HasSubstr("--profilers=cupti-kernel: "));
+  EXPECT_THAT(arrivals("load"), IsEmpty());
+}
+
 TEST_F(ColdStart, TheWorkerRunsByItself) {
   const Finished listing =
       run_program({kWorker, "--profiler=cupti-stopped", "--benchmark_list_tests"});

@@ -12,7 +12,7 @@ class TrialTest : public testing::Test {
   protocol::Sender no_runner{-1};
   Phases phases{no_runner};
   Stream no_stream;
-  Trial trial{{{"nodes", "12"}}, phases, no_stream, [] {}};
+  Trial trial{{{"nodes", "12"}}, phases, no_stream, [](TracedWork&) {}};
 };
 
 TEST_F(TrialTest, ReportsTheMedianWithoutTheWarmUp) {

@@ -58,7 +58,7 @@ TEST_F(Variants, OneSlowGpuOfEightShowsInItsOwnRow) {
 
 TEST_F(Variants, TheJitCacheIsPrivatePrimedWhenWarmAndRemoved) {
   scratch.write("tmp/kept", "");
-  runner::Environment environment = variables("");
+  Environment environment = variables("");
   environment["TMPDIR"] = scratch.path("tmp");
   EXPECT_EQ(
       run_program(command({kUseFakeDriver, "--suite=full", "--benchmark_filter=jit:"}), environment)

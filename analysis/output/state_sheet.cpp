@@ -1,0 +1,72 @@
+#include "analysis/output/state_sheet.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/names.h"
+#include "analysis/text.h"
+
+namespace graphbench {
+
+const Series* StateSheet::Line::find(std::string_view state) const {
+  const auto found = by_state.find(state);
+  return found != by_state.end() ? found->second : nullptr;
+}
+
+std::optional<double> StateSheet::Line::overhead(std::string_view state) const {
+  const Series* profiled = find(state);
+  const Series* unprofiled = find(kNoProfiler);
+  if (state == kNoProfiler || is_survival_state(state) || profiled == nullptr ||
+      unprofiled == nullptr)
+    return std::nullopt;
+  const std::optional<double> time = profiled->median_time();
+  const double base = unprofiled->median_time().value_or(0);
+  return time && base > 0 ? std::optional(*time / base) : std::nullopt;
+}
+
+std::string StateSheet::Line::cell_text(std::string_view state) const {
+  const Series* series = find(state);
+  if (series == nullptr) return "";
+  if (is_survival_state(state)) return series->count(Outcome::failed) > 0 ? "failed" : "survived";
+  if (const std::optional<double> multiple = overhead(state)) return short_number(*multiple) + "x";
+  const std::optional<double> time = series->median_time();
+  return time ? value_text(series->name, *time) : "failed";
+}
+
+StateSheet make_sheet(const Run& run, const std::function<bool(std::string_view)>& wanted) {
+  StateSheet sheet;
+  for (const Series& series : run.series) {
+    if (!wanted(series.name) || series.count(Outcome::skipped) == series.samples.size() ||
+        case_of(series.name) == kWorkerExitCase) {
+      continue;
+    }
+    const std::string_view name = without_state(series.name);
+    const std::string_view state = profiler_state(series.name);
+    if (sheet.lines.empty() || sheet.lines.back().name != name) sheet.lines.push_back({name});
+    sheet.lines.back().by_state[state] = &series;
+    if (std::ranges::count(sheet.states, state) == 0) sheet.states.push_back(state);
+  }
+  // The tools come last, whichever line first had them.
+  std::stable_partition(sheet.states.begin(), sheet.states.end(), [](std::string_view state) {
+    return !is_nsys_state(state) && !is_survival_state(state);
+  });
+  return sheet;
+}
+
+StateSheet one_line_a_case(StateSheet sheet) {
+  const auto distance = [](const StateSheet::Line& line) {
+    return std::abs(std::log((1 + size_of(line.name).value_or(Size{}).value) / 101));
+  };
+  std::vector<StateSheet::Line> kept;
+  for (const StateSheet::Line& line : sheet.lines) {
+    if (kept.empty() || case_of(kept.back().name) != case_of(line.name)) {
+      kept.push_back(line);
+    } else if (distance(line) < distance(kept.back())) {
+      kept.back() = line;
+    }
+  }
+  sheet.lines = std::move(kept);
+  return sheet;
+}
+
+}  // namespace graphbench

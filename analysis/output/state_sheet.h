@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+
+#include "analysis/result.h"
+
+namespace graphbench {
+
+/// A run's series as a grid: a line for each name, and a column for each profiler state. It points
+/// into the run.
+struct StateSheet {
+  struct Line {
+    /// Without the state.
+    std::string_view name;
+    std::map<std::string_view, const Series*> by_state;
+
+    /// Null if the line has no such series.
+    [[nodiscard]] const Series* find(std::string_view state) const;
+    /// The median in this state over that with no profiler, if both were measured.
+    [[nodiscard]] std::optional<double> overhead(std::string_view state) const;
+    /// "failed", "survived", a multiple of `none`, a time, or nothing.
+    [[nodiscard]] std::string cell_text(std::string_view state) const;
+  };
+
+  std::vector<Line> lines;
+  std::vector<std::string_view> states;
+};
+
+/// Of the series whose names are wanted, in the run's order, without those that were skipped or not
+/// reached.
+StateSheet make_sheet(const Run& run, const std::function<bool(std::string_view)>& wanted);
+
+/// Keeps one line for each case: the first whose size is nearest to 100 nodes or trips.
+StateSheet one_line_a_case(StateSheet sheet);
+
+}  // namespace graphbench

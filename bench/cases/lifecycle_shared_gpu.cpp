@@ -1,0 +1,87 @@
+// Processes that replay a fork/join graph on one GPU, which has ended in error 700 and Xid 31.
+#include "bench/worker/meeting.h"
+#include "bench/worker/registry.h"
+#include "bench/worker/work/fork_join.h"
+#include "bench/worker/work/graph_building.h"
+
+namespace graphbench::worker {
+namespace {
+
+constexpr Nanoseconds kReplayTime = 500 * kMillisecond;
+constexpr Nanoseconds kReplayTimeInSoak = 5 * kSecond;
+constexpr Nanoseconds kPatience = 30 * kSecond;
+
+void shared_gpu(Scenario& scenario) {
+  const Axes& axes = scenario.axes;
+  const Stream& stream = scenario.stream;
+  const ForkJoin work(axes.number("forks"), axes.text("memory") == "pinned"
+                                                ? ForkJoin::Memory::pinned
+                                                : ForkJoin::Memory::device);
+  scenario.open_profile("ProfilerAttach");
+  scenario.phases.enter("Prepare");
+  const auto enqueue = [&] { work.enqueue(stream); };
+  const GraphExec exec =
+      axes.text("launch") == "graph" ? instantiate(capture(stream, enqueue)) : nullptr;
+
+  unsigned replays = 0;
+  const auto replay_and_check = [&] {
+    work.set_input(++replays, stream);
+    const Nanoseconds begin = monotonic_now();
+    exec ? launch(exec, stream) : enqueue();
+    synchronize(stream);
+    const Nanoseconds took = monotonic_now() - begin;
+    work.check_output(replays, stream);
+    return static_cast<double>(took);
+  };
+  replay_and_check();
+
+  const Meeting meeting(scenario.request.meeting, axes.number("processes"));
+  scenario.phases.enter("AwaitOthers");
+  meeting.gather(kPatience);
+  scenario.phases.enter("Replay");
+  std::vector<double> times;
+  const Nanoseconds end =
+      monotonic_now() + (scenario.request.soak ? kReplayTimeInSoak : kReplayTime);
+  do {
+    times.push_back(replay_and_check());
+  } while (monotonic_now() < end);
+  // Untimed, so that no other process times a GPU that it has to itself.
+  meeting.announce_finished();
+  while (!meeting.have_all_finished() && monotonic_now() < end + kPatience) replay_and_check();
+
+  scenario.sample = summarize(times);
+  scenario.profile.expect({std::uint64_t{replays} * work.kernel_count(), exec ? replays : 0});
+  scenario.phases.enter("ProfilerDetach");
+  scenario.profile.close();
+}
+
+void arrange_processes(const Point& point, protocol::Row& row) {
+  row.copies = static_cast<int>(Axes(point).number("processes"));
+  row.copies_meet = row.copies > 1;
+}
+
+Grid variants(int forks, const char* launch, std::vector<AxisValue> memory,
+              std::vector<AxisValue> processes) {
+  return grid({{"forks", {forks}},
+               {"launch", {launch}},
+               {"memory", std::move(memory)},
+               {"processes", std::move(processes)}});
+}
+
+const Registration reported{
+    {.name = "Lifecycle/SharedGpu",
+     .scenario = shared_gpu,
+     .lifecycle = variants(2, "graph", {"pinned", "device"}, {2}),
+     .states = {State::none, State::cupti_kernel, State::nsys_graph, State::nsys_node},
+     .arrange = arrange_processes}};
+const Registration controls{{.name = "Lifecycle/SharedGpu",
+                             .scenario = shared_gpu,
+                             .lifecycle = variants(2, "graph", {"pinned"}, {4}) +
+                                          variants(2, "graph", {"pinned", "device"}, {1}) +
+                                          variants(2, "streams", {"pinned"}, {2}) +
+                                          variants(1, "graph", {"pinned"}, {2}),
+                             .states = {State::none},
+                             .arrange = arrange_processes}};
+
+}  // namespace
+}  // namespace graphbench::worker

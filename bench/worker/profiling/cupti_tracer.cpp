@@ -1,0 +1,206 @@
+#include "bench/worker/profiling/cupti_tracer.h"
+
+#include <cuda_runtime_api.h>
+#include <cupti_activity.h>
+#include <cupti_version.h>
+#include <fmt/format.h>
+
+#include <array>
+#include <atomic>
+#include <cstdlib>
+#include <memory>
+
+#include "bench/worker/cuda_check.h"
+#include "bench/worker/failure.h"
+
+#define CUPTI(name) library_.get<decltype(name)>(#name)
+
+namespace graphbench::worker {
+namespace {
+
+constexpr std::size_t kBufferBytes = 4 << 20;
+
+std::array<CUpti_ActivityKind, 3> traced_kinds(Tracing tracing) {
+  return {tracing == Tracing::graphs ? CUPTI_ACTIVITY_KIND_GRAPH_TRACE
+                                     : CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+          CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER};
+}
+
+/// CUPTI's buffer callbacks take no user pointer, and run on its threads until the process ends.
+struct Inbox {
+  std::atomic<decltype(cuptiActivityGetNextRecord)*> next_record;
+  std::atomic<CUpti_SubscriberHandle> subscriber;
+  std::atomic<decltype(cuptiUnsubscribe)*> unsubscribe;
+  /// Set while a callback is to finalize.
+  std::atomic<decltype(cuptiFinalize)*> finalize;
+  std::atomic<std::uint64_t> kernels;
+  std::atomic<std::uint64_t> graphs;
+  std::atomic<std::uint64_t> api_calls;
+  std::atomic<CUptiResult> error;
+};
+
+Inbox& inbox() {
+  static Inbox instance;
+  return instance;
+}
+
+void CUPTIAPI provide_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
+  *buffer = static_cast<std::uint8_t*>(std::malloc(kBufferBytes));
+  *size = *buffer != nullptr ? kBufferBytes : 0;  // with no buffer, CUPTI counts records as dropped
+  *most_records = 0;
+}
+
+void CUPTIAPI count_records(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
+                            std::size_t /*size*/, std::size_t used) {
+  const std::unique_ptr<std::uint8_t, decltype(&std::free)> owner(buffer, &std::free);
+  if (used == 0) return;
+  CUpti_Activity* record = nullptr;
+  CUptiResult result = CUPTI_SUCCESS;
+  // Only `kind` is read, which every CUPTI version keeps in the same place.
+  while ((result = inbox().next_record.load()(buffer, used, &record)) == CUPTI_SUCCESS) {
+    if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) ++inbox().kernels;
+    if (record->kind == CUPTI_ACTIVITY_KIND_GRAPH_TRACE) ++inbox().graphs;
+    if (record->kind == CUPTI_ACTIVITY_KIND_RUNTIME || record->kind == CUPTI_ACTIVITY_KIND_DRIVER) {
+      ++inbox().api_calls;
+    }
+  }
+  // A forced flush may end a buffer with a record that was never filled in.
+  if (result != CUPTI_ERROR_MAX_LIMIT_REACHED && result != CUPTI_ERROR_INVALID_KIND) {
+    inbox().error = result;
+  }
+}
+
+bool is_exit_of_call(const void* data) {
+  return static_cast<const CUpti_CallbackData*>(data)->callbackSite == CUPTI_API_EXIT;
+}
+
+void CUPTIAPI count_call(void* /*user*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*call*/,
+                         const void* data) {
+  if (is_exit_of_call(data)) ++inbox().api_calls;
+}
+
+void CUPTIAPI finalize_at_exit_of_call(void* /*user*/, CUpti_CallbackDomain /*domain*/,
+                                       CUpti_CallbackId /*call*/, const void* data) {
+  auto* finalize = is_exit_of_call(data) ? inbox().finalize.exchange(nullptr) : nullptr;
+  if (finalize == nullptr) return;
+  const CUptiResult result = inbox().unsubscribe.load()(inbox().subscriber);
+  inbox().error = result == CUPTI_SUCCESS ? finalize() : result;
+}
+
+SharedLibrary open_cupti(const std::string& file) {
+  if (!file.empty()) return SharedLibrary(file);
+  const std::string name = fmt::format("libcupti.so.{}", CUDART_VERSION / 1000);
+  std::string last_error;
+  for (const std::string& candidate : {GRAPHBENCH_CUPTI_FOLDER "/" + name, name}) {
+    try {
+      return SharedLibrary(candidate);
+    } catch (const LibraryError& error) {
+      last_error = error.what();
+    }
+  }
+  throw Unsupported(fmt::format("CUPTI is absent ({}); name one with --cupti=FILE", last_error));
+}
+
+}  // namespace
+
+RecordCounts& RecordCounts::operator+=(const RecordCounts& more) {
+  kernels += more.kernels;
+  graphs += more.graphs;
+  api_calls += more.api_calls;
+  dropped += more.dropped;
+  return *this;
+}
+
+CuptiTracer::CuptiTracer(const std::string& file, Tracing tracing)
+    : library_(open_cupti(file)), tracing_(tracing) {
+  check(CUPTI(cuptiGetVersion)(&version_), "cuptiGetVersion");
+  inbox().next_record = CUPTI(cuptiActivityGetNextRecord);
+}
+
+void CuptiTracer::start(Buffers buffers) {
+  if (tracing_ == Tracing::callbacks) {
+    return subscribe(count_call, {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_DRIVER_API});
+  }
+  choose_buffers(buffers);
+  check(CUPTI(cuptiActivityRegisterCallbacks)(provide_buffer, count_records),
+        "cuptiActivityRegisterCallbacks");
+  for (const CUpti_ActivityKind kind : traced_kinds(tracing_)) {
+    check(CUPTI(cuptiActivityEnable)(kind), "cuptiActivityEnable");
+  }
+}
+
+// The default differs between CUPTI versions, which would blur a comparison of them.
+void CuptiTracer::choose_buffers(Buffers buffers) {
+  std::uint8_t enabled = buffers == Buffers::shared ? 0 : 1;
+  std::size_t size = sizeof enabled;
+  const CUptiResult result = CUPTI(cuptiActivitySetAttribute)(
+      CUPTI_ACTIVITY_ATTR_PER_THREAD_ACTIVITY_BUFFER, &size, &enabled);
+  has_per_thread_buffers_ = result != CUPTI_ERROR_INVALID_PARAMETER;
+  if (*has_per_thread_buffers_) return check(result, "cuptiActivitySetAttribute");
+  if (buffers == Buffers::per_thread) throw Unsupported("this CUPTI has no per-thread buffers");
+}
+
+void CuptiTracer::subscribe(CUpti_CallbackFunc callback,
+                            std::initializer_list<CUpti_CallbackDomain> domains) {
+  CUpti_SubscriberHandle subscriber = nullptr;
+  check(CUPTI(cuptiSubscribe)(&subscriber, callback, nullptr), "cuptiSubscribe");
+  inbox().subscriber = subscriber;
+  for (const CUpti_CallbackDomain domain : domains) {
+    check(CUPTI(cuptiEnableDomain)(1, subscriber, domain), "cuptiEnableDomain");
+  }
+}
+
+void CuptiTracer::stop() {
+  if (tracing_ == Tracing::callbacks) {
+    return check(CUPTI(cuptiUnsubscribe)(inbox().subscriber), "cuptiUnsubscribe");
+  }
+  for (const CUpti_ActivityKind kind : traced_kinds(tracing_)) {
+    check(CUPTI(cuptiActivityDisable)(kind), "cuptiActivityDisable");
+  }
+}
+
+void CuptiTracer::finalize() {
+  check(CUPTI(cuptiFinalize)(), "cuptiFinalize");
+}
+
+void CuptiTracer::finalize_in_callback() {
+  inbox().unsubscribe = CUPTI(cuptiUnsubscribe);
+  inbox().finalize = CUPTI(cuptiFinalize);
+  subscribe(finalize_at_exit_of_call, {CUPTI_CB_DOMAIN_RUNTIME_API});
+  worker::check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+  if (inbox().finalize != nullptr) {
+    throw Failure(Cause::unproven, "CUPTI made no callback in which to finalize it");
+  }
+  check(inbox().error, "cuptiUnsubscribe or cuptiFinalize");
+}
+
+RecordCounts CuptiTracer::take_records() {
+  std::size_t dropped = 0;
+  if (tracing_ != Tracing::callbacks) {
+    check(CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED), "cuptiActivityFlushAll");
+    check(inbox().error, "cuptiActivityGetNextRecord");
+    check(CUPTI(cuptiActivityGetNumDroppedRecords)(nullptr, 0, &dropped),
+          "cuptiActivityGetNumDroppedRecords");
+  }
+  return {inbox().kernels.exchange(0), inbox().graphs.exchange(0), inbox().api_calls.exchange(0),
+          dropped};
+}
+
+protocol::Facts CuptiTracer::facts() const {
+  protocol::Facts all{
+      {{"cupti_library", library_.path()}, {"cupti_version", std::to_string(version_)}}};
+  if (has_per_thread_buffers_) {
+    all.facts["cupti_per_thread_buffers"] = *has_per_thread_buffers_ ? "enabled" : "unsupported";
+  }
+  return all;
+}
+
+void CuptiTracer::check(CUptiResult result, const char* call) const {
+  if (result == CUPTI_SUCCESS) return;
+  const char* name = nullptr;
+  if (CUPTI(cuptiGetResultString)(result, &name) != CUPTI_SUCCESS) name = "an error";
+  throw Failure(Cause::error,
+                fmt::format("{} returned {} ({})", call, name, static_cast<int>(result)));
+}
+
+}  // namespace graphbench::worker

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cupti_callbacks.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "bench/protocol/events.h"
+#include "support/shared_library.h"
+
+namespace graphbench::worker {
+
+struct RecordCounts {
+  std::uint64_t kernels = 0;
+  std::uint64_t graphs = 0;
+  std::uint64_t api_calls = 0;
+  std::uint64_t dropped = 0;
+
+  RecordCounts& operator+=(const RecordCounts& more);
+};
+
+/// What is recorded beside API calls. With `callbacks`, those are seen through the callback API.
+enum class Tracing { kernels, graphs, callbacks };
+
+/// Where the threads that call CUDA put their records.
+enum class Buffers { per_thread_if_possible, per_thread, shared };
+
+/// Traces through CUPTI as PyTorch's profiler does, and only counts the records. CUPTI serves one
+/// client, so a process has one of these.
+class CuptiTracer {
+ public:
+  /// Loads CUPTI. With an empty `file` it takes the toolkit's, and throws Unsupported if there is
+  /// none.
+  CuptiTracer(const std::string& file, Tracing tracing);
+
+  /// May be called again after finalizing.
+  void start(Buffers buffers);
+  /// Disables tracing, but leaves CUPTI attached to the driver.
+  void stop();
+  /// Detaches CUPTI. The device must be idle and the records flushed.
+  void finalize();
+  /// The same from the exit callback of a runtime call, as PyTorch does.
+  void finalize_in_callback();
+
+  /// Flushes, and returns what arrived since the last call. The device must be idle.
+  RecordCounts take_records();
+
+  [[nodiscard]] protocol::Facts facts() const;
+
+ private:
+  void check(CUptiResult result, const char* call) const;
+  void choose_buffers(Buffers buffers);
+  void subscribe(CUpti_CallbackFunc callback, std::initializer_list<CUpti_CallbackDomain> domains);
+
+  SharedLibrary library_;
+  Tracing tracing_;
+  std::uint32_t version_ = 0;
+  std::optional<bool> has_per_thread_buffers_;
+};
+
+}  // namespace graphbench::worker

@@ -1,0 +1,72 @@
+#include "bench/worker/profiling/profiler.h"
+
+#include "bench/worker/failure.h"
+#include "bench/worker/work/loops.h"
+#include "bench/worker/work/workload.h"
+
+namespace graphbench::worker {
+namespace {
+
+constexpr const char* kAttachPhase = "ProfilerAttach";
+
+}  // namespace
+
+TracedWork run_fixed_work(const Stream& stream) {
+  constexpr unsigned kSize = 100;
+  Workload chain(make_topology("chain", kSize), Workload::Kernels::checked);
+  chain.run(instantiate(chain.build()), stream);
+  chain.verify();
+  if (has_cuda(kWhileVersion)) {
+    DeviceLoop loop(kSize);
+    loop.verify(replay(instantiate(loop.build_while()), stream));
+  }
+  return chain.traced_work();
+}
+
+bool Profiler::has_left() const {
+  return profile_.state() == State::cupti_stopped || profile_.state() == State::cupti_finalized;
+}
+
+void Profiler::attach() {
+  if (!is_cupti_state(name_of(profile_.state())) || profile_.state() == State::cupti_late) return;
+  phases_.time_and_record(kAttachPhase, [&] { profile_.open(); });
+}
+
+void Profiler::detach(const Stream& stream) {
+  if (!has_left()) return;
+  phases_.enter("ProfilerTrace");
+  profile_.expect(run_fixed_work(stream));
+  synchronize_device();
+  phases_.enter("ProfilerDetach");
+  profile_.stop();
+  profile_.flush();
+  for (const auto& [name, count] : profile_.prove())
+    before_detach_[name + "_before_detach"] = count;
+  if (profile_.state() == State::cupti_finalized) profile_.finalize();
+}
+
+bool Profiler::attach_late() {
+  if (profile_.state() != State::cupti_late && profile_.state() != State::ncu) return false;
+  if (std::exchange(has_attached_late_, true)) {
+    throw Unsupported("a late attach needs a process of its own; choose one row");
+  }
+  phases_.enter(kAttachPhase);
+  profile_.open();
+  profile_.describe();
+  return true;
+}
+
+protocol::Counters Profiler::prove(const TracedWork& work) {
+  // Any CUPTI call after finalizing would attach it again.
+  if (profile_.state() != State::cupti_finalized) profile_.flush();
+  if (!has_left()) {
+    profile_.expect(work);
+    return profile_.prove();
+  }
+  if (profile_.kernel_records() > 0) {
+    throw Failure(Cause::unproven, "CUPTI was stopped but still records kernels");
+  }
+  return before_detach_;
+}
+
+}  // namespace graphbench::worker

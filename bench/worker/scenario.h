@@ -1,0 +1,36 @@
+#pragma once
+
+#include "bench/protocol/request.h"
+#include "bench/worker/axes.h"
+#include "bench/worker/cuda_handles.h"
+#include "bench/worker/phases.h"
+#include "bench/worker/profiling/profile.h"
+
+namespace graphbench::worker {
+
+/// What a case gets that happens once, in a process of its own, and that opens and closes the
+/// profile itself. The process has one context, as in the programs that such cases come from.
+struct Scenario {
+  Axes axes;
+  const protocol::Request& request;
+  Phases& phases;
+  Profile& profile;
+  const Stream& stream;
+  /// The row's value. If the case leaves it empty, that is the time of the whole case.
+  std::optional<protocol::Sample> sample;
+
+  /// Profile::open(), in a phase of this name. Returns what it took.
+  Clocks open_profile(const std::string& phase, Buffers buffers = Buffers::per_thread_if_possible) {
+    const Clocks took = phases.time(phase, [&] { profile.open(buffers); });
+    profile.describe();
+    return took;
+  }
+
+  void report(const Clocks& took) {
+    sample = {.real_ns = static_cast<double>(took.wall),
+              .cpu_ns = static_cast<double>(took.user + took.system),
+              .iterations = 1};
+  }
+};
+
+}  // namespace graphbench::worker
