@@ -26,10 +26,11 @@ void review(const ToolRun& run, Transcript& transcript) {
   if (log.find("Device not supported") != std::string::npos) {
     return skip_rows(transcript, run.rows, "compute-sanitizer does not support this device");
   }
-  // A worker that did not get to its end has a cause of its own.
-  if (transcript.find<protocol::Sample>() == nullptr ||
-      transcript.find<protocol::Done>() == nullptr)
+  // A worker or a tool that did not get to its end has a cause of its own.
+  if (transcript.find<protocol::Sample>() == nullptr || transcript.find<protocol::Done>() == nullptr ||
+      transcript.ending.kind == Ending::Kind::timed_out) {
     return;
+  }
   std::smatch summary;
   if (!std::regex_search(log, summary, std::regex("ERROR SUMMARY: ([0-9]{1,9}) error"))) {
     return reject(transcript, "compute-sanitizer checked nothing");

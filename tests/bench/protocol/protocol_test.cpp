@@ -18,11 +18,17 @@ TEST(Protocol, VersionOneKeepsItsSpelling) {
           R"({"counters":{"a":1.5},"event":"counters"})",
           R"({"event":"facts","facts":{"a":"b"}})",
           R"({"event":"skip","reason":"old","row":"A/B"})",
-          R"({"cause":"wrong_result","event":"failure","message":"m"})",
+          R"({"cause":"error","cuda_error":700,"event":"failure","message":"m"})",
+R"({"event":"crash","signal":11})",
           R"({"at":{"system":3,"user":2,"wall":1},"event":"done"})",
       }) {
     EXPECT_EQ(encode(decode(line)), line + "\n");
   }
+}
+
+TEST(Protocol, AFailureNeedsNoErrorCode) {
+  const Event event = decode(R"({"cause":"wrong_result","event":"failure","message":"m"})");
+  EXPECT_EQ(std::get<Failure>(event).cause, Cause::wrong_result);
 }
 
 TEST(Protocol, PassesOverWhatALaterBuildAdds) {
