@@ -39,9 +39,13 @@ std::vector<double> Series::counter(const std::string& key) const {
   return values;
 }
 
-std::string Run::fact(const std::string& key) const {
+std::string value_in(const Context& context, const std::string& key) {
   const auto found = context.find(key);
   return found != context.end() ? found->second : "";
+}
+
+std::string Run::fact(const std::string& key) const {
+  return value_in(context, key);
 }
 
 std::size_t Run::count(Outcome outcome) const {

@@ -66,6 +66,9 @@ struct Processor {
 
 using Context = std::map<std::string, std::string>;
 
+/// Empty if there is no such key.
+std::string value_in(const Context& context, const std::string& key);
+
 struct Run {
   Context context;
   /// From --benchmark_context. Kept apart, so that it cannot pose as a recorded fact.

@@ -3,7 +3,8 @@ include(GoogleTest)
 add_subdirectory(fakes)
 
 add_library(graphbench_harness STATIC
-  harness/noise.cpp harness/program.cpp harness/results.cpp harness/runs.cpp harness/scratch.cpp)
+  harness/noise.cpp harness/program.cpp harness/results.cpp harness/runs.cpp harness/scratch.cpp
+  harness/simulated_lab.cpp)
 target_link_libraries(graphbench_harness
   PUBLIC graphbench_runner nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
 target_compile_definitions(graphbench_harness PUBLIC

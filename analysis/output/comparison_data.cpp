@@ -3,20 +3,15 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "analysis/output/csv.h"
+#include "analysis/output/json_output.h"
 #include "analysis/text.h"
 
 namespace graphbench {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-template <typename Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
+using Json = OutputJson;
 
 std::string csv_number(std::optional<double> value) {
   return value && std::isfinite(*value) ? fmt::to_string(*value) : "";
@@ -101,7 +96,7 @@ std::string comparison_json(const Comparison& comparison) {
                      {"differences", std::move(differences)},
                      {"warnings", comparison.warnings},
                      {"benchmarks", std::move(rows)}};
-  return json.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + "\n";
+  return json_document(json);
 }
 
 std::string comparison_csv(const Comparison& comparison) {

@@ -60,25 +60,25 @@ const Registration first_start{{.name = "Init/FirstStart",
                                 .standard = {Point{}},
                                 .states = {State::none},
                                 .isolation = protocol::Isolation::first_start,
-                                .phase = protocol::kTotalPhase}};
-const Registration process{phase_case(protocol::kProcessPhase)};
+                                .phase = kTotalPhase}};
+const Registration process{phase_case(kProcessPhase)};
 const Registration load_driver{phase_case("LoadDriver")};
-const Registration profiler_attach{phase_case("ProfilerAttach", {State::cupti_kernel})};
-const Registration cu_init{phase_case("cuInit", with_nsys())};
-const Registration context{phase_case("Context", with_nsys())};
-const Registration module_load{phase_case("ModuleLoad", with_nsys())};
+const Registration profiler_attach{phase_case(kAttachPhase, {State::cupti_kernel})};
+const Registration cu_init{phase_case(kCuInitPhase, with_nsys())};
+const Registration context{phase_case(kContextPhase, with_nsys())};
+const Registration module_load{phase_case(kModulePhase, with_nsys())};
 const Registration first_kernel{phase_case("FirstKernel", with_nsys())};
-const Registration total{phase_case(protocol::kTotalPhase)};
+const Registration total{phase_case(kTotalPhase)};
 const Registration runtime{phase_case(kRuntimePhase)};
-const Registration process_exit{phase_case(protocol::kExitPhase)};
+const Registration process_exit{phase_case(kExitPhase)};
 
 const Registration cu_init_variants{variant_case("cuInit", "cuInit", machine_variants())};
 const Registration context_variants{
-    variant_case("Context", "Context", machine_variants() + grid({loading()}))};
-const Registration total_variants{variant_case("Total", protocol::kTotalPhase, machine_variants())};
+    variant_case(kContextPhase, "Context", machine_variants() + grid({loading()}))};
+const Registration total_variants{variant_case("Total", kTotalPhase, machine_variants())};
 const Registration large_module{
-    variant_case("ModuleLoad", kLargeModulePhase, grid({{"kernels", {1000}}, loading()}))};
-const Registration ptx_module{variant_case("ModuleLoad", kPtxModulePhase,
+    variant_case(kModulePhase, kLargeModulePhase, grid({{"kernels", {1000}}, loading()}))};
+const Registration ptx_module{variant_case(kModulePhase, kPtxModulePhase,
                                            grid({{"kernels", {100}}, {"jit", {"cold", "warm"}}}))};
 
 }  // namespace

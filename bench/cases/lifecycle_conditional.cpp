@@ -37,7 +37,7 @@ void run_graphs(Scenario& scenario, const std::string& phase) {
 void conditional_after_profile(Scenario& scenario) {
   require_cuda(kWhileVersion, "WHILE nodes");
   run_graphs(scenario, "BeforeProfile");
-  scenario.open_profile("ProfilerAttach");
+  scenario.open_profile(kAttachPhase);
   scenario.phases.enter("ProfilerDetach");
   scenario.profile.close(scenario.axes.has("finalize") ? Finalize::in_callback
                                                        : Finalize::directly);

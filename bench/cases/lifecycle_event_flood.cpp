@@ -28,7 +28,7 @@ void event_flood(Scenario& scenario) {
   while (counters.size() < kThreads) counters.emplace_back(1);
   const bool shares_buffers =
       scenario.axes.has("buffers") && scenario.axes.text("buffers") == "shared";
-  scenario.open_profile("ProfilerAttach", shares_buffers ? Buffers::shared : Buffers::per_thread);
+  scenario.open_profile(kAttachPhase, shares_buffers ? Buffers::shared : Buffers::per_thread);
 
   scenario.phases.enter("Flood");
   std::vector<std::future<void>> threads;

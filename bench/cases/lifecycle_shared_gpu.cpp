@@ -17,7 +17,7 @@ void shared_gpu(Scenario& scenario) {
   const ForkJoin work(axes.number("forks"), axes.text("memory") == "pinned"
                                                 ? ForkJoin::Memory::pinned
                                                 : ForkJoin::Memory::device);
-  scenario.open_profile("ProfilerAttach");
+  scenario.open_profile(kAttachPhase);
   scenario.phases.enter("Prepare");
   const auto enqueue = [&] { work.enqueue(stream); };
   const GraphExec exec =

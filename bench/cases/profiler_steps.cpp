@@ -16,7 +16,7 @@ void time_step(Scenario& scenario, const std::string& wanted) {
   run_fixed_work(scenario.stream);  // so that no step pays for loading its kernels
 
   std::map<std::string, Clocks> took;
-  took["Attach"] = scenario.open_profile("ProfilerAttach");
+  took["Attach"] = scenario.open_profile(kAttachPhase);
   trace_fixed_work();
   took["Flush"] = scenario.phases.time("ProfilerFlush", [&] { profile.flush(); });
   took["Stop"] = scenario.phases.time("ProfilerStop", [&] { profile.stop(); });

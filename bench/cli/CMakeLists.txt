@@ -1,4 +1,5 @@
 add_executable(graphbench
-  ab_command.cpp compare_command.cpp main.cpp measure_flags.cpp measurement.cpp parsing.cpp
+  ab_command.cpp compare_command.cpp doctor_command.cpp
+  main.cpp measure_flags.cpp measurement.cpp parsing.cpp
   run_command.cpp verdict_flags.cpp)
 target_link_libraries(graphbench PRIVATE graphbench_runner CLI11::CLI11)

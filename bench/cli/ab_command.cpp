@@ -24,6 +24,7 @@ runner::Setup side_setup(runner::Setup setup, const std::string& flags, const st
     const auto parser = make_parser("graphbench ab", "");
     parser->set_help_flag();
     add_setup_flags(*parser, setup);
+    add_tool_flags(*parser, setup);
     parse(*parser, split_words(flags));
     return runner::validated(setup);
   } catch (const UsageError& error) {

@@ -19,5 +19,6 @@ using Arguments = std::vector<std::string>;
 int run_command(const Arguments& arguments);
 int compare_command(const Arguments& arguments);
 int ab_command(const Arguments& arguments);
+int doctor_command(const Arguments& arguments);
 
 }  // namespace graphbench::cli

@@ -22,15 +22,6 @@ CLI::Option* add_repeatable_flag(CLI::App& parser, Text name, Text description,
       ->take_all();
 }
 
-// An empty path is usually a script's unset variable, and must not fall back on the default.
-void add_path_flag(CLI::App& parser, Text name, Text placeholder, Text description,
-                   std::string& path) {
-  add_text_flag(parser, name, placeholder, description, [name, &path](Text value) {
-    if (value.empty()) throw UsageError(name + " is empty");
-    path = value;
-  });
-}
-
 /// Plain decimal only: CLI11 would read 010 as eight, and -1 as a huge unsigned number.
 template <typename Number>
 Number parse_number(Text text, Text flag, Number least, Number most) {
@@ -136,11 +127,6 @@ void add_setup_flags(CLI::App& parser, runner::Setup& setup) {
   add_path_flag(parser, "--driver", "DIR", "A folder that holds libcuda.so.1", setup.driver);
   add_path_flag(parser, "--cupti", "FILE", "A CUPTI library", setup.cupti);
   add_path_flag(parser, "--worker", "FILE", "Another build's graphbench-worker", setup.worker);
-  for (const runner::Tool* tool : runner::kTools) {
-    const std::string name(tool->name);
-    add_text_flag(parser, "--" + name, "FILE", fmt::format("Which {} to run", tool->program),
-                  [name, &setup](Text program) { setup.tools[name].program = program; });
-  }
   add_repeatable_flag(parser, "--env", "A variable for the workers; may be repeated",
                       [&](Text text) {
                         const auto [name, value] = split_assignment(text, "--env");
@@ -148,9 +134,18 @@ void add_setup_flags(CLI::App& parser, runner::Setup& setup) {
                       });
 }
 
+void add_tool_flags(CLI::App& parser, runner::Setup& setup) {
+  for (const runner::Tool* tool : runner::kTools) {
+    const std::string name(tool->name);
+    add_text_flag(parser, "--" + name, "FILE", fmt::format("Which {} to run", tool->program),
+                  [name, &setup](Text program) { setup.tools[name].program = program; });
+  }
+}
+
 void add_measure_flags(CLI::App& parser, MeasureFlags& flags) {
   add_selection_flags(parser, flags.selection);
   add_setup_flags(parser, flags.setup);
+  add_tool_flags(parser, flags.setup);
   add_schedule_flags(parser, flags.schedule);
   add_path_flag(parser, "--keep-traces", "DIR", "Keep what nsys, ncu and the sanitizer write",
                 flags.setup.kept_traces);

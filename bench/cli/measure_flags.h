@@ -15,8 +15,11 @@ struct MeasureFlags {
   Context user_context;
 };
 
-/// --driver, --cupti, --env, --device, --worker, and a flag for each tool.
+/// --driver, --cupti, --env, --device and --worker.
 void add_setup_flags(CLI::App& parser, runner::Setup& setup);
+
+/// A flag for each external profiler.
+void add_tool_flags(CLI::App& parser, runner::Setup& setup);
 
 /// All of MeasureFlags. Google Benchmark's flags that cannot be honoured are refused by name.
 void add_measure_flags(CLI::App& parser, MeasureFlags& flags);

@@ -44,6 +44,16 @@ CLI::Option* add_text_flag(CLI::App& parser, const std::string& name,
   return parser.add_option_function<std::string>(name, take, description)->type_name(placeholder);
 }
 
+CLI::Option* add_path_flag(CLI::App& parser, const std::string& name,
+                           const std::string& placeholder, const std::string& description,
+                           std::string& path) {
+  return add_text_flag(parser, name, placeholder, description,
+                       [name, &path](const std::string& value) {
+                         if (value.empty()) throw UsageError(name + " is empty");
+                         path = value;
+                       });
+}
+
 Arguments split_words(std::string_view text) {
   Arguments words;
   bool in_word = false;

@@ -18,6 +18,11 @@ CLI::Option* add_text_flag(CLI::App& parser, const std::string& name,
                            const std::string& placeholder, const std::string& description,
                            const std::function<void(const std::string&)>& take);
 
+/// Refuses an empty path, which is usually a script's unset variable and must not mean the default.
+CLI::Option* add_path_flag(CLI::App& parser, const std::string& name,
+                           const std::string& placeholder, const std::string& description,
+                           std::string& path);
+
 /// Splits at white space, with a shell's quotes and backslashes but none of its expansions. Throws
 /// UsageError for an open quote.
 Arguments split_words(std::string_view text);

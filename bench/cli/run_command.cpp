@@ -70,7 +70,8 @@ int run_command(const Arguments& arguments) {
   parser->footer(
       "Other commands, each with its own --help:\n"
       "  graphbench compare BASE NEW       Is NEW slower? Needs no GPU\n"
-      "  graphbench ab --a=... --b=...     Measure two set-ups interleaved, and compare them");
+      "  graphbench ab --a=... --b=...     Measure two set-ups interleaved, and compare them\n"
+      "  graphbench doctor [-- COMMAND]    Why does CUDA start slowly, or not at all?");
   add_measure_flags(*parser, flags);
   add_output_flags(*parser, output);
   if (!parse(*parser, arguments)) return kExitGood;

@@ -1,5 +1,6 @@
-// graphbench-probe PCI_ADDRESS: reads the GPU's state for the runner. It is a process of its own
-// because NVML can freeze, and because it keeps the GPU initialised for as long as it is loaded.
+// graphbench-probe PCI_ADDRESS|all: reads the state of GPUs for the runner. It is a process of its
+// own because NVML can freeze, and because it keeps the GPU initialised for as long as it is
+// loaded.
 #include <cstdio>
 #include <sstream>
 
@@ -13,7 +14,7 @@ namespace {
 
 /// From "NVRM version: NVIDIA UNIX [Open] Kernel Module for x86_64  580.95.05  Release Build ...".
 protocol::Facts describe_kernel_module() {
-  const std::string text = read_system_file("/proc/driver/nvidia/version").value_or("");
+  const std::string text = read_system_file(host_path("/proc/driver/nvidia/version")).value_or("");
   std::istringstream words(text);
   for (std::string word; words >> word;) {
     if (word.find('.') != std::string::npos &&
@@ -25,13 +26,22 @@ protocol::Facts describe_kernel_module() {
   return {{{"kernel_module", "unknown"}}};
 }
 
+/// Each GPU is sent by itself, so that one that freezes does not take the others' answers with it.
+void describe_gpus(const std::string& pci_address, const protocol::Sender& sender) {
+  const Nvml nvml;
+  if (pci_address != "all") return sender.send(nvml.describe_gpu(pci_address));
+  sender.send(nvml.describe_system());
+  for (unsigned index = 0, count = nvml.count_gpus(); index < count; ++index)
+    sender.send(nvml.describe_setup(index));
+}
+
 void report(const std::string& pci_address) {
   const protocol::Sender sender(protocol::kEventDescriptor);
   sender.send(describe_kernel_module());
   if (!pci_address.empty()) {
     sender.send(protocol::PhaseEntered{"NVML"});
     try {
-      sender.send(Nvml().describe_gpu(pci_address));
+      describe_gpus(pci_address, sender);
     } catch (const std::runtime_error& error) {
       return sender.send(protocol::Failure{protocol::Cause::error, error.what()});
     }

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "support/start_phases.h"
+
 namespace graphbench::protocol {
 
 /// Which rows may share a worker process. They always share its profiler state too.
@@ -47,10 +49,5 @@ struct Row {
 
   bool operator==(const Row&) const = default;
 };
-
-// Phases that the runner knows by name. A worker may enter any others.
-inline constexpr const char* kProcessPhase = "Process";
-inline constexpr const char* kTotalPhase = "Total";
-inline constexpr const char* kExitPhase = "Exit";
 
 }  // namespace graphbench::protocol

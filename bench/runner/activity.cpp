@@ -9,8 +9,10 @@
 
 namespace graphbench::runner {
 
-std::optional<Activity> read_activity(int pid) {
-  const auto stat = read_system_file(fmt::format("/proc/{}/stat", pid));
+namespace {
+
+std::optional<Activity> read_stat(const std::string& path) {
+  const auto stat = read_system_file(path);
   if (!stat) return std::nullopt;
   // The command's name comes first, and may hold spaces and brackets.
   std::istringstream fields(stat->substr(stat->rfind(')') + 1));
@@ -25,6 +27,16 @@ std::optional<Activity> read_activity(int pid) {
   const Nanoseconds tick = kSecond / check_system(sysconf(_SC_CLK_TCK), "sysconf");
   activity.at = {monotonic_now(), user_ticks * tick, system_ticks * tick};
   return activity;
+}
+
+}  // namespace
+
+std::optional<Activity> read_activity(int pid) {
+  return read_stat(fmt::format("/proc/{}/stat", pid));
+}
+
+std::optional<Activity> read_activity(int pid, int thread) {
+  return read_stat(fmt::format("/proc/{}/task/{}/stat", pid, thread));
 }
 
 std::string describe_activity(const Activity& before, const Activity& after) {

@@ -19,6 +19,9 @@ struct Activity {
 /// Nothing if the process has gone.
 std::optional<Activity> read_activity(int pid);
 
+/// The same for one of its threads.
+std::optional<Activity> read_activity(int pid, int thread);
+
 /// What a process did between two readings, such as "burning system CPU (98%)".
 std::string describe_activity(const Activity& before, const Activity& after);
 

@@ -12,21 +12,6 @@ namespace {
 using protocol::Row;
 using Samples = std::map<std::string, Sample>;
 
-std::map<std::string, Clocks> phase_times(const Transcript& transcript) {
-  std::map<std::string, Clocks> times;
-  for (const protocol::Event& event : transcript.events) {
-    if (const auto* span = std::get_if<protocol::Span>(&event)) times[span->phase] = span->took;
-    if (const auto* milestone = std::get_if<protocol::Milestone>(&event)) {
-      times[milestone->phase] = milestone->at - transcript.began;
-    }
-    if (const auto* done = std::get_if<protocol::Done>(&event);
-        done != nullptr && ended_well(transcript)) {
-      times[protocol::kExitPhase] = transcript.ending.at - done->at;
-    }
-  }
-  return times;
-}
-
 Sample phase_sample(const Clocks& took) {
   const auto user = static_cast<double>(took.user);
   const auto system = static_cast<double>(took.system);
@@ -89,7 +74,7 @@ void place_fault(const std::vector<Row>& rows, const Transcript& transcript, Att
     return row.name == in_progress || attempt.samples.contains(row.name);
   });
   const bool in_a_case = std::ranges::find(rows, in_progress, &Row::name) != rows.end();
-  attempt.failed_in_startup = !in_a_case && attempt.fault->phase != protocol::kExitPhase;
+  attempt.failed_in_startup = !in_a_case && attempt.fault->phase != kExitPhase;
 
   if (in_a_case) attempt.samples[in_progress] = failed;
   if (in_a_case && !voids_all) {
@@ -106,14 +91,14 @@ void place_fault(const std::vector<Row>& rows, const Transcript& transcript, Att
 
 void note_startup(const Transcript& transcript, std::map<std::string, Clocks> phases,
                   Attempt& attempt) {
-  if (!phases.contains(protocol::kTotalPhase)) {
+  if (!phases.contains(kTotalPhase)) {
     attempt.startup_ns =
         attempt.failed_in_startup ? (transcript.ending.at - transcript.began).wall : 0;
     attempt.slowest_startup_phase = transcript.position().phase;
     return;
   }
-  attempt.startup_ns = phases.extract(protocol::kTotalPhase).mapped().wall;
-  phases.erase(protocol::kExitPhase);
+  attempt.startup_ns = phases.extract(kTotalPhase).mapped().wall;
+  phases.erase(kExitPhase);
   const auto slowest =
       std::ranges::max_element(phases, {}, [](const auto& entry) { return entry.second.wall; });
   if (slowest != phases.end()) attempt.slowest_startup_phase = slowest->first;
@@ -127,7 +112,7 @@ Attempt interpret(const std::vector<Row>& rows, const Transcript& transcript) {
   attempt.samples = delivered_samples(rows, transcript, phases);
 
   if (ended_well(transcript) && attempt.samples.size() < rows.size()) {
-    attempt.fault = {protocol::kExitPhase, "error",
+    attempt.fault = {kExitPhase, "error",
                      "failed in phase Exit: the worker finished with no result for this row"};
   }
   if (attempt.fault) place_fault(rows, transcript, attempt);

@@ -15,6 +15,8 @@ struct Command {
   Environment environment;
   /// Temporary folders that must go even if the runner is killed.
   std::vector<std::filesystem::path> scratch;
+  /// A user's program gets no event descriptor, since it may have its own use for that number.
+  bool sends_events = true;
 };
 
 }  // namespace graphbench::runner

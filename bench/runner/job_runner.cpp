@@ -22,8 +22,7 @@ auto badness(const Transcript& transcript) {
   Nanoseconds ready = 0;
   for (const protocol::Event& event : transcript.events) {
     const auto* milestone = std::get_if<protocol::Milestone>(&event);
-    if (milestone != nullptr && milestone->phase == protocol::kTotalPhase)
-      ready = milestone->at.wall;
+    if (milestone != nullptr && milestone->phase == kTotalPhase) ready = milestone->at.wall;
   }
   const bool has_failed = find_fault(transcript).has_value();
   return std::tuple(transcript.survived, transcript.ending.kind == Ending::Kind::interrupted,

@@ -52,7 +52,7 @@ std::vector<char*> null_terminated(std::vector<std::string>& texts) {
   check_system(open("/dev/null", O_RDONLY), "open");  // the lowest free descriptor: stdin
   check_system(dup2(own.output, STDOUT_FILENO), "dup2");
   check_system(dup2(own.output, STDERR_FILENO), "dup2");
-  check_system(dup2(own.events, protocol::kEventDescriptor), "dup2");
+  if (command.sends_events) check_system(dup2(own.events, protocol::kEventDescriptor), "dup2");
   sigset_t none;
   sigemptyset(&none);
   check_system(sigprocmask(SIG_SETMASK, &none, nullptr), "sigprocmask");

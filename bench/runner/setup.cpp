@@ -16,10 +16,6 @@ namespace fs = std::filesystem;
 constexpr const char* kWorkerName = "graphbench-worker";
 constexpr Nanoseconds kCatalogueTimeout = 30 * kSecond;
 
-fs::path beside_this_program(const char* name) {
-  return own_executable().parent_path() / name;
-}
-
 void require_file(const fs::path& path, const std::string& flag) {
   std::error_code error;
   if (fs::is_regular_file(path, error)) return;
@@ -28,6 +24,10 @@ void require_file(const fs::path& path, const std::string& flag) {
 }
 
 }  // namespace
+
+fs::path beside_this_program(const char* name) {
+  return own_executable().parent_path() / name;
+}
 
 Setup validated(Setup setup) {
   if (setup.worker.empty()) {
@@ -103,13 +103,13 @@ std::vector<protocol::Row> read_catalogue(const Setup& setup, const Executor& ex
                                output.empty() ? "" : ". It wrote: ", output));
 }
 
-void require_cupti(const Setup& setup, const std::string& state, const Executor& execute) {
+CuptiChoice find_cupti(const Setup& setup, const std::string& state, const Executor& execute) {
   const Transcript transcript =
       execute(worker_command(setup, {.catalogue = true, .state = state}), {kCatalogueTimeout})
           .front();
-  if (const auto* failure = transcript.find<protocol::Failure>()) {
-    throw UsageError(fmt::format("--profilers={}: {}", state, failure->message));
-  }
+  if (const auto* failure = transcript.find<protocol::Failure>())
+    return {.absence = failure->message};
+  return {transcript.facts()["cupti_library"]};
 }
 
 std::string setup_flags(const Setup& setup) {

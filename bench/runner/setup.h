@@ -30,6 +30,8 @@ struct Setup {
   std::string kept_traces;
 };
 
+std::filesystem::path beside_this_program(const char* name);
+
 /// Makes the paths absolute. Throws UsageError if one does not lead to what it should.
 Setup validated(Setup setup);
 
@@ -38,14 +40,21 @@ Environment worker_environment(const Setup& setup);
 /// `request` says what to run; the set-up adds where.
 Command worker_command(const Setup& setup, protocol::Request request);
 
+/// For the GPU at that address, or for every GPU with "all".
 Command probe_command(const Setup& setup, const std::string& pci_address);
 
 /// Asks the worker for its rows, which touches no GPU. Throws UsageError if it does not answer;
 /// returns no rows if the user interrupts.
 std::vector<protocol::Row> read_catalogue(const Setup& setup, const Executor& execute);
 
-/// Throws UsageError unless the worker can load CUPTI for this state. That touches no GPU either.
-void require_cupti(const Setup& setup, const std::string& state, const Executor& execute);
+struct CuptiChoice {
+  std::string library;
+  /// Why there is none, if so.
+  std::string absence;
+};
+
+/// Has the worker load CUPTI for this state. That touches no GPU either.
+CuptiChoice find_cupti(const Setup& setup, const std::string& state, const Executor& execute);
 
 /// The flags that would give this set-up, quoted for a shell.
 std::string setup_flags(const Setup& setup);

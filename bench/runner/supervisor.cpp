@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
 #include <deque>
 #include <span>
@@ -39,7 +40,7 @@ class Watch {
   }
 
   [[nodiscard]] Nanoseconds wake_time() const {
-    return is_killing_ ? deadline_ : std::min(deadline_, next_look_);
+    return is_killing_ ? deadline_ : std::min({deadline_, next_stall_check_, next_look_});
   }
 
   void add_descriptors(std::vector<pollfd>& watched) const {
@@ -61,10 +62,17 @@ class Watch {
       kill_tree();
     } else if (monotonic_now() >= deadline_) {
       time_out();
+    } else if (monotonic_now() >= next_stall_check_) {
+      check_for_stall();
     } else if (monotonic_now() >= next_look_) {
-      look_at_stall();
+      next_look_ = monotonic_now() + kLookInterval;
+      if (!supervision_.on_look(
+              {worker_pid(), transcript_.position().phase, monotonic_now() - phase_began_}))
+        time_out();
     }
   }
+
+  [[nodiscard]] const Transcript& so_far() const { return transcript_; }
 
   void interrupt(int signal) { end({Ending::Kind::interrupted, signal}); }
 
@@ -164,7 +172,8 @@ class Watch {
     if (is_killing_) return;
     phase_began_ = monotonic_now();
     deadline_ = phase_began_ + supervision_.phase_timeout;
-    next_look_ = phase_began_ + std::min(kSecond, supervision_.phase_timeout / 2);
+    next_stall_check_ = phase_began_ + std::min(kSecond, supervision_.phase_timeout / 2);
+    next_look_ = supervision_.on_look ? phase_began_ + kLookInterval : deadline_;
     last_activity_.reset();
     activity_.clear();
   }
@@ -185,9 +194,9 @@ class Watch {
     last_activity_ = current;
   }
 
-  void look_at_stall() {
+  void check_for_stall() {
     read_stalled_activity();
-    next_look_ = monotonic_now() + kSecond;
+    next_stall_check_ = monotonic_now() + kSecond;
     if (!activity_.empty() && supervision_.on_stall) {
       supervision_.on_stall({transcript_.position(), monotonic_now() - phase_began_, activity_});
     }
@@ -238,22 +247,24 @@ class Watch {
 
   Nanoseconds phase_began_ = 0;
   Nanoseconds deadline_ = 0;
+  Nanoseconds next_stall_check_ = 0;
   Nanoseconds next_look_ = 0;
   std::optional<Activity> last_activity_;
   std::string activity_;
 };
 
-/// Sleeps until one of the watches has something to do, and lets each take a step.
-void wait_and_step(const std::vector<Watch*>& watches, Interrupts& interrupts) {
+/// Sleeps until `wake` or until one of the watches has something to do, and lets each take a step.
+void wait_and_step(const std::vector<Watch*>& watches, Interrupts& interrupts,
+                   Nanoseconds wake = INT64_MAX) {
   std::vector<pollfd> watched;
-  Nanoseconds wake = watches.front()->wake_time();
   for (const Watch* watch : watches) {
     watch->add_descriptors(watched);
     wake = std::min(wake, watch->wake_time());
   }
   watched.push_back({interrupts.descriptor(), POLLIN, 0});
   const Nanoseconds wait = std::max<Nanoseconds>(wake - monotonic_now(), 0);
-  if (poll(watched.data(), watched.size(), static_cast<int>(wait / kMillisecond) + 1) < 0) {
+  if (poll(watched.data(), watched.size(),
+           static_cast<int>((wait + kMillisecond - 1) / kMillisecond)) < 0) {
     if (errno != EINTR) check_system(-1, "poll");
     return;
   }
@@ -283,6 +294,44 @@ std::vector<Transcript> supervise(const Command& command, const Supervision& sup
   transcripts.reserve(watches.size());
   for (Watch& watch : watches) transcripts.push_back(watch.finish(interrupts.received()));
   return transcripts;
+}
+
+struct Background::State {
+  State(const Command& command, Interrupts& signals)
+      : interrupts(signals), watch(command, supervision) {}
+
+  /// Its owner's patience bounds each wait.
+  Supervision supervision{.phase_timeout = 2'000'000 * kSecond};
+  Interrupts& interrupts;
+  Watch watch;
+};
+
+Background::Background(const Command& command, Interrupts& interrupts)
+    : state_(std::make_unique<State>(command, interrupts)) {}
+
+Background::~Background() = default;
+
+void Background::follow(Nanoseconds patience,
+                        const std::function<bool(const Transcript&)>& is_enough) {
+  const Nanoseconds until = monotonic_now() + patience;
+  while (!is_over() && state_->interrupts.received() == 0) {
+    wait_and_step({&state_->watch}, state_->interrupts, until);
+    if (monotonic_now() >= until || (is_enough && is_enough(so_far()))) return;
+  }
+}
+
+const Transcript& Background::so_far() const {
+  return state_->watch.so_far();
+}
+
+bool Background::is_over() const {
+  return state_->watch.is_over();
+}
+
+Transcript Background::stop() {
+  state_->watch.interrupt(SIGKILL);
+  while (!is_over()) wait_and_step({&state_->watch}, state_->interrupts);
+  return state_->watch.finish(0);
 }
 
 }  // namespace graphbench::runner

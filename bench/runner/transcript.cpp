@@ -19,9 +19,9 @@ bool is_gpu_fault(int cuda_error) {
 }  // namespace
 
 protocol::PhaseEntered Transcript::position() const {
-  protocol::PhaseEntered latest{protocol::kProcessPhase};
+  protocol::PhaseEntered latest{kProcessPhase};
   for (const protocol::Event& event : events) {
-    if (std::holds_alternative<protocol::Done>(event)) latest = {protocol::kExitPhase};
+    if (std::holds_alternative<protocol::Done>(event)) latest = {kExitPhase};
     if (const auto* entered = std::get_if<protocol::PhaseEntered>(&event)) latest = *entered;
   }
   return latest;
@@ -76,6 +76,21 @@ std::optional<Fault> find_fault(const Transcript& transcript) {
 
 bool ended_well(const Transcript& transcript) {
   return transcript.ending.kind == Ending::Kind::exited && !find_fault(transcript);
+}
+
+std::map<std::string, Clocks> phase_times(const Transcript& transcript) {
+  std::map<std::string, Clocks> times;
+  for (const protocol::Event& event : transcript.events) {
+    if (const auto* span = std::get_if<protocol::Span>(&event)) times[span->phase] = span->took;
+    if (const auto* milestone = std::get_if<protocol::Milestone>(&event)) {
+      times[milestone->phase] = milestone->at - transcript.began;
+    }
+    if (const auto* done = std::get_if<protocol::Done>(&event);
+        done != nullptr && ended_well(transcript)) {
+      times[kExitPhase] = transcript.ending.at - done->at;
+    }
+  }
+  return times;
 }
 
 std::string signal_name(int signal) {

@@ -70,6 +70,9 @@ std::optional<Fault> find_fault(const Transcript& transcript);
 /// Whether it has no fault, and was not interrupted either.
 bool ended_well(const Transcript& transcript);
 
+/// What each phase took that ran to its end.
+std::map<std::string, Clocks> phase_times(const Transcript& transcript);
+
 /// Such as "SIGSEGV".
 std::string signal_name(int signal);
 

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <span>
+#include <thread>
 
 #include "bench/worker/cuda_check.h"
 #include "bench/worker/failure.h"
@@ -23,27 +24,27 @@ void ColdStart::reach_first_kernel() {
   initialize();
   choose_device();
   if (request_.shares_gpu) check_gpu_can_be_shared();
-  phases_.time_and_record("Context", [&] { create_context(); });
+  phases_.time_and_record(kContextPhase, [&] { create_context(); });
 
-  Module module = load_module("ModuleLoad", graphbench_sass_1);
+  Module module = load_module(kModulePhase, graphbench_sass_1);
   compiled_from_ptx_ = module.result == CUDA_ERROR_NO_BINARY_FOR_GPU;
-  if (compiled_from_ptx_) module = load_module("ModuleLoad", graphbench_ptx_1);
+  if (compiled_from_ptx_) module = load_module(kModulePhase, graphbench_ptx_1);
   driver_->check(module.result, "loading the module");
-  phases_.record("ModuleLoad", module.load_took);
+  phases_.record(kModulePhase, module.load_took);
 
   const Clocks took = phases_.time("FirstKernel", [&] { driver_->run_kernel(module.kernel); });
   const Clocks end = Clocks::now();
   check_one_run(module);
   phases_.record("FirstKernel", took);
-  phases_.record_milestone(protocol::kTotalPhase, end);
+  phases_.record_milestone(kTotalPhase, end);
 }
 
 void ColdStart::initialize() {
   CUresult result = CUDA_SUCCESS;
-  const Clocks took = phases_.time("cuInit", [&] { result = DRIVER(cuInit).address(0); });
+  const Clocks took = phases_.time(kCuInitPhase, [&] { result = DRIVER(cuInit).address(0); });
   if (request_.gpus == 0 || result != CUDA_ERROR_NO_DEVICE) {
     driver_->check(result, "cuInit");
-    phases_.record("cuInit", took);
+    phases_.record(kCuInitPhase, took);
     phases_.enter("ChooseDevice");
     driver_->call(DRIVER(cuDeviceGetCount), &device_count_);
   }
@@ -101,8 +102,22 @@ void ColdStart::check_one_run(const Module& module) const {
 
 void ColdStart::run_optional_phase(const std::string& phase) {
   if (phase == kRuntimePhase) start_runtime();
+  if (phase == kHeartbeatPhase) beat_until_killed();
   if (phase == kLargeModulePhase) load_further_module(phase, graphbench_sass_1000);
   if (phase == kPtxModulePhase) load_further_module(phase, graphbench_ptx_100);
+}
+
+void ColdStart::beat_until_killed() {
+  phases_.enter(kHeartbeatPhase);
+  for (;;) {
+    const Clocks begin = Clocks::now();
+    // Unlike a launch, this goes through the kernel module, and so needs its locks.
+    std::size_t free = 0;
+    std::size_t total = 0;
+    driver_->call(DRIVER(cuMemGetInfo), &free, &total);
+    phases_.record(kHeartbeatPhase, Clocks::now() - begin);
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
 }
 
 void ColdStart::load_further_module(const std::string& phase, const void* image) {

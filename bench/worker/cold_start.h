@@ -44,6 +44,7 @@ class ColdStart {
   void create_context();
   Module load_module(const std::string& phase, const void* image);
   void load_further_module(const std::string& phase, const void* image);
+  [[noreturn]] void beat_until_killed();
   void check_one_run(const Module& module) const;
   [[nodiscard]] int attribute(CUdevice_attribute which) const;
   [[nodiscard]] std::string uuid_of(CUdevice device) const;

@@ -112,7 +112,7 @@ int run(std::vector<std::string> arguments, const Clocks& main_entered) {
   const protocol::Sender sender(request.supervised ? protocol::kEventDescriptor : -1);
   if (is_wrapped(state)) protocol::report_crashes();
   Session session(request, state, sender);
-  session.phases().record_milestone(protocol::kProcessPhase, main_entered);
+  session.phases().record_milestone(kProcessPhase, main_entered);
 
   if (request.catalogue) {
     const Session::Problem problem = session.attempt({}, [&] { send_catalogue(request, sender); });

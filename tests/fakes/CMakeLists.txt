@@ -32,7 +32,12 @@ graphbench_fake_library(nvidia-ml fake_nvml.cpp)
 if(GRAPHBENCH_CUDA)
   graphbench_fake_library(cuda fake_driver.cpp)
   graphbench_fake_library(cupti fake_cupti.cpp)
-  foreach(fake fake_cuda fake_cupti)
+  add_executable(fake_program fake_program.cpp)
+  target_link_libraries(fake_program PRIVATE fake_cuda fake_script)
+  set_target_properties(fake_program PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_dependencies(fakes fake_program)
+  foreach(fake fake_cuda fake_cupti fake_program)
     target_include_directories(${fake} SYSTEM PRIVATE
       ${CUDAToolkit_INCLUDE_DIRS} ${GRAPHBENCH_CUPTI_INCLUDE_DIR})
   endforeach()

@@ -1,5 +1,5 @@
 // A CUPTI that gives one kernel record and one API record at each flush. Its script's places are
-// "cuptiActivityEnable" and "flush" (return:1 gives no records).
+// "cuptiActivityEnable", "cuptiSubscribe" and "flush" (return:1 gives no records).
 #include <cupti_activity.h>
 #include <cupti_version.h>
 
@@ -10,6 +10,8 @@ namespace {
 struct Client {
   CUpti_BuffersCallbackRequestFunc request = nullptr;
   CUpti_BuffersCallbackCompleteFunc complete = nullptr;
+  CUpti_CallbackFunc callback = nullptr;
+  void* user = nullptr;
 };
 
 Client& client() {
@@ -21,6 +23,24 @@ Client& client() {
 
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 extern "C" {
+
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*subscriber*/, CUpti_CallbackFunc callback,
+                           void* user) {
+  const auto result = static_cast<CUptiResult>(fake::arrive("cuptiSubscribe"));
+  if (result == CUPTI_SUCCESS) client() = {.callback = callback, .user = user};
+  return result;
+}
+
+CUptiResult cuptiEnableDomain(uint32_t /*enable*/, CUpti_SubscriberHandle /*subscriber*/,
+                              CUpti_CallbackDomain /*domain*/) {
+  return CUPTI_SUCCESS;
+}
+
+/// For the fake driver.
+void fake_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId what,
+                   const void* data) {
+  if (client().callback != nullptr) client().callback(client().user, domain, what, data);
+}
 
 CUptiResult cuptiGetVersion(uint32_t* version) {
   *version = 7;

@@ -1,11 +1,19 @@
 // A libcuda.so.1 with FAKE_GPUS pretend GPUs, or one. Its script's places are the names of its
-// functions, "load", "exit", "gpuN" (for each in CUDA_VISIBLE_DEVICES), "count" (return:N adds N to
-// a kernel's runs), "mode" (return:N is the compute mode) and "compile" (return:1 caches nothing).
+// functions, "load", "exit", "gpuN" (for each that cuInit sees), "unheld" (a cuInit while no other
+// process has the GPU), "connectionsN", "eager", "count" (return:N adds N to a kernel's runs),
+// "mode" (return:N is the compute mode), "compile" (return:1 caches nothing) and "lazy" (in a
+// launch; return:1 loads a module).
 #include <cuda.h>
+#include <cupti_callbacks.h>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/file.h>
 
 #include <cstdio>
 #include <fstream>
+#include <numeric>
 #include <sstream>
+#include <vector>
 
 #include "tests/fakes/script.h"
 
@@ -16,29 +24,63 @@ unsigned& kernel_runs() {
   return runs;
 }
 
-int visible_gpus() {
-  const char* installed = std::getenv("FAKE_GPUS");
-  const int count = installed != nullptr ? std::stoi(installed) : 1;
-  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
-  if (visible == nullptr) return count;
-  std::istringstream list(visible);
-  int found = 0;
-  for (std::string gpu; std::getline(list, gpu, ',') && std::stoi(gpu) < count; ++found) {
-    fake::arrive("gpu" + gpu);
-  }
+std::string variable(const char* name, const char* otherwise = "") {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : otherwise;
+}
+
+std::vector<int> visible_gpus() {
+  std::vector<int> gpus(std::stoi(variable("FAKE_GPUS", "1")));
+  std::iota(gpus.begin(), gpus.end(), 0);
+  if (std::getenv("CUDA_VISIBLE_DEVICES") == nullptr) return gpus;
+  std::istringstream list(variable("CUDA_VISIBLE_DEVICES"));
+  std::vector<int> found;
+  for (std::string gpu; std::getline(list, gpu, ',') && std::stoul(gpu) < gpus.size();)
+    found.push_back(std::stoi(gpu));
   return found;
+}
+
+/// A shared lock on a file stands for having the GPU open, until the process ends.
+void open_gpu() {
+  const std::string log = variable("FAKE_LOG");
+  if (log.empty()) return;
+  const int device = open((log + ".gpu").c_str(), O_RDONLY | O_CREAT, 0600);
+  const bool is_alone = flock(device, LOCK_EX | LOCK_NB) == 0;
+  if (flock(device, LOCK_SH) != 0) std::abort();
+  if (is_alone) fake::arrive("unheld");
 }
 
 /// Like the real one, it compiles whatever is not in its cache, unless told to cache nothing.
 void use_jit_cache() {
-  const char* folder = std::getenv("CUDA_CACHE_PATH");
-  if (folder == nullptr) return;
-  const std::string entry = std::string(folder) + "/entry";
-  if (!std::ifstream(entry) && fake::arrive("compile") == 0) std::ofstream(entry) << "code";
+  const std::string folder = variable("CUDA_CACHE_PATH");
+  if (variable("CUDA_CACHE_DISABLE") == "1") {
+    fake::arrive("compile");
+  } else if (!folder.empty() && !std::ifstream(folder + "/entry") && fake::arrive("compile") == 0) {
+    std::ofstream(folder + "/entry") << "code";
+  }
 }
 
-CUresult scripted(const char* function) {
-  return static_cast<CUresult>(fake::arrive(function));
+void load_injection() {
+  const std::string path = variable("CUDA_INJECTION64_PATH");
+  void* library = path.empty() ? nullptr : dlopen(path.c_str(), RTLD_NOW);
+  if (library != nullptr) reinterpret_cast<int (*)()>(dlsym(library, "InitializeInjection"))();
+}
+
+void tell_cupti(CUpti_CallbackDomain domain, CUpti_CallbackId what,
+                const CUpti_CallbackData& data = {}) {
+  void* cupti = dlopen("libcupti.so.1", RTLD_NOW | RTLD_NOLOAD);
+  if (cupti != nullptr)
+    reinterpret_cast<CUpti_CallbackFunc>(dlsym(cupti, "fake_callback"))(nullptr, domain, what,
+                                                                        &data);
+}
+
+/// `work` is done inside the call.
+CUresult scripted(const char* function, void (*work)() = nullptr) {
+  tell_cupti(CUPTI_CB_DOMAIN_DRIVER_API, 0, {CUPTI_API_ENTER, function});
+  if (work != nullptr) work();
+  const auto result = static_cast<CUresult>(fake::arrive(function));
+  tell_cupti(CUPTI_CB_DOMAIN_DRIVER_API, 0, {CUPTI_API_EXIT, function});
+  return result;
 }
 
 template <typename Value>
@@ -47,8 +89,8 @@ CUresult give(Value* destination, Value value) {
   return CUDA_SUCCESS;
 }
 
-CUresult give_text(char* destination, int size, const char* text) {
-  return std::snprintf(destination, size, "%s", text) < 0 ? CUDA_ERROR_UNKNOWN : CUDA_SUCCESS;
+CUresult printed(int result) {
+  return result < 0 ? CUDA_ERROR_UNKNOWN : CUDA_SUCCESS;
 }
 
 [[gnu::constructor]] void on_load() {
@@ -65,8 +107,13 @@ CUresult give_text(char* destination, int size, const char* text) {
 extern "C" {
 
 CUresult cuInit(unsigned /*flags*/) {
-  const CUresult result = scripted("cuInit");
-  return visible_gpus() == 0 ? CUDA_ERROR_NO_DEVICE : result;
+  load_injection();
+  const auto result = static_cast<CUresult>(fake::arrive("cuInit"));
+  for (const int gpu : visible_gpus()) fake::arrive("gpu" + std::to_string(gpu));
+  if (visible_gpus().empty()) return CUDA_ERROR_NO_DEVICE;
+  open_gpu();
+  tell_cupti(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CU_INIT_FINISHED);
+  return result;
 }
 
 CUresult cuGetErrorName(CUresult error, const char** name) {
@@ -80,7 +127,7 @@ CUresult cuDriverGetVersion(int* version) {
 }
 
 CUresult cuDeviceGetCount(int* count) {
-  return give(count, visible_gpus());
+  return give(count, static_cast<int>(visible_gpus().size()));
 }
 
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
@@ -88,11 +135,11 @@ CUresult cuDeviceGet(CUdevice* device, int ordinal) {
 }
 
 CUresult cuDeviceGetName(char* name, int size, CUdevice /*device*/) {
-  return give_text(name, size, "Fake GPU");
+  return printed(std::snprintf(name, size, "Fake GPU"));
 }
 
-CUresult cuDeviceGetPCIBusId(char* address, int size, CUdevice /*device*/) {
-  return give_text(address, size, "0000:4F:00.0");
+CUresult cuDeviceGetPCIBusId(char* address, int size, CUdevice device) {
+  return printed(std::snprintf(address, size, "0000:%02X:00.0", 0x4F + visible_gpus().at(device)));
 }
 
 CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice /*device*/) {
@@ -106,7 +153,13 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* /*context*/, CUdevice /*device*/) {
-  return scripted("cuDevicePrimaryCtxRetain");
+  return scripted("cuDevicePrimaryCtxRetain", [] {
+    fake::arrive("connections" + variable("CUDA_DEVICE_MAX_CONNECTIONS", "8"));
+  });
+}
+
+CUresult cuMemGetInfo(size_t* /*free*/, size_t* /*total*/) {
+  return scripted("cuMemGetInfo");
 }
 
 CUresult cuCtxSetCurrent(CUcontext /*context*/) {
@@ -115,8 +168,10 @@ CUresult cuCtxSetCurrent(CUcontext /*context*/) {
 
 CUresult cuModuleLoadData(CUmodule* /*module*/, const void* /*image*/) {
   kernel_runs() = 0;
-  use_jit_cache();
-  return scripted("cuModuleLoadData");
+  return scripted("cuModuleLoadData", [] {
+    use_jit_cache();
+    if (variable("CUDA_MODULE_LOADING") == "EAGER") fake::arrive("eager");
+  });
 }
 
 CUresult cuModuleGetFunction(CUfunction* /*function*/, CUmodule /*module*/, const char* /*name*/) {
@@ -133,7 +188,10 @@ CUresult cuLaunchKernel(CUfunction /*function*/, unsigned /*grid_x*/, unsigned /
                         unsigned /*block_z*/, unsigned /*shared*/, CUstream /*stream*/,
                         void** /*arguments*/, void** /*extra*/) {
   kernel_runs() += 1 + fake::arrive("count");
-  return scripted("cuLaunchKernel");
+  return scripted("cuLaunchKernel", [] {
+    if (fake::arrive("lazy") != 0)
+      tell_cupti(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED);
+  });
 }
 
 CUresult cuCtxSynchronize() {

@@ -1,5 +1,7 @@
-// An NVML that knows only some questions. Its script's places are "nvmlInit" and "throttle"
-// (return:N gives the bits of the reasons).
+// An NVML that knows only some questions. Its script's places are "nvmlInit", "persistence"
+// (return:1 turns it off) and "throttle" (return:N gives the bits of the reasons).
+#include <cstdlib>
+
 #include "tests/fakes/script.h"
 
 // NOLINTBEGIN(readability-identifier-naming)
@@ -22,7 +24,26 @@ int nvmlDeviceGetHandleByPciBusId_v2(const char* /*address*/, void** /*device*/)
 }
 
 int nvmlDeviceGetPersistenceMode(void* /*device*/, unsigned* mode) {
-  *mode = 1;
+  *mode = fake::arrive("persistence") == 0 ? 1 : 0;
+  return 0;
+}
+
+int nvmlDeviceGetCount_v2(unsigned* count) {
+  const char* installed = std::getenv("FAKE_GPUS");
+  *count = installed != nullptr ? std::stoi(installed) : 1;
+  return 0;
+}
+
+int nvmlDeviceGetHandleByIndex_v2(unsigned index, void** device) {
+  static unsigned latest = 0;
+  latest = index;
+  *device = &latest;
+  return 0;
+}
+
+int nvmlDeviceGetPciInfo_v3(void* device, unsigned* info) {
+  constexpr int kBusWord = 5;
+  info[kBusWord] = 0x4F + *static_cast<unsigned*>(device);
   return 0;
 }
 

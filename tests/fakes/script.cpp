@@ -1,9 +1,12 @@
 #include "tests/fakes/script.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
+#include <array>
 #include <chrono>
 #include <csignal>
 #include <fstream>
@@ -62,6 +65,25 @@ void leave_orphan() {
   _exit(0);
 }
 
+void wait_on_socket(int duration_ms) {
+  std::array<int, 2> ends{};
+  const timeval patience{duration_ms / 1000, duration_ms % 1000 * 1000L};
+  char byte = 0;
+  if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) != 0 ||
+      setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) != 0 ||
+      recv(ends[0], &byte, 1, 0) >= 0) {
+    std::abort();
+  }
+  for (const int end : ends) close(end);
+}
+
+int take_lock() {
+  const char* path = std::getenv("FAKE_LOG");
+  const int lock = path != nullptr ? open(path, O_RDONLY) : -1;
+  if (lock < 0 || flock(lock, LOCK_EX) != 0) std::abort();
+  return lock;
+}
+
 int act(const std::string& action) {
   const auto colon = action.find(':');
   const std::string verb = action.substr(0, colon);
@@ -74,6 +96,7 @@ int act(const std::string& action) {
   if (verb.starts_with("spin_")) spin(milliseconds(number), verb == "spin_system");
   if (verb == "exit") _exit(number);
   if (verb == "orphan") leave_orphan();
+  if (verb == "socket") wait_on_socket(number);
   return verb == "return" ? number : 0;
 }
 
@@ -84,14 +107,17 @@ int arrive(const std::string& place) {
   const char* script = std::getenv("FAKE_SCRIPT");
   std::istringstream cues(script != nullptr ? script : "");
   int result = 0;
+  int lock = -1;
   for (std::string cue; std::getline(cues, cue, ';');) {
     if (!cue.starts_with(place + "=")) continue;
     const std::string action = cue.substr(place.size() + 1);
+    if (action == "lock") lock = take_lock();
     const auto at = action.find('@');
     if (at == std::string::npos || std::stoi(action.substr(at + 1)) == arrival) {
       result = act(action.substr(0, at));
     }
   }
+  if (lock >= 0) close(lock);
   return result;
 }
 

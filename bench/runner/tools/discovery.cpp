@@ -7,6 +7,7 @@
 #include <regex>
 #include <set>
 
+#include "analysis/result.h"
 #include "analysis/text.h"
 #include "bench/runner/tools/traced_run.h"
 #include "support/errors.h"
@@ -46,12 +47,12 @@ Paths programs_in(const Paths& folders, std::string_view name) {
   return programs;
 }
 
-Paths toolkits(const Environment& environment, const Paths& search_path) {
+Paths toolkits(const Environment& environment, const Paths& folders) {
   Paths roots;
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
     if (environment.contains(variable)) roots.emplace_back(environment.at(variable));
   }
-  for (const fs::path& nvcc : programs_in(search_path, "nvcc"))
+  for (const fs::path& nvcc : programs_in(folders, "nvcc"))
     roots.push_back(nvcc.parent_path().parent_path());
   append(roots, {"/usr/local/cuda", "/opt/cuda"});
   return roots;
@@ -88,12 +89,16 @@ ToolChoice choose(const Tool& tool, const Setup& setup, const Executor& execute)
 
 }  // namespace
 
-Paths tool_candidates(const Tool& tool, const Environment& environment) {
+Paths search_path(const Environment& environment) {
   Paths folders;
-  for (const std::string& folder :
-       split(environment.contains("PATH") ? environment.at("PATH") : "", ':')) {
+  for (const std::string& folder : split(value_in(environment, "PATH"), ':')) {
     if (!folder.empty()) folders.emplace_back(folder);
   }
+  return folders;
+}
+
+Paths tool_candidates(const Tool& tool, const Environment& environment) {
+  Paths folders = search_path(environment);
   Paths nsight;
   for (const fs::path& toolkit : toolkits(environment, folders)) {
     append(folders, {toolkit / "bin", toolkit / "compute-sanitizer"});
@@ -117,14 +122,16 @@ Setup with_profilers(Setup setup, const std::vector<protocol::Row>& rows,
   std::map<std::string, ToolChoice> chosen;
   for (const std::string& state : states) {
     const bool is_named = std::ranges::count(named, state) > 0;
-    if (is_named && is_cupti_state(state)) require_cupti(setup, state, execute);
+    const auto require = [&](const std::string& absence) {
+      if (is_named && !absence.empty())
+        throw UsageError(fmt::format("--profilers={}: {}", state, absence));
+    };
+    if (is_named && is_cupti_state(state)) require(find_cupti(setup, state, execute).absence);
     const Tool* tool = tool_for_state(state);
     if (tool == nullptr) continue;
     const auto [entry, is_new] = chosen.try_emplace(std::string(tool->name));
     if (is_new) entry->second = choose(*tool, setup, execute);
-    if (is_named && !entry->second.absence.empty()) {
-      throw UsageError(fmt::format("--profilers={}: {}", state, entry->second.absence));
-    }
+    require(entry->second.absence);
   }
   if (!setup.kept_traces.empty()) {
     if (chosen.empty()) {

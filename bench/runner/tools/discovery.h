@@ -5,6 +5,9 @@
 
 namespace graphbench::runner {
 
+/// The folders of PATH.
+std::vector<std::filesystem::path> search_path(const Environment& environment);
+
 /// The files that may be this tool, best first: on the PATH, in a toolkit, in Nsight's folders.
 std::vector<std::filesystem::path> tool_candidates(const Tool& tool,
                                                    const Environment& environment);

@@ -5,11 +5,6 @@
 #include "bench/worker/work/workload.h"
 
 namespace graphbench::worker {
-namespace {
-
-constexpr const char* kAttachPhase = "ProfilerAttach";
-
-}  // namespace
 
 TracedWork run_fixed_work(const Stream& stream) {
   constexpr unsigned kSize = 100;

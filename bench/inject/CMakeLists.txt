@@ -1,0 +1,13 @@
+add_library(graphbench-inject MODULE inject.cpp)
+target_include_directories(graphbench-inject SYSTEM PRIVATE
+  ${CUDAToolkit_INCLUDE_DIRS} ${GRAPHBENCH_CUPTI_INCLUDE_DIR})
+target_link_libraries(graphbench-inject PRIVATE graphbench_protocol)
+set_target_properties(graphbench-inject PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+
+# The program that loads it may bring an older C++ library, and must see none of our symbols.
+target_link_options(graphbench-inject PRIVATE LINKER:--as-needed LINKER:-z,nodelete
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+if(NOT GRAPHBENCH_SANITIZE)
+  target_link_options(graphbench-inject PRIVATE -static-libstdc++ -static-libgcc)
+endif()
