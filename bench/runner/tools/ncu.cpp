@@ -48,7 +48,9 @@ void review(const ToolRun& run, Transcript& transcript) {
         protocol::Failure{protocol::Cause::no_driver, "ncu cannot connect to it"});
   }
   // A log that a time-out cut short proves nothing, and the hang is the failure.
-  if (transcript.find<protocol::Sample>() == nullptr || transcript.ending.kind == Ending::Kind::timed_out) return;
+  if (transcript.find<protocol::Sample>() == nullptr ||
+      transcript.ending.kind == Ending::Kind::timed_out)
+    return;
 
   // Such as: ==PROF== Profiling "graph" - 0: 0%....50%....100% - 1 pass
   const auto profiled = std::ranges::count_if(split(log, '\n'), [](const std::string& line) {

@@ -27,7 +27,8 @@ void review(const ToolRun& run, Transcript& transcript) {
     return skip_rows(transcript, run.rows, "compute-sanitizer does not support this device");
   }
   // A worker or a tool that did not get to its end has a cause of its own.
-  if (transcript.find<protocol::Sample>() == nullptr || transcript.find<protocol::Done>() == nullptr ||
+  if (transcript.find<protocol::Sample>() == nullptr ||
+      transcript.find<protocol::Done>() == nullptr ||
       transcript.ending.kind == Ending::Kind::timed_out) {
     return;
   }

@@ -19,7 +19,7 @@ TEST(Protocol, VersionOneKeepsItsSpelling) {
           R"({"event":"facts","facts":{"a":"b"}})",
           R"({"event":"skip","reason":"old","row":"A/B"})",
           R"({"cause":"error","cuda_error":700,"event":"failure","message":"m"})",
-R"({"event":"crash","signal":11})",
+          R"({"event":"crash","signal":11})",
           R"({"at":{"system":3,"user":2,"wall":1},"event":"done"})",
       }) {
     EXPECT_EQ(encode(decode(line)), line + "\n");
