@@ -25,8 +25,11 @@ if(GRAPHBENCH_CUDA)
   add_subdirectory(bench/worker)
   add_subdirectory(bench/cases)
   add_subdirectory(bench/inject)
+  add_subdirectory(bench/api)
   add_dependencies(programs graphbench-worker graphbench-inject)
 endif()
+
+include(cmake/Install.cmake)
 
 if(GRAPHBENCH_TESTS)
   enable_testing()

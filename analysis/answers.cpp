@@ -57,9 +57,7 @@ std::vector<CostLine> fit_cost_lines(const Run& run) {
     if (!size || size->value == 0 || time <= 0 || is_bytes(series.name) ||
         is_judged_by_survival(series.name))
       continue;
-    std::string name = series.name;
-    const std::string part = fmt::format("/{}:{}", size->axis, axis_value(name, size->axis));
-    name.erase(name.rfind(part), part.size());
+    const std::string name = without_size(series.name);
     if (points[name].empty()) lines.push_back({name, std::string(size->axis)});
     points[name].push_back({size->value, time});
   }

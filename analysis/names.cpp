@@ -55,4 +55,13 @@ std::optional<Size> size_of(std::string_view name) {
   return std::nullopt;
 }
 
+std::string without_size(std::string_view name) {
+  std::string rest(name);
+  if (const std::optional<Size> size = size_of(name)) {
+    const std::size_t begin = rest.rfind("/" + std::string(size->axis) + ":");
+    rest.erase(begin, rest.find('/', begin + 1) - begin);
+  }
+  return rest;
+}
+
 }  // namespace graphbench

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "support/profiler_states.h"
@@ -30,5 +31,6 @@ struct Size {
 
 /// The row's number of trips, nodes or conditionals.
 std::optional<Size> size_of(std::string_view name);
+std::string without_size(std::string_view name);
 
 }  // namespace graphbench

@@ -83,6 +83,35 @@ std::string value_text(std::string_view row_name, double value) {
                             : duration_text(value);
 }
 
+std::string change_text(double ratio, bool of_bytes) {
+  if (of_bytes) return short_number(ratio) + " times the memory";
+  if (ratio >= 2) return short_number(ratio) + " times as slow";
+  return fmt::format("{:.1f}% {}", 100 * std::abs(ratio - 1), ratio >= 1 ? "slower" : "faster");
+}
+
+std::string markup_text(std::string_view text) {
+  std::string escaped;
+  for (const char character : printable(text)) {
+    switch (character) {
+      case '&':
+        escaped += "&amp;";
+        break;
+      case '<':
+        escaped += "&lt;";
+        break;
+      case '>':
+        escaped += "&gt;";
+        break;
+      case '"':
+        escaped += "&quot;";
+        break;
+      default:
+        escaped += character;
+    }
+  }
+  return escaped;
+}
+
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -31,6 +31,12 @@ std::string value_text(std::string_view row_name, double value);
 /// Three significant digits, or all whole digits, and never an exponent.
 std::string short_number(double value);
 
+/// A ratio of new to old, such as "12.5% slower".
+std::string change_text(double ratio, bool of_bytes = false);
+
+/// Printable, and safe in the text and the quoted attributes of HTML and XML.
+std::string markup_text(std::string_view text);
+
 /// "1 row", "2 rows".
 std::string counted(std::size_t count, std::string_view noun);
 

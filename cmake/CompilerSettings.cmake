@@ -3,6 +3,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include_directories(${PROJECT_SOURCE_DIR})
@@ -13,6 +14,7 @@ set(host_flags -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversi
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   list(APPEND host_flags -Wno-restrict) # GCC 12 sees overlaps in plain std::string concatenation
 endif()
+list(APPEND host_flags -fno-semantic-interposition) # so that -fPIC costs timed code no inlining
 if(GRAPHBENCH_WERROR)
   list(APPEND host_flags -Werror)
   add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)

@@ -10,4 +10,3 @@ add_library(graphbench_support STATIC
   ${version_source})
 add_dependencies(graphbench_support graphbench_version)
 target_link_libraries(graphbench_support PUBLIC fmt::fmt ${CMAKE_DL_LIBS})
-set_target_properties(graphbench_support PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -30,6 +30,16 @@ std::string SharedLibrary::path() const {
   return std::filesystem::weakly_canonical(map->l_name);
 }
 
+std::filesystem::path file_of_this_code() {
+  Dl_info symbol{};
+  link_map* object = nullptr;
+  if (dladdr1(reinterpret_cast<void*>(&file_of_this_code), &symbol,
+              reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) == 0) {
+    throw LibraryError("the loader does not know this code");
+  }
+  return *object->l_name == '\0' ? own_executable() : std::filesystem::absolute(object->l_name);
+}
+
 std::vector<std::string> mapped_files(std::string_view prefix) {
   const auto maps = read_system_file("/proc/self/maps");
   if (!maps) throw LibraryError("cannot read /proc/self/maps");

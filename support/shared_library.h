@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -44,6 +45,9 @@ class SharedLibrary {
 
   std::unique_ptr<void, Close> handle_;
 };
+
+/// The program or library that this function was linked into.
+std::filesystem::path file_of_this_code();
 
 /// The files mapped into this process whose names begin with `prefix`, each once.
 std::vector<std::string> mapped_files(std::string_view prefix);

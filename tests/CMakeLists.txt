@@ -4,7 +4,7 @@ add_subdirectory(fakes)
 
 add_library(graphbench_harness STATIC
   harness/noise.cpp harness/program.cpp harness/results.cpp harness/runs.cpp harness/scratch.cpp
-  harness/simulated_lab.cpp)
+  harness/simulated_lab.cpp harness/trend_trials.cpp)
 target_link_libraries(graphbench_harness
   PUBLIC graphbench_runner nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
 target_compile_definitions(graphbench_harness PUBLIC
@@ -30,7 +30,7 @@ endfunction()
 graphbench_tests(unit_tests unit support analysis bench/protocol bench/runner)
 graphbench_tests(command_tests commands bench/cli tools)
 
-foreach(study noise_study compare_speed)
+foreach(study noise_study trend_study command_speed)
   add_executable(${study} study/${study}.cpp)
   target_link_libraries(${study} PRIVATE graphbench_harness benchmark::benchmark)
   set_target_properties(${study} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -42,9 +42,26 @@ if(GRAPHBENCH_CUDA)
   target_link_libraries(worker_tests PRIVATE graphbench_worker)
   target_link_libraries(gpu_tests PRIVATE graphbench_worker)
 
+  add_executable(own_graph ${PROJECT_SOURCE_DIR}/examples/own_graph/own_graph.cu)
+  target_link_libraries(own_graph PRIVATE graphbench::worker)
+  add_executable(ptx_only gpu/ptx_only.cu)
+  add_dependencies(gpu_tests own_graph ptx_only)
+
+  # An installation of a sanitized build could not be linked to.
+  if(NOT GRAPHBENCH_SANITIZE)
+    graphbench_tests(install_tests install install)
+    add_dependencies(install_tests graphbench_api)
+    target_compile_definitions(install_tests PRIVATE GRAPHBENCH_CMAKE="${CMAKE_COMMAND}"
+      GRAPHBENCH_BUILD="${PROJECT_BINARY_DIR}" GRAPHBENCH_NVCC="${CMAKE_CUDA_COMPILER}")
+  endif()
+
   add_executable(bare_loop accuracy/bare_loop.cu)
-  set_target_properties(bare_loop PROPERTIES CUDA_ARCHITECTURES "${GRAPHBENCH_CUDA_ARCHITECTURES}"
-    CUDA_STANDARD 17 RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  target_compile_options(bare_loop PRIVATE -Wno-deprecated-gpu-targets)
   target_link_libraries(bare_loop PRIVATE ${CMAKE_DL_LIBS})
+  foreach(program own_graph ptx_only bare_loop)
+    set_target_properties(${program} PROPERTIES
+      CUDA_ARCHITECTURES "${GRAPHBENCH_CUDA_ARCHITECTURES}" CUDA_STANDARD 17
+      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    target_compile_options(${program} PRIVATE -Wno-deprecated-gpu-targets)
+  endforeach()
+  set_target_properties(ptx_only PROPERTIES CUDA_ARCHITECTURES 75-virtual)
 endif()

@@ -35,6 +35,10 @@ std::vector<Difference> find_differences(const Run& base, const Run& next) {
   return differences;
 }
 
+std::string difference_text(const Difference& difference) {
+  return fmt::format("{}: '{}' became '{}'", difference.key, difference.base, difference.next);
+}
+
 std::vector<std::string> difference_warnings(const std::vector<Difference>& differences) {
   const auto differs = [&](std::string_view key) {
     return std::ranges::count(differences, key, &Difference::key) > 0;

@@ -14,6 +14,9 @@ struct Difference {
 /// What differs between the machines and set-ups, leaving out what differs between any two runs.
 std::vector<Difference> find_differences(const Run& base, const Run& next);
 
+/// Such as "kernel_module: '580.1' became '590.2'".
+std::string difference_text(const Difference& difference);
+
 /// What the differences mean for the comparison.
 std::vector<std::string> difference_warnings(const std::vector<Difference>& differences);
 

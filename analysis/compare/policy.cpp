@@ -96,6 +96,14 @@ Threshold Policy::threshold(const std::string& name) const {
   return threshold;
 }
 
+double Policy::ratio_limit(const std::string& name, double base_ns) const {
+  const Threshold limits = threshold(name);
+  const double absolute =
+      limits.nanoseconds > 0 && !is_bytes(name) ? limits.nanoseconds / base_ns : 0;
+  // The margin keeps a change of exactly the threshold from tipping over by rounding.
+  return (1 + std::max(limits.fraction, absolute)) * (1 + 1e-9);
+}
+
 std::optional<std::string> Policy::known_failure(const std::string& name) const {
   for (const Rule& rule : rules_) {
     if (rule.known_failure && rule.names.matches(name)) return rule.known_failure;

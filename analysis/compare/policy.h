@@ -21,6 +21,8 @@ class Policy {
   static Policy read(const std::filesystem::path& path);
 
   [[nodiscard]] Threshold threshold(const std::string& name) const;
+  /// The ratio to `base_ns` that a slowdown must exceed, by both thresholds.
+  [[nodiscard]] double ratio_limit(const std::string& name, double base_ns) const;
   /// The reason given, if the row's failures are known.
   [[nodiscard]] std::optional<std::string> known_failure(const std::string& name) const;
   /// The patterns that match none of the names, and so may be mistyped.

@@ -1,6 +1,7 @@
 #include "analysis/compare/statistics.h"
 
 #include <algorithm>
+#include <boost/math/distributions/binomial.hpp>
 #include <boost/math/distributions/hypergeometric.hpp>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
@@ -49,7 +50,7 @@ double Shift::p_slower() const {
   return cdf(complement(boost::math::students_t(degrees_of_freedom), estimate / standard_error));
 }
 
-double Shift::critical_value(double tail) const {
+double critical_value(double tail, double degrees_of_freedom) {
   return quantile(complement(boost::math::students_t(degrees_of_freedom), tail));
 }
 
@@ -78,6 +79,14 @@ std::vector<double> holm_adjusted(const std::vector<double>& p_values) {
     adjusted[index] = std::min(so_far, 1.0);
   }
   return adjusted;
+}
+
+MedianInterval median_interval(std::vector<double> values) {
+  std::ranges::sort(values);
+  const boost::math::binomial below_median(static_cast<double>(values.size()), 0.5);
+  std::size_t outside = 0;
+  while (cdf(below_median, outside + 1) <= 0.025) ++outside;
+  return {median(values), values[outside], values[values.size() - 1 - outside]};
 }
 
 double p_fails_more(Failures base, Failures next) {

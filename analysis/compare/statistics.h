@@ -14,8 +14,6 @@ struct Shift {
 
   /// The one-sided p-value for "new is slower".
   [[nodiscard]] double p_slower() const;
-  /// How many standard errors leave `tail` of the probability beyond them.
-  [[nodiscard]] double critical_value(double tail) const;
 };
 
 /// Yuen's test: Welch's, on logs, with a tenth of each side trimmed from either end. Needs two
@@ -24,6 +22,19 @@ Shift estimate_shift(const std::vector<double>& base, const std::vector<double>&
 
 /// Holm's adjusted p-values, in the order given.
 std::vector<double> holm_adjusted(const std::vector<double>& p_values);
+
+struct MedianInterval {
+  double median = 0;
+  double low = 0;
+  double high = 0;
+};
+
+/// The median, between the two values that hold the true one with at least 95% confidence, whatever
+/// the distribution. With fewer than six values they are the extremes, and less sure.
+MedianInterval median_interval(std::vector<double> values);
+
+/// How many standard errors, estimated with these degrees of freedom, leave `tail` beyond them.
+double critical_value(double tail, double degrees_of_freedom);
 
 struct Failures {
   unsigned failed = 0;

@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "analysis/compare/looks.h"
+#include "analysis/compare/rules.h"
 #include "analysis/compare/statistics.h"
 #include "analysis/names.h"
 #include "analysis/text.h"
-#include "support/clock.h"
 #include "support/descriptive.h"
 
 namespace graphbench {
@@ -20,8 +20,6 @@ namespace {
 constexpr double kUnprofiledLevel = 0.01;
 constexpr double kProfiledLevel = 0.005;
 constexpr double kIntervalTail = 0.025;
-constexpr double kOtherGpuRatio = 1.5;
-constexpr double kStallRatio = 10;
 constexpr double kMostRounds = 1000;
 
 struct TestedRow {
@@ -36,12 +34,6 @@ struct Evidence {
   double row_level = 0;
 };
 
-std::string change_text(double ratio, bool of_bytes = false) {
-  if (of_bytes) return short_number(ratio) + " times the memory";
-  if (ratio >= 2) return short_number(ratio) + " times as slow";
-  return fmt::format("{:.1f}% {}", 100 * std::abs(ratio - 1), ratio >= 1 ? "slower" : "faster");
-}
-
 std::string percent_text(double ratio) {
   return fmt::format("{:g}%", std::round(1000 * (ratio - 1)) / 10);
 }
@@ -49,8 +41,8 @@ std::string percent_text(double ratio) {
 std::optional<Judgement> find_stall(const std::vector<double>& base,
                                     const std::vector<double>& next) {
   const double usual = std::ranges::max(base);
-  const auto stalls = std::ranges::count_if(
-      next, [&](double time) { return time > kStallRatio * usual && time - usual > kSecond; });
+  const auto stalls =
+      std::ranges::count_if(next, [&](double time) { return is_stall(time, usual); });
   if (stalls == 0) return std::nullopt;
   return Judgement{Verdict::regressed, Gate::fail,
                    fmt::format("stall in {} of {}: up to {}, against at most {} in the base",
@@ -63,9 +55,8 @@ std::optional<std::string> find_excuse(const SeriesPair& pair, double ratio, dou
                                        const Circumstances& circumstances) {
   if (circumstances.is_other_gpu && ratio <= kOtherGpuRatio) return "another GPU may explain it";
   const std::optional<double> control = control_ratio(pair);
-  // Driver calls suffer more from a busy host than the control does, hence the square.
   if (circumstances.is_interleaved || !control || is_bytes(pair.next.name) ||
-      ratio > limit * *control * *control)
+      ratio > limit * host_slowdown(*control))
     return {};
   return fmt::format("a slower host may explain it (the control is {})", change_text(*control));
 }
@@ -76,9 +67,9 @@ int rounds_to_settle(const TestedRow& tested, double limit, double row_level) {
   const Shift& shift = tested.shift;
   const double bar = std::log(limit);
   const bool is_over = shift.estimate > bar;
-  const double wanted_error = is_over
-                                  ? shift.estimate / shift.critical_value(row_level)
-                                  : (bar - shift.estimate) / shift.critical_value(kIntervalTail);
+  const double wanted_error =
+      is_over ? shift.estimate / critical_value(row_level, shift.degrees_of_freedom)
+              : (bar - shift.estimate) / critical_value(kIntervalTail, shift.degrees_of_freedom);
   const auto rounds = static_cast<double>(std::min(tested.row->pair.base.count(Outcome::measured),
                                                    tested.row->pair.next.count(Outcome::measured)));
   const double needed = std::ceil(rounds * std::pow(shift.standard_error / wanted_error, 2));
@@ -88,12 +79,8 @@ int rounds_to_settle(const TestedRow& tested, double limit, double row_level) {
 void judge_tested(const TestedRow& tested, const Evidence& evidence, const Policy& policy,
                   const Circumstances& circumstances) {
   RowComparison& result = *tested.row->result;
-  const Threshold threshold = policy.threshold(result.name);
   const bool of_bytes = is_bytes(result.name);
-  const double absolute =
-      threshold.nanoseconds > 0 && !of_bytes ? threshold.nanoseconds / *result.base_ns : 0;
-  // The margin keeps a change of exactly the threshold from tipping over by rounding.
-  const double limit = (1 + std::max(threshold.fraction, absolute)) * (1 + 1e-9);
+  const double limit = policy.ratio_limit(result.name, *result.base_ns);
   const double ratio = *result.ratio;
 
   if (evidence.is_slower && ratio > limit) {
@@ -149,23 +136,21 @@ std::optional<Shift> estimate(const TimedRow& row) {
   std::optional<Shift> shift;
   if (fewest >= 2) {
     shift = estimate_shift(base, next);
-    const double margin = shift->standard_error * shift->critical_value(kIntervalTail);
+    const double margin =
+        shift->standard_error * critical_value(kIntervalTail, shift->degrees_of_freedom);
     result.ratio = std::exp(shift->estimate);
     result.interval = {std::exp(shift->estimate - margin), std::exp(shift->estimate + margin)};
   } else if (*result.base_ns > 0) {
     result.ratio = *result.new_ns / *result.base_ns;
   }
 
-  if (is_survival_state(profiler_state(result.name))) {
+  if (!can_stall(result.name)) {
     result.judgement = {Verdict::unchanged, Gate::pass, "times under this tool are not judged"};
   } else if (const auto stall = find_stall(base, next)) {
     result.judgement = *stall;
-  } else if (is_lifecycle(result.name)) {
+  } else if (!can_regress(result.name)) {
     result.judgement = {Verdict::unchanged, Gate::pass,
                         "no stall, which is all that its times are judged by"};
-  } else if (case_of(result.name) == "Init/FirstStart") {
-    result.judgement = {Verdict::unchanged, Gate::pass,
-                        "no stall, which is all that it is judged by"};
   } else if (fewest < kFewestSamples) {
     result.rounds_to_settle = static_cast<int>(kFewestSamples);
     result.judgement = {Verdict::inconclusive, Gate::cannot_judge,

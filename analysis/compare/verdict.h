@@ -35,6 +35,11 @@ inline std::string_view gate_name(Gate gate) {
   return kNames.at(static_cast<std::size_t>(gate));
 }
 
+inline std::string_view gate_headline(Gate gate) {
+  if (gate == Gate::cannot_judge) return "CANNOT JUDGE";
+  return gate == Gate::fail ? "FAIL" : "PASS";
+}
+
 struct Judgement {
   Verdict verdict = Verdict::unchanged;
   Gate gate = Gate::pass;

@@ -1,5 +1,6 @@
 #include "analysis/doctor/redaction.h"
 
+#include <algorithm>
 #include <cctype>
 #include <regex>
 
@@ -23,9 +24,9 @@ void replace_word(std::string& text, const std::string& word, const std::string&
 
 std::string redacted(std::string text, const Context& names) {
   // In reverse order a name comes before its own beginning, as a domain name before the host's.
-  for (auto name = names.rbegin(); name != names.rend(); ++name) {
-    if (!name->first.empty()) replace_word(text, name->first, name->second);
-  }
+  std::for_each(names.rbegin(), names.rend(), [&](const auto& name) {
+    if (!name.first.empty()) replace_word(text, name.first, name.second);
+  });
   static const std::regex home("/home/[-._[:alnum:]]{1,64}");
   return std::regex_replace(text, home, "/home/<user>");
 }

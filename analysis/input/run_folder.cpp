@@ -15,19 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::set<fs::path> json_files(const fs::path& folder) {
-  std::set<fs::path> files;
-  std::error_code error;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    const std::string name = entry.path().filename();
-    const bool is_json = name.ends_with(".json") || name.ends_with(".JSON");
-    if (is_json && !name.starts_with('.') && !entry.is_directory()) files.insert(entry.path());
-  }
-  if (!files.empty()) return files;
-  throw UsageError(fmt::format("{}: {}", folder.string(),
-                               error ? error.message() : "the folder has no .json file"));
-}
-
 /// A failure in any repetition is that process's result.
 Sample as_one_sample(const Series& series) {
   const auto failed = std::ranges::find(series.samples, Outcome::failed, &Sample::outcome);
@@ -65,6 +52,19 @@ Run read_folder(const fs::path& folder) {
 }
 
 }  // namespace
+
+std::vector<fs::path> json_files(const fs::path& folder) {
+  std::set<fs::path> files;
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    const std::string name = entry.path().filename();
+    const bool is_json = name.ends_with(".json") || name.ends_with(".JSON");
+    if (is_json && !name.starts_with('.') && !entry.is_directory()) files.insert(entry.path());
+  }
+  if (!files.empty()) return {files.begin(), files.end()};
+  throw UsageError(fmt::format("{}: {}", folder.string(),
+                               error ? error.message() : "the folder has no .json file"));
+}
 
 Run read_runs(const fs::path& path) {
   std::error_code reported_by_the_reader;

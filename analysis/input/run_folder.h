@@ -6,6 +6,9 @@
 
 namespace graphbench {
 
+/// In the order of their names. Throws UsageError if there are none.
+std::vector<std::filesystem::path> json_files(const std::filesystem::path& folder);
+
 /// One side of a comparison: a file, or the .json files of a folder pooled into one run. Each of
 /// graphbench's files adds all its samples. Each of another program's adds one, its median, because
 /// repetitions inside a process are not independent. Where the files disagree on a context value,

@@ -17,29 +17,6 @@ std::string csv_number(std::optional<double> value) {
   return value && std::isfinite(*value) ? fmt::to_string(*value) : "";
 }
 
-std::string xml_text(std::string_view text) {
-  std::string escaped;
-  for (const char character : printable(text)) {
-    switch (character) {
-      case '&':
-        escaped += "&amp;";
-        break;
-      case '<':
-        escaped += "&lt;";
-        break;
-      case '>':
-        escaped += "&gt;";
-        break;
-      case '"':
-        escaped += "&quot;";
-        break;
-      default:
-        escaped += character;
-    }
-  }
-  return escaped;
-}
-
 class JunitSuite {
  public:
   void add(std::string_view name, Gate gate, bool is_skipped, std::string_view message) {
@@ -47,9 +24,9 @@ class JunitSuite {
     if (gate != Gate::pass) element = gate == Gate::fail ? "failure" : "error";
     ++tests_;
     ++counts_[element];
-    cases_ += fmt::format(R"(    <testcase classname="graphbench" name="{}">)", xml_text(name));
-    cases_ += element.empty() ? fmt::format("<system-out>{}</system-out>", xml_text(message))
-                              : fmt::format(R"(<{} message="{}"/>)", element, xml_text(message));
+    cases_ += fmt::format(R"(    <testcase classname="graphbench" name="{}">)", markup_text(name));
+    cases_ += element.empty() ? fmt::format("<system-out>{}</system-out>", markup_text(message))
+                              : fmt::format(R"(<{} message="{}"/>)", element, markup_text(message));
     cases_ += "</testcase>\n";
   }
 
@@ -74,10 +51,6 @@ class JunitSuite {
 }  // namespace
 
 std::string comparison_json(const Comparison& comparison) {
-  Json differences = Json::array();
-  for (const Difference& each : comparison.differences) {
-    differences.push_back({{"key", each.key}, {"base", each.base}, {"new", each.next}});
-  }
   Json rows = Json::array();
   for (const RowComparison& row : comparison.rows) {
     const bool has_interval = row.interval && std::isfinite(row.interval->back());
@@ -93,7 +66,7 @@ std::string comparison_json(const Comparison& comparison) {
   }
   const Json json = {{"verdict", gate_name(comparison.gate)},
                      {"reason", comparison.reason},
-                     {"differences", std::move(differences)},
+                     {"differences", differences_json(comparison.differences)},
                      {"warnings", comparison.warnings},
                      {"benchmarks", std::move(rows)}};
   return json_document(json);
@@ -124,9 +97,9 @@ std::string comparison_junit(const Comparison& comparison) {
   }
   std::string notes;
   for (const Difference& each : comparison.differences) {
-    notes += xml_text(fmt::format("{}: '{}' became '{}'", each.key, each.base, each.next)) + "\n";
+    notes += markup_text(difference_text(each)) + "\n";
   }
-  for (const std::string& warning : comparison.warnings) notes += xml_text(warning) + "\n";
+  for (const std::string& warning : comparison.warnings) notes += markup_text(warning) + "\n";
   return suite.finish(notes);
 }
 

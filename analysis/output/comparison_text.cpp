@@ -15,22 +15,6 @@ std::string ratio_text(double ratio) {
   return ratio >= 0.1 && ratio < 10 ? fmt::format("{:.3f}", ratio) : short_number(ratio);
 }
 
-Cells row_cells(const RowComparison& row) {
-  const auto time = [&](std::optional<double> value) {
-    return value ? value_text(row.name, *value) : "";
-  };
-  const std::string interval =
-      row.interval ? ratio_text(row.interval->front()) + " to " + ratio_text(row.interval->back())
-                   : "";
-  return {std::string(verdict_name(row.judgement.verdict)),
-          row.name,
-          time(row.base_ns),
-          time(row.new_ns),
-          row.ratio ? ratio_text(*row.ratio) : "",
-          interval,
-          row.judgement.reason};
-}
-
 /// The rows under their heading, in three tables by how much they matter.
 struct Sections {
   static constexpr std::string_view kAlignment = "llrrrrl";
@@ -42,9 +26,8 @@ struct Sections {
   explicit Sections(const Comparison& comparison) {
     for (const RowComparison& row : comparison.rows) {
       std::vector<Cells>& table = section_of(row);
-      if (table.empty())
-        table.push_back({"Verdict", "Benchmark", "Base", "New", "Ratio", "95% interval", "Reason"});
-      table.push_back(row_cells(row));
+      if (table.empty()) table.push_back(comparison_heading());
+      table.push_back(comparison_cells(row));
     }
   }
 
@@ -76,11 +59,6 @@ std::vector<Cells> difference_cells(const Comparison& comparison) {
 }
 
 constexpr const char* kNoDifference = "The runs record no difference in machine or set-up.\n";
-
-std::string_view headline(Gate gate) {
-  if (gate == Gate::cannot_judge) return "CANNOT JUDGE";
-  return gate == Gate::fail ? "FAIL" : "PASS";
-}
 
 /// Entities, so that no renderer sees markup, a table's edge or a link in it.
 std::string markdown_text(std::string_view text) {
@@ -114,6 +92,26 @@ std::string folded(const std::string& title, const std::vector<Cells>& rows) {
 
 }  // namespace
 
+Cells comparison_heading() {
+  return {"Verdict", "Benchmark", "Base", "New", "Ratio", "95% interval", "Reason"};
+}
+
+Cells comparison_cells(const RowComparison& row) {
+  const auto time = [&](std::optional<double> value) {
+    return value ? value_text(row.name, *value) : "";
+  };
+  const std::string interval =
+      row.interval ? ratio_text(row.interval->front()) + " to " + ratio_text(row.interval->back())
+                   : "";
+  return {std::string(verdict_name(row.judgement.verdict)),
+          row.name,
+          time(row.base_ns),
+          time(row.new_ns),
+          row.ratio ? ratio_text(*row.ratio) : "",
+          interval,
+          row.judgement.reason};
+}
+
 std::string comparison_table(const Comparison& comparison, bool show_all) {
   std::string text = comparison.differences.empty()
                          ? kNoDifference
@@ -132,12 +130,13 @@ std::string comparison_table(const Comparison& comparison, bool show_all) {
     text += "\n" + sections.unchanged_title() +
             (show_all ? "\n" + table(sections.unchanged) : " (--all lists them)\n");
   }
-  return fmt::format("{}\n{}: {}\n", text, headline(comparison.gate), printable(comparison.reason));
+  return fmt::format("{}\n{}: {}\n", text, gate_headline(comparison.gate),
+                     printable(comparison.reason));
 }
 
 std::string comparison_markdown(const Comparison& comparison) {
   std::string text = fmt::format("### graphbench: {}\n\n**Result:** {}\n\n",
-                                 headline(comparison.gate), markdown_text(comparison.reason));
+                                 gate_headline(comparison.gate), markdown_text(comparison.reason));
   text += comparison.differences.empty() ? kNoDifference
                                          : markdown_table(difference_cells(comparison), "lll");
   for (const std::string& warning : comparison.warnings)

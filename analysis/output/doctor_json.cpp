@@ -14,13 +14,6 @@ Json seconds(std::optional<Nanoseconds> time) {
   return time ? Json(static_cast<double>(*time) / kSecond) : Json();
 }
 
-template <typename Item, typename Convert>
-Json list_of(const std::vector<Item>& items, Convert convert) {
-  Json list = Json::array();
-  for (const Item& item : items) list.push_back(convert(item));
-  return list;
-}
-
 Json phase_json(const Start& start, const std::string& phase) {
   const Clocks took = start.time_in(phase);
   const bool is_seen = start.has_phase(phase);

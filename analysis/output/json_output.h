@@ -3,6 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
+#include "analysis/compare/differences.h"
+
 /// What the commands' JSON documents have in common.
 namespace graphbench {
 
@@ -12,6 +14,19 @@ using OutputJson = nlohmann::ordered_json;
 template <typename Value>
 OutputJson or_null(const std::optional<Value>& value) {
   return value ? OutputJson(*value) : OutputJson();
+}
+
+template <typename Item, typename Convert>
+OutputJson list_of(const std::vector<Item>& items, Convert convert) {
+  OutputJson list = OutputJson::array();
+  for (const Item& item : items) list.push_back(convert(item));
+  return list;
+}
+
+inline OutputJson differences_json(const std::vector<Difference>& differences) {
+  return list_of(differences, [](const Difference& each) {
+    return OutputJson{{"key", each.key}, {"base", each.base}, {"new", each.next}};
+  });
 }
 
 /// Indented ASCII, whatever bytes its texts hold.

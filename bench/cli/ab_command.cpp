@@ -5,6 +5,7 @@
 #include "bench/cli/measurement.h"
 #include "bench/cli/verdict_flags.h"
 #include "bench/runner/extra_rounds.h"
+#include "bench/runner/host_facts.h"
 #include "support/errors.h"
 
 namespace graphbench::cli {
@@ -72,7 +73,7 @@ std::vector<std::string> add_sides(Measurement& measurement, const MeasureFlags&
         rows, [](const auto& row) { return row.isolation == protocol::Isolation::first_start; });
     if (rows.empty()) throw UsageError("ab cannot compare Init/FirstStart: a run has only one");
 
-    files.push_back(side_file(flags.file, time, side));
+    files.push_back(side_file(runner::with_placeholders_filled(flags.file, setup), time, side));
     measurement.add_side(fmt::format("side {}: ", side), setup, rows,
                          {.path = files.back(), .style = {measure.unit}});
     measurement.sides().back().recorder.add_facts(facts);

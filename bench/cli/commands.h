@@ -20,5 +20,8 @@ int run_command(const Arguments& arguments);
 int compare_command(const Arguments& arguments);
 int ab_command(const Arguments& arguments);
 int doctor_command(const Arguments& arguments);
+int report_command(const Arguments& arguments);
+int history_command(const Arguments& arguments);
+int fleet_command(const Arguments& arguments);
 
 }  // namespace graphbench::cli

@@ -13,8 +13,7 @@ int compare_command(const Arguments& arguments) {
       "Says whether NEW is slower than BASE. Exits with 0 if not, 1 if so, 3 if it cannot judge.");
   parser->add_option("BASE", base, "A Google Benchmark JSON file, or a folder of them")->required();
   parser->add_option("NEW", next, "Likewise")->required();
-  add_text_flag(*parser, "--benchmark_filter", "REGEX", "Compare only the names that match",
-                [&](const std::string& pattern) { flags.options.filter = NameFilter(pattern); });
+  add_filter_flag(*parser, flags.options.filter);
   add_verdict_flags(*parser, flags);
   if (!parse(*parser, arguments)) return kExitGood;
 

@@ -3,6 +3,7 @@
 
 #include "analysis/output/summary.h"
 #include "bench/cli/measurement.h"
+#include "bench/runner/host_facts.h"
 #include "support/version.h"
 
 namespace graphbench::cli {
@@ -34,7 +35,8 @@ void add_output_flags(CLI::App& parser, OutputFlags& flags) {
     as_benchmark_flag(parser.add_flag(name, value, description))->take_last();
   };
   add_switch("--benchmark_list_tests", flags.list_only, "List the selected names; needs no GPU");
-  add_text("--benchmark_out", flags.file, "Keep the results in this file")->type_name("FILE");
+  add_text("--benchmark_out", flags.file, "Keep the results here; may hold {host} and {device}")
+      ->type_name("FILE");
   add_text("--benchmark_out_format", flags.file_format, "(json)")->check(CLI::IsMember(formats()));
   add_text("--benchmark_format", flags.display_format, "(console)")
       ->check(CLI::IsMember(formats()));
@@ -71,7 +73,10 @@ int run_command(const Arguments& arguments) {
       "Other commands, each with its own --help:\n"
       "  graphbench compare BASE NEW       Is NEW slower? Needs no GPU\n"
       "  graphbench ab --a=... --b=...     Measure two set-ups interleaved, and compare them\n"
-      "  graphbench doctor [-- COMMAND]    Why does CUDA start slowly, or not at all?");
+      "  graphbench doctor [-- COMMAND]    Why does CUDA start slowly, or not at all?\n"
+      "  graphbench report FILE --out=PAGE One page of findings and charts\n"
+      "  graphbench history DIR            Steps and creep in runs over time\n"
+      "  graphbench fleet DIR              Outliers and failures among nodes");
   add_measure_flags(*parser, flags);
   add_output_flags(*parser, output);
   if (!parse(*parser, arguments)) return kExitGood;
@@ -84,9 +89,10 @@ int run_command(const Arguments& arguments) {
     return measurement.overriding_status().value_or(kExitGood);
   }
 
-  measurement.add_side(
-      "", setup, rows,
-      {output.file, formats().at(output.file_format), {flags.unit, output.report_aggregates_only}});
+  measurement.add_side("", setup, rows,
+                       {runner::with_placeholders_filled(output.file, setup),
+                        formats().at(output.file_format),
+                        {flags.unit, output.report_aggregates_only}});
   measurement.run();
   const Run& run = measurement.sides().front().recorder.run();
   if (!measurement.never_began()) display(run, output, flags.unit);

@@ -17,11 +17,25 @@ std::string render(const Comparison& comparison, const VerdictFlags& flags) {
 
 }  // namespace
 
+void add_policy_flag(CLI::App& parser, Policy& policy) {
+  add_text_flag(parser, "--policy", "FILE", "Thresholds and known failures, by name pattern",
+                [&](const std::string& path) { policy = Policy::read(path); });
+}
+
+void add_filter_flag(CLI::App& parser, NameFilter& filter) {
+  add_text_flag(parser, "--benchmark_filter", "REGEX", "Judge only the names that match",
+                [&](const std::string& pattern) { filter = NameFilter(pattern); });
+}
+
+int exit_status(Gate gate) {
+  if (gate == Gate::cannot_judge) return kExitCannotJudge;
+  return gate == Gate::fail ? kExitFailed : kExitGood;
+}
+
 void add_verdict_flags(CLI::App& parser, VerdictFlags& flags) {
   parser.add_option("--format", flags.format, "(table)")
       ->check(CLI::IsMember({"table", "markdown", "json", "junit", "csv"}));
-  add_text_flag(parser, "--policy", "FILE", "Thresholds and known failures, by name pattern",
-                [&](const std::string& path) { flags.options.policy = Policy::read(path); });
+  add_policy_flag(parser, flags.options.policy);
   parser.add_flag("--strict", flags.options.strict, "Exit with 3 if a row is too noisy to settle");
   parser.add_flag("--all", flags.show_all, "List unchanged rows in the table too");
 }
@@ -34,8 +48,7 @@ int report_verdict(const Comparison& comparison, const VerdictFlags& flags) {
     }
     std::cerr << gate_name(comparison.gate) << ": " << printable(comparison.reason) << '\n';
   }
-  if (comparison.gate == Gate::cannot_judge) return kExitCannotJudge;
-  return comparison.gate == Gate::fail ? kExitFailed : kExitGood;
+  return exit_status(comparison.gate);
 }
 
 }  // namespace graphbench::cli

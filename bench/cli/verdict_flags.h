@@ -12,6 +12,10 @@ struct VerdictFlags {
   bool show_all = false;
 };
 
+void add_policy_flag(CLI::App& parser, Policy& policy);
+void add_filter_flag(CLI::App& parser, NameFilter& filter);
+int exit_status(Gate gate);
+
 /// --format, --policy, --strict and --all.
 void add_verdict_flags(CLI::App& parser, VerdictFlags& flags);
 

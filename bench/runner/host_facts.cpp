@@ -4,11 +4,13 @@
 #include <fmt/format.h>
 #include <sys/utsname.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <ctime>
 
 #include "analysis/text.h"
+#include "bench/runner/job_runner.h"
 #include "support/version.h"
 
 namespace graphbench::runner {
@@ -73,6 +75,21 @@ Run describe_host(const Setup& setup) {
     if (is_relevant(name, setup)) run.context["env_" + name] = value;
   }
   return run;
+}
+
+std::string with_placeholders_filled(std::string path, const Setup& setup) {
+  utsname system{};
+  check_system(uname(&system), "uname");
+  const bool is_uuid = setup.device.starts_with("GPU-");
+  const std::string entry =
+      is_uuid ? "" : visible_devices(worker_environment(setup), {std::stoi(setup.device)});
+  for (auto [key, value] : {std::pair<std::string, std::string>{"{host}", system.nodename},
+                            {"{device}", entry.empty() ? setup.device : entry}}) {
+    std::ranges::replace(value, '/', '-');
+    for (std::size_t at = 0; (at = path.find(key, at)) != std::string::npos; at += value.size())
+      path.replace(at, key.size(), value);
+  }
+  return path;
 }
 
 Context describe_cost(Nanoseconds elapsed, Nanoseconds in_workers) {

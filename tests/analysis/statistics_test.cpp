@@ -17,7 +17,7 @@ TEST(Statistics, ShiftsAgreeWithSciPy) {
   ASSERT_EQ(cases.size(), 25);
   for (const Json& recorded : cases) {
     const Shift shift = estimate_shift(recorded.at("base"), recorded.at("new"));
-    const double margin = shift.standard_error * shift.critical_value(0.025);
+    const double margin = shift.standard_error * critical_value(0.025, shift.degrees_of_freedom);
     EXPECT_NEAR(shift.p_slower() / recorded.at("p").get<double>(), 1, 1e-8) << recorded;
     EXPECT_NEAR(std::exp(shift.estimate - margin), recorded.at("interval")[0].get<double>(), 1e-8);
     EXPECT_NEAR(std::exp(shift.estimate + margin), recorded.at("interval")[1].get<double>(), 1e-8);
@@ -68,6 +68,16 @@ TEST(RecordedNoise, DoesNotHideASlowdown) {
   const Noise noise("steady.csv");
   EXPECT_GE(alarm_rate(noise, {.samples = 10, .slowdown = 1.2, .count = 500}), 0.9);
   EXPECT_GE(alarm_rate(noise, {.samples = 20, .slowdown = 1.1, .count = 500}), 0.9);
+}
+
+TEST(Statistics, TheIntervalOfAMedianUsesTheBinomialRanks) {
+  for (const auto& [count, lowest] :
+       {std::pair{1, 1}, {5, 1}, {8, 1}, {10, 2}, {20, 6}, {100, 40}}) {
+    std::vector<double> values;
+    for (int rank = count; rank > 0; --rank) values.push_back(rank);
+    EXPECT_EQ(median_interval(values).low, lowest) << count;
+    EXPECT_EQ(median_interval(values).high, count + 1 - lowest) << count;
+  }
 }
 
 }  // namespace

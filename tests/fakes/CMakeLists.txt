@@ -1,5 +1,4 @@
 add_library(fake_script STATIC script.cpp)
-set_target_properties(fake_script PROPERTIES POSITION_INDEPENDENT_CODE ON)
 add_custom_target(fakes)
 
 add_executable(scripted_worker scripted_worker.cpp)

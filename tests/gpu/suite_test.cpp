@@ -38,6 +38,13 @@ TEST_F(GpuSuite, EveryStateShowsExactlyTheRecordsExpectedOfAChain) {
             sample("cupti-graph").at("expected_graph_records"));
 }
 
+TEST_F(GpuSuite, AUsersOwnGraphIsMeasuredInTheDefaultStates) {
+  const Finished finished = run({"--worker=" GRAPHBENCH_FAKES "/../own_graph"});
+  EXPECT_EQ(finished.status, 0) << finished.out;
+  for (const std::string state : {"none", "cupti-kernel"})
+    EXPECT_EQ(outcomes("Mine/ThreeSteps/profiler:" + state), "...");
+}
+
 TEST_F(GpuSuite, TheLifecycleCasesRunWithNoProfiler) {
   const Finished finished =
       run({"--benchmark_repetitions=1", "--suite=lifecycle", "--profilers=none"});

@@ -11,8 +11,6 @@
 namespace graphbench::test {
 namespace {
 
-constexpr std::string_view kBimodalMetric = "chain1000_api";
-
 std::vector<std::size_t> count_from(std::size_t first, std::size_t count) {
   std::vector<std::size_t> numbers(count);
   std::iota(numbers.begin(), numbers.end(), first);

@@ -8,6 +8,8 @@
 /// Experiments on recorded timings in which nothing changed. docs/statistics.md has the method.
 namespace graphbench::test {
 
+inline constexpr std::string_view kBimodalMetric = "chain1000_api";
+
 /// A file of tests/data/noise.
 class Noise {
  public:

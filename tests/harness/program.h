@@ -15,6 +15,9 @@ inline constexpr const char* kUseScriptedWorker = "--worker=" GRAPHBENCH_FAKES "
 inline constexpr const char* kUseFakeDriver = "--driver=" GRAPHBENCH_FAKES "/driver";
 inline constexpr const char* kUseFakeCupti = "--cupti=" GRAPHBENCH_FAKES "/driver/libcupti.so.1";
 
+inline constexpr const char* kStandardRun =
+    GRAPHBENCH_SOURCE "/results/h200/580.178.04/standard.json";
+
 struct Finished {
   /// The exit status, or minus the signal.
   int status = 0;

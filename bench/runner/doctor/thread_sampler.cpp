@@ -48,7 +48,7 @@ constexpr std::array kSystemCalls = {
 /// A device by its path, and anything else by its kind, since other paths may be private.
 std::string descriptor_text(const std::string& folder, unsigned long descriptor) {
   std::error_code closed;
-  const std::string target =
+  std::string target =
       std::filesystem::read_symlink(fmt::format("{}/fd/{}", folder, descriptor), closed);
   if (target.starts_with("/dev/") && !target.starts_with("/dev/shm")) return target;
   return target.starts_with('/') ? "file" : target.substr(0, target.find(':'));

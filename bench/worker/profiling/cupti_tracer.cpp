@@ -91,7 +91,11 @@ SharedLibrary open_cupti(const std::string& file) {
   if (!file.empty()) return SharedLibrary(file);
   const std::string name = fmt::format("libcupti.so.{}", CUDART_VERSION / 1000);
   std::string last_error;
-  for (const std::string& candidate : {GRAPHBENCH_CUPTI_FOLDER "/" + name, name}) {
+  // An installation has its copy beside the library for users' workers, and one level from ours.
+  const std::filesystem::path here = file_of_this_code().parent_path();
+  for (const std::string& candidate :
+       {(here / name).string(), (here / "../lib/graphbench" / name).string(),
+        GRAPHBENCH_CUPTI_FOLDER "/" + name, name}) {
     try {
       return SharedLibrary(candidate);
     } catch (const LibraryError& error) {

@@ -1,5 +1,7 @@
-// How long the whole compare command takes, by the number of rows, at 20 samples a side.
+// How long whole commands take: compare by the number of rows, at 20 samples a side, and fleet by
+// the number of standard runs.
 #include <benchmark/benchmark.h>
+#include <sys/resource.h>
 
 #include <random>
 
@@ -36,6 +38,23 @@ void compare_command(benchmark::State& state) {
     if (run_program(command).status > 1) state.SkipWithError("compare gave no verdict");
   }
 }
+
+void fleet_command(benchmark::State& state) {
+  const Scratch scratch;
+  for (std::int64_t node = 0; node < state.range(0); ++node) {
+    std::filesystem::copy_file(kStandardRun, scratch.path(std::to_string(node) + ".json"));
+  }
+  while (state.KeepRunning()) {
+    if (run_program({kGraphbench, "fleet", scratch.path()}).status != 0)
+      state.SkipWithError("fleet did not pass");
+  }
+  rusage usage{};
+  check_system(getrusage(RUSAGE_CHILDREN, &usage), "getrusage");
+  state.counters["peak_mib"] = static_cast<double>(usage.ru_maxrss) / 1024;
+}
+
+// First, since the peak of memory is that of all children so far.
+BENCHMARK(fleet_command)->Arg(1000)->UseRealTime()->Iterations(3)->Unit(benchmark::kMillisecond);
 
 BENCHMARK(compare_command)
     ->Arg(1000)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "analysis/names.h"
+#include "support/clock.h"
+
+/// The rules that every kind of verdict shares.
+namespace graphbench {
+
+/// Up to this slowdown, another GPU of the same model may be the whole reason.
+inline constexpr double kOtherGpuRatio = 1.5;
+
+/// Whether a sample is so much slower than the slowest usual one that no statistics are needed.
+inline bool is_stall(double time_ns, double usual_ns) {
+  return time_ns > 10 * usual_ns && time_ns - usual_ns > kSecond;
+}
+
+/// The slowdown that a host explains on which the control takes `control_ratio` times as long.
+/// Driver calls suffer more from a busy host than the control does, hence the square.
+inline double host_slowdown(double control_ratio) {
+  return control_ratio * control_ratio;
+}
+
+/// Whether the row's times are judged at all.
+inline bool can_stall(std::string_view name) {
+  return !is_survival_state(profiler_state(name));
+}
+
+/// Whether they are judged by more than stalls.
+inline bool can_regress(std::string_view name) {
+  return can_stall(name) && !is_lifecycle(name) && case_of(name) != "Init/FirstStart";
+}
+
+}  // namespace graphbench

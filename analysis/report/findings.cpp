@@ -1,0 +1,133 @@
+#include <algorithm>
+
+#include "analysis/answers.h"
+#include "analysis/compare/rules.h"
+#include "analysis/output/state_sheet.h"
+#include "analysis/report/sections.h"
+
+namespace graphbench::report {
+namespace {
+
+Html item(std::string_view label, const std::string& text, bool is_bad = false) {
+  return html("<li><b{}>{}</b> {}</li>\n", is_bad ? " class=bad" : "", label, text);
+}
+
+/// One item for each message.
+Html outcomes(const Run& run, Outcome outcome, std::string_view label) {
+  std::map<std::string, std::vector<std::string_view>> rows_by_message;
+  for (const Series& series : run.series) {
+    if (series.count(outcome) > 0)
+      rows_by_message[series.first_message(outcome)].push_back(series.name);
+  }
+  Html items;
+  for (const auto& [message, rows] : rows_by_message) {
+    items += item(
+        label, fmt::format("{} ({}, first {})", message, counted(rows.size(), "row"), rows.front()),
+        outcome == Outcome::failed);
+  }
+  return items;
+}
+
+Html stalls(const Run& run) {
+  Html items;
+  for (const Series& series : run.series) {
+    const std::vector<double> times = series.real_times();
+    if (times.empty() || !can_stall(series.name)) continue;
+    const auto [fastest, slowest] = std::ranges::minmax(times);
+    if (!is_stall(slowest, fastest)) continue;
+    items += item("Stall.",
+                  fmt::format("{} took up to {}, against {} at best.", series.name,
+                              duration_text(slowest), duration_text(fastest)),
+                  true);
+  }
+  return items;
+}
+
+Html startup(const Run& run) {
+  std::map<std::string_view, double> times;
+  for (const Series& series : run.series) {
+    const std::optional<double> time = series.median_time();
+    if (time && is_init(series.name) &&
+        series.name == std::string(case_of(series.name)) + "/profiler:none")
+      times[case_of(series.name)] = *time;
+  }
+  if (!times.contains("Init/Total")) return {};
+  std::string text =
+      fmt::format("The first kernel has run {} after exec.", duration_text(times["Init/Total"]));
+  if (times.contains("Init/cuInit") && times.contains("Init/Context")) {
+    text += fmt::format(" cuInit takes {}, and the context {}.",
+                        duration_text(times["Init/cuInit"]), duration_text(times["Init/Context"]));
+  }
+  const bool is_slow = times["Init/Total"] > 5.0 * kSecond;
+  return item(is_slow ? "Slow start." : "Start-up.",
+              text + (is_slow ? " graphbench doctor looks for the cause." : ""), is_slow);
+}
+
+Html costs(const Run& run) {
+  const std::map<std::string, std::string> subjects = {
+      {"Graph/Instantiate/shape:chain/profiler:none", "instantiating a chain"},
+      {"Graph/RoundTrip/shape:chain/profiler:none", "running a chain as a graph"},
+      {"Stream/RoundTrip/shape:chain/profiler:none", "running it on a stream"},
+      {"Conditional/While/profiler:none", "a WHILE loop"}};
+  std::string text;
+  for (const CostLine& line : fit_cost_lines(run)) {
+    if (!subjects.contains(line.name)) continue;
+    text += fmt::format("{}{}: {} a {}", text.empty() ? "Fitted to the medians, " : "; ",
+                        subjects.at(line.name), duration_text(line.each_ns),
+                        line.per == "trips" ? "trip" : "node");
+  }
+  return text.empty() ? Html() : item("Costs.", text + ".");
+}
+
+Html overheads(const Run& run) {
+  const StateSheet sheet = make_sheet(run, is_steady);
+  Html items;
+  for (const std::string_view state : sheet.states) {
+    const auto worst = std::ranges::max_element(sheet.lines, {}, [&](const StateSheet::Line& line) {
+      return line.overhead(state).value_or(0);
+    });
+    if (const std::optional<double> multiple = worst->overhead(state)) {
+      items += item(std::string(state) + ".",
+                    fmt::format("The largest ratio to no profiler is {}, in {}.",
+                                short_number(*multiple), worst->name));
+    }
+  }
+  return items;
+}
+
+}  // namespace
+
+Html findings(const Run& run) {
+  Html items = outcomes(run, Outcome::failed, "Failed.");
+  if (!run.is_complete()) items += item("Incomplete.", run.fact(kIncompleteReasonKey), true);
+  items += stalls(run);
+  if (items.empty()) {
+    const std::size_t samples = run.count(Outcome::measured);
+    items = samples > 0 ? item("No failure", fmt::format("in {}.", counted(samples, "sample")))
+                        : item("Nothing was measured.", "", true);
+  }
+  for (const std::string& note : split(run.fact(kNotesKey), '\n')) items += item("Note.", note);
+  for (const std::string& caveat : run.caveats) items += item("Note.", caveat);
+  for (const Html& more :
+       {startup(run), costs(run), overheads(run), outcomes(run, Outcome::skipped, "Skipped.")})
+    items += more;
+  return items;
+}
+
+Html comparison_findings(const Comparison& comparison) {
+  constexpr std::size_t kShownRows = 10;
+  Html items = item(std::string(gate_headline(comparison.gate)) + ":", comparison.reason,
+                    comparison.gate != Gate::pass);
+  for (std::size_t i = 0; i < std::min(kShownRows, comparison.rows.size()); ++i) {
+    const auto& [verdict, gate, reason] = comparison.rows[i].judgement;
+    if (gate != Gate::pass)
+      items += item(std::string(verdict_name(verdict)) + ":",
+                    comparison.rows[i].name + ": " + reason, gate == Gate::fail);
+  }
+  for (const Difference& each : comparison.differences)
+    items += item("Differs.", difference_text(each));
+  for (const std::string& warning : comparison.warnings) items += item("Warning.", warning);
+  return items;
+}
+
+}  // namespace graphbench::report

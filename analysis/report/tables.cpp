@@ -1,0 +1,104 @@
+// A run's tables.
+#include <algorithm>
+#include <array>
+
+#include "analysis/compare/statistics.h"
+#include "analysis/failure_rate.h"
+#include "analysis/names.h"
+#include "analysis/output/lifecycle_text.h"
+#include "analysis/output/state_sheet.h"
+#include "analysis/report/sections.h"
+
+namespace graphbench::report {
+namespace {
+
+Html sheet_table(const StateSheet& sheet,
+                 const std::function<Html(const StateSheet::Line&, std::string_view)>& cell) {
+  if (sheet.lines.empty()) return {};
+  std::vector<HtmlRow> rows = {text_row({"Benchmark"})};
+  for (const std::string_view state : sheet.states) rows.front().push_back(html("{}", state));
+  for (const StateSheet::Line& line : sheet.lines) {
+    HtmlRow& row = rows.emplace_back(text_row({std::string(line.name)}));
+    for (const std::string_view state : sheet.states) row.push_back(cell(line, state));
+  }
+  return table(rows, "l");
+}
+
+Html overhead_cell(const StateSheet::Line& line, std::string_view state) {
+  constexpr std::array kShades = {1.1, 1.5, 3.0, 10.0};
+  const Series* series = line.find(state);
+  if (series == nullptr) return {};
+  const double multiple = line.overhead(state).value_or(1);
+  const auto shade =
+      std::ranges::count_if(kShades, [&](double least) { return multiple >= least; });
+  const bool failed_in_part =
+      series->count(Outcome::failed) > 0 && line.cell_text(state) != "failed";
+  return html(R"(<span class="heat h{}">{}{}</span>)", shade, line.cell_text(state),
+              failed_in_part ? " (some failed)" : "");
+}
+
+Html rate_cell(const StateSheet::Line& line, std::string_view state) {
+  const Series* series = line.find(state);
+  if (series == nullptr) return {};
+  const FailureRate rate = failure_rate(*series);
+  return rate.failed > 0 ? html("<b class=bad>{}</b>", rate_text(rate))
+                         : html("{}", rate_text(rate));
+}
+
+}  // namespace
+
+Html overhead_map(const Run& run) {
+  const StateSheet sheet = make_sheet(run, [](std::string_view name) {
+    return !is_lifecycle(name) && !profiler_state(name).empty();
+  });
+  if (sheet.states.size() < 2) return {};
+  return section("Profiler overhead",
+                 "Each median as a multiple of that with no profiler. The shades begin at 1.1, "
+                 "1.5, 3 and 10 times.",
+                 sheet_table(sheet, overhead_cell));
+}
+
+Html lifecycle_matrix(const Run& run) {
+  Html body = sheet_table(make_sheet(run, is_lifecycle), rate_cell);
+  Html advice;
+  for (const std::string& line : split(trimmed(lifecycle_advice(run)), '\n'))
+    advice += html("{}\n", line);
+  if (!advice.empty()) body += html("<pre>{}</pre>", advice);
+  return section("Lifecycle",
+                 "Failed trials, with the 95% interval of the failure rate. A case that never "
+                 "failed may still fail as often as its upper bound.",
+                 body);
+}
+
+Html all_rows(const Run& run) {
+  std::vector<HtmlRow> rows = {
+      text_row({"Benchmark", "Median", "Interval", "Slowest", "Samples", "Failed", "Message"})};
+  for (const Series& series : run.series) {
+    std::vector<std::string> cells = {series.name, "", "", ""};
+    if (const std::vector<double> times = series.real_times(); !times.empty()) {
+      const auto text = [&](double value) { return value_text(series.name, value); };
+      const MedianInterval time = median_interval(times);
+      cells = {series.name, text(time.median),
+               times.size() > 1 ? text(time.low) + " to " + text(time.high) : "",
+               text(std::ranges::max(times))};
+    }
+    const std::size_t failed = series.count(Outcome::failed);
+    cells.insert(cells.end(),
+                 {std::to_string(series.count(Outcome::measured)), std::to_string(failed),
+                  series.first_message(failed > 0 ? Outcome::failed : Outcome::skipped)});
+    rows.push_back(text_row(cells));
+  }
+  return section(
+      "All rows",
+      "The interval of a median is the 95% one from six samples on, and otherwise their range.",
+      folded(counted(run.series.size(), "row"), table(rows, "lrrrrrl")));
+}
+
+Html machine_facts(const Run& run) {
+  std::vector<HtmlRow> rows = {text_row({"Fact", "Value"})};
+  for (const auto& [key, value] : run.context) rows.push_back(text_row({key, value}));
+  return section("Machine", "As the run recorded it.",
+                 rows.size() > 1 ? table(rows, "ll") : Html());
+}
+
+}  // namespace graphbench::report

@@ -1,0 +1,76 @@
+#include <algorithm>
+#include <array>
+
+#include "analysis/compare/statistics.h"
+#include "analysis/names.h"
+#include "analysis/output/state_sheet.h"
+#include "analysis/report/sections.h"
+
+namespace graphbench::report {
+namespace {
+
+struct Bar {
+  std::string_view phase;
+  double begin = 0;
+  MedianInterval time;
+};
+
+std::vector<Bar> bars_of(const StateSheet& sheet, std::string_view state) {
+  constexpr std::array<std::string_view, 9> kPhases = {
+      "Process",    "LoadDriver",  "ProfilerAttach", "cuInit", "Context",
+      "ModuleLoad", "FirstKernel", "Runtime",        "Exit"};
+  std::vector<Bar> bars;
+  double elapsed = 0;
+  for (const std::string_view phase : kPhases) {
+    const auto line =
+        std::ranges::find(sheet.lines, fmt::format("Init/{}", phase), &StateSheet::Line::name);
+    const Series* series = line != sheet.lines.end() ? line->find(state) : nullptr;
+    if (series == nullptr || series->count(Outcome::measured) == 0) continue;
+    bars.push_back({phase, elapsed, median_interval(series->real_times())});
+    elapsed += bars.back().time.median;
+  }
+  return bars;
+}
+
+Html chart(std::string_view state, const std::vector<Bar>& bars, double longest) {
+  constexpr double kLeft = 105;
+  constexpr double kLength = 295;
+  constexpr std::size_t kLine = 24;
+  const auto x = [&](double time) { return kLeft + kLength * time / longest; };
+  Html shapes;
+  std::size_t y = 0;
+  for (const auto& [phase, begin, time] : bars) {
+    shapes += html(
+        R"(<text x="0" y="{}">{}</text><rect class="s0" x="{:.1f}" y="{}" width="{:.1f}" height="16"/>)",
+        y + 16, phase, x(begin), y + 4, std::max(1.0, x(time.median) - kLeft));
+    shapes += html(R"(<path class="ink" d="M{:.1f} {}H{:.1f}"/><text x="{:.1f}" y="{}">{}</text>)",
+                   x(begin + time.low), y + 12, x(begin + time.high), x(begin + time.high) + 6,
+                   y + 16, duration_text(time.median));
+    y += kLine;
+  }
+  return html(
+      R"(<figure><figcaption>profiler:{0}</figcaption><svg viewBox="0 0 460 {1}" role="img" aria-label="Start-up phases, profiler:{0}">{2}</svg></figure>)",
+      state, y + 4, shapes);
+}
+
+}  // namespace
+
+Html waterfall(const Run& run) {
+  const StateSheet sheet = make_sheet(run, is_init);
+  double longest = 1;
+  for (const std::string_view state : sheet.states) {
+    for (const Bar& bar : bars_of(sheet, state))
+      longest = std::max(longest, bar.begin + bar.time.high);
+  }
+  Html charts;
+  for (const std::string_view state : sheet.states) {
+    if (const std::vector<Bar> bars = bars_of(sheet, state); !bars.empty())
+      charts += chart(state, bars, longest);
+  }
+  return section("Start-up",
+                 "The median of each phase, laid end to end on one scale. The line at the end of a "
+                 "bar is the interval of its median.",
+                 charts.empty() ? charts : html("<div class=charts>{}</div>", charts));
+}
+
+}  // namespace graphbench::report

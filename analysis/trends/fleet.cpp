@@ -1,0 +1,212 @@
+#include "analysis/trends/fleet.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+
+#include "analysis/compare/rules.h"
+#include "analysis/text.h"
+#include "support/descriptive.h"
+
+namespace graphbench {
+namespace {
+
+using Status = Node::Status;
+
+constexpr std::size_t kFewestNodes = 3;
+/// The chance of any false outlier in a group whose spread is normal.
+constexpr double kLevel = 0.01;
+
+struct Member {
+  const RunDigest* digest;
+  Node* node;
+  bool has_been_compared = false;
+};
+
+std::string hardware_of(const Run& run) {
+  const std::string gpu = run.fact("gpu_name");
+  const std::string cpu = run.fact("cpu_model");
+  return fmt::format("{}{}, {}", gpu.empty() ? "unknown GPU" : gpu,
+                     run.fact("gpu_mig") == "enabled" ? " (MIG)" : "",
+                     cpu.empty() ? "unknown CPU" : cpu);
+}
+
+/// Healthy machines differ by 7% where the GPU sets the pace, and by up to 33% where the host does.
+/// A group that happens to be tight must not turn that into an alarm.
+double least_outlier(std::string_view name) {
+  constexpr std::array<std::string_view, 4> kDeviceBound = {
+      "Graph/RoundTrip", "Graph/DeviceTime", "Conditional/While", "Conditional/Unrolled"};
+  const bool is_device_bound = std::ranges::count(kDeviceBound, case_of(name)) > 0 &&
+                               size_of(name).value_or(Size{}).value >= 100 &&
+                               profiler_state(name) == kNoProfiler;
+  return is_device_bound ? 1.15 : kOtherGpuRatio;
+}
+
+void complain(Node& node, Status status, Node::Complaint complaint) {
+  node.status = std::min(node.status, status);
+  node.complaints.push_back(std::move(complaint));
+}
+
+void judge_own_outcomes(const Member& member, const Policy& policy) {
+  const RunDigest& digest = *member.digest;
+  if (!digest.run.is_complete()) {
+    complain(*member.node, digest.rows.empty() ? Status::failed : Status::not_judged,
+             {"", "the run is incomplete: " + digest.run.fact(kIncompleteReasonKey)});
+  }
+  for (const auto& [name, row] : digest.rows) {
+    if (row.failed == 0 || policy.known_failure(name)) continue;
+    complain(*member.node, Status::failed,
+             {name, fmt::format("{} of {} failed: {}", row.failed,
+                                counted(row.failed + row.measured, "sample"), row.message)});
+  }
+}
+
+/// The deviation of the logarithms, from their median distance to the centre.
+double robust_spread(std::vector<double> times, double centre) {
+  constexpr double kToDeviations = 1.4826;
+  for (double& time : times) time = std::abs(std::log(time / centre));
+  return kToDeviations * median(times);
+}
+
+void judge_row(const std::string& name, std::vector<Member>& group, const Policy& policy,
+               double deviations) {
+  std::vector<double> times;
+  std::vector<double> slowest;
+  for (const Member& member : group) {
+    const RowDigest* row = member.digest->find_timed(name);
+    if (row == nullptr) continue;
+    times.push_back(row->time.median);
+    slowest.push_back(row->slowest);
+  }
+  if (times.empty()) return;
+  const double centre = median(times);
+  const double usual_slowest = quantile(slowest, times.size() < kFewestNodes ? 0 : 0.5);
+  const double least = std::max(least_outlier(name), policy.ratio_limit(name, centre));
+  double limit = std::exp(deviations * robust_spread(times, centre));
+  // A few nodes say little of the spread, and one slow node widens it.
+  constexpr std::size_t kLargeGroup = 8;
+  if (times.size() < kLargeGroup) limit = std::min(limit, std::pow(least, 1.5));
+  const bool is_compared = times.size() >= kFewestNodes && can_regress(name);
+
+  for (Member& member : group) {
+    const RowDigest* row = member.digest->find_timed(name);
+    if (row == nullptr) {
+      if (member.digest->find(name) == nullptr && 2 * times.size() > group.size()) {
+        complain(*member.node, Status::failed,
+                 {name, "absent or skipped, although most of its group measured it"});
+      }
+      continue;
+    }
+    member.has_been_compared |= is_compared;
+    const double ratio = row->time.median / centre;
+    if (is_compared && ratio > limit && row->time.low / centre > least) {
+      complain(*member.node, Status::outlier,
+               {name,
+                fmt::format("{} against the group's {}: {}", value_text(name, row->time.median),
+                            value_text(name, centre), change_text(ratio, is_bytes(name))),
+                ratio});
+    } else if (can_stall(name) && is_stall(row->slowest, usual_slowest)) {
+      complain(*member.node, Status::outlier,
+               {name,
+                fmt::format("stalls for up to {}, against the group's {}",
+                            duration_text(row->slowest), duration_text(usual_slowest)),
+                row->slowest / usual_slowest});
+    }
+  }
+}
+
+/// The values that more than half of the group share, counting absence as a value.
+Run usual_setup(const std::vector<Member>& group) {
+  std::map<std::string, std::map<std::string, std::size_t>> counts;
+  for (const Member& member : group) {
+    for (const auto& [key, value] : member.digest->run.context) ++counts[key][value];
+  }
+  Run usual;
+  for (const auto& [key, values] : counts) {
+    std::size_t present = 0;
+    for (const auto& [value, count] : values) {
+      present += count;
+      if (2 * count > group.size()) usual.context[key] = value;
+    }
+    if (2 * present < group.size()) usual.context[key] = "";
+  }
+  return usual;
+}
+
+void judge_group(std::vector<Member>& group, const Policy& policy) {
+  std::set<std::string> names;
+  for (const Member& member : group) {
+    judge_own_outcomes(member, policy);
+    for (const auto& [name, row] : member.digest->rows) names.insert(name);
+  }
+  constexpr double kNormal = 1e6;
+  const double deviations =
+      critical_value(kLevel / static_cast<double>(group.size() * (names.size() + 1)), kNormal);
+  for (const std::string& name : names) judge_row(name, group, policy, deviations);
+
+  const Run usual = usual_setup(group);
+  for (const Member& member : group) {
+    Node& node = *member.node;
+    if (!member.has_been_compared && node.status == Status::healthy) {
+      complain(
+          node, Status::not_judged,
+          {"", fmt::format("fewer than {} nodes with this hardware have its times", kFewestNodes)});
+    }
+    if (node.status == Status::healthy) continue;
+    std::ranges::stable_sort(node.complaints, std::greater(), [](const Node::Complaint& each) {
+      return each.ratio.value_or(INFINITY);
+    });
+    node.differences = find_differences(usual, member.digest->run);
+    std::erase_if(node.differences, [&](const Difference& each) {
+      return !usual.context.contains(each.key) || each.key == "host_name" ||
+             each.key == "gpu_uuid" || each.key == "gpu_pci_address";
+    });
+  }
+}
+
+std::pair<Gate, std::string> conclusion(const std::vector<Node>& nodes) {
+  if (nodes.empty()) return {Gate::cannot_judge, "there is no run to judge"};
+  const auto count = [&](Status status) {
+    return std::ranges::count(nodes, status, &Node::status);
+  };
+  const std::string tally =
+      fmt::format("{} failed, {}, {} not judged, {} healthy", count(Status::failed),
+                  counted(count(Status::outlier), "outlier"), count(Status::not_judged),
+                  count(Status::healthy));
+  if (count(Status::failed) + count(Status::outlier) > 0) return {Gate::fail, tally};
+  return {count(Status::not_judged) > 0 ? Gate::cannot_judge : Gate::pass, tally};
+}
+
+}  // namespace
+
+Fleet judge_fleet(const std::vector<RunDigest>& runs, const Policy& policy) {
+  Fleet fleet;
+  fleet.nodes.reserve(runs.size());  // the members point into it
+  std::map<std::string, std::vector<Member>> by_hardware;
+  for (const RunDigest& digest : runs) {
+    Node& node = fleet.nodes.emplace_back(
+        Node{digest.name, digest.run.fact("host_name"), digest.run.fact("gpu_uuid")});
+    by_hardware[hardware_of(digest.run)].push_back({&digest, &node});
+  }
+  for (auto& [hardware, members] : by_hardware) {
+    for (const Member& member : members) member.node->group = fleet.groups.size();
+    fleet.groups.push_back({hardware, members.size()});
+    judge_group(members, policy);
+  }
+  std::ranges::stable_sort(fleet.nodes, {}, [](const Node& node) {
+    return std::pair(node.status,
+                     node.complaints.empty() ? 0 : -node.complaints.front().ratio.value_or(0));
+  });
+  std::tie(fleet.gate, fleet.reason) = conclusion(fleet.nodes);
+  return fleet;
+}
+
+std::string_view status_name(Status status) {
+  constexpr std::array<std::string_view, 4> kNames = {"failed", "outlier", "not_judged", "healthy"};
+  return kNames.at(static_cast<std::size_t>(status));
+}
+
+}  // namespace graphbench

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "analysis/compare/differences.h"
+#include "analysis/compare/policy.h"
+#include "analysis/compare/verdict.h"
+#include "analysis/trends/digest.h"
+
+namespace graphbench {
+
+/// One file of a fleet.
+struct Node {
+  /// Worst first.
+  enum class Status { failed, outlier, not_judged, healthy };
+  struct Complaint {
+    /// A row's name, or empty if it is about the whole run.
+    std::string name;
+    std::string reason;
+    /// To the group's median.
+    std::optional<double> ratio;
+  };
+
+  std::string file;
+  std::string host;
+  std::string gpu;
+  std::size_t group = 0;
+  Status status = Status::healthy;
+  /// Worst first.
+  std::vector<Complaint> complaints;
+  /// For a node that is not healthy: where its set-up is not that of most of its group.
+  std::vector<Difference> differences;
+};
+
+struct Group {
+  /// The GPU and CPU that its nodes share.
+  std::string hardware;
+  std::size_t nodes = 0;
+};
+
+struct Fleet {
+  Gate gate = Gate::pass;
+  std::string reason;
+  std::vector<Group> groups;
+  /// Worst first.
+  std::vector<Node> nodes;
+};
+
+Fleet judge_fleet(const std::vector<RunDigest>& runs, const Policy& policy);
+
+std::string_view status_name(Node::Status status);
+
+}  // namespace graphbench

@@ -1,0 +1,47 @@
+# A tree that can be moved, and that needs only the C library and the NVIDIA driver.
+set(private_libraries lib/graphbench)
+set(programs graphbench graphbench-probe)
+if(GRAPHBENCH_CUDA)
+  list(APPEND programs graphbench-worker graphbench-inject)
+endif()
+set_target_properties(${programs} PROPERTIES INSTALL_RPATH $ORIGIN/../${private_libraries})
+install(TARGETS ${programs} RUNTIME_DEPENDENCY_SET needed
+  RUNTIME DESTINATION bin LIBRARY DESTINATION bin)
+
+if(GRAPHBENCH_CUDA)
+  set_target_properties(graphbench_api PROPERTIES INSTALL_RPATH $ORIGIN)
+  install(TARGETS graphbench_api EXPORT graphbench LIBRARY DESTINATION ${private_libraries})
+  install(FILES bench/api/graphbench.h DESTINATION include)
+  install(EXPORT graphbench NAMESPACE graphbench:: FILE graphbench-config.cmake
+    DESTINATION lib/cmake/graphbench)
+  include(CMakePackageConfigHelpers)
+  write_basic_package_version_file(graphbench-config-version.cmake COMPATIBILITY AnyNewerVersion)
+  install(FILES ${PROJECT_BINARY_DIR}/graphbench-config-version.cmake
+    DESTINATION lib/cmake/graphbench)
+  if(GRAPHBENCH_CUPTI_LIBRARY)
+    file(REAL_PATH ${GRAPHBENCH_CUPTI_LIBRARY} cupti_file)
+    install(PROGRAMS ${cupti_file} DESTINATION ${private_libraries}
+      RENAME libcupti.so.${CUDAToolkit_VERSION_MAJOR})
+  else()
+    install(CODE [[message(WARNING "The toolkit has no CUPTI library, so none is bundled.")]])
+  endif()
+endif()
+
+# The system's own C++ library stays out: a copy would hide a newer one from users' workers.
+install(RUNTIME_DEPENDENCY_SET needed DESTINATION ${private_libraries}
+  PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread)\\.so"
+  POST_EXCLUDE_REGEXES "^(/usr)?/lib.*/lib(stdc\\+\\+|gcc_s)\\.so")
+
+install(PROGRAMS analysis/ci/graphbench-ci DESTINATION bin)
+install(PROGRAMS analysis/ci/fleet.sbatch DESTINATION share/graphbench)
+install(DIRECTORY examples DESTINATION share/graphbench)
+install(FILES LICENSE NOTICE README.md DESTINATION share/doc/graphbench)
+install(DIRECTORY docs DESTINATION share/doc/graphbench)
+
+set(flavour analysis)
+if(GRAPHBENCH_CUDA)
+  set(flavour cuda${CUDAToolkit_VERSION_MAJOR}.${CUDAToolkit_VERSION_MINOR})
+endif()
+set(CPACK_GENERATOR TGZ)
+set(CPACK_PACKAGE_FILE_NAME graphbench-${PROJECT_VERSION}-${flavour}-${CMAKE_SYSTEM_PROCESSOR})
+include(CPack)

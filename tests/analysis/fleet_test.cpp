@@ -1,0 +1,95 @@
+#include <fmt/format.h>
+
+#include "tests/harness/results.h"
+#include "tests/harness/trend_trials.h"
+
+namespace graphbench::test {
+namespace {
+
+const std::string kOnDevice = "Conditional/While/trips:100/profiler:none";
+const std::string kOnHost = "Graph/Instantiate/shape:chain/nodes:100/profiler:none";
+
+RunDigest node(const std::string& name, double device_ns, double host_ns, Context context = {}) {
+  context.insert({{"gpu_name", "H200"}, {"kernel_module", "580"}, {"host_name", name}});
+  return make_digest(name,
+                     our_run({steady(kOnDevice, device_ns), steady(kOnHost, host_ns)}, context));
+}
+
+std::vector<RunDigest> like_nodes(int count) {
+  std::vector<RunDigest> nodes;
+  nodes.reserve(count);
+  for (int i = 0; i < count; ++i)
+    nodes.push_back(node(fmt::format("n{}", i), 100 + i % 2, 100 + i % 3));
+  return nodes;
+}
+
+/// The nodes that are not healthy, such as "odd outlier".
+std::vector<std::string> named(std::vector<RunDigest> nodes,
+                               const std::vector<RunDigest>& more = {}) {
+  nodes.insert(nodes.end(), more.begin(), more.end());
+  std::vector<std::string> texts;
+  for (const Node& each : judge_fleet(nodes, {}).nodes) {
+    if (each.status != Node::Status::healthy)
+      texts.push_back(fmt::format("{} {}", each.file, status_name(each.status)));
+  }
+  return texts;
+}
+
+TEST(Fleet, WhatHealthyMachinesDifferByIsNoOutlierEvenInATightGroup) {
+  for (const int count : {2, 5, 200}) {
+    EXPECT_THAT(named(like_nodes(count), {node("odd", 108, 135)}), IsEmpty());
+    EXPECT_THAT(named(like_nodes(count), {node("odd", 125, 100)}), ElementsAre("odd outlier"));
+    EXPECT_THAT(named(like_nodes(count), {node("odd", 100, 200)}), ElementsAre("odd outlier"));
+    EXPECT_THAT(named(like_nodes(count), {node("fast", 50, 50)}), IsEmpty());
+  }
+}
+
+TEST(Fleet, AWideGroupRaisesTheBar) {
+  std::vector<RunDigest> wide;
+  wide.reserve(30);
+  for (int i = 0; i < 30; ++i) wide.push_back(node("n", 100 + 2 * i, 100));
+  EXPECT_THAT(named(wide), IsEmpty());
+  EXPECT_THAT(named(wide, {node("odd", 400, 100)}), ElementsAre("odd outlier"));
+}
+
+TEST(Fleet, OtherHardwareIsAGroupOfItsOwn) {
+  const RunDigest older = node("old", 300, 300, {{"gpu_name", "A100"}});
+  EXPECT_THAT(named(like_nodes(5), {older, older, older}), IsEmpty());
+  EXPECT_THAT(named(like_nodes(5), {older}), ElementsAre("old not_judged"));
+  EXPECT_EQ(judge_fleet({older}, {}).gate, Gate::cannot_judge);
+}
+
+TEST(Fleet, AnOutlierComesWithWhatSetsItApart) {
+  std::vector<RunDigest> nodes = like_nodes(5);
+  nodes.push_back(node("odd", 200, 100, {{"kernel_module", "570"}, {"env_CUDA_X", "1"}}));
+  const Node worst = judge_fleet(nodes, {}).nodes.front();
+  ASSERT_EQ(worst.differences.size(), 2);
+  EXPECT_EQ(worst.differences[0].key, "env_CUDA_X");
+  EXPECT_EQ(worst.differences[1].base, "580");
+  EXPECT_EQ(worst.complaints.at(0).name, kOnDevice);
+}
+
+TEST(Fleet, NamesFailedAndStallingNodes) {
+  const Context gpu = {{"gpu_name", "H200"}};
+  Series stalling = steady(kOnHost, 100);
+  stalling.samples[0].real_ns = 80e9;
+  EXPECT_THAT(
+      named(like_nodes(9),
+            {make_digest(
+                 "crash",
+                 our_run({steady(kOnDevice, 100), with_failures(steady(kOnHost, 100), 1)}, gpu)),
+             make_digest("lost", our_run({steady(kOnDevice, 100), skipped(kOnHost)}, gpu)),
+             make_digest("dead", our_run({}, {{kCompleteKey, "false"}})),
+             make_digest("stall", our_run({steady(kOnDevice, 100), stalling}, gpu)),
+             node("cut", 100, 100, {{kCompleteKey, "false"}})}),
+      ElementsAre("crash failed", "lost failed", "dead failed", "stall outlier", "cut not_judged"));
+}
+
+TEST(Fleet, TwoRealHealthyMachinesRaiseNoAlarm) {
+  EXPECT_EQ(fleet_alarm_rate(Noise("steady.csv"), Noise("steady_other_h200.csv"),
+                             {.runs = 12, .count = 50}),
+            0);
+}
+
+}  // namespace
+}  // namespace graphbench::test

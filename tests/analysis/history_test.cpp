@@ -1,0 +1,142 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "tests/harness/results.h"
+#include "tests/harness/trend_trials.h"
+
+namespace graphbench::test {
+namespace {
+
+const std::string kRow = "Graph/A/profiler:none";
+
+/// Twelve runs a day apart, given out of order.
+History history_of(const std::function<Series(int day, Context& context)>& row_on,
+                   const Policy& policy = {}) {
+  std::vector<RunDigest> runs;
+  for (int day = 11; day >= 0; --day) {
+    Context context = {{"date", fmt::format("2026-01-{:02}", day + 1)}, {"gpu_uuid", "one"}};
+    const Series row = row_on(day, context);
+    runs.push_back(
+        make_digest(fmt::format("day{}", day), our_run({row, steady("Graph/B", 50)}, context)));
+  }
+  return judge_history(std::move(runs), policy);
+}
+
+History history_of_times(const std::function<double(int day)>& time_on) {
+  return history_of([&](int day, Context& /*context*/) {
+    return steady(kRow, time_on(day) * (1 + 0.003 * (day % 3)));
+  });
+}
+
+/// Such as "regressed step 5-6".
+std::vector<std::string> changes(const History& history) {
+  std::vector<std::string> texts;
+  for (const Change& change : history.changes) {
+    texts.push_back(fmt::format("{} {} {}-{}", verdict_name(change.judgement.verdict),
+                                kind_name(change.kind), change.from, change.to));
+  }
+  return texts;
+}
+
+TEST(History, TiesAStepToWhatChangedThen) {
+  const History history = history_of([](int day, Context& context) {
+    context["os_kernel"] = day < 3 ? "6.1" : "6.2";
+    context["kernel_module"] = day < 7 ? "580" : "590";
+    return steady(kRow, day < 7 ? 100 : 112);
+  });
+  ASSERT_THAT(changes(history), ElementsAre("regressed step 6-7"));
+  EXPECT_EQ(history.gate, Gate::fail);
+  EXPECT_NEAR(*history.changes[0].after_ns, 112, 0.01);
+  ASSERT_EQ(history.changes[0].differences.size(), 1);
+  EXPECT_EQ(difference_text(history.changes[0].differences[0]),
+            "kernel_module: '580' became '590'");
+}
+
+TEST(History, CatchesACreepThatNoNeighboursShow) {
+  EXPECT_THAT(changes(history_of_times([](int day) { return 100 * std::pow(1.012, day); })),
+              ElementsAre("regressed creep 0-11"));
+  const auto stairs = [](int day) { return 100 + 4 * std::floor(day / 4.0); };
+  EXPECT_EQ(history_of_times(stairs).gate, Gate::fail);
+  EXPECT_THAT(changes(history_of_times([](int day) { return 100 + 0.3 * day; })), IsEmpty());
+}
+
+TEST(History, OnlyASlowdownThatLastsFails) {
+  const History undone = history_of_times([](int day) { return day >= 3 && day < 7 ? 150 : 100; });
+  EXPECT_THAT(changes(undone), ElementsAre("fixed step 2-3", "improved step 6-7"));
+  EXPECT_EQ(undone.gate, Gate::pass);
+  EXPECT_THAT(changes(history_of_times([](int day) { return day == 5 ? 300 : 100; })), IsEmpty());
+  EXPECT_THAT(changes(history_of_times([](int day) { return day == 11 ? 130 : 100; })),
+              ElementsAre("regressed step 10-11"));
+}
+
+TEST(History, ASlowerHostOrAnotherGpuCannotBeJudged) {
+  const auto on_host = [](double time) {
+    return history_of([=](int day, Context& /*context*/) {
+             return with_control(steady(kRow, day < 6 ? 100 : time), day < 6 ? 50 : 55);
+           })
+        .gate;
+  };
+  EXPECT_EQ(on_host(120), Gate::cannot_judge);
+  EXPECT_EQ(on_host(140), Gate::fail);
+  const auto on_gpu = [](double time) {
+    return history_of([=](int day, Context& context) {
+             if (day >= 6) context["gpu_uuid"] = "two";
+             return steady(kRow, day < 6 ? 100 : time);
+           })
+        .gate;
+  };
+  EXPECT_EQ(on_gpu(130), Gate::cannot_judge);
+  EXPECT_EQ(on_gpu(160), Gate::fail);
+}
+
+TEST(History, FindsNewFailuresLostRowsAndStalls) {
+  const auto fails_on = [](const std::set<int>& days) {
+    return changes(history_of([=](int day, Context& /*context*/) {
+      return with_failures(steady(kRow, 100), days.contains(day) ? 2 : 0);
+    }));
+  };
+  EXPECT_THAT(fails_on({10, 11}), ElementsAre("failed failure 9-10"));
+  EXPECT_THAT(fails_on({4, 11}), IsEmpty());
+  EXPECT_THAT(changes(history_of([](int day, Context& /*context*/) {
+                return day < 9 ? steady(kRow, 100) : skipped(kRow);
+              })),
+              ElementsAre("missing absence 8-9"));
+  EXPECT_THAT(changes(history_of([](int day, Context& /*context*/) {
+                Series series = steady(kRow, 1e8);
+                if (day >= 10) series.samples[3].real_ns = 80e9;
+                return series;
+              })),
+              ElementsAre("regressed stall 9-10"));
+}
+
+TEST(History, TooFewRunsOrAnIncompleteLatestOneCannotBeJudged) {
+  const RunDigest run = make_digest("", our_run({steady(kRow, 100)}));
+  EXPECT_EQ(judge_history({}, {}).gate, Gate::cannot_judge);
+  EXPECT_EQ(judge_history({run, run}, {}).gate, Gate::cannot_judge);
+  EXPECT_EQ(judge_history({run, run, run}, {}).gate, Gate::pass);
+  EXPECT_EQ(
+      judge_history(
+          {run, run, make_digest("", our_run({steady(kRow, 100)}, {{kCompleteKey, "false"}}))}, {})
+          .gate,
+      Gate::cannot_judge);
+}
+
+TEST(History, FindsNothingInRealNoise) {
+  for (const char* file : {"steady.csv", "init.csv"}) {
+    for (const std::size_t samples : {4, 5, 8, 10}) {
+      std::vector<RunDigest> runs;
+      add_blocks(Noise(file), samples, runs);
+      EXPECT_THAT(changes(judge_history(runs, {})), IsEmpty()) << file << " in runs of " << samples;
+    }
+  }
+  const Noise noise("steady.csv");
+  EXPECT_LE(history_alarm_rate(noise, {.count = 100}), 0.01);
+  std::vector<RunDigest> drifting;
+  add_blocks(Noise("steady_two_minutes_earlier.csv"), 6, drifting);
+  add_blocks(noise, 6, drifting);
+  EXPECT_NE(judge_history(drifting, {}).gate, Gate::fail);
+}
+
+}  // namespace
+}  // namespace graphbench::test

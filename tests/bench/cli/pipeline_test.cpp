@@ -1,0 +1,107 @@
+// history, fleet and the CI script, on runs of the scripted worker.
+#include <sys/utsname.h>
+
+#include "tests/harness/results.h"
+
+namespace graphbench::test {
+namespace {
+
+class Pipeline : public RunTest {
+ protected:
+  void measure(const std::string& file, const std::string& script, const Arguments& flags = {},
+               Environment more = {}) {
+    std::filesystem::create_directories(scratch.path("runs"));
+    more.merge(variables(script));
+    const Arguments arguments = {kGraphbench, kUseScriptedWorker, "--profilers=none",
+                                 "--benchmark_repetitions=2",
+                                 "--benchmark_out=" + scratch.path("runs/" + file)};
+    EXPECT_NE(run_program(arguments + flags, more).status, 2);
+  }
+
+  Finished judge(const char* command, const Arguments& flags = {}) {
+    return run_program(Arguments{kGraphbench, command, scratch.path("runs")} + flags);
+  }
+
+  int ci(const char* action, const std::string& script = "", const Arguments& options = {},
+         const char* device = "--device=0") {
+    Arguments arguments =
+        Arguments{GRAPHBENCH_SOURCE "/analysis/ci/graphbench-ci", action,
+                  "--baselines=" + scratch.path("base lines"), "--out=" + scratch.path("out")} +
+        options;
+    if (arguments[1] == "check")
+      arguments = arguments + Arguments{"--", kUseScriptedWorker, "--profilers=none",
+                                        "--benchmark_repetitions=5", device};
+    Environment environment = variables(script);
+    environment.insert(
+        {{"GRAPHBENCH", kGraphbench}, {"GITHUB_STEP_SUMMARY", scratch.path("step.md")}});
+    return run_program(arguments, environment).status;
+  }
+};
+
+TEST_F(Pipeline, HistoryNamesTheStepAndItsSetUp) {
+  for (int day = 0; day < 8; ++day) {
+    measure(std::to_string(day) + ".json", day < 4 ? "" : "Graph/B=return:150",
+            {day < 4 ? "--env=CUDA_X=a" : "--env=CUDA_X=b"});
+  }
+  const Finished finished = judge("history");
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_THAT(finished.out, AllOf(HasSubstr("meanwhile: env_CUDA_X: 'a' became 'b'"),
+                                  HasSubstr("Graph/B"), Not(HasSubstr("Graph/A"))));
+  EXPECT_EQ(Json::parse(judge("history", {"--format=json"}).out).at("changes").at(0).at("to"),
+            "4.json");
+  EXPECT_EQ(judge("history", {"--benchmark_filter=Graph/A"}).status, 0);
+  EXPECT_EQ(judge("history", {"--benchmark_filter=Nothing"}).status, 2);
+  EXPECT_EQ(judge("history", {"--since=2999-01-01"}).status, 3);
+  EXPECT_EQ(judge("history", {"--since=yesterday"}).status, 2);
+}
+
+TEST_F(Pipeline, FleetNamesNodesByTheirPlaceholdersAndOneBadFileHidesNothing) {
+  for (const char* device : {"--device=0", "--device=1", "--device=2"})
+    measure("{host}-{device}.json", "", {device});
+  EXPECT_EQ(judge("fleet").status, 0);
+  measure("{host}-{device}.json", "Graph/A=return:300", {"--device=1"},
+          {{"CUDA_VISIBLE_DEVICES", "6,7"}});
+  utsname system{};
+  ASSERT_EQ(uname(&system), 0);
+  const std::string outlier = std::string(system.nodename) + "-7.json";
+  const Finished finished = judge("fleet", {"--format=json"});
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_EQ(Json::parse(finished.out).at("nodes").at(0).at("file"), outlier);
+
+  scratch.write("runs/cut.json", "{\"context\":");
+  const Finished with_bad_file = judge("fleet");
+  EXPECT_EQ(with_bad_file.status, 2);
+  EXPECT_THAT(with_bad_file.out, HasSubstr("outlier: " + outlier));
+  EXPECT_THAT(with_bad_file.err, HasSubstr("cut.json"));
+}
+
+TEST_F(Pipeline, TheCiScriptGatesOnTheBaselineOfThisGpu) {
+  EXPECT_EQ(ci("accept"), 2);
+  EXPECT_EQ(ci("check"), 3);
+  EXPECT_THAT(scratch.read("out/junit.xml"), HasSubstr("no baseline"));
+  ASSERT_EQ(ci("accept"), 0);
+  EXPECT_EQ(ci("check"), 0);
+  EXPECT_EQ(ci("check", "", {}, "--device=1"), 3);
+
+  EXPECT_EQ(ci("check", "Graph/B=return:150"), 1);
+  EXPECT_THAT(scratch.read("out/summary.md"), HasSubstr("FAIL"));
+  EXPECT_THAT(scratch.read("step.md"), HasSubstr("Graph/B"));
+  EXPECT_THAT(scratch.read("out/junit.xml"), HasSubstr("<failure"));
+  EXPECT_THAT(scratch.read("out/report.html"), HasSubstr("regressed"));
+  ASSERT_EQ(ci("accept"), 0);
+  EXPECT_EQ(ci("check", "Graph/B=return:150"), 0);
+}
+
+TEST_F(Pipeline, TheCiScriptAcceptsNoBadRunAndLeavesNoStaleVerdict) {
+  EXPECT_EQ(ci("check", "Graph/A=segv"), 1);
+  EXPECT_EQ(ci("accept"), 2);
+  EXPECT_EQ(ci("accept", "", {"--force"}), 0);
+  EXPECT_EQ(ci("check", "Graph/A=segv"), 0);
+  EXPECT_EQ(ci("check", "", {"--policy=absent.json"}), 2);
+  EXPECT_EQ(ci("check", "start=return:1"), 4);
+  EXPECT_THAT(scratch.read("out/summary.md"), HasSubstr("status 4"));
+  EXPECT_EQ(ci("accept", "", {"--force"}), 2);
+}
+
+}  // namespace
+}  // namespace graphbench::test

@@ -1,0 +1,64 @@
+// An installation, moved to another folder and used from there.
+#include "tests/harness/results.h"
+
+namespace graphbench::test {
+namespace {
+
+class Installed : public RunTest {
+ protected:
+  void SetUp() override {
+    cmake({"--install", GRAPHBENCH_BUILD, "--prefix", scratch.path("first")});
+    std::filesystem::rename(scratch.path("first"), prefix.path() / "moved");
+  }
+
+  static void cmake(const Arguments& arguments) {
+    const Finished finished = run_program(Arguments{GRAPHBENCH_CMAKE} + arguments);
+    ASSERT_EQ(finished.status, 0) << finished.out << finished.err;
+  }
+
+  [[nodiscard]] std::string path(const std::string& name) const {
+    return prefix.path() / "moved" / name;
+  }
+
+  // nvcc cannot build where a path has a quote in it, as those of `scratch` have.
+  TemporaryFolder prefix{"graphbench"};
+};
+
+TEST_F(Installed, RunsWithItsOwnLibraries) {
+  const Finished finished = run_program(
+      {path("bin/graphbench"), kUseFakeDriver, "--benchmark_filter=Init/cuInit", "--profilers=none",
+       "--benchmark_repetitions=1", "--benchmark_out=" + scratch.path("results.json")});
+  ASSERT_EQ(finished.status, 0) << finished.err;
+  EXPECT_EQ(context("executable"), path("bin/graphbench-worker"));
+  EXPECT_EQ(context("gpu_probe"), "ok");
+  EXPECT_EQ(run_program({path("bin/graphbench"), "doctor", kUseFakeDriver, kUseFakeCupti, "--",
+                         GRAPHBENCH_FAKES "/fake_program"})
+                .status,
+            0);
+
+  const Finished loader =
+      run_program({path("bin/graphbench-worker"), "--supervised", "--catalogue"},
+                  {{"LD_TRACE_LOADED_OBJECTS", "1"}});
+  EXPECT_THAT(loader.out, AllOf(Not(HasSubstr(GRAPHBENCH_BUILD)), Not(HasSubstr("not found"))));
+}
+
+TEST_F(Installed, GivesAUsersOwnGraphEveryStateAndTheBundledCupti) {
+  const std::string build = prefix.path() / "build";
+  cmake({"-S", path("share/graphbench/examples/own_graph"), "-B", build,
+         "-DCMAKE_PREFIX_PATH=" + path(""), "-DCMAKE_CUDA_COMPILER=" GRAPHBENCH_NVCC});
+  cmake({"--build", build});
+  const Finished listing = run_program({path("bin/graphbench"), "--worker=" + build + "/own_graph",
+                                        "--profilers=all", "--benchmark_list_tests"});
+  for (const std::string state :
+       {"none", "cupti-finalized", "cupti-late", "nsys-node", "sanitizer"}) {
+    EXPECT_THAT(listing.out, HasSubstr("Mine/ThreeSteps/profiler:" + state + "\n")) << listing.err;
+  }
+  for (const std::string& worker : {build + "/own_graph", path("bin/graphbench-worker")}) {
+    const Finished events = run_program(
+        {"/bin/sh", "-c", R"("$0" --supervised --catalogue --profiler=cupti-kernel 3>&1)", worker});
+    EXPECT_THAT(events.out, HasSubstr(path("lib/graphbench/libcupti.so")));
+  }
+}
+
+}  // namespace
+}  // namespace graphbench::test
