@@ -4,12 +4,15 @@ set(programs graphbench graphbench-probe)
 if(GRAPHBENCH_CUDA)
   list(APPEND programs graphbench-worker graphbench-inject)
 endif()
-set_target_properties(${programs} PROPERTIES INSTALL_RPATH $ORIGIN/../${private_libraries})
+# Changing the path at installation would pad it, in the build, with entries that mean "./".
+set(one_search_path BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(${programs} PROPERTIES
+  INSTALL_RPATH $ORIGIN/../${private_libraries} ${one_search_path})
 install(TARGETS ${programs} RUNTIME_DEPENDENCY_SET needed
   RUNTIME DESTINATION bin LIBRARY DESTINATION bin)
 
 if(GRAPHBENCH_CUDA)
-  set_target_properties(graphbench_api PROPERTIES INSTALL_RPATH $ORIGIN)
+  set_target_properties(graphbench_api PROPERTIES INSTALL_RPATH $ORIGIN ${one_search_path})
   install(TARGETS graphbench_api EXPORT graphbench LIBRARY DESTINATION ${private_libraries})
   install(FILES bench/api/graphbench.h DESTINATION include)
   install(EXPORT graphbench NAMESPACE graphbench:: FILE graphbench-config.cmake

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/compare/statistics.h"
 #include "analysis/names.h"
 #include "analysis/text.h"
 
@@ -22,6 +23,13 @@ std::optional<double> StateSheet::Line::overhead(std::string_view state) const {
   const std::optional<double> time = profiled->median_time();
   const double base = unprofiled->median_time().value_or(0);
   return time && base > 0 ? std::optional(*time / base) : std::nullopt;
+}
+
+std::optional<double> StateSheet::Line::sure_overhead(std::string_view state) const {
+  const std::optional<double> multiple = overhead(state);
+  const bool is_sure = multiple && median_interval(find(state)->real_times()).low >
+                                       median_interval(find(kNoProfiler)->real_times()).high;
+  return is_sure ? multiple : std::nullopt;
 }
 
 std::string StateSheet::Line::cell_text(std::string_view state) const {

@@ -18,6 +18,8 @@ struct StateSheet {
     [[nodiscard]] const Series* find(std::string_view state) const;
     /// The median in this state over that with no profiler, if both were measured.
     [[nodiscard]] std::optional<double> overhead(std::string_view state) const;
+    /// The same, but only if the intervals of the two medians leave no doubt that it is above 1.
+    [[nodiscard]] std::optional<double> sure_overhead(std::string_view state) const;
     /// "failed", "survived", a multiple of `none`, a time, or nothing.
     [[nodiscard]] std::string cell_text(std::string_view state) const;
   };

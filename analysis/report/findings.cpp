@@ -84,11 +84,11 @@ Html overheads(const Run& run) {
   Html items;
   for (const std::string_view state : sheet.states) {
     const auto worst = std::ranges::max_element(sheet.lines, {}, [&](const StateSheet::Line& line) {
-      return line.overhead(state).value_or(0);
+      return line.sure_overhead(state).value_or(0);
     });
-    if (const std::optional<double> multiple = worst->overhead(state)) {
+    if (const std::optional<double> multiple = worst->sure_overhead(state)) {
       items += item(std::string(state) + ".",
-                    fmt::format("The largest ratio to no profiler is {}, in {}.",
+                    fmt::format("Up to {} times as slow as with no profiler, in {}.",
                                 short_number(*multiple), worst->name));
     }
   }

@@ -42,9 +42,8 @@ std::vector<Chart> make_charts(const Run& run) {
     const std::string variant(without_state(without_size(series.name)));
     const bool by_state = states.size() > 1;
     const std::string title = by_state ? variant : std::string(case_of(variant));
-    const std::string label = by_state || variant == title
-                                  ? std::string(profiler_state(series.name))
-                                  : variant.substr(title.size() + 1);
+    std::string label = variant == title ? "plain" : variant.substr(title.size() + 1);
+    if (by_state) label = profiler_state(series.name);
     Chart& chart = find_or_add(charts, title, &Chart::title);
     if (!chart.axis.empty() && chart.axis != size->axis) continue;
     chart.axis = size->axis;

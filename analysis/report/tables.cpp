@@ -28,7 +28,7 @@ Html overhead_cell(const StateSheet::Line& line, std::string_view state) {
   constexpr std::array kShades = {1.1, 1.5, 3.0, 10.0};
   const Series* series = line.find(state);
   if (series == nullptr) return {};
-  const double multiple = line.overhead(state).value_or(1);
+  const double multiple = line.sure_overhead(state).value_or(1);
   const auto shade =
       std::ranges::count_if(kShades, [&](double least) { return multiple >= least; });
   const bool failed_in_part =
@@ -54,7 +54,8 @@ Html overhead_map(const Run& run) {
   if (sheet.states.size() < 2) return {};
   return section("Profiler overhead",
                  "Each median as a multiple of that with no profiler. The shades begin at 1.1, "
-                 "1.5, 3 and 10 times.",
+                 "1.5, 3 and 10 times. A cell is shaded only if its interval lies above that with "
+                 "no profiler.",
                  sheet_table(sheet, overhead_cell));
 }
 

@@ -74,17 +74,21 @@ double robust_spread(std::vector<double> times, double centre) {
 void judge_row(const std::string& name, std::vector<Member>& group, const Policy& policy,
                double deviations) {
   std::vector<double> times;
+  std::vector<double> highs;
   std::vector<double> slowest;
   for (const Member& member : group) {
     const RowDigest* row = member.digest->find_timed(name);
     if (row == nullptr) continue;
     times.push_back(row->time.median);
+    highs.push_back(row->time.high);
     slowest.push_back(row->slowest);
   }
   if (times.empty()) return;
   const double centre = median(times);
   const double usual_slowest = quantile(slowest, times.size() < kFewestNodes ? 0 : 0.5);
   const double least = std::max(least_outlier(name), policy.ratio_limit(name, centre));
+  // Some rows have a slow mode, which most nodes show now and then and a healthy one may stay in.
+  const double least_time = std::max(centre * least, median(highs) * std::sqrt(least));
   double limit = std::exp(deviations * robust_spread(times, centre));
   // A few nodes say little of the spread, and one slow node widens it.
   constexpr std::size_t kLargeGroup = 8;
@@ -102,7 +106,7 @@ void judge_row(const std::string& name, std::vector<Member>& group, const Policy
     }
     member.has_been_compared |= is_compared;
     const double ratio = row->time.median / centre;
-    if (is_compared && ratio > limit && row->time.low / centre > least) {
+    if (is_compared && ratio > limit && row->time.low > least_time) {
       complain(*member.node, Status::outlier,
                {name,
                 fmt::format("{} against the group's {}: {}", value_text(name, row->time.median),

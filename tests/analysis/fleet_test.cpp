@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "analysis/input/run_reader.h"
 #include "tests/harness/results.h"
 #include "tests/harness/trend_trials.h"
 
@@ -89,6 +90,16 @@ TEST(Fleet, TwoRealHealthyMachinesRaiseNoAlarm) {
   EXPECT_EQ(fleet_alarm_rate(Noise("steady.csv"), Noise("steady_other_h200.csv"),
                              {.runs = 12, .count = 50}),
             0);
+
+  // On one of these, Graph/Capture stayed in a mode twice as slow as the other's usual one.
+  const auto real = [](const std::string& name) {
+    return make_digest(
+        name, read_run_file(std::filesystem::path(kStandardRun).replace_filename(name + ".json")),
+        NameFilter("-FirstStart|cupti"));
+  };
+  for (const auto& [most, one] : {std::pair{"standard", "ab-self-a"}, {"ab-self-a", "standard"}}) {
+    EXPECT_THAT(named(std::vector<RunDigest>(9, real(most)), {real(one)}), IsEmpty());
+  }
 }
 
 }  // namespace

@@ -5,11 +5,18 @@ namespace {
 
 __device__ unsigned state;
 
+/// 2^kDepth steps of straight code.
+template <unsigned kDepth>
+__device__ __forceinline__ unsigned stirred(unsigned value) {
+  if constexpr (kDepth == 0) {
+    return (value ^ (value >> 7U)) * 2654435761U + 1;
+  } else {
+    return stirred<kDepth - 1>(stirred<kDepth - 1>(value));
+  }
+}
+
 __global__ void stir() {
-  unsigned value = state;
-#pragma unroll 8000
-  for (unsigned step = 0; step < 8000; ++step) value = (value ^ (value >> 7U)) * (2 * step + 1);
-  state = value;
+  state = stirred<12>(state);
 }
 
 }  // namespace
