@@ -95,7 +95,7 @@ create_conda_environment() {
     return 1
   fi
   echo "graphbench: installing into $prefix, from conda-forge:" \
-    "$(sed -n '/^dependencies:/,$s/^ *- //p' "$specification" | xargs)"
+    "$(sed -n 's/ #.*//; /^dependencies:/,$s/^ *- //p' "$specification" | xargs)"
   "${create[@]}" --prefix "$prefix" --file "$specification" && cp environment.yml "$prefix/made-from"
 }
 

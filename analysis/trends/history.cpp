@@ -8,6 +8,7 @@
 #include <set>
 
 #include "analysis/compare/rules.h"
+#include "analysis/date.h"
 #include "analysis/text.h"
 #include "analysis/trends/levels.h"
 #include "support/descriptive.h"
@@ -223,8 +224,9 @@ std::pair<Gate, std::string> conclusion(const History& history, bool has_judged_
 }  // namespace
 
 History judge_history(std::vector<RunDigest> runs, const Policy& policy) {
-  const auto date_of = [](const RunDigest& digest) { return digest.run.fact("date"); };
-  if (std::ranges::count(runs, "", date_of) == 0) std::ranges::stable_sort(runs, {}, date_of);
+  const auto date_of = [](const RunDigest& digest) { return parse_date(digest.run.fact("date")); };
+  if (std::ranges::all_of(runs, [&](const RunDigest& run) { return date_of(run).has_value(); }))
+    std::ranges::stable_sort(runs, {}, date_of);
   std::set<std::string> names;
   for (const RunDigest& run : runs) {
     for (const auto& [name, row] : run.rows) names.insert(name);

@@ -1,6 +1,5 @@
 // graphbench history DIR, and graphbench fleet DIR
-#include <regex>
-
+#include "analysis/date.h"
 #include "analysis/output/fleet_output.h"
 #include "analysis/output/history_output.h"
 #include "analysis/text.h"
@@ -43,7 +42,7 @@ Result with_unreadable(Result result, const Digests& digests) {
 
 int history_command(const Arguments& arguments) {
   FolderFlags flags;
-  std::string since;
+  std::optional<std::time_t> since;
   const auto parser = make_parser("graphbench history",
                                   "Finds steps and slow creep in runs over time. Exits with 1 if a "
                                   "regression lasts to the latest run.");
@@ -51,18 +50,16 @@ int history_command(const Arguments& arguments) {
   add_text_flag(*parser, "--since", "YYYY-MM-DD",
                 "Leave out earlier runs, which accepts their changes",
                 [&](const std::string& date) {
-                  if (!std::regex_match(date, std::regex("[0-9]{4}-(0[1-9]|1[0-2])-[0-3][0-9]")))
+                  since = parse_date(date);
+                  if (!since)
                     throw UsageError("--since: '" + date + "' is not a date such as 2026-01-31");
-                  since = date;
                 });
   if (!parse(*parser, arguments)) return kExitGood;
 
   Digests digests = read_digests(flags.folder, flags.filter);
   std::erase_if(digests.runs, [&](const RunDigest& digest) {
-    std::string date = digest.run.fact("date");
-    std::ranges::replace(date, '/', '-');  // as old versions of Google Benchmark write it
-    if (date.empty() && !since.empty())
-      throw UsageError("--since: " + digest.name + " has no date");
+    const std::optional<std::time_t> date = parse_date(digest.run.fact("date"));
+    if (since && !date) throw UsageError("--since: " + digest.name + " has no readable date");
     return date < since;
   });
   const History history =

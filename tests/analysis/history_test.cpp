@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "analysis/date.h"
 #include "tests/harness/results.h"
 #include "tests/harness/trend_trials.h"
 
@@ -120,6 +121,16 @@ TEST(History, TooFewRunsOrAnIncompleteLatestOneCannotBeJudged) {
           {run, run, make_digest("", our_run({steady(kRow, 100)}, {{kCompleteKey, "false"}}))}, {})
           .gate,
       Gate::cannot_judge);
+}
+
+TEST(History, DatesAreInstantsWhateverTheirSpelling) {
+  for (const char* date :
+       {"2026-03-01T00:30:00+00:00", "2026-02-28T19:30:00-05:00", "2026-03-01T06:00:00+0530",
+        "2026/03/01-00:30:00", "2026-03-01 00:30:00Z"}) {
+    EXPECT_EQ(parse_date(date), 1772325000) << date;
+  }
+  for (const char* text : {"", "2026-02-30", "03/01/26 00:30:00"})
+    EXPECT_FALSE(parse_date(text)) << text;
 }
 
 TEST(History, FindsNothingInRealNoise) {
