@@ -9,6 +9,7 @@ unsigned atomicAdd(unsigned* address, unsigned value);
 long long clock64();
 void __nanosleep(unsigned nanoseconds);  // NOLINT(bugprone-reserved-identifier)
 cudaGraphExec_t cudaGetCurrentGraphExec();
+cudaError_t cudaMemcpyFromSymbol(void* destination, const unsigned& symbol, size_t bytes);
 #define cudaStreamGraphTailLaunch cudaStreamLegacy
 #define cudaStreamGraphFireAndForget cudaStreamPerThread
 void cudaGraphSetConditional(cudaGraphConditionalHandle handle, unsigned value);

@@ -175,6 +175,9 @@ Start MachineLab::start(Experiment experiment, const std::vector<int>& gpus) {
   start.memory_wait = growth(before.memory_wait, after.memory_wait);
   for (const runner::LoggedXid& logged : kernel_log_.take_xids()) start.xids.push_back(logged.xid);
   if (holder_) start.context_blocked = holder_->take_blocked_time();
+  if (holder_ && holder_->has_ended()) {
+    start.mishap = {Mishap::Kind::impossible, "", "the process that held the GPU ended early"};
+  }
   return start;
 }
 

@@ -17,6 +17,7 @@ class Holder {
   void keep_up() { process_.follow(0); }
   /// The time for which its calls were held up since this was last asked. Nothing if it has ended.
   std::optional<Nanoseconds> take_blocked_time();
+  [[nodiscard]] bool has_ended() const { return process_.is_over(); }
   runner::Transcript stop() { return process_.stop(); }
 
  private:

@@ -108,6 +108,12 @@ TEST_F(Doctor, ShowsThatPersistenceIsTheCause) {
   EXPECT_THAT(causes(), ElementsAre("persistence"));
 }
 
+TEST_F(Doctor, AHolderThatDiesRulesNothingOut) {
+  EXPECT_EQ(examine("unheld=sleep:1300;persistence=return:1;cuMemGetInfo=exit:1", {"--budget=12"}),
+            1);
+  EXPECT_THAT(causes("not_ruled_out"), Contains("persistence"));
+}
+
 TEST_F(Doctor, DescribesAStallUnderADriverWideLockAndDoesNotAdvisePersistence) {
   EXPECT_EQ(examine("cuInit=lock;cuInit=spin_system:3100;nvmlInit=lock;cuMemGetInfo=lock",
                     {"--budget=23"}, {{"FAKE_GPUS", "8"}}),
