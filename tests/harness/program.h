@@ -12,6 +12,7 @@ using Arguments = std::vector<std::string>;
 inline constexpr const char* kGraphbench = GRAPHBENCH_BIN "/graphbench";
 inline constexpr const char* kWorker = GRAPHBENCH_BIN "/graphbench-worker";
 inline constexpr const char* kUseScriptedWorker = "--worker=" GRAPHBENCH_FAKES "/scripted_worker";
+inline constexpr const char* kFakeProgram = GRAPHBENCH_FAKES "/fake_program";
 inline constexpr const char* kUseFakeDriver = "--driver=" GRAPHBENCH_FAKES "/driver";
 inline constexpr const char* kUseFakeCupti = "--cupti=" GRAPHBENCH_FAKES "/driver/libcupti.so.1";
 

@@ -32,7 +32,7 @@ TEST_F(Installed, RunsWithItsOwnLibraries) {
   EXPECT_EQ(context("executable"), path("bin/graphbench-worker"));
   EXPECT_EQ(context("gpu_probe"), "ok");
   EXPECT_EQ(run_program({path("bin/graphbench"), "doctor", kUseFakeDriver, kUseFakeCupti, "--",
-                         GRAPHBENCH_FAKES "/fake_program"})
+                         kFakeProgram})
                 .status,
             0);
 
@@ -45,7 +45,8 @@ TEST_F(Installed, RunsWithItsOwnLibraries) {
 TEST_F(Installed, GivesAUsersOwnGraphEveryStateAndTheBundledCupti) {
   const std::string build = prefix.path() / "build";
   cmake({"-S", path("share/graphbench/examples/own_graph"), "-B", build,
-         "-DCMAKE_PREFIX_PATH=" + path(""), "-DCMAKE_CUDA_COMPILER=" GRAPHBENCH_NVCC});
+         "-DCMAKE_PREFIX_PATH=" + path(""),
+         std::string("-DCMAKE_CUDA_COMPILER=") + GRAPHBENCH_NVCC});
   cmake({"--build", build});
   const Finished listing = run_program({path("bin/graphbench"), "--worker=" + build + "/own_graph",
                                         "--profilers=all", "--benchmark_list_tests"});

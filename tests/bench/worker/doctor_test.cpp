@@ -8,7 +8,7 @@
 namespace graphbench::test {
 namespace {
 
-const Arguments kWatchProgram = {kUseFakeCupti, "--", GRAPHBENCH_FAKES "/fake_program"};
+const Arguments kWatchProgram = {kUseFakeCupti, "--", kFakeProgram};
 
 class Doctor : public RunTest {
  protected:
@@ -184,10 +184,10 @@ TEST_F(Doctor, NamesAProgramsColdJitAndThenItsDisabledCache) {
 }
 
 TEST_F(Doctor, NamesAProgramsEagerLoadingBehindALauncher) {
-  EXPECT_EQ(examine("eager=sleep:700",
-                    {kUseFakeCupti, "--", "sh", "-c", "\"$0\"; true", kWatchProgram.back()},
-                    {{"CUDA_MODULE_LOADING", "EAGER"}}),
-            1);
+  EXPECT_EQ(
+      examine("eager=sleep:700", {kUseFakeCupti, "--", "sh", "-c", "\"$0\"; true", kFakeProgram},
+              {{"CUDA_MODULE_LOADING", "EAGER"}}),
+      1);
   EXPECT_THAT(causes(), ElementsAre("eager_loading"));
 }
 
