@@ -14,11 +14,10 @@ inline bool is_stall(double time_ns, double usual_ns) {
   return time_ns > 10 * usual_ns && time_ns - usual_ns > kSecond;
 }
 
-/// The slowdown that a host explains on which the control takes `control_ratio` times as long.
-/// Driver calls suffer more from a busy host than the control does, hence the square.
-inline double host_slowdown(double control_ratio) {
-  return control_ratio * control_ratio;
-}
+/// Something other than the change under test that may explain a slowdown of `ratio` past `limit`.
+/// `control` is how many times as long the control took, if that is known and counts.
+std::optional<std::string> find_excuse(std::string_view name, double ratio, double limit,
+                                       bool is_other_gpu, std::optional<double> control);
 
 /// Whether the row's times are judged at all.
 inline bool can_stall(std::string_view name) {

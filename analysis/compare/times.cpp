@@ -50,17 +50,6 @@ std::optional<Judgement> find_stall(const std::vector<double>& base,
                                duration_text(std::ranges::max(next)), duration_text(usual))};
 }
 
-/// Something other than the change under test that may explain a slowdown of `ratio`.
-std::optional<std::string> find_excuse(const SeriesPair& pair, double ratio, double limit,
-                                       const Circumstances& circumstances) {
-  if (circumstances.is_other_gpu && ratio <= kOtherGpuRatio) return "another GPU may explain it";
-  const std::optional<double> control = control_ratio(pair);
-  if (circumstances.is_interleaved || !control || is_bytes(pair.next.name) ||
-      ratio > limit * host_slowdown(*control))
-    return {};
-  return fmt::format("a slower host may explain it (the control is {})", change_text(*control));
-}
-
 /// Errors shrink with the root of the sample count. This many rounds would bring the interval under
 /// the limit, or the slowdown to significance, if the estimate held.
 int rounds_to_settle(const TestedRow& tested, double limit, double row_level) {
@@ -86,7 +75,9 @@ void judge_tested(const TestedRow& tested, const Evidence& evidence, const Polic
   if (evidence.is_slower && ratio > limit) {
     const std::string finding = fmt::format("{}, over the threshold of {}",
                                             change_text(ratio, of_bytes), percent_text(limit));
-    const auto excuse = find_excuse(tested.row->pair, ratio, limit, circumstances);
+    const auto excuse =
+        find_excuse(result.name, ratio, limit, circumstances.is_other_gpu,
+                    circumstances.is_interleaved ? std::nullopt : control_ratio(tested.row->pair));
     result.judgement =
         excuse ? Judgement{Verdict::inconclusive, Gate::cannot_judge, finding + ", but " + *excuse}
                : Judgement{Verdict::regressed, Gate::fail, finding};

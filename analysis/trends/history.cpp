@@ -155,23 +155,20 @@ class RowHistory {
                median_over(lower.members, [](const RowDigest& each) { return each.time.high; });
   }
 
-  [[nodiscard]] std::optional<std::string> find_excuse(const Level& before,
-                                                       const Level& after) const {
-    const double ratio = std::exp(after.value - before.value);
+  [[nodiscard]] std::optional<std::string> excuse_for(const Level& before,
+                                                      const Level& after) const {
     std::set<std::string> gpus;
     for (const std::size_t member : before.members)
       gpus.insert(runs_[timed_[member]].run.fact("gpu_uuid"));
     const bool shares_a_gpu = std::ranges::any_of(after.members, [&](std::size_t member) {
       return gpus.contains(runs_[timed_[member]].run.fact("gpu_uuid"));
     });
-    if (!shares_a_gpu && ratio <= kOtherGpuRatio) return "another GPU may explain it";
     const auto control_of = [](const RowDigest& each) { return each.control; };
     const double control =
         median_over(after.members, control_of) / median_over(before.members, control_of);
-    if (!std::isfinite(control) || is_bytes(name_) ||
-        ratio > policy_.ratio_limit(name_, std::exp(before.value)) * host_slowdown(control))
-      return std::nullopt;
-    return fmt::format("a slower host may explain it (the control is {})", change_text(control));
+    return find_excuse(name_, std::exp(after.value - before.value),
+                       policy_.ratio_limit(name_, std::exp(before.value)), !shares_a_gpu,
+                       std::isfinite(control) ? std::optional(control) : std::nullopt);
   }
 
   void judge(Change::Kind kind, const Level& before, const Level& after, double latest) {
@@ -186,7 +183,7 @@ class RowHistory {
       judgement = {Verdict::improved, Gate::pass, finding};
     } else if (latest < before.value || !exceeds(before.value, latest)) {
       judgement = {Verdict::fixed, Gate::pass, finding + ", and undone since"};
-    } else if (const auto excuse = find_excuse(before, after)) {
+    } else if (const auto excuse = excuse_for(before, after)) {
       judgement = {Verdict::inconclusive, Gate::cannot_judge, finding + ", but " + *excuse};
     }
     Change& change =

@@ -37,19 +37,21 @@ void first_launch_uploaded(Trial& trial, Workload& work) {
   });
 }
 
-const Registration calls{{.name = "Graph/UploadCall",
-                          .body = on_workload(upload_call),
-                          .full = single_stream_graphs(),
-                          .states = without_a_ready_graph()}};
+Case upload_case(const char* name, void (*body)(Trial&, Workload&), Grid points,
+                 std::vector<State> states = without_a_ready_graph()) {
+  return {.name = name,
+          .body = on_workload(body),
+          .full = std::move(points),
+          .states = std::move(states)};
+}
+
+const Registration calls{upload_case("Graph/UploadCall", upload_call, single_stream_graphs())};
 // The upload of 10,000 nodes does not fit in the queue behind a latch.
-const Registration device_times{{.name = "Graph/UploadDeviceTime",
-                                 .body = on_workload(upload_device_time),
-                                 .full = chains() + decoder(),
-                                 .states = without_serializing_tools(without_a_ready_graph())}};
-const Registration first_launches{{.name = "Graph/FirstLaunchUploaded",
-                                   .body = on_workload(first_launch_uploaded),
-                                   .full = single_stream_graphs(),
-                                   .states = without_a_ready_graph()}};
+const Registration device_times{upload_case("Graph/UploadDeviceTime", upload_device_time,
+                                            chains() + decoder(),
+                                            without_serializing_tools(without_a_ready_graph()))};
+const Registration first_launches{
+    upload_case("Graph/FirstLaunchUploaded", first_launch_uploaded, single_stream_graphs())};
 
 }  // namespace
 }  // namespace graphbench::worker

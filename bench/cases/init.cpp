@@ -72,13 +72,13 @@ const Registration total{phase_case(kTotalPhase)};
 const Registration runtime{phase_case(kRuntimePhase)};
 const Registration process_exit{phase_case(kExitPhase)};
 
-const Registration cu_init_variants{variant_case("cuInit", "cuInit", machine_variants())};
+const Registration cu_init_variants{variant_case("cuInit", kCuInitPhase, machine_variants())};
 const Registration context_variants{
-    variant_case(kContextPhase, "Context", machine_variants() + grid({loading()}))};
+    variant_case("Context", kContextPhase, machine_variants() + grid({loading()}))};
 const Registration total_variants{variant_case("Total", kTotalPhase, machine_variants())};
 const Registration large_module{
-    variant_case(kModulePhase, kLargeModulePhase, grid({{"kernels", {1000}}, loading()}))};
-const Registration ptx_module{variant_case(kModulePhase, kPtxModulePhase,
+    variant_case("ModuleLoad", kLargeModulePhase, grid({{"kernels", {1000}}, loading()}))};
+const Registration ptx_module{variant_case("ModuleLoad", kPtxModulePhase,
                                            grid({{"kernels", {100}}, {"jit", {"cold", "warm"}}}))};
 
 }  // namespace

@@ -1,10 +1,11 @@
 #include "bench/probe/nvml.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <array>
 #include <functional>
+
+#include "support/list_text.h"
 
 // NVML's ABI is stable, and the few types needed are declared here so that building the runner
 // needs no toolkit.
@@ -51,10 +52,6 @@ constexpr std::array kThrottleReasons = {"idle",        "application_clocks", "s
 
 const char* switch_text(unsigned mode) {
   return mode != 0 ? "enabled" : "disabled";
-}
-
-std::string list_text(const std::vector<std::string>& items) {
-  return items.empty() ? "none" : fmt::format("{}", fmt::join(items, ", "));
 }
 
 void ask(protocol::Facts& described, const char* key,

@@ -16,6 +16,12 @@
 namespace graphbench::runner {
 namespace {
 
+utsname system_names() {
+  utsname system{};
+  check_system(uname(&system), "uname");
+  return system;
+}
+
 std::string utc_date() {
   const std::time_t now = std::time(nullptr);
   std::tm parts{};
@@ -54,9 +60,12 @@ bool is_relevant(const std::string& variable, const Setup& setup) {
 
 }  // namespace
 
+std::string host_name() {
+  return system_names().nodename;
+}
+
 Run describe_host(const Setup& setup) {
-  utsname system{};
-  check_system(uname(&system), "uname");
+  const utsname system = system_names();
   Run run{.context = {{"date", utc_date()},
                       {"host_name", system.nodename},
                       {"executable", setup.worker},
@@ -78,12 +87,10 @@ Run describe_host(const Setup& setup) {
 }
 
 std::string with_placeholders_filled(std::string path, const Setup& setup) {
-  utsname system{};
-  check_system(uname(&system), "uname");
   const bool is_uuid = setup.device.starts_with("GPU-");
   const std::string entry =
       is_uuid ? "" : visible_devices(worker_environment(setup), {std::stoi(setup.device)});
-  for (auto [key, value] : {std::pair<std::string, std::string>{"{host}", system.nodename},
+  for (auto [key, value] : {std::pair<std::string, std::string>{"{host}", host_name()},
                             {"{device}", entry.empty() ? setup.device : entry}}) {
     std::ranges::replace(value, '/', '-');
     for (std::size_t at = 0; (at = path.find(key, at)) != std::string::npos; at += value.size())

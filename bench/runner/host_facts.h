@@ -5,6 +5,8 @@
 
 namespace graphbench::runner {
 
+std::string host_name();
+
 /// A run with no results yet, whose context holds all that is known without touching a GPU.
 Run describe_host(const Setup& setup);
 

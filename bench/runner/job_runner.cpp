@@ -74,15 +74,19 @@ std::string visible_devices(const Environment& environment, const std::vector<in
   return fmt::to_string(fmt::join(chosen, ","));
 }
 
+Setup seeing_only(Setup setup, const std::vector<int>& gpus) {
+  if (gpus.empty()) return setup;
+  const std::string visible = visible_devices(worker_environment(setup), gpus);
+  setup.environment[kVisibleDevices] = visible;
+  setup.device = "0";
+  return setup;
+}
+
 Transcript run_worker(const Job& job, Setup setup, Supervision supervision,
                       const Executor& execute) {
   const protocol::Row& needs = job.rows.front();
   for (const auto& [name, value] : needs.environment) setup.environment[name] = value;
-  if (!needs.gpus.empty()) {
-    const std::string visible = visible_devices(worker_environment(setup), needs.gpus);
-    setup.environment[kVisibleDevices] = visible;
-    setup.device = "0";
-  }
+  setup = seeing_only(std::move(setup), needs.gpus);
   supervision.copies = needs.copies;
 
   protocol::Request request = job.request();

@@ -14,4 +14,7 @@ Transcript run_worker(const Job& job, Setup setup, Supervision supervision,
 /// The CUDA_VISIBLE_DEVICES that shows only the given ones of the GPUs visible in `environment`.
 std::string visible_devices(const Environment& environment, const std::vector<int>& gpus);
 
+/// The set-up with only those GPUs visible, and the first of them chosen. None changes nothing.
+Setup seeing_only(Setup setup, const std::vector<int>& gpus);
+
 }  // namespace graphbench::runner

@@ -1,9 +1,7 @@
 #include "bench/runner/doctor/host_state.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <pwd.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +9,8 @@
 #include <sstream>
 
 #include "analysis/text.h"
+#include "bench/runner/host_facts.h"
+#include "support/list_text.h"
 
 namespace graphbench::doctor {
 namespace {
@@ -28,11 +28,6 @@ std::optional<std::int64_t> read_number(const char* path, std::string_view label
   const auto at = text.find(label);
   return at == std::string::npos ? std::nullopt
                                  : std::optional(std::atoll(text.c_str() + at + label.size()));
-}
-
-template <typename List>
-std::string list_text(const List& items) {
-  return items.empty() ? "none" : fmt::to_string(fmt::join(items, ", "));
 }
 
 /// By PCI address.
@@ -184,11 +179,9 @@ std::vector<std::string> suspended_gpus() {
 }
 
 Context private_names() {
-  utsname system{};
-  check_system(uname(&system), "uname");
   Context names;
   for (const std::string& host :
-       {std::string(system.nodename), environment_variable("HOSTNAME").value_or("")}) {
+       {runner::host_name(), environment_variable("HOSTNAME").value_or("")}) {
     names[host] = names[host.substr(0, host.find('.'))] = "<host>";
   }
   for (const char* variable : {"USER", "LOGNAME", "SUDO_USER"})

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -30,9 +29,7 @@ std::string find_program(const std::string& name, const Environment& environment
   const bool is_path = name.find('/') != std::string::npos;
   for (const fs::path& folder :
        is_path ? std::vector<fs::path>(1) : runner::search_path(environment)) {
-    std::error_code absent;
-    const fs::path program = folder / name;
-    if (fs::is_regular_file(program, absent) && access(program.c_str(), X_OK) == 0) return program;
+    if (runner::is_program(folder / name)) return folder / name;
   }
   throw UsageError(fmt::format("cannot run '{}': {}", name,
                                is_path ? "it is not an executable file" : "it is not on the PATH"));
@@ -108,12 +105,7 @@ Machine MachineLab::survey() {
 }
 
 Command MachineLab::command_for(Experiment experiment, const std::vector<int>& gpus) {
-  runner::Setup setup = options_.setup;
-  if (!gpus.empty()) {
-    const std::string visible = runner::visible_devices(runner::worker_environment(setup), gpus);
-    setup.environment["CUDA_VISIBLE_DEVICES"] = visible;
-    setup.device = "0";
-  }
+  const runner::Setup setup = runner::seeing_only(options_.setup, gpus);
   Command command =
       runner::worker_command(setup, {.rows = {kTotalPhase},
                                      .phases = {kTotalPhase},

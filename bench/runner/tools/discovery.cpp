@@ -39,8 +39,7 @@ Paths programs_in(const Paths& folders, std::string_view name) {
   for (const fs::path& folder : folders) {
     std::error_code absent;
     const fs::path program = fs::canonical(folder / name, absent);
-    if (!absent && fs::is_regular_file(program, absent) && access(program.c_str(), X_OK) == 0 &&
-        std::ranges::count(programs, program) == 0) {
+    if (!absent && is_program(program) && std::ranges::count(programs, program) == 0) {
       programs.push_back(program);
     }
   }
@@ -88,6 +87,11 @@ ToolChoice choose(const Tool& tool, const Setup& setup, const Executor& execute)
 }
 
 }  // namespace
+
+bool is_program(const fs::path& path) {
+  std::error_code absent;
+  return fs::is_regular_file(path, absent) && access(path.c_str(), X_OK) == 0;
+}
 
 Paths search_path(const Environment& environment) {
   Paths folders;

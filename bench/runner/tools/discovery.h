@@ -5,6 +5,8 @@
 
 namespace graphbench::runner {
 
+bool is_program(const std::filesystem::path& path);
+
 /// The folders of PATH.
 std::vector<std::filesystem::path> search_path(const Environment& environment);
 
