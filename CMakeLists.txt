@@ -5,10 +5,12 @@ option(GRAPHBENCH_CUDA "Build the worker, which needs the CUDA Toolkit" ON)
 option(GRAPHBENCH_TESTS "Build the tests" OFF)
 option(GRAPHBENCH_WERROR "Treat compiler warnings as errors" OFF)
 option(GRAPHBENCH_SANITIZE "Build host code with AddressSanitizer and UBSan" OFF)
+option(GRAPHBENCH_UNITY "Compile the files of each folder as one" ON)
 set(GRAPHBENCH_CUDA_MAJOR "" CACHE STRING "Accept only this major version of the CUDA Toolkit")
 
 include(cmake/Dependencies.cmake)
 include(cmake/CompilerSettings.cmake)
+include(cmake/Sources.cmake)
 
 add_subdirectory(support)
 add_subdirectory(analysis)

@@ -5,8 +5,7 @@ add_custom_target(graphbench_version
     -P ${PROJECT_SOURCE_DIR}/cmake/WriteVersion.cmake
   BYPRODUCTS ${version_source} VERBATIM)
 
-add_library(graphbench_support STATIC
-  clock.cpp descriptive.cpp output_file.cpp posix.cpp shared_library.cpp temporary_folder.cpp
-  ${version_source})
+add_library(graphbench_support STATIC ${version_source})
+graphbench_sources(graphbench_support O3)
 add_dependencies(graphbench_support graphbench_version)
 target_link_libraries(graphbench_support PUBLIC fmt::fmt ${CMAKE_DL_LIBS})

@@ -2,9 +2,8 @@ include(GoogleTest)
 
 add_subdirectory(fakes)
 
-add_library(graphbench_harness STATIC
-  harness/noise.cpp harness/program.cpp harness/results.cpp harness/runs.cpp harness/scratch.cpp
-  harness/simulated_lab.cpp harness/trend_trials.cpp)
+add_library(graphbench_harness STATIC)
+graphbench_sources(graphbench_harness O1 harness/*.cpp)
 target_link_libraries(graphbench_harness
   PUBLIC graphbench_runner nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
 target_compile_definitions(graphbench_harness PUBLIC
@@ -15,8 +14,8 @@ target_compile_definitions(graphbench_harness PUBLIC
 # graphbench_tests(NAME LABEL FOLDER...): one program from every *_test.cpp in the folders.
 function(graphbench_tests name label)
   list(TRANSFORM ARGN APPEND /*_test.cpp)
-  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
-  add_executable(${name} ${sources})
+  add_executable(${name})
+  graphbench_sources(${name} O0 ${ARGN})
   target_link_libraries(${name} PRIVATE graphbench_harness)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_dependencies(${name} programs fakes)
@@ -31,7 +30,8 @@ graphbench_tests(unit_tests unit support analysis bench/protocol bench/runner)
 graphbench_tests(command_tests commands bench/cli tools)
 
 foreach(study noise_study trend_study command_speed)
-  add_executable(${study} study/${study}.cpp)
+  add_executable(${study})
+  graphbench_sources(${study} O0 study/${study}.cpp)
   target_link_libraries(${study} PRIVATE graphbench_harness benchmark::benchmark)
   set_target_properties(${study} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endforeach()

@@ -33,16 +33,16 @@ std::vector<Bar> bars_of(const StateSheet& sheet, std::string_view state) {
 }
 
 Html chart(std::string_view state, const std::vector<Bar>& bars, double longest) {
-  constexpr double kLeft = 105;
+  constexpr double kBarsLeft = 105;
   constexpr double kLength = 295;
   constexpr std::size_t kLine = 24;
-  const auto x = [&](double time) { return kLeft + kLength * time / longest; };
+  const auto x = [&](double time) { return kBarsLeft + kLength * time / longest; };
   Html shapes;
   std::size_t y = 0;
   for (const auto& [phase, begin, time] : bars) {
     shapes += html(
         R"(<text x="0" y="{}">{}</text><rect class="s0" x="{:.1f}" y="{}" width="{:.1f}" height="16"/>)",
-        y + 16, phase, x(begin), y + 4, std::max(1.0, x(time.median) - kLeft));
+        y + 16, phase, x(begin), y + 4, std::max(1.0, x(time.median) - kBarsLeft));
     shapes += html(R"(<path class="ink" d="M{:.1f} {}H{:.1f}"/><text x="{:.1f}" y="{}">{}</text>)",
                    x(begin + time.low), y + 12, x(begin + time.high), x(begin + time.high) + 6,
                    y + 16, duration_text(time.median));

@@ -18,7 +18,7 @@ using Status = Node::Status;
 
 constexpr std::size_t kFewestNodes = 3;
 /// The chance of any false outlier in a group whose spread is normal.
-constexpr double kLevel = 0.01;
+constexpr double kFalseOutlierLevel = 0.01;
 
 struct Member {
   const RunDigest* digest;
@@ -147,8 +147,8 @@ void judge_group(std::vector<Member>& group, const Policy& policy) {
     for (const auto& [name, row] : member.digest->rows) names.insert(name);
   }
   constexpr double kNormal = 1e6;
-  const double deviations =
-      critical_value(kLevel / static_cast<double>(group.size() * (names.size() + 1)), kNormal);
+  const double deviations = critical_value(
+      kFalseOutlierLevel / static_cast<double>(group.size() * (names.size() + 1)), kNormal);
   for (const std::string& name : names) judge_row(name, group, policy, deviations);
 
   const Run usual = usual_setup(group);

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::size_t kFewestRuns = 3;
 /// The chance of any false change, shared among the rows.
-constexpr double kLevel = 0.01;
+constexpr double kFalseChangeLevel = 0.01;
 
 using Members = std::vector<std::size_t>;
 
@@ -234,7 +234,7 @@ History judge_history(std::vector<RunDigest> runs, const Policy& policy) {
   for (const std::string& name : names) {
     RowHistory row(history.runs, name, policy);
     has_judged_times |= row.has_enough_times();
-    std::ranges::move(row.find_changes(kLevel / static_cast<double>(names.size())),
+    std::ranges::move(row.find_changes(kFalseChangeLevel / static_cast<double>(names.size())),
                       std::back_inserter(history.changes));
   }
   std::ranges::stable_sort(history.changes, {}, [](const Change& change) {

@@ -1,4 +1,4 @@
 # A new case needs only its file.
-file(GLOB cases CONFIGURE_DEPENDS *.cpp)
-add_executable(graphbench-worker ${cases})
+add_executable(graphbench-worker)
+graphbench_sources(graphbench-worker O3)
 target_link_libraries(graphbench-worker PRIVATE graphbench_worker_main)

@@ -63,7 +63,7 @@ const Registration if_elses{
 const Registration switches{{.name = "Conditional/Switch",
                              .body = round_trips_of(Kind::switch_node),
                              .full = grid({{"branches", {4, 16}}, counts()})}};
-const Registration instantiations{
+const Registration branch_instantiations{
     {.name = "Conditional/Instantiate",
      .body = instantiate_branches,
      .full = grid({{"kind", {"plain", "if", "if-else", "switch", "while"}}, counts()}),

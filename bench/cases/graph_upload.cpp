@@ -45,12 +45,13 @@ Case upload_case(const char* name, void (*body)(Trial&, Workload&), Grid points,
           .states = std::move(states)};
 }
 
-const Registration calls{upload_case("Graph/UploadCall", upload_call, single_stream_graphs())};
+const Registration upload_calls{
+    upload_case("Graph/UploadCall", upload_call, single_stream_graphs())};
 // The upload of 10,000 nodes does not fit in the queue behind a latch.
-const Registration device_times{upload_case("Graph/UploadDeviceTime", upload_device_time,
-                                            chains() + decoder(),
-                                            without_serializing_tools(without_a_ready_graph()))};
-const Registration first_launches{
+const Registration upload_device_times{
+    upload_case("Graph/UploadDeviceTime", upload_device_time, chains() + decoder(),
+                without_serializing_tools(without_a_ready_graph()))};
+const Registration upload_first_launches{
     upload_case("Graph/FirstLaunchUploaded", first_launch_uploaded, single_stream_graphs())};
 
 }  // namespace

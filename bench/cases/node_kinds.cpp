@@ -26,11 +26,11 @@ void measure_launching(Trial& trial, NodeRelay& relay, bool times_the_wait) {
   });
 }
 
-void launch_call(Trial& trial, NodeRelay& relay) {
+void node_launch_call(Trial& trial, NodeRelay& relay) {
   measure_launching(trial, relay, false);
 }
 
-void round_trip(Trial& trial, NodeRelay& relay) {
+void node_round_trip(Trial& trial, NodeRelay& relay) {
   measure_launching(trial, relay, true);
 }
 
@@ -53,10 +53,10 @@ Case node_case(const char* name, void (*body)(Trial&, NodeRelay&), std::vector<S
           .arrange = in_group("nodes")};
 }
 
-const Registration instantiations{
+const Registration node_instantiations{
     node_case("Node/Instantiate", instantiate_nodes, without_a_ready_graph())};
-const Registration launch_calls{node_case("Node/LaunchCall", launch_call)};
-const Registration round_trips{node_case("Node/RoundTrip", round_trip)};
+const Registration node_launch_calls{node_case("Node/LaunchCall", node_launch_call)};
+const Registration node_round_trips{node_case("Node/RoundTrip", node_round_trip)};
 
 }  // namespace
 }  // namespace graphbench::worker

@@ -1,2 +1,3 @@
-add_executable(graphbench-probe main.cpp nvml.cpp)
+add_executable(graphbench-probe)
+graphbench_sources(graphbench-probe O1)
 target_link_libraries(graphbench-probe PRIVATE graphbench_protocol)

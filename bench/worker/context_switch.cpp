@@ -2,8 +2,6 @@
 
 #include "kernels/modules.h"
 
-#define DRIVER(name) GRAPHBENCH_DRIVER_FUNCTION(driver_, name)
-
 namespace graphbench::worker {
 
 ContextSwitch::ContextSwitch(const Driver& driver, CUdevice device, const void* image)
@@ -12,16 +10,17 @@ ContextSwitch::ContextSwitch(const Driver& driver, CUdevice device, const void* 
   driver_.call(driver_.get<CUresult(CUcontext*, unsigned, CUdevice)>("cuCtxCreate_v2"), &context_,
                0U, device);
   CUmodule module = nullptr;
-  driver_.call(DRIVER(cuModuleLoadData), &module, image);
-  driver_.call(DRIVER(cuModuleGetFunction), &kernel_, module, kernels::kModuleKernel);
-  driver_.call(DRIVER(cuCtxPopCurrent), nullptr);
+  driver_.call(GRAPHBENCH_DRIVER_FUNCTION(driver_, cuModuleLoadData), &module, image);
+  driver_.call(GRAPHBENCH_DRIVER_FUNCTION(driver_, cuModuleGetFunction), &kernel_, module,
+               kernels::kModuleKernel);
+  driver_.call(GRAPHBENCH_DRIVER_FUNCTION(driver_, cuCtxPopCurrent), nullptr);
 }
 
 void ContextSwitch::operator()() const {
-  driver_.call(DRIVER(cuCtxSynchronize));
-  driver_.call(DRIVER(cuCtxPushCurrent), context_);
+  driver_.call(GRAPHBENCH_DRIVER_FUNCTION(driver_, cuCtxSynchronize));
+  driver_.call(GRAPHBENCH_DRIVER_FUNCTION(driver_, cuCtxPushCurrent), context_);
   driver_.run_kernel(kernel_);
-  driver_.call(DRIVER(cuCtxPopCurrent), nullptr);
+  driver_.call(GRAPHBENCH_DRIVER_FUNCTION(driver_, cuCtxPopCurrent), nullptr);
 }
 
 }  // namespace graphbench::worker

@@ -9,7 +9,7 @@
 namespace graphbench::test {
 namespace {
 
-const std::string kRow = "Graph/A/profiler:none";
+const std::string kTracked = "Graph/A/profiler:none";
 
 /// Twelve runs a day apart, given out of order.
 History history_of(const std::function<Series(int day, Context& context)>& row_on,
@@ -26,7 +26,7 @@ History history_of(const std::function<Series(int day, Context& context)>& row_o
 
 History history_of_times(const std::function<double(int day)>& time_on) {
   return history_of([&](int day, Context& /*context*/) {
-    return steady(kRow, time_on(day) * (1 + 0.003 * (day % 3)));
+    return steady(kTracked, time_on(day) * (1 + 0.003 * (day % 3)));
   });
 }
 
@@ -44,7 +44,7 @@ TEST(History, TiesAStepToWhatChangedThen) {
   const History history = history_of([](int day, Context& context) {
     context["os_kernel"] = day < 3 ? "6.1" : "6.2";
     context["kernel_module"] = day < 7 ? "580" : "590";
-    return steady(kRow, day < 7 ? 100 : 112);
+    return steady(kTracked, day < 7 ? 100 : 112);
   });
   ASSERT_THAT(changes(history), ElementsAre("regressed step 6-7"));
   EXPECT_EQ(history.gate, Gate::fail);
@@ -74,7 +74,7 @@ TEST(History, OnlyASlowdownThatLastsFails) {
 TEST(History, ASlowerHostOrAnotherGpuCannotBeJudged) {
   const auto on_host = [](double time) {
     return history_of([=](int day, Context& /*context*/) {
-             return with_control(steady(kRow, day < 6 ? 100 : time), day < 6 ? 50 : 55);
+             return with_control(steady(kTracked, day < 6 ? 100 : time), day < 6 ? 50 : 55);
            })
         .gate;
   };
@@ -83,7 +83,7 @@ TEST(History, ASlowerHostOrAnotherGpuCannotBeJudged) {
   const auto on_gpu = [](double time) {
     return history_of([=](int day, Context& context) {
              if (day >= 6) context["gpu_uuid"] = "two";
-             return steady(kRow, day < 6 ? 100 : time);
+             return steady(kTracked, day < 6 ? 100 : time);
            })
         .gate;
   };
@@ -94,17 +94,17 @@ TEST(History, ASlowerHostOrAnotherGpuCannotBeJudged) {
 TEST(History, FindsNewFailuresLostRowsAndStalls) {
   const auto fails_on = [](const std::set<int>& days) {
     return changes(history_of([=](int day, Context& /*context*/) {
-      return with_failures(steady(kRow, 100), days.contains(day) ? 2 : 0);
+      return with_failures(steady(kTracked, 100), days.contains(day) ? 2 : 0);
     }));
   };
   EXPECT_THAT(fails_on({10, 11}), ElementsAre("failed failure 9-10"));
   EXPECT_THAT(fails_on({4, 11}), IsEmpty());
   EXPECT_THAT(changes(history_of([](int day, Context& /*context*/) {
-                return day < 9 ? steady(kRow, 100) : skipped(kRow);
+                return day < 9 ? steady(kTracked, 100) : skipped(kTracked);
               })),
               ElementsAre("missing absence 8-9"));
   EXPECT_THAT(changes(history_of([](int day, Context& /*context*/) {
-                Series series = steady(kRow, 1e8);
+                Series series = steady(kTracked, 1e8);
                 if (day >= 10) series.samples[3].real_ns = 80e9;
                 return series;
               })),
@@ -112,13 +112,14 @@ TEST(History, FindsNewFailuresLostRowsAndStalls) {
 }
 
 TEST(History, TooFewRunsOrAnIncompleteLatestOneCannotBeJudged) {
-  const RunDigest run = make_digest("", our_run({steady(kRow, 100)}));
+  const RunDigest run = make_digest("", our_run({steady(kTracked, 100)}));
   EXPECT_EQ(judge_history({}, {}).gate, Gate::cannot_judge);
   EXPECT_EQ(judge_history({run, run}, {}).gate, Gate::cannot_judge);
   EXPECT_EQ(judge_history({run, run, run}, {}).gate, Gate::pass);
   EXPECT_EQ(
       judge_history(
-          {run, run, make_digest("", our_run({steady(kRow, 100)}, {{kCompleteKey, "false"}}))}, {})
+          {run, run, make_digest("", our_run({steady(kTracked, 100)}, {{kCompleteKey, "false"}}))},
+          {})
           .gate,
       Gate::cannot_judge);
 }

@@ -156,7 +156,7 @@ TEST_F(Reader, AFolderPoolsOurSamplesAndTakesOneFromEachOtherFile) {
   EXPECT_THROW(read_runs(scratch.path()), UsageError);
 }
 
-Runs random_run(std::mt19937& random) {
+Runs run_of_odd_texts(std::mt19937& random) {
   const auto text = [&] {
     constexpr std::array kPieces = {"\"", "\\", "\n", "{", "]", "NaN", "é", "\x1b", "_mean", "/"};
     return std::string(kPieces.at(random() % kPieces.size())) +
@@ -185,7 +185,7 @@ Runs random_run(std::mt19937& random) {
 TEST(ReaderProperties, WhatIsWrittenIsReadBack) {
   std::mt19937 random(1);
   for (int trial = 0; trial < 300; ++trial) {
-    const Runs run = random_run(random);
+    const Runs run = run_of_odd_texts(random);
     const Runs again = parse_run(JsonWriter({.unit = {"ns", 1}}).write(run));
     ASSERT_EQ(again.series, run.series);
     ASSERT_EQ(again.fact("note"), run.fact("note"));
@@ -194,7 +194,7 @@ TEST(ReaderProperties, WhatIsWrittenIsReadBack) {
 
 TEST(ReaderProperties, EveryCutIsRefusedAndDamageNeverCrashes) {
   std::mt19937 random(2);
-  const std::string whole = JsonWriter({}).write(random_run(random));
+  const std::string whole = JsonWriter({}).write(run_of_odd_texts(random));
   for (std::size_t size = 0; size <= whole.rfind('}'); ++size) {
     ASSERT_THROW(parse_run(whole.substr(0, size)), ContentError) << size;
   }

@@ -1,3 +1,4 @@
+add_compile_options(-O0)
 add_library(fake_script STATIC script.cpp)
 add_custom_target(fakes)
 

@@ -7,9 +7,9 @@
 namespace graphbench::runner {
 namespace {
 
-constexpr const char* kLog = "ncu.log";
+constexpr const char* kNcuLog = "ncu.log";
 
-std::vector<std::string> prepare(const ToolRun& run) {
+std::vector<std::string> prepare_ncu(const ToolRun& run) {
   // By default ncu locks the clocks of a GPU that others may be using. The worker opens the range
   // when its graph is ready, and a few launches suffice, since each takes tens of milliseconds.
   return {"--config-file",
@@ -28,13 +28,13 @@ std::vector<std::string> prepare(const ToolRun& run) {
           "10",
           "--nvtx",
           "--log-file",
-          with_percent_escaped(run.traces / kLog),
+          with_percent_escaped(run.traces / kNcuLog),
           "--export",
           with_percent_escaped(run.traces / "profile")};
 }
 
-void review(const ToolRun& run, Transcript& transcript) {
-  const std::string log = take_log(run.traces / kLog, transcript);
+void review_ncu(const ToolRun& run, Transcript& transcript) {
+  const std::string log = take_log(run.traces / kNcuLog, transcript);
   const auto says = [&](const char* text) {
     return (transcript.output_tail + log).find(text) != std::string::npos;
   };
@@ -62,6 +62,6 @@ void review(const ToolRun& run, Transcript& transcript) {
 
 }  // namespace
 
-const Tool kNcuTool{"ncu", "ncu", prepare, review};
+const Tool kNcuTool{"ncu", "ncu", prepare_ncu, review_ncu};
 
 }  // namespace graphbench::runner

@@ -28,7 +28,7 @@ void write_config(const ToolRun& run) {
   OutputFile(folder / "nsys-config.ini").checkpoint(lines);
 }
 
-std::vector<std::string> prepare(const ToolRun& run) {
+std::vector<std::string> prepare_nsys(const ToolRun& run) {
   const protocol::Row& needs = run.rows.front();
   write_config(run);
   std::vector<std::string> arguments = {
@@ -125,7 +125,7 @@ void review_raw_stream(const fs::path& stream, const ToolRun& run, Transcript& t
             "report, its importer needs libdw.so.1");
 }
 
-void review(const ToolRun& run, Transcript& transcript) {
+void review_nsys(const ToolRun& run, Transcript& transcript) {
   // nsys exits as a shell would report its target's signal.
   constexpr int kSignalBase = 128;
   Ending& ending = transcript.ending;
@@ -160,6 +160,6 @@ void review(const ToolRun& run, Transcript& transcript) {
 
 }  // namespace
 
-const Tool kNsysTool{"nsys", "nsys", prepare, review};
+const Tool kNsysTool{"nsys", "nsys", prepare_nsys, review_nsys};
 
 }  // namespace graphbench::runner

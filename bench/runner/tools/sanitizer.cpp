@@ -7,9 +7,9 @@
 namespace graphbench::runner {
 namespace {
 
-constexpr const char* kLog = "sanitizer.log";
+constexpr const char* kSanitizerLog = "sanitizer.log";
 
-std::vector<std::string> prepare(const ToolRun& run) {
+std::vector<std::string> prepare_sanitizer(const ToolRun& run) {
   // The worker checks every call itself, and expects some to fail.
   return {"--tool",
           "memcheck",
@@ -18,11 +18,11 @@ std::vector<std::string> prepare(const ToolRun& run) {
           "--error-exitcode",
           "1",
           "--log-file",
-          with_percent_escaped(run.traces / kLog)};
+          with_percent_escaped(run.traces / kSanitizerLog)};
 }
 
-void review(const ToolRun& run, Transcript& transcript) {
-  const std::string log = take_log(run.traces / kLog, transcript);
+void review_sanitizer(const ToolRun& run, Transcript& transcript) {
+  const std::string log = take_log(run.traces / kSanitizerLog, transcript);
   if (log.find("Device not supported") != std::string::npos) {
     return skip_rows(transcript, run.rows, "compute-sanitizer does not support this device");
   }
@@ -43,6 +43,6 @@ void review(const ToolRun& run, Transcript& transcript) {
 
 }  // namespace
 
-const Tool kSanitizerTool{"sanitizer", "compute-sanitizer", prepare, review};
+const Tool kSanitizerTool{"sanitizer", "compute-sanitizer", prepare_sanitizer, review_sanitizer};
 
 }  // namespace graphbench::runner

@@ -98,25 +98,25 @@ TEST_F(Doctor, SeesAWaitOnTheMpsSocket) {
 }
 
 TEST_F(Doctor, NamesOneSlowGpuOfEight) {
-  EXPECT_EQ(examine("gpu5=sleep:1600", {"--slow=0.6"}, {{"FAKE_GPUS", "8"}}), 1);
+  EXPECT_EQ(examine("gpu5=sleep:700", {"--slow=0.3"}, {{"FAKE_GPUS", "8"}}), 1);
   EXPECT_THAT(causes(), ElementsAre("slow_gpu"));
   EXPECT_THAT(finding(), HasSubstr("GPU 5 (0000:54:00.0) is slow"));
 }
 
 TEST_F(Doctor, ShowsThatPersistenceIsTheCause) {
-  EXPECT_EQ(examine("unheld=sleep:1300;persistence=return:1"), 1);
+  EXPECT_EQ(examine("unheld=sleep:500;persistence=return:1", {"--slow=0.4"}), 1);
   EXPECT_THAT(causes(), ElementsAre("persistence"));
 }
 
 TEST_F(Doctor, AHolderThatDiesRulesNothingOut) {
-  EXPECT_EQ(examine("unheld=sleep:1300;persistence=return:1;cuMemGetInfo=exit:1", {"--budget=12"}),
+  EXPECT_EQ(examine("unheld=sleep:500;persistence=return:1;cuMemGetInfo=exit:1", {"--slow=0.4"}),
             1);
   EXPECT_THAT(causes("not_ruled_out"), Contains("persistence"));
 }
 
 TEST_F(Doctor, DescribesAStallUnderADriverWideLockAndDoesNotAdvisePersistence) {
-  EXPECT_EQ(examine("cuInit=lock;cuInit=spin_system:3100;nvmlInit=lock;cuMemGetInfo=lock",
-                    {"--budget=23"}, {{"FAKE_GPUS", "8"}}),
+  EXPECT_EQ(examine("cuInit=lock;cuInit=spin_system:700;nvmlInit=lock;cuMemGetInfo=lock",
+                    {"--budget=9", "--slow=0.3"}, {{"FAKE_GPUS", "8"}}),
             1);
   ASSERT_THAT(causes(), ElementsAre("unknown"));
   EXPECT_THAT(finding(), AllOf(HasSubstr("CPU inside cuInit, and blocks other processes"),

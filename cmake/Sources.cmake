@@ -1,0 +1,31 @@
+# graphbench_sources(TARGET LEVEL [GLOB...]): gives TARGET the .cpp files of this folder, or those
+# that the globs match.
+#
+# Headers take most of a compiler's time, so the files of each folder are compiled as one. Names in
+# their unnamed namespaces must therefore differ.
+#
+# LEVEL is the optimisation in a release build: O3 for code that is timed, O2 for code that reads
+# or judges large files, O1 for the rest, and O0 for tests.
+function(graphbench_sources target level)
+  set(globs ${ARGN})
+  if(NOT globs)
+    set(globs *.cpp)
+  endif()
+  file(GLOB sources CONFIGURE_DEPENDS ${globs})
+  target_sources(${target} PRIVATE ${sources})
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-${level}>)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${GRAPHBENCH_UNITY} UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    # Clang's analyzer reads included .cpp files only from a file with this word in its name.
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP UnifiedSource_${folder})
+  endforeach()
+endfunction()
+
+# graphbench_library(NAME LEVEL LIBRARY...): this folder as the library graphbench_NAME.
+function(graphbench_library name level)
+  add_library(graphbench_${name} STATIC)
+  graphbench_sources(graphbench_${name} ${level})
+  target_link_libraries(graphbench_${name} PUBLIC ${ARGN})
+endfunction()
