@@ -12,22 +12,22 @@ include(cmake/Dependencies.cmake)
 include(cmake/CompilerSettings.cmake)
 include(cmake/Sources.cmake)
 
-add_subdirectory(support)
-add_subdirectory(analysis)
-add_subdirectory(bench/protocol)
-add_subdirectory(bench/runner)
-add_subdirectory(bench/probe)
-add_subdirectory(bench/cli)
+# A folder may use only those before it.
+foreach(folder support model
+    analysis/statistics analysis/formats analysis/compare analysis/trends analysis/report
+    bench/protocol bench/process bench/machine bench/machine/probe bench/tools bench/targets
+    bench/schedule bench/doctor bench/cli)
+  add_subdirectory(${folder})
+endforeach()
 
 # What a user runs; the launcher builds this and no tests.
 add_custom_target(programs DEPENDS graphbench graphbench-probe)
 
 if(GRAPHBENCH_CUDA)
-  add_subdirectory(kernels)
-  add_subdirectory(bench/worker)
-  add_subdirectory(bench/cases)
-  add_subdirectory(bench/inject)
-  add_subdirectory(bench/api)
+  foreach(folder kernels bench/cupti bench/tap bench/worker/cuda bench/worker/timing
+      bench/worker/work bench/worker/profiling bench/worker bench/cases bench/api)
+    add_subdirectory(${folder})
+  endforeach()
   add_dependencies(programs graphbench-worker graphbench-inject)
 endif()
 

@@ -15,19 +15,31 @@ foreach(architecture IN LISTS listed_architectures)
   endif()
 endforeach()
 
-# The oldest PTX compiles for any GPU; 90 keeps the instructions that begin with Hopper.
+# The oldest PTX compiles for any GPU; 90 keeps the instructions that begin with Hopper. SASS is
+# made from those two, because a pass of the compiler's front end for each would triple the time.
 list(GET sass_architectures 0 oldest_architecture)
-set(ptx_architectures ${oldest_architecture} 90)
+set(before_hopper compute_${oldest_architecture})
+set(from_hopper compute_90)
+foreach(architecture IN LISTS sass_architectures)
+  if(architecture LESS 90)
+    string(APPEND before_hopper ,sm_${architecture})
+  else()
+    string(APPEND from_hopper ,sm_${architecture})
+  endif()
+endforeach()
 
-list(TRANSFORM sass_architectures APPEND -real OUTPUT_VARIABLE GRAPHBENCH_CUDA_ARCHITECTURES)
+function(graphbench_cuda_code target)
+  set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES OFF CUDA_STANDARD 17)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${GRAPHBENCH_CUDA_FLAGS}>")
+endfunction()
+set(GRAPHBENCH_CUDA_FLAGS -Wno-deprecated-gpu-targets
+  "-gencode=arch=compute_${oldest_architecture},code=[${before_hopper}]"
+  "-gencode=arch=compute_90,code=[${from_hopper}]" CACHE INTERNAL "")
+
 # Embedded modules are plain, so one front-end pass serves every architecture.
 list(JOIN sass_architectures ",sm_" sass_codes)
 set(sass_flags -arch=compute_${oldest_architecture} -code=sm_${sass_codes} --threads=0)
 set(ptx_flags -arch=compute_${oldest_architecture} -code=compute_${oldest_architecture})
-foreach(architecture IN LISTS ptx_architectures)
-  list(APPEND GRAPHBENCH_CUDA_ARCHITECTURES ${architecture}-virtual)
-endforeach()
-set(GRAPHBENCH_CUDA_ARCHITECTURES ${GRAPHBENCH_CUDA_ARCHITECTURES} CACHE INTERNAL "")
 
 # Compiles module.cu with KERNELS kernels to a fat binary of one KIND, sass or ptx, and links it
 # into TARGET as the bytes named graphbench_KIND_KERNELS.

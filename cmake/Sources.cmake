@@ -4,14 +4,18 @@
 # Headers take most of a compiler's time, so the files of each folder are compiled as one. Names in
 # their unnamed namespaces must therefore differ.
 #
-# LEVEL is the optimisation in a release build: O3 for code that is timed, O2 for code that reads
-# or judges large files, O1 for the rest, and O0 for tests.
+# LEVEL is the optimisation in a release build: O3 for code that is timed, O2 or O1 for code that
+# reads or judges large files, Og for code that mostly waits, and O0 for tests.
 function(graphbench_sources target level)
   set(globs ${ARGN})
   if(NOT globs)
     set(globs *.cpp)
   endif()
   file(GLOB sources CONFIGURE_DEPENDS ${globs})
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL STATIC_LIBRARY)
+    list(FILTER sources EXCLUDE REGEX /main.cpp$)
+  endif()
   target_sources(${target} PRIVATE ${sources})
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-${level}>)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${GRAPHBENCH_UNITY} UNITY_BUILD_MODE GROUP)

@@ -1,12 +1,12 @@
+# Device code. Each function gives the call of one kernel, for the worker to launch or to put in a
+# graph.
 include(${PROJECT_SOURCE_DIR}/cmake/CudaCode.cmake)
 
 add_library(graphbench_kernels STATIC
-  conditional.cu device_launch.cu latch.cu loop.cu marker.cu mix.cu nodes.cu relay.cu
+  cells.cu conditional.cu device_launch.cu latch.cu loop.cu marker.cu mix.cu nodes.cu
   sleeping_trip.cu)
-set_target_properties(graphbench_kernels PROPERTIES
-  CUDA_ARCHITECTURES "${GRAPHBENCH_CUDA_ARCHITECTURES}" CUDA_STANDARD 17 CUDA_RUNTIME_LIBRARY Static)
-target_compile_options(graphbench_kernels PRIVATE
-  $<$<COMPILE_LANGUAGE:CUDA>:-Wno-deprecated-gpu-targets>)
+graphbench_cuda_code(graphbench_kernels)
+set_target_properties(graphbench_kernels PROPERTIES CUDA_RUNTIME_LIBRARY Static)
 target_link_libraries(graphbench_kernels PUBLIC CUDA::cudart_static)
 
 graphbench_embed_module(graphbench_kernels sass 1)

@@ -1,5 +1,6 @@
 // A module of its own, because drivers before CUDA 12.4 cannot load cudaGraphSetConditional.
 #include "kernels/conditional.h"
+
 #include "kernels/loop_device.h"
 
 namespace graphbench::kernels {

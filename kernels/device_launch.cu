@@ -1,5 +1,6 @@
 // A module of its own, so that only the cases which launch from the device load what that needs.
 #include "kernels/device_launch.h"
+
 #include "kernels/loop_device.h"
 
 namespace graphbench::kernels {

@@ -5,11 +5,11 @@ namespace {
 
 constexpr long long kLimitCycles = 3'000'000'000;
 
-struct Latch {
+struct LatchArgument {
   volatile LatchState* state;
 };
 
-__global__ void latch_kernel(Latch self) {
+__global__ void latch_kernel(LatchArgument self) {
   const long long begin = clock64();
   while (self.state->released == 0) {
     if (clock64() - begin > kLimitCycles) {
@@ -22,7 +22,7 @@ __global__ void latch_kernel(Latch self) {
 }  // namespace
 
 KernelCall latch(volatile LatchState* state) {
-  return {latch_kernel, Latch{state}};
+  return {latch_kernel, LatchArgument{state}};
 }
 
 }  // namespace graphbench::kernels

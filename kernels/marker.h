@@ -4,7 +4,7 @@
 
 namespace graphbench::kernels {
 
-/// Does nothing, under the name in support/trace_marker.h.
+/// Does nothing, under the name in model/proof.h.
 KernelCall marker();
 
 }  // namespace graphbench::kernels

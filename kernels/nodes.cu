@@ -1,6 +1,6 @@
-#include <array>
-
 #include "kernels/nodes.h"
+
+#include <array>
 
 namespace graphbench::kernels {
 namespace {

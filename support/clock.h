@@ -29,6 +29,9 @@ struct Clocks {
   Clocks operator-(const Clocks& earlier) const {
     return {wall - earlier.wall, user - earlier.user, system - earlier.system};
   }
+  Clocks operator+(const Clocks& more) const {
+    return {wall + more.wall, user + more.user, system + more.system};
+  }
   bool operator==(const Clocks&) const = default;
 };
 

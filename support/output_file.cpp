@@ -13,14 +13,14 @@ namespace {
 namespace fs = std::filesystem;
 
 /// A file beside the target, removed unless it is moved over the target.
-class Draft {
+class PendingFile {
  public:
-  explicit Draft(const fs::path& target)
+  explicit PendingFile(const fs::path& target)
       : path_(target.parent_path() / fmt::format(".graphbench-{}-XXXXXX", getpid())),
         file_(check_system(mkostemp(path_.data(), O_CLOEXEC), "open")) {}
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft() {
+  PendingFile(const PendingFile&) = delete;
+  PendingFile& operator=(const PendingFile&) = delete;
+  ~PendingFile() {
     std::error_code already_moved;
     fs::remove(path_, already_moved);
   }
@@ -76,7 +76,7 @@ void OutputFile::check_writable() {
   }
   target_ = follow_links(fs::absolute(given_));
   if (fs::exists(status)) check_system(access(target_.c_str(), W_OK), "access");
-  const Draft trial(target_);
+  const PendingFile trial(target_);
 }
 
 void OutputFile::checkpoint(std::string_view content) const {
@@ -100,15 +100,15 @@ void OutputFile::finish(std::string_view content) const {
 }
 
 void OutputFile::replace(std::string_view content, bool durable) const {
-  const Draft draft(target_);
+  const PendingFile pending(target_);
   // Some file systems have no permissions to set; the content is still worth writing.
-  if (fchmod(draft.descriptor(), permissions_for(target_)) < 0 && errno != EPERM &&
+  if (fchmod(pending.descriptor(), permissions_for(target_)) < 0 && errno != EPERM &&
       errno != EOPNOTSUPP) {
     check_system(-1, "fchmod");
   }
-  write_all(draft.descriptor(), content);
-  if (durable) check_system(fsync(draft.descriptor()), "fsync");
-  draft.move_over(target_);
+  write_all(pending.descriptor(), content);
+  if (durable) check_system(fsync(pending.descriptor()), "fsync");
+  pending.move_over(target_);
 }
 
 void OutputFile::fail(const std::system_error& error) const {

@@ -5,7 +5,7 @@ add_subdirectory(fakes)
 add_library(graphbench_harness STATIC)
 graphbench_sources(graphbench_harness O1 harness/*.cpp)
 target_link_libraries(graphbench_harness
-  PUBLIC graphbench_runner nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
+  PUBLIC graphbench_doctor graphbench_trends GTest::gmock GTest::gtest_main)
 target_compile_definitions(graphbench_harness PUBLIC
   GRAPHBENCH_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
   GRAPHBENCH_FAKES="${CMAKE_CURRENT_BINARY_DIR}/fakes"
@@ -26,7 +26,8 @@ function(graphbench_tests name label)
     PROPERTIES LABELS ${label} TIMEOUT 300 ${exclusive})
 endfunction()
 
-graphbench_tests(unit_tests unit support analysis bench/protocol bench/runner)
+graphbench_tests(unit_tests unit support model analysis bench/protocol bench/machine
+  bench/targets bench/schedule bench/doctor)
 graphbench_tests(command_tests commands bench/cli tools)
 
 foreach(study noise_study trend_study command_speed)
@@ -46,6 +47,11 @@ if(GRAPHBENCH_CUDA)
   target_link_libraries(own_graph PRIVATE graphbench::worker)
   add_executable(ptx_only gpu/ptx_only.cu)
   add_dependencies(gpu_tests own_graph ptx_only)
+  if(GRAPHBENCH_CUPTI_LIBRARY)
+    add_library(undetachable_cupti MODULE gpu/undetachable_cupti.cpp)
+    target_link_libraries(undetachable_cupti PRIVATE -Wl,--no-as-needed ${GRAPHBENCH_CUPTI_LIBRARY})
+    add_dependencies(gpu_tests undetachable_cupti)
+  endif()
 
   # An installation of a sanitized build could not be linked to.
   if(NOT GRAPHBENCH_SANITIZE)
@@ -58,11 +64,9 @@ if(GRAPHBENCH_CUDA)
 
   add_executable(bare_loop accuracy/bare_loop.cu)
   target_link_libraries(bare_loop PRIVATE ${CMAKE_DL_LIBS})
-  foreach(program own_graph ptx_only bare_loop)
-    set_target_properties(${program} PROPERTIES
-      CUDA_ARCHITECTURES "${GRAPHBENCH_CUDA_ARCHITECTURES}" CUDA_STANDARD 17
-      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-    target_compile_options(${program} PRIVATE -Wno-deprecated-gpu-targets)
-  endforeach()
-  set_target_properties(ptx_only PROPERTIES CUDA_ARCHITECTURES 75-virtual)
+  graphbench_cuda_code(own_graph)
+  graphbench_cuda_code(bare_loop)
+  set_target_properties(ptx_only PROPERTIES CUDA_ARCHITECTURES 75-virtual CUDA_STANDARD 17)
+  set_target_properties(own_graph ptx_only bare_loop PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endif()

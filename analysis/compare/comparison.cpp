@@ -6,16 +6,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/compare/times.h"
-#include "analysis/compare/warnings.h"
-#include "analysis/names.h"
+#include "analysis/compare/judging.h"
 #include "support/errors.h"
 
 namespace graphbench {
 namespace {
 
-/// Worker/Exit has a sample only when it fails. Given the rounds in which it passed as well, it
-/// has a failure rate like any other row.
+/// A row of the exit stage stores only its failures. This adds the rounds in which it passed.
 Series with_clean_exits(Series series, const Run& run) {
   std::size_t rounds = 0;
   for (const Series& other : run.series) rounds = std::max(rounds, other.samples.size());
@@ -27,6 +24,10 @@ struct NamedPair {
   std::string name;
   const Series* base;
   const Series* next;
+
+  [[nodiscard]] const Metric& metric() const {
+    return (next->samples.empty() ? base : next)->metric;
+  }
 };
 
 /// In the base's order, then the rows that only the new run has.
@@ -54,7 +55,7 @@ Circumstances find_circumstances(const Run& base, const Run& next) {
   };
   const bool is_interleaved = !base.fact(kInterleavedKey).empty() &&
                               base.fact(kInterleavedKey) == next.fact(kInterleavedKey);
-  return {is_interleaved, differs("gpu_uuid") || differs("gpu_name"),
+  return {is_interleaved, differs(kGpuUuidKey) || differs(kGpuNameKey),
           is_interleaved ? std::strtoul(next.fact(kFirstLookKey).c_str(), nullptr, 10) : 0};
 }
 
@@ -91,15 +92,12 @@ class Judge {
   }
 
  private:
-  static bool is_worker_exit(const NamedPair& pair) {
-    return case_of(pair.name) == kWorkerExitCase;
-  }
-
   void judge_rows() {
     result_.rows.reserve(pairs_.size());  // `timed_` points into it
     for (const NamedPair& pair : pairs_) {
       RowComparison& row = result_.rows.emplace_back();
       row.name = pair.name;
+      row.metric = pair.metric();
       row.base_ns = pair.base->median_time();
       row.new_ns = pair.next->median_time();
       row.has_failures = pair.next->count(Outcome::failed) > 0;
@@ -117,7 +115,7 @@ class Judge {
   }
 
   [[nodiscard]] std::optional<Judgement> judge_outcomes_of(const NamedPair& pair) const {
-    if (!is_worker_exit(pair))
+    if (pair.metric().stage != Stage::exit)
       return judge_outcomes(pair.name, {*pair.base, *pair.next}, options_.policy);
     return judge_outcomes(
         pair.name, {with_clean_exits(*pair.base, base_), with_clean_exits(*pair.next, next_)},

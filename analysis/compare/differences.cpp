@@ -10,14 +10,14 @@ namespace graphbench {
 namespace {
 
 bool describes_the_setup(const std::string& key) {
-  if (key.starts_with("graphbench_")) return key == "graphbench_commit";
+  if (key.starts_with("graphbench_")) return key == kCommitKey;
   const std::set<std::string_view> incidental = {
-      "date", "executable", "mhz_per_cpu", "json_schema_version", "gpu_sm_clock_mhz", "gpu_probe"};
-  return !incidental.contains(key) && !key.ends_with("_at_end");
+      kDateKey, kExecutableKey, "mhz_per_cpu", "json_schema_version", kSmClockKey, kProbeKey};
+  return !incidental.contains(key) && !key.ends_with(kAtEndSuffix);
 }
 
 bool is_of_the_driver(const std::string& key) {
-  return key.starts_with("driver_") || key.starts_with("kernel_module");
+  return key.starts_with("driver_") || key.starts_with(kKernelModuleKey);
 }
 
 }  // namespace
@@ -54,10 +54,11 @@ std::vector<std::string> difference_warnings(const std::vector<Difference>& diff
                     "come from that",
                     fmt::join(others, ", ")));
   }
-  if (differs("gpu_uuid") || differs("gpu_name") || differs("cpu_model") || differs("num_cpus")) {
+  if (differs(kGpuUuidKey) || differs(kGpuNameKey) || differs(kCpuModelKey) ||
+      differs("num_cpus")) {
     warnings.emplace_back("the runs come from different hardware, and are not directly comparable");
   }
-  if (differs("driver_library") && !differs("kernel_module")) {
+  if (differs(kDriverLibraryKey) && !differs(kKernelModuleKey)) {
     warnings.emplace_back(
         "both runs used one kernel module, so only the user-mode half of the driver is compared");
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/result.h"
+#include "model/result.h"
 
 namespace graphbench {
 
@@ -10,6 +10,11 @@ struct Difference {
   std::string base;
   std::string next;
 };
+
+template <typename Json>
+void to_json(Json& json, const Difference& difference) {
+  json = {{"key", difference.key}, {"base", difference.base}, {"new", difference.next}};
+}
 
 /// What differs between the machines and set-ups, leaving out what differs between any two runs.
 std::vector<Difference> find_differences(const Run& base, const Run& next);

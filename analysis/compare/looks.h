@@ -2,8 +2,9 @@
 
 #include <cstddef>
 
-/// `ab` may look at its results several times, and each look is another chance of a false alarm. So
-/// the looks come at fixed sample counts, and share one error budget: 1/2, 1/4, 1/8 and 1/8.
+/// A look is a comparison that `ab` makes to decide whether to add rounds. Each is another chance
+/// of a false alarm, so they come at fixed sample counts and share one error rate: 1/2, 1/4, 1/8,
+/// 1/8.
 namespace graphbench {
 
 inline constexpr int kMostLooks = 4;

@@ -1,8 +1,7 @@
-#include "analysis/compare/outcomes.h"
-
 #include <fmt/format.h>
 
-#include "analysis/compare/statistics.h"
+#include "analysis/compare/judging.h"
+#include "analysis/statistics/estimates.h"
 
 namespace graphbench {
 namespace {
@@ -10,18 +9,18 @@ namespace {
 // Not corrected for the number of rows: few rows fail in both runs, and they fail together.
 constexpr double kFailureRateLevel = 0.025;
 
-Failures failures_of(const Series& series) {
+FailureCount failures_of(const Series& series) {
   const auto failed = static_cast<unsigned>(series.count(Outcome::failed));
   return {failed, failed + static_cast<unsigned>(series.count(Outcome::measured))};
 }
 
-std::string rate_text(Failures failures) {
+std::string rate_text(FailureCount failures) {
   return fmt::format("{} of {}", failures.failed, failures.trials);
 }
 
 Judgement judge_failures(const std::string& name, const SeriesPair& pair, const Policy& policy) {
-  const Failures before = failures_of(pair.base);
-  const Failures after = failures_of(pair.next);
+  const FailureCount before = failures_of(pair.base);
+  const FailureCount after = failures_of(pair.next);
   const std::string message = pair.next.first_message(Outcome::failed);
   if (const auto reason = policy.known_failure(name)) {
     return {
@@ -45,8 +44,8 @@ Judgement judge_failures(const std::string& name, const SeriesPair& pair, const 
 
 std::optional<Judgement> judge_outcomes(const std::string& name, const SeriesPair& pair,
                                         const Policy& policy) {
-  const Failures before = failures_of(pair.base);
-  const Failures after = failures_of(pair.next);
+  const FailureCount before = failures_of(pair.base);
+  const FailureCount after = failures_of(pair.next);
   if (after.failed > 0) return judge_failures(name, pair, policy);
 
   if (after.trials == 0) {

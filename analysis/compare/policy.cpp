@@ -3,34 +3,28 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
-#include "analysis/input/json_text.h"
-#include "analysis/input/text_file.h"
-#include "analysis/names.h"
+#include "analysis/formats/json_output.h"
+#include "analysis/formats/json_text.h"
+#include "analysis/formats/text_file.h"
 #include "support/clock.h"
 #include "support/errors.h"
 
 namespace graphbench {
 namespace {
 
-using Json = nlohmann::json;
-
-constexpr double kDefaultFraction = 0.05;
-constexpr double kInitFraction = 0.10;
-
-double amount_of(const std::string& key, const Json& value) {
+double amount_of(const std::string& key, const OutputJson& value) {
   if (value.is_number() && value.get<double>() >= 0) return value;
   throw ContentError(fmt::format(R"("{}" is not a number from 0)", key));
 }
 
-std::string text_of(const std::string& key, const Json& value) {
+std::string text_of(const std::string& key, const OutputJson& value) {
   if (value.is_string()) return value;
   throw ContentError(fmt::format(R"("{}" is not a string)", key));
 }
 
 // A mistyped key must not leave a gate looser or tighter than its owner believes.
-Policy::Rule read_rule(const Json& json) {
+Policy::Rule read_rule(const OutputJson& json) {
   if (!json.contains("pattern")) throw ContentError(R"(it has no "pattern")");
   Policy::Rule rule;
   for (const auto& [key, value] : json.items()) {
@@ -51,20 +45,19 @@ Policy::Rule read_rule(const Json& json) {
 }
 
 std::vector<Policy::Rule> read_rules(const std::string& text) {
-  Json json;
+  OutputJson json;
   try {
-    json = Json::parse(text, nullptr, true, /*ignore_comments=*/true);
-  } catch (const Json::parse_error& error) {
-    throw ContentError(
-        fmt::format("{}: {}", place_in(text, error.byte - 1), parser_complaint(error.what())));
-  } catch (const Json::exception& error) {
-    throw ContentError(parser_complaint(error.what()));
+    json = OutputJson::parse(text, nullptr, true, /*ignore_comments=*/true);
+  } catch (const OutputJson::parse_error& error) {
+    throw JsonSyntaxError(text, error.byte - 1, error.what());
+  } catch (const OutputJson::exception& error) {
+    throw ContentError(parser_message(error.what()));
   }
   if (json.size() != 1 || !json.contains("rules") || !json["rules"].is_array()) {
     throw ContentError(R"(top level: a policy is {"rules": [...]} and nothing else)");
   }
   std::vector<Policy::Rule> rules;
-  for (const Json& rule : json["rules"]) {
+  for (const OutputJson& rule : json["rules"]) {
     try {
       rules.push_back(read_rule(rule));
     } catch (const std::runtime_error& error) {
@@ -86,22 +79,18 @@ Policy Policy::read(const std::filesystem::path& path) {
   }
 }
 
-Threshold Policy::threshold(const std::string& name) const {
-  Threshold threshold{is_init(name) ? kInitFraction : kDefaultFraction};
+double Policy::ratio_limit(const std::string& name, const Metric& metric, double base_ns) const {
+  double fraction = metric.threshold;
+  double nanoseconds = 0;
   for (const Rule& rule : rules_) {
     if (!rule.names.matches(name)) continue;
-    if (rule.percent) threshold.fraction = *rule.percent / 100;
-    if (rule.microseconds) threshold.nanoseconds = *rule.microseconds * kMicrosecond;
+    if (rule.percent) fraction = *rule.percent / 100;
+    if (rule.microseconds) nanoseconds = *rule.microseconds * kMicrosecond;
   }
-  return threshold;
-}
-
-double Policy::ratio_limit(const std::string& name, double base_ns) const {
-  const Threshold limits = threshold(name);
-  const double absolute =
-      limits.nanoseconds > 0 && !is_bytes(name) ? limits.nanoseconds / base_ns : 0;
+  if (nanoseconds > 0 && metric.unit == Unit::time)
+    fraction = std::max(fraction, nanoseconds / base_ns);
   // The margin keeps a change of exactly the threshold from tipping over by rounding.
-  return (1 + std::max(limits.fraction, absolute)) * (1 + 1e-9);
+  return (1 + fraction) * (1 + 1e-9);
 }
 
 std::optional<std::string> Policy::known_failure(const std::string& name) const {

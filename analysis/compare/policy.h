@@ -4,15 +4,10 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/name_filter.h"
+#include "model/metric.h"
+#include "model/name_filter.h"
 
 namespace graphbench {
-
-/// A slowdown must exceed both to be a regression.
-struct Threshold {
-  double fraction = 0;
-  double nanoseconds = 0;
-};
 
 /// What a team has decided to tolerate.
 class Policy {
@@ -20,9 +15,9 @@ class Policy {
   /// Throws UsageError with the file's name, the place and the cause.
   static Policy read(const std::filesystem::path& path);
 
-  [[nodiscard]] Threshold threshold(const std::string& name) const;
-  /// The ratio to `base_ns` that a slowdown must exceed, by both thresholds.
-  [[nodiscard]] double ratio_limit(const std::string& name, double base_ns) const;
+  /// The ratio to `base_ns` that a slowdown must exceed: the row's own threshold, or the rules'.
+  [[nodiscard]] double ratio_limit(const std::string& name, const Metric& metric,
+                                   double base_ns) const;
   /// The reason given, if the row's failures are known.
   [[nodiscard]] std::optional<std::string> known_failure(const std::string& name) const;
   /// The patterns that match none of the names, and so may be mistyped.

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "analysis/names.h"
+#include <fmt/format.h>
+
+#include "model/metric.h"
 #include "support/clock.h"
 
 /// The rules that every kind of verdict shares.
@@ -16,17 +18,14 @@ inline bool is_stall(double time_ns, double usual_ns) {
 
 /// Something other than the change under test that may explain a slowdown of `ratio` past `limit`.
 /// `control` is how many times as long the control took, if that is known and counts.
-std::optional<std::string> find_excuse(std::string_view name, double ratio, double limit,
-                                       bool is_other_gpu, std::optional<double> control);
-
-/// Whether the row's times are judged at all.
-inline bool can_stall(std::string_view name) {
-  return !is_survival_state(profiler_state(name));
-}
-
-/// Whether they are judged by more than stalls.
-inline bool can_regress(std::string_view name) {
-  return can_stall(name) && !is_lifecycle(name) && case_of(name) != "Init/FirstStart";
+inline std::optional<std::string> find_other_cause(Pace pace, double ratio, double limit,
+                                                   bool is_other_gpu,
+                                                   std::optional<double> control) {
+  if (is_other_gpu && ratio <= kOtherGpuRatio) return "another GPU may explain it";
+  // Driver calls suffer more from a busy host than the control does, hence the square.
+  if (!control || pace == Pace::memory || ratio > limit * (*control * *control))
+    return std::nullopt;
+  return fmt::format("a slower host may explain it (the control is {})", change_text(*control));
 }
 
 }  // namespace graphbench

@@ -1,16 +1,15 @@
-#include "analysis/compare/times.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/compare/judging.h"
 #include "analysis/compare/looks.h"
 #include "analysis/compare/rules.h"
-#include "analysis/compare/statistics.h"
-#include "analysis/names.h"
-#include "analysis/text.h"
+#include "analysis/statistics/estimates.h"
 #include "support/descriptive.h"
+#include "support/display.h"
+#include "support/strings.h"
 
 namespace graphbench {
 namespace {
@@ -27,7 +26,7 @@ struct TestedRow {
   Shift shift;
 };
 
-struct Evidence {
+struct Significance {
   bool is_slower = false;
   bool is_faster = false;
   /// The p-value that a row needs if it is the only one to change.
@@ -65,29 +64,29 @@ int rounds_to_settle(const TestedRow& tested, double limit, double row_level) {
   return static_cast<int>(std::max(rounds + 1, std::fmin(needed, kMostRounds)));
 }
 
-void judge_tested(const TestedRow& tested, const Evidence& evidence, const Policy& policy,
+void judge_tested(const TestedRow& tested, const Significance& significance, const Policy& policy,
                   const Circumstances& circumstances) {
   RowComparison& result = *tested.row->result;
-  const bool of_bytes = is_bytes(result.name);
-  const double limit = policy.ratio_limit(result.name, *result.base_ns);
+  const Metric& metric = result.metric;
+  const double limit = policy.ratio_limit(result.name, metric, *result.base_ns);
   const double ratio = *result.ratio;
 
-  if (evidence.is_slower && ratio > limit) {
+  if (significance.is_slower && ratio > limit) {
     const std::string finding = fmt::format("{}, over the threshold of {}",
-                                            change_text(ratio, of_bytes), percent_text(limit));
-    const auto excuse =
-        find_excuse(result.name, ratio, limit, circumstances.is_other_gpu,
-                    circumstances.is_interleaved ? std::nullopt : control_ratio(tested.row->pair));
-    result.judgement =
-        excuse ? Judgement{Verdict::inconclusive, Gate::cannot_judge, finding + ", but " + *excuse}
-               : Judgement{Verdict::regressed, Gate::fail, finding};
-  } else if (evidence.is_faster && ratio < 1 / limit) {
-    result.judgement = {Verdict::improved, Gate::pass, change_text(ratio, of_bytes)};
+                                            change_text(ratio, metric.unit), percent_text(limit));
+    const auto other_cause = find_other_cause(
+        metric.pace, ratio, limit, circumstances.is_other_gpu,
+        circumstances.is_interleaved ? std::nullopt : control_ratio(tested.row->pair));
+    result.judgement = other_cause ? Judgement{Verdict::inconclusive, Gate::cannot_judge,
+                                               finding + ", but " + *other_cause}
+                                   : Judgement{Verdict::regressed, Gate::fail, finding};
+  } else if (significance.is_faster && ratio < 1 / limit) {
+    result.judgement = {Verdict::improved, Gate::pass, change_text(ratio, metric.unit)};
   } else if (result.interval->back() <= limit) {
     result.judgement = {Verdict::unchanged, Gate::pass,
                         "no worse than the threshold of " + percent_text(limit)};
   } else {
-    const int rounds = rounds_to_settle(tested, limit, evidence.row_level);
+    const int rounds = rounds_to_settle(tested, limit, significance.row_level);
     result.rounds_to_settle = rounds;
     result.judgement = {
         Verdict::inconclusive, Gate::pass,
@@ -135,11 +134,11 @@ std::optional<Shift> estimate(const TimedRow& row) {
     result.ratio = *result.new_ns / *result.base_ns;
   }
 
-  if (!can_stall(result.name)) {
+  if (result.metric.gating == Gating::none) {
     result.judgement = {Verdict::unchanged, Gate::pass, "times under this tool are not judged"};
   } else if (const auto stall = find_stall(base, next)) {
     result.judgement = *stall;
-  } else if (!can_regress(result.name)) {
+  } else if (result.metric.gating == Gating::stalls) {
     result.judgement = {Verdict::unchanged, Gate::pass,
                         "no stall, which is all that its times are judged by"};
   } else if (fewest < kFewestSamples) {
@@ -169,7 +168,7 @@ void judge_times(const std::vector<TimedRow>& rows, const Policy& policy,
   for (const TimedRow& row : rows) {
     const std::optional<Shift> shift = estimate(row);
     if (!shift) continue;
-    const std::string_view state = profiler_state(row.result->name);
+    const std::string_view state = row.result->metric.profiler;
     (state.empty() || state == kNoProfiler ? unprofiled : profiled).push_back({&row, *shift});
   }
   judge_family(unprofiled, kUnprofiledLevel, policy, circumstances);

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "model/metric.h"
+
 namespace graphbench {
 
 /// Worst first.
@@ -48,6 +50,8 @@ struct Judgement {
 
 struct RowComparison {
   std::string name;
+  /// The new run's, if it has the row.
+  Metric metric;
   Judgement judgement;
   /// Medians of the measured samples.
   std::optional<double> base_ns;

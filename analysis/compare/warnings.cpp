@@ -1,11 +1,11 @@
-#include "analysis/compare/warnings.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "analysis/text.h"
+#include "analysis/compare/judging.h"
 #include "support/descriptive.h"
+#include "support/display.h"
+#include "support/strings.h"
 
 namespace graphbench {
 

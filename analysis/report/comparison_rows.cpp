@@ -1,7 +1,6 @@
 #include <algorithm>
-#include <cmath>
 
-#include "analysis/output/comparison_text.h"
+#include "analysis/compare/comparison_output.h"
 #include "analysis/report/sections.h"
 
 namespace graphbench::report {
@@ -16,8 +15,7 @@ Times times_by_name(const Run& run) {
 }
 
 /// The base's samples above the new run's, on one axis.
-Html samples(const std::string& name, const std::vector<double>& base,
-             const std::vector<double>& next) {
+Html samples(Unit unit, const std::vector<double>& base, const std::vector<double>& next) {
   std::vector<double> all = base;
   all.insert(all.end(), next.begin(), next.end());
   if (all.empty()) return {};
@@ -28,7 +26,7 @@ Html samples(const std::string& name, const std::vector<double>& base,
   };
   Html shapes =
       html(R"(<text x="50" y="17" text-anchor="end">{}</text><text x="200" y="17">{}</text>)",
-           value_text(name, least), value_text(name, most));
+           value_text(unit, least), value_text(unit, most));
   for (const double time : base)
     shapes += html(R"(<circle class="s0 hollow" cx="{:.1f}" cy="7" r="3"/>)", x(time));
   for (const double time : next)
@@ -52,7 +50,7 @@ Html comparison_rows(const Comparison& comparison, const Run& base, const Run& n
     HtmlRow cells = text_row(comparison_cells(row));
     if (judgement.gate != Gate::pass) cells[0] = html("<b class=bad>{}</b>", cells[0]);
     cells[1] += html("<div class=note>{}</div>", cells.back());
-    cells.back() = samples(row.name, base_times[row.name], new_times[row.name]);
+    cells.back() = samples(row.metric.unit, base_times[row.name], new_times[row.name]);
     const bool is_notable = judgement.gate != Gate::pass || row.has_failures ||
                             judgement.verdict == Verdict::improved ||
                             judgement.verdict == Verdict::fixed;

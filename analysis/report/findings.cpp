@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "analysis/answers.h"
 #include "analysis/compare/rules.h"
-#include "analysis/output/state_sheet.h"
 #include "analysis/report/sections.h"
+#include "analysis/report/state_table.h"
+#include "analysis/statistics/costs.h"
 
 namespace graphbench::report {
 namespace {
@@ -32,7 +32,8 @@ Html stalls(const Run& run) {
   Html items;
   for (const Series& series : run.series) {
     const std::vector<double> times = series.real_times();
-    if (times.empty() || !can_stall(series.name)) continue;
+    if (times.empty() || series.metric.gating == Gating::none || series.metric.unit != Unit::time)
+      continue;
     const auto [fastest, slowest] = std::ranges::minmax(times);
     if (!is_stall(slowest, fastest)) continue;
     items += item("Stall.",
@@ -47,9 +48,10 @@ Html startup(const Run& run) {
   std::map<std::string_view, double> times;
   for (const Series& series : run.series) {
     const std::optional<double> time = series.median_time();
-    if (time && is_init(series.name) &&
-        series.name == std::string(case_of(series.name)) + "/profiler:none")
-      times[case_of(series.name)] = *time;
+    const Metric& metric = series.metric;
+    if (time && metric.stage == Stage::startup && metric.axes.empty() &&
+        metric.profiler == kNoProfiler)
+      times[metric.case_name] = *time;
   }
   if (!times.contains("Init/Total")) return {};
   std::string text =
@@ -74,16 +76,16 @@ Html costs(const Run& run) {
     if (!subjects.contains(line.name)) continue;
     text += fmt::format("{}{}: {} a {}", text.empty() ? "Fitted to the medians, " : "; ",
                         subjects.at(line.name), duration_text(line.each_ns),
-                        line.per == "trips" ? "trip" : "node");
+                        line.metric.size_axis() == "trips" ? "trip" : "node");
   }
   return text.empty() ? Html() : item("Costs.", text + ".");
 }
 
 Html overheads(const Run& run) {
-  const StateSheet sheet = make_sheet(run, is_steady);
+  const StateTable grid = make_state_table(run, {Stage::steady});
   Html items;
-  for (const std::string_view state : sheet.states) {
-    const auto worst = std::ranges::max_element(sheet.lines, {}, [&](const StateSheet::Line& line) {
+  for (const std::string_view state : grid.states) {
+    const auto worst = std::ranges::max_element(grid.lines, {}, [&](const StateTable::Line& line) {
       return line.sure_overhead(state).value_or(0);
     });
     if (const std::optional<double> multiple = worst->sure_overhead(state)) {

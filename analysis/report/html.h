@@ -6,7 +6,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "analysis/text.h"
+#include "support/display.h"
+#include "support/strings.h"
 
 namespace graphbench::report {
 
@@ -41,13 +42,35 @@ Html html(fmt::format_string<decltype(escaped(std::declval<const Values&>()))...
 
 using HtmlRow = std::vector<Html>;
 
-HtmlRow text_row(const std::vector<std::string>& cells);
+inline HtmlRow text_row(const std::vector<std::string>& cells) {
+  HtmlRow row;
+  for (const std::string& cell : cells) row.push_back(html("{}", cell));
+  return row;
+}
 
-/// The first row is the heading. `alignment` is as for align_columns().
-Html table(const std::vector<HtmlRow>& rows, std::string_view alignment);
+/// The first row is the heading. `alignment` is as for indented_table().
+inline Html table(const std::vector<HtmlRow>& rows, std::string_view alignment) {
+  Html body;
+  for (const HtmlRow& row : rows) {
+    const char* tag = body.empty() ? "th" : "td";
+    Html cells;
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      const bool is_left = column < alignment.size() && alignment[column] == 'l';
+      cells += html("<{0}{1}>{2}</{0}>", tag, is_left ? "" : " class=r", row[column]);
+    }
+    body += html("<tr>{}</tr>\n", cells);
+  }
+  return html("<div class=wide><table>\n{}</table></div>\n", body);
+}
 
 /// Nothing if the body is empty.
-Html section(std::string_view title, std::string_view explanation, const Html& body);
-Html folded(std::string_view title, const Html& body);
+inline Html section(std::string_view title, std::string_view explanation, const Html& body) {
+  if (body.empty()) return {};
+  return html("<section><h3>{}</h3><p class=note>{}</p>\n{}</section>\n", title, explanation, body);
+}
+
+inline Html folded(std::string_view title, const Html& body) {
+  return html("<details><summary>{}</summary>\n{}</details>\n", title, body);
+}
 
 }  // namespace graphbench::report

@@ -47,7 +47,7 @@ path, rect, circle { fill: currentColor; stroke: currentColor; }
 
 Html heading(const Input& input) {
   std::string machine;
-  for (const char* key : {"gpu_name", "kernel_module", "host_name", "date"}) {
+  for (const char* key : {kGpuNameKey, kKernelModuleKey, kHostNameKey, kDateKey}) {
     const std::string value = input.run.fact(key);
     if (!value.empty()) machine += (machine.empty() ? "" : ", ") + value;
   }

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "analysis/compare/rules.h"
-#include "analysis/compare/statistics.h"
 #include "analysis/report/sections.h"
+#include "analysis/statistics/estimates.h"
 
 namespace graphbench::report {
 namespace {
@@ -17,6 +17,7 @@ using Curve = std::map<double, MedianInterval>;
 struct Chart {
   std::string title;
   std::string axis;
+  Unit unit = Unit::time;
   std::vector<std::pair<std::string, Curve>> curves;
 };
 
@@ -28,7 +29,7 @@ Item& find_or_add(std::vector<Item>& items, const std::string& name, Key key) {
 
 bool has_several_states(const Run& run) {
   std::set<std::string_view> states;
-  for (const Series& series : run.series) states.insert(profiler_state(series.name));
+  for (const Series& series : run.series) states.insert(series.metric.profiler);
   return states.size() > 1;
 }
 
@@ -36,20 +37,22 @@ bool has_several_states(const Run& run) {
 std::vector<Chart> make_charts(const Run& run, bool by_state) {
   std::vector<Chart> charts;
   for (const Series& series : run.series) {
-    const std::optional<Size> size = size_of(series.name);
-    if (!size || !std::isnormal(size->value) || size->value < 0 || !can_regress(series.name) ||
+    const Metric& metric = series.metric;
+    if (!std::isnormal(metric.size()) || metric.size() < 0 || metric.gating != Gating::threshold ||
         series.count(Outcome::measured) == 0)
       continue;
     const MedianInterval time = median_interval(series.real_times());
     if (time.low <= 0) continue;
-    const std::string variant(without_state(without_size(series.name)));
-    const std::string title = by_state ? variant : std::string(case_of(variant));
+    const std::string variant = without_state(series.name_without_size());
+    const std::string title =
+        by_state || !variant.starts_with(metric.case_name + "/") ? variant : metric.case_name;
     std::string label = variant == title ? "plain" : variant.substr(title.size() + 1);
-    if (by_state) label = profiler_state(series.name);
+    if (by_state) label = series.metric.profiler;
     Chart& chart = find_or_add(charts, title, &Chart::title);
-    if (!chart.axis.empty() && chart.axis != size->axis) continue;
-    chart.axis = size->axis;
-    find_or_add(chart.curves, label, &std::pair<std::string, Curve>::first).second[size->value] =
+    if (!chart.axis.empty() && chart.axis != metric.size_axis()) continue;
+    chart.axis = metric.size_axis();
+    chart.unit = metric.unit;
+    find_or_add(chart.curves, label, &std::pair<std::string, Curve>::first).second[metric.size()] =
         time;
   }
   std::erase_if(charts, [](const Chart& chart) {
@@ -118,7 +121,7 @@ Html grid(const Chart& chart, const LogAxis& across, const LogAxis& up) {
   for (const double time : up.ticks()) {
     shapes += html(
         R"(<path class="grid" d="M{0} {1:.1f}H{2}"/><text x="{3}" y="{1:.1f}" dy="4" text-anchor="end">{4}</text>)",
-        kLeft, up.place(time), kRight, kLeft - 8, value_text(chart.title + "/profiler:none", time));
+        kLeft, up.place(time), kRight, kLeft - 8, value_text(chart.unit, time));
   }
   return shapes;
 }
@@ -140,7 +143,7 @@ Html draw(const Chart& chart, std::vector<std::string>& labels) {
   for (const auto& [label, curve] : chart.curves) {
     const std::size_t index = std::ranges::find(labels, label) - labels.begin();
     if (index == labels.size()) labels.push_back(label);
-    const auto text = [&](double time) { return value_text(chart.title + "/profiler:none", time); };
+    const auto text = [&](double time) { return value_text(chart.unit, time); };
     std::string path;
     Html points;
     for (const auto& [size, time] : curve) {

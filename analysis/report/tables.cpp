@@ -2,29 +2,28 @@
 #include <algorithm>
 #include <array>
 
-#include "analysis/compare/statistics.h"
-#include "analysis/failure_rate.h"
-#include "analysis/names.h"
-#include "analysis/output/lifecycle_text.h"
-#include "analysis/output/state_sheet.h"
+#include "analysis/report/run_text.h"
 #include "analysis/report/sections.h"
+#include "analysis/report/state_table.h"
+#include "analysis/statistics/estimates.h"
+#include "analysis/statistics/failure_rate.h"
 
 namespace graphbench::report {
 namespace {
 
-Html sheet_table(const StateSheet& sheet,
-                 const std::function<Html(const StateSheet::Line&, std::string_view)>& cell) {
-  if (sheet.lines.empty()) return {};
+Html state_table_html(const StateTable& grid,
+                      const std::function<Html(const StateTable::Line&, std::string_view)>& cell) {
+  if (grid.lines.empty()) return {};
   std::vector<HtmlRow> rows = {text_row({"Benchmark"})};
-  for (const std::string_view state : sheet.states) rows.front().push_back(html("{}", state));
-  for (const StateSheet::Line& line : sheet.lines) {
-    HtmlRow& row = rows.emplace_back(text_row({std::string(line.name)}));
-    for (const std::string_view state : sheet.states) row.push_back(cell(line, state));
+  for (const std::string_view state : grid.states) rows.front().push_back(html("{}", state));
+  for (const StateTable::Line& line : grid.lines) {
+    HtmlRow& row = rows.emplace_back(text_row({line.name}));
+    for (const std::string_view state : grid.states) row.push_back(cell(line, state));
   }
   return table(rows, "l");
 }
 
-Html overhead_cell(const StateSheet::Line& line, std::string_view state) {
+Html overhead_cell(const StateTable::Line& line, std::string_view state) {
   constexpr std::array kShades = {1.1, 1.5, 3.0, 10.0};
   const Series* series = line.find(state);
   if (series == nullptr) return {};
@@ -37,7 +36,7 @@ Html overhead_cell(const StateSheet::Line& line, std::string_view state) {
               failed_in_part ? " (some failed)" : "");
 }
 
-Html rate_cell(const StateSheet::Line& line, std::string_view state) {
+Html rate_cell(const StateTable::Line& line, std::string_view state) {
   const Series* series = line.find(state);
   if (series == nullptr) return {};
   const FailureRate rate = failure_rate(*series);
@@ -48,19 +47,17 @@ Html rate_cell(const StateSheet::Line& line, std::string_view state) {
 }  // namespace
 
 Html overhead_map(const Run& run) {
-  const StateSheet sheet = make_sheet(run, [](std::string_view name) {
-    return !is_lifecycle(name) && !profiler_state(name).empty();
-  });
-  if (sheet.states.size() < 2) return {};
+  const StateTable grid = make_state_table(run, {Stage::startup, Stage::steady});
+  if (grid.states.size() < 2) return {};
   return section("Profiler overhead",
                  "Each median as a multiple of that with no profiler. The shades begin at 1.1, "
                  "1.5, 3 and 10 times. A cell with ~ may be noise, and is not shaded: its interval "
                  "meets that with no profiler, or it has under four samples and is within 3 times.",
-                 sheet_table(sheet, overhead_cell));
+                 state_table_html(grid, overhead_cell));
 }
 
 Html lifecycle_matrix(const Run& run) {
-  Html body = sheet_table(make_sheet(run, is_lifecycle), rate_cell);
+  Html body = state_table_html(make_state_table(run, {Stage::lifecycle}), rate_cell);
   Html advice;
   for (const std::string& line : split(trimmed(lifecycle_advice(run)), '\n'))
     advice += html("{}\n", line);
@@ -77,7 +74,7 @@ Html all_rows(const Run& run) {
   for (const Series& series : run.series) {
     std::vector<std::string> cells = {series.name, "", "", ""};
     if (const std::vector<double> times = series.real_times(); !times.empty()) {
-      const auto text = [&](double value) { return value_text(series.name, value); };
+      const auto text = [&](double value) { return value_text(series.metric.unit, value); };
       const MedianInterval time = median_interval(times);
       cells = {series.name, text(time.median),
                times.size() > 1 ? text(time.low) + " to " + text(time.high) : "",

@@ -1,10 +1,9 @@
 #include <algorithm>
 #include <array>
 
-#include "analysis/compare/statistics.h"
-#include "analysis/names.h"
-#include "analysis/output/state_sheet.h"
 #include "analysis/report/sections.h"
+#include "analysis/report/state_table.h"
+#include "analysis/statistics/estimates.h"
 
 namespace graphbench::report {
 namespace {
@@ -15,7 +14,7 @@ struct Bar {
   MedianInterval time;
 };
 
-std::vector<Bar> bars_of(const StateSheet& sheet, std::string_view state) {
+std::vector<Bar> bars_of(const StateTable& grid, std::string_view state) {
   constexpr std::array<std::string_view, 9> kPhases = {
       "Process",    "LoadDriver",  "ProfilerAttach", "cuInit", "Context",
       "ModuleLoad", "FirstKernel", "Runtime",        "Exit"};
@@ -23,8 +22,8 @@ std::vector<Bar> bars_of(const StateSheet& sheet, std::string_view state) {
   double elapsed = 0;
   for (const std::string_view phase : kPhases) {
     const auto line =
-        std::ranges::find(sheet.lines, fmt::format("Init/{}", phase), &StateSheet::Line::name);
-    const Series* series = line != sheet.lines.end() ? line->find(state) : nullptr;
+        std::ranges::find(grid.lines, fmt::format("Init/{}", phase), &StateTable::Line::name);
+    const Series* series = line != grid.lines.end() ? line->find(state) : nullptr;
     if (series == nullptr || series->count(Outcome::measured) == 0) continue;
     bars.push_back({phase, elapsed, median_interval(series->real_times())});
     elapsed += bars.back().time.median;
@@ -56,15 +55,15 @@ Html chart(std::string_view state, const std::vector<Bar>& bars, double longest)
 }  // namespace
 
 Html waterfall(const Run& run) {
-  const StateSheet sheet = make_sheet(run, is_init);
+  const StateTable grid = make_state_table(run, {Stage::startup});
   double longest = 1;
-  for (const std::string_view state : sheet.states) {
-    for (const Bar& bar : bars_of(sheet, state))
+  for (const std::string_view state : grid.states) {
+    for (const Bar& bar : bars_of(grid, state))
       longest = std::max(longest, bar.begin + bar.time.high);
   }
   Html charts;
-  for (const std::string_view state : sheet.states) {
-    if (const std::vector<Bar> bars = bars_of(sheet, state); !bars.empty())
+  for (const std::string_view state : grid.states) {
+    if (const std::vector<Bar> bars = bars_of(grid, state); !bars.empty())
       charts += chart(state, bars, longest);
   }
   return section("Start-up",

@@ -7,8 +7,7 @@
 #include <thread>
 #include <utility>
 
-#include "analysis/input/run_folder.h"
-#include "analysis/input/run_reader.h"
+#include "analysis/formats/run_reader.h"
 #include "support/descriptive.h"
 #include "support/errors.h"
 
@@ -24,8 +23,17 @@ const RowDigest* RunDigest::find_timed(const std::string& row) const {
   return found != nullptr && found->measured > 0 && found->time.low > 0 ? found : nullptr;
 }
 
+std::map<std::string, Metric> metrics_by_name(const std::vector<const RunDigest*>& runs) {
+  std::map<std::string, Metric> metrics;
+  for (const RunDigest* run : runs) {
+    for (const auto& [name, row] : run->rows) metrics[name] = *row.metric;
+  }
+  return metrics;
+}
+
 RunDigest make_digest(std::string name, Run run, const NameFilter& filter) {
   RunDigest digest{std::move(name)};
+  std::shared_ptr<const Metric> shared;
   for (const Series& series : std::exchange(run.series, {})) {
     RowDigest row{.measured = series.count(Outcome::measured),
                   .failed = series.count(Outcome::failed),
@@ -38,6 +46,10 @@ RunDigest make_digest(std::string name, Run run, const NameFilter& filter) {
       row.slowest = std::ranges::max(times);
       row.control = controls.empty() ? 0 : median(controls);
     }
+    const Metric& full = series.metric;
+    const Metric metric{full.unit, full.threshold, full.gating, full.pace, full.stage};
+    if (!shared || *shared != metric) shared = std::make_shared<Metric>(metric);
+    row.metric = shared;
     digest.rows.emplace(series.name, std::move(row));
   }
   digest.run = std::move(run);

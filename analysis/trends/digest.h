@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
-#include "analysis/compare/statistics.h"
-#include "analysis/name_filter.h"
-#include "analysis/result.h"
+#include "analysis/statistics/estimates.h"
+#include "model/name_filter.h"
+#include "model/result.h"
 
 /// Runs cut down to a few numbers a row, so that thousands of them fit in memory.
 namespace graphbench {
@@ -19,6 +19,8 @@ struct RowDigest {
   double control = 0;
   /// Of the first failure.
   std::string message;
+  /// Without its profiler, case and axes, so that many rows can share one.
+  std::shared_ptr<const Metric> metric;
 };
 
 struct RunDigest {
@@ -34,6 +36,9 @@ struct RunDigest {
   /// Null unless the row has times.
   [[nodiscard]] const RowDigest* find_timed(const std::string& row) const;
 };
+
+/// The metric of each row, from the last of the runs to have it.
+std::map<std::string, Metric> metrics_by_name(const std::vector<const RunDigest*>& runs);
 
 RunDigest make_digest(std::string name, Run run, const NameFilter& filter = {});
 

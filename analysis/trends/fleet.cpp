@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <set>
 
 #include "analysis/compare/rules.h"
-#include "analysis/text.h"
 #include "support/descriptive.h"
+#include "support/display.h"
+#include "support/strings.h"
 
 namespace graphbench {
 namespace {
@@ -27,40 +27,35 @@ struct Member {
 };
 
 std::string hardware_of(const Run& run) {
-  const std::string gpu = run.fact("gpu_name");
-  const std::string cpu = run.fact("cpu_model");
+  const std::string gpu = run.fact(kGpuNameKey);
+  const std::string cpu = run.fact(kCpuModelKey);
   return fmt::format("{}{}, {}", gpu.empty() ? "unknown GPU" : gpu,
-                     run.fact("gpu_mig") == "enabled" ? " (MIG)" : "",
+                     run.fact(kMigKey) == "enabled" ? " (MIG)" : "",
                      cpu.empty() ? "unknown CPU" : cpu);
 }
 
 /// Healthy machines differ by 7% where the GPU sets the pace, and by up to 33% where the host does.
 /// A group that happens to be tight must not turn that into an alarm.
-double least_outlier(std::string_view name) {
-  constexpr std::array<std::string_view, 4> kDeviceBound = {
-      "Graph/RoundTrip", "Graph/DeviceTime", "Conditional/While", "Conditional/Unrolled"};
-  const bool is_device_bound = std::ranges::count(kDeviceBound, case_of(name)) > 0 &&
-                               size_of(name).value_or(Size{}).value >= 100 &&
-                               profiler_state(name) == kNoProfiler;
-  return is_device_bound ? 1.15 : kOtherGpuRatio;
+double least_outlier(Pace pace) {
+  return pace == Pace::device ? 1.15 : kOtherGpuRatio;
 }
 
-void complain(Node& node, Status status, Node::Complaint complaint) {
+void add_problem(Node& node, Status status, Node::Problem problem) {
   node.status = std::min(node.status, status);
-  node.complaints.push_back(std::move(complaint));
+  node.problems.push_back(std::move(problem));
 }
 
 void judge_own_outcomes(const Member& member, const Policy& policy) {
   const RunDigest& digest = *member.digest;
   if (!digest.run.is_complete()) {
-    complain(*member.node, digest.rows.empty() ? Status::failed : Status::not_judged,
-             {"", "the run is incomplete: " + digest.run.fact(kIncompleteReasonKey)});
+    add_problem(*member.node, digest.rows.empty() ? Status::failed : Status::not_judged,
+                {"", "the run is incomplete: " + digest.run.fact(kIncompleteReasonKey)});
   }
   for (const auto& [name, row] : digest.rows) {
     if (row.failed == 0 || policy.known_failure(name)) continue;
-    complain(*member.node, Status::failed,
-             {name, fmt::format("{} of {} failed: {}", row.failed,
-                                counted(row.failed + row.measured, "sample"), row.message)});
+    add_problem(*member.node, Status::failed,
+                {name, fmt::format("{} of {} failed: {}", row.failed,
+                                   counted(row.failed + row.measured, "sample"), row.message)});
   }
 }
 
@@ -71,8 +66,8 @@ double robust_spread(std::vector<double> times, double centre) {
   return kToDeviations * median(times);
 }
 
-void judge_row(const std::string& name, std::vector<Member>& group, const Policy& policy,
-               double deviations) {
+void judge_row(const std::string& name, const Metric& metric, std::vector<Member>& group,
+               const Policy& policy, double deviations) {
   std::vector<double> times;
   std::vector<double> highs;
   std::vector<double> slowest;
@@ -86,38 +81,40 @@ void judge_row(const std::string& name, std::vector<Member>& group, const Policy
   if (times.empty()) return;
   const double centre = median(times);
   const double usual_slowest = quantile(slowest, times.size() < kFewestNodes ? 0 : 0.5);
-  const double least = std::max(least_outlier(name), policy.ratio_limit(name, centre));
+  const double least =
+      std::max(least_outlier(metric.pace), policy.ratio_limit(name, metric, centre));
   // Some rows have a slow mode, which most nodes show now and then and a healthy one may stay in.
   const double least_time = std::max(centre * least, median(highs) * std::sqrt(least));
   double limit = std::exp(deviations * robust_spread(times, centre));
   // A few nodes say little of the spread, and one slow node widens it.
   constexpr std::size_t kLargeGroup = 8;
   if (times.size() < kLargeGroup) limit = std::min(limit, std::pow(least, 1.5));
-  const bool is_compared = times.size() >= kFewestNodes && can_regress(name);
+  const bool is_compared = times.size() >= kFewestNodes && metric.gating == Gating::threshold;
 
   for (Member& member : group) {
     const RowDigest* row = member.digest->find_timed(name);
     if (row == nullptr) {
       if (member.digest->find(name) == nullptr && 2 * times.size() > group.size()) {
-        complain(*member.node, Status::failed,
-                 {name, "absent or skipped, although most of its group measured it"});
+        add_problem(*member.node, Status::failed,
+                    {name, "absent or skipped, although most of its group measured it"});
       }
       continue;
     }
     member.has_been_compared |= is_compared;
     const double ratio = row->time.median / centre;
     if (is_compared && ratio > limit && row->time.low > least_time) {
-      complain(*member.node, Status::outlier,
-               {name,
-                fmt::format("{} against the group's {}: {}", value_text(name, row->time.median),
-                            value_text(name, centre), change_text(ratio, is_bytes(name))),
-                ratio});
-    } else if (can_stall(name) && is_stall(row->slowest, usual_slowest)) {
-      complain(*member.node, Status::outlier,
-               {name,
-                fmt::format("stalls for up to {}, against the group's {}",
-                            duration_text(row->slowest), duration_text(usual_slowest)),
-                row->slowest / usual_slowest});
+      add_problem(
+          *member.node, Status::outlier,
+          {name,
+           fmt::format("{} against the group's {}: {}", value_text(metric.unit, row->time.median),
+                       value_text(metric.unit, centre), change_text(ratio, metric.unit)),
+           ratio});
+    } else if (metric.gating != Gating::none && is_stall(row->slowest, usual_slowest)) {
+      add_problem(*member.node, Status::outlier,
+                  {name,
+                   fmt::format("stalls for up to {}, against the group's {}",
+                               duration_text(row->slowest), duration_text(usual_slowest)),
+                   row->slowest / usual_slowest});
     }
   }
 }
@@ -141,32 +138,33 @@ Run usual_setup(const std::vector<Member>& group) {
 }
 
 void judge_group(std::vector<Member>& group, const Policy& policy) {
-  std::set<std::string> names;
+  std::vector<const RunDigest*> runs;
   for (const Member& member : group) {
     judge_own_outcomes(member, policy);
-    for (const auto& [name, row] : member.digest->rows) names.insert(name);
+    runs.push_back(member.digest);
   }
+  const auto metrics = metrics_by_name(runs);
   constexpr double kNormal = 1e6;
   const double deviations = critical_value(
-      kFalseOutlierLevel / static_cast<double>(group.size() * (names.size() + 1)), kNormal);
-  for (const std::string& name : names) judge_row(name, group, policy, deviations);
+      kFalseOutlierLevel / static_cast<double>(group.size() * (metrics.size() + 1)), kNormal);
+  for (const auto& [name, metric] : metrics) judge_row(name, metric, group, policy, deviations);
 
   const Run usual = usual_setup(group);
   for (const Member& member : group) {
     Node& node = *member.node;
     if (!member.has_been_compared && node.status == Status::healthy) {
-      complain(
+      add_problem(
           node, Status::not_judged,
           {"", fmt::format("fewer than {} nodes with this hardware have its times", kFewestNodes)});
     }
     if (node.status == Status::healthy) continue;
-    std::ranges::stable_sort(node.complaints, std::greater(), [](const Node::Complaint& each) {
+    std::ranges::stable_sort(node.problems, std::greater(), [](const Node::Problem& each) {
       return each.ratio.value_or(INFINITY);
     });
     node.differences = find_differences(usual, member.digest->run);
     std::erase_if(node.differences, [&](const Difference& each) {
-      return !usual.context.contains(each.key) || each.key == "host_name" ||
-             each.key == "gpu_uuid" || each.key == "gpu_pci_address";
+      return !usual.context.contains(each.key) || each.key == kHostNameKey ||
+             each.key == kGpuUuidKey || each.key == kGpuAddressKey;
     });
   }
 }
@@ -192,7 +190,7 @@ Fleet judge_fleet(const std::vector<RunDigest>& runs, const Policy& policy) {
   std::map<std::string, std::vector<Member>> by_hardware;
   for (const RunDigest& digest : runs) {
     Node& node = fleet.nodes.emplace_back(
-        Node{digest.name, digest.run.fact("host_name"), digest.run.fact("gpu_uuid")});
+        Node{digest.name, digest.run.fact(kHostNameKey), digest.run.fact(kGpuUuidKey)});
     by_hardware[hardware_of(digest.run)].push_back({&digest, &node});
   }
   for (auto& [hardware, members] : by_hardware) {
@@ -202,7 +200,7 @@ Fleet judge_fleet(const std::vector<RunDigest>& runs, const Policy& policy) {
   }
   std::ranges::stable_sort(fleet.nodes, {}, [](const Node& node) {
     return std::pair(node.status,
-                     node.complaints.empty() ? 0 : -node.complaints.front().ratio.value_or(0));
+                     node.problems.empty() ? 0 : -node.problems.front().ratio.value_or(0));
   });
   std::tie(fleet.gate, fleet.reason) = conclusion(fleet.nodes);
   return fleet;

@@ -11,7 +11,7 @@ namespace graphbench {
 struct Node {
   /// Worst first.
   enum class Status { failed, outlier, not_judged, healthy };
-  struct Complaint {
+  struct Problem {
     /// A row's name, or empty if it is about the whole run.
     std::string name;
     std::string reason;
@@ -25,7 +25,7 @@ struct Node {
   std::size_t group = 0;
   Status status = Status::healthy;
   /// Worst first.
-  std::vector<Complaint> complaints;
+  std::vector<Problem> problems;
   /// For a node that is not healthy: where its set-up is not that of most of its group.
   std::vector<Difference> differences;
 };
@@ -47,5 +47,10 @@ struct Fleet {
 Fleet judge_fleet(const std::vector<RunDigest>& runs, const Policy& policy);
 
 std::string_view status_name(Node::Status status);
+
+/// The groups, and each node that is not healthy with its worst rows.
+std::string fleet_table(const Fleet& fleet);
+/// Every node, with every row that counts against it.
+std::string fleet_json(const Fleet& fleet);
 
 }  // namespace graphbench

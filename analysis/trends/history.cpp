@@ -8,10 +8,10 @@
 #include <set>
 
 #include "analysis/compare/rules.h"
-#include "analysis/date.h"
-#include "analysis/text.h"
-#include "analysis/trends/levels.h"
+#include "analysis/statistics/levels.h"
 #include "support/descriptive.h"
+#include "support/display.h"
+#include "support/strings.h"
 
 namespace graphbench {
 namespace {
@@ -25,8 +25,9 @@ using Members = std::vector<std::size_t>;
 /// One row through the runs.
 class RowHistory {
  public:
-  RowHistory(const std::vector<RunDigest>& runs, const std::string& name, const Policy& policy)
-      : runs_(runs), name_(name), policy_(policy) {
+  RowHistory(const std::vector<RunDigest>& runs, const std::string& name, const Metric& metric,
+             const Policy& policy)
+      : runs_(runs), name_(name), metric_(metric), policy_(policy) {
     for (std::size_t run = 0; run < runs.size(); ++run) {
       if (runs[run].find_timed(name) != nullptr) timed_.push_back(run);
     }
@@ -37,8 +38,8 @@ class RowHistory {
   std::vector<Change> find_changes(double tail) {
     find_failure();
     find_absence();
-    if (timed_.size() >= 2 && can_stall(name_) && find_stall()) return changes_;
-    if (has_enough_times() && can_regress(name_)) find_drifts(tail);
+    if (timed_.size() >= 2 && metric_.gating != Gating::none && find_stall()) return changes_;
+    if (has_enough_times() && metric_.gating == Gating::threshold) find_drifts(tail);
     return changes_;
   }
 
@@ -57,6 +58,7 @@ class RowHistory {
   Change& add(Change::Kind kind, std::size_t from, std::size_t to, Judgement judgement) {
     return changes_.emplace_back(
         Change{.name = name_,
+               .unit = metric_.unit,
                .kind = kind,
                .judgement = std::move(judgement),
                .from = from,
@@ -71,7 +73,7 @@ class RowHistory {
     const auto fails = [&](const RunDigest& run) {
       const RowDigest* found = run.find(name_);
       return found != nullptr && found->failed > 0 &&
-             (latest->measured > 0 || found->measured == 0 || case_of(name_) == kWorkerExitCase);
+             (latest->measured > 0 || found->measured == 0 || metric_.stage == Stage::exit);
     };
     std::size_t since = runs_.size() - 1;
     while (since > 0 && fails(runs_[since - 1])) --since;
@@ -114,21 +116,21 @@ class RowHistory {
       values.push_back(std::log(time.median));
       errors.push_back(std::log(time.high / time.low) / 4);
     }
-    const Shape shape = find_shape(values, median(errors), tail);
-    const double latest = shape.levels.back().value;
-    if (shape.rise) {
+    const Trend trend = find_trend(values, median(errors), tail);
+    const double latest = trend.levels.back().value;
+    if (trend.rise) {
       const double middle = mean(values);
-      return judge(Change::Kind::creep, ends(true, middle - *shape.rise / 2),
-                   ends(false, middle + *shape.rise / 2), middle + *shape.rise / 2);
+      return judge(Change::Kind::creep, ends(true, middle - *trend.rise / 2),
+                   ends(false, middle + *trend.rise / 2), middle + *trend.rise / 2);
     }
     // Steps that are each too small add up to a creep.
     std::size_t first = 0;
-    for (std::size_t next = 1; next <= shape.levels.size(); ++next) {
-      const bool is_end = next == shape.levels.size();
-      if (!is_end && !exceeds(shape.levels[next - 1].value, shape.levels[next].value)) continue;
+    for (std::size_t next = 1; next <= trend.levels.size(); ++next) {
+      const bool is_end = next == trend.levels.size();
+      if (!is_end && !exceeds(trend.levels[next - 1].value, trend.levels[next].value)) continue;
       if (next - first > 2)
-        judge(Change::Kind::creep, shape.levels[first], shape.levels[next - 1], latest);
-      if (!is_end) judge(Change::Kind::step, shape.levels[next - 1], shape.levels[next], latest);
+        judge(Change::Kind::creep, trend.levels[first], trend.levels[next - 1], latest);
+      if (!is_end) judge(Change::Kind::step, trend.levels[next - 1], trend.levels[next], latest);
       first = next;
     }
   }
@@ -144,7 +146,7 @@ class RowHistory {
 
   [[nodiscard]] bool exceeds(double before, double after) const {
     return std::exp(std::abs(after - before)) >
-           policy_.ratio_limit(name_, std::exp(std::min(before, after)));
+           policy_.ratio_limit(name_, metric_, std::exp(std::min(before, after)));
   }
 
   /// A short level may be a row's other mode, and counts only if the samples do not overlap.
@@ -155,20 +157,21 @@ class RowHistory {
                median_over(lower.members, [](const RowDigest& each) { return each.time.high; });
   }
 
-  [[nodiscard]] std::optional<std::string> excuse_for(const Level& before,
-                                                      const Level& after) const {
+  [[nodiscard]] std::optional<std::string> other_cause_of(const Level& before,
+                                                          const Level& after) const {
     std::set<std::string> gpus;
     for (const std::size_t member : before.members)
-      gpus.insert(runs_[timed_[member]].run.fact("gpu_uuid"));
+      gpus.insert(runs_[timed_[member]].run.fact(kGpuUuidKey));
     const bool shares_a_gpu = std::ranges::any_of(after.members, [&](std::size_t member) {
-      return gpus.contains(runs_[timed_[member]].run.fact("gpu_uuid"));
+      return gpus.contains(runs_[timed_[member]].run.fact(kGpuUuidKey));
     });
     const auto control_of = [](const RowDigest& each) { return each.control; };
     const double control =
         median_over(after.members, control_of) / median_over(before.members, control_of);
-    return find_excuse(name_, std::exp(after.value - before.value),
-                       policy_.ratio_limit(name_, std::exp(before.value)), !shares_a_gpu,
-                       std::isfinite(control) ? std::optional(control) : std::nullopt);
+    return find_other_cause(metric_.pace, std::exp(after.value - before.value),
+                            policy_.ratio_limit(name_, metric_, std::exp(before.value)),
+                            !shares_a_gpu,
+                            std::isfinite(control) ? std::optional(control) : std::nullopt);
   }
 
   void judge(Change::Kind kind, const Level& before, const Level& after, double latest) {
@@ -177,14 +180,14 @@ class RowHistory {
     if (!exceeds(before.value, after.value) ||
         (is_step && !(is_slower ? is_distinct(before, after) : is_distinct(after, before))))
       return;
-    const std::string finding = change_text(std::exp(after.value - before.value), is_bytes(name_));
+    const std::string finding = change_text(std::exp(after.value - before.value), metric_.unit);
     Judgement judgement{Verdict::regressed, Gate::fail, finding};
     if (!is_slower) {
       judgement = {Verdict::improved, Gate::pass, finding};
     } else if (latest < before.value || !exceeds(before.value, latest)) {
       judgement = {Verdict::fixed, Gate::pass, finding + ", and undone since"};
-    } else if (const auto excuse = excuse_for(before, after)) {
-      judgement = {Verdict::inconclusive, Gate::cannot_judge, finding + ", but " + *excuse};
+    } else if (const auto other_cause = other_cause_of(before, after)) {
+      judgement = {Verdict::inconclusive, Gate::cannot_judge, finding + ", but " + *other_cause};
     }
     Change& change =
         add(kind, timed_[is_step ? before.members.back() : before.members.front()],
@@ -195,6 +198,7 @@ class RowHistory {
 
   const std::vector<RunDigest>& runs_;
   const std::string& name_;
+  const Metric& metric_;
   const Policy& policy_;
   /// The runs in which the row has times. A "member" is a place in this list.
   std::vector<std::size_t> timed_;
@@ -221,20 +225,22 @@ std::pair<Gate, std::string> conclusion(const History& history, bool has_judged_
 }  // namespace
 
 History judge_history(std::vector<RunDigest> runs, const Policy& policy) {
-  const auto date_of = [](const RunDigest& digest) { return parse_date(digest.run.fact("date")); };
+  const auto date_of = [](const RunDigest& digest) {
+    return parse_date(digest.run.fact(kDateKey));
+  };
   if (std::ranges::all_of(runs, [&](const RunDigest& run) { return date_of(run).has_value(); }))
     std::ranges::stable_sort(runs, {}, date_of);
-  std::set<std::string> names;
-  for (const RunDigest& run : runs) {
-    for (const auto& [name, row] : run.rows) names.insert(name);
-  }
+  std::vector<const RunDigest*> in_order;
+  in_order.reserve(runs.size());
+  for (const RunDigest& run : runs) in_order.push_back(&run);
+  const auto metrics = metrics_by_name(in_order);
 
   History history{.runs = std::move(runs)};
   bool has_judged_times = false;
-  for (const std::string& name : names) {
-    RowHistory row(history.runs, name, policy);
+  for (const auto& [name, metric] : metrics) {
+    RowHistory row(history.runs, name, metric, policy);
     has_judged_times |= row.has_enough_times();
-    std::ranges::move(row.find_changes(kFalseChangeLevel / static_cast<double>(names.size())),
+    std::ranges::move(row.find_changes(kFalseChangeLevel / static_cast<double>(metrics.size())),
                       std::back_inserter(history.changes));
   }
   std::ranges::stable_sort(history.changes, {}, [](const Change& change) {

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <ctime>
+#include <optional>
+#include <string>
+
 #include "analysis/compare/differences.h"
 #include "analysis/compare/policy.h"
 #include "analysis/compare/verdict.h"
@@ -11,6 +15,7 @@ namespace graphbench {
 struct Change {
   enum class Kind { step, creep, stall, failure, absence };
   std::string name;
+  Unit unit = Unit::time;
   Kind kind = Kind::step;
   Judgement judgement;
   /// The last run before it, and the first run after it.
@@ -37,5 +42,13 @@ struct History {
 History judge_history(std::vector<RunDigest> runs, const Policy& policy);
 
 std::string_view kind_name(Change::Kind kind);
+
+/// Reads a date as any version of Google Benchmark writes it, or a day alone. With no offset it is
+/// taken for UTC. Nothing if it is no such date.
+std::optional<std::time_t> parse_date(const std::string& text);
+
+/// The changes of set-up over time, then the rows' changes grouped by when they came.
+std::string history_table(const History& history);
+std::string history_json(const History& history);
 
 }  // namespace graphbench

@@ -1,3 +1,5 @@
+# The one installed header, with which users make a worker of their own graphs.
+#
 # Shared, with its dependencies and its CUDA runtime hidden, so that a user's build needs none of
 # them and may use another toolkit.
 add_library(graphbench_api SHARED graphbench.cpp)

@@ -1,8 +1,8 @@
 #include "bench/api/graphbench.h"
 
-#include "bench/worker/failure.h"
 #include "bench/worker/registry.h"
 #include "bench/worker/work/graph_building.h"
+#include "model/failure.h"
 
 namespace graphbench {
 
@@ -42,7 +42,7 @@ void Bench::check_count(const std::string& what, std::uint64_t counted, std::uin
 }
 
 void Bench::skip(const std::string& reason) {
-  throw worker::Unsupported(reason);
+  throw Unsupported(reason);
 }
 
 Benchmark::Benchmark(const std::string& name, const std::function<void(Bench&)>& body) {
@@ -54,6 +54,7 @@ Benchmark::Benchmark(const std::string& name, const std::function<void(Bench&)>&
   const worker::Registration registration({.name = name,
                                            .body = run,
                                            .standard = {worker::Point{}},
+                                           .metric = plain_metric(name),
                                            .isolation = protocol::Isolation::own_process});
 }
 

@@ -75,11 +75,13 @@ Grid by_body() {
 const Registration while_loops{{.name = "Conditional/While",
                                 .body = while_loop,
                                 .standard = by_trips(),
-                                .full = grid({{"trips", {0}}}) + by_body()}};
+                                .full = grid({{"trips", {0}}}) + by_body(),
+                                .metric = {.pace = Pace::device}}};
 const Registration unrolled_loops{{.name = "Conditional/Unrolled",
                                    .body = unrolled_loop,
                                    .standard = by_trips(),
-                                   .full = by_body()}};
+                                   .full = by_body(),
+                                   .metric = {.pace = Pace::device}}};
 const Registration host_loops{{.name = "Conditional/HostLoop",
                                .body = host_loop,
                                .standard = by_trips(),

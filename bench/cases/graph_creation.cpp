@@ -50,32 +50,22 @@ void destroy_exec(Trial& trial, Workload& work) {
   });
 }
 
-const Registration captures{{.name = "Graph/Capture",
-                             .body = on_workload(capture_graph),
-                             .standard = chains(),
-                             .full = single_stream_graphs(),
-                             .states = without_a_ready_graph()}};
-const Registration builds{{.name = "Graph/Build",
-                           .body = on_workload(build_graph),
-                           .full = single_stream_graphs(),
-                           .states = without_a_ready_graph()}};
-const Registration clones{{.name = "Graph/Clone",
-                           .body = on_workload(clone_graph),
-                           .full = single_stream_graphs(),
-                           .states = without_a_ready_graph()}};
-const Registration instantiations{{.name = "Graph/Instantiate",
-                                   .body = on_workload(instantiate_graph),
-                                   .standard = chains() + decoder(),
-                                   .full = all_shapes(),
-                                   .states = without_a_ready_graph()}};
-const Registration destructions{{.name = "Graph/Destroy",
-                                 .body = on_workload(destroy_graph),
-                                 .full = single_stream_graphs(),
-                                 .states = without_a_ready_graph()}};
-const Registration exec_destructions{{.name = "Graph/DestroyExec",
-                                      .body = on_workload(destroy_exec),
-                                      .full = single_stream_graphs(),
-                                      .states = without_a_ready_graph()}};
+Case creation_case(const char* name, void (*body)(Trial&, Workload&), Grid standard = {},
+                   Grid full = single_stream_graphs()) {
+  return {.name = name,
+          .body = on_workload(body),
+          .standard = std::move(standard),
+          .full = std::move(full),
+          .states = without_a_ready_graph()};
+}
+
+const Registration captures{creation_case("Graph/Capture", capture_graph, chains())};
+const Registration builds{creation_case("Graph/Build", build_graph)};
+const Registration clones{creation_case("Graph/Clone", clone_graph)};
+const Registration instantiations{
+    creation_case("Graph/Instantiate", instantiate_graph, chains() + decoder(), all_shapes())};
+const Registration destructions{creation_case("Graph/Destroy", destroy_graph)};
+const Registration exec_destructions{creation_case("Graph/DestroyExec", destroy_exec)};
 
 }  // namespace
 }  // namespace graphbench::worker

@@ -95,12 +95,14 @@ const Registration round_trips{
     {.name = "Graph/RoundTrip",
      .body = on_workload(round_trip),
      .standard = chains() + decoder(),
-     .full = all_shapes() + shaped({"parallel", "diamonds", "children", "pdl"}, {10000})}};
+     .full = all_shapes() + shaped({"parallel", "diamonds", "children", "pdl"}, {10000}),
+     .metric = {.pace = Pace::device}}};
 const Registration device_times{{.name = "Graph/DeviceTime",
                                  .body = on_workload(device_time),
                                  .standard = chains(),
                                  .full = single_stream_graphs() + other_shapes({10, 100}),
-                                 .states = without_serializing_tools()}};
+                                 .states = without_serializing_tools(),
+                                 .metric = {.pace = Pace::device}}};
 const Registration throughputs{{.name = "Graph/BackToBack",
                                 .body = on_workload(back_to_back),
                                 .standard = shaped({"chain"}, {10}),

@@ -31,7 +31,8 @@ Case memory_case(const char* name, std::int64_t (*bytes_in_use)()) {
   return {.name = name,
           .body = on_workload(body),
           .full = shaped({"chain"}, {100, 1000}) + decoder(),
-          .states = {State::none},  // a profiler's buffers would be counted too
+          .states = {kNoProfiler},  // a profiler's buffers would be counted too
+          .metric = {.unit = Unit::bytes, .pace = Pace::memory},
           .arrange = in_group("memory")};
 }
 

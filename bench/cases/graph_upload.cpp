@@ -38,7 +38,7 @@ void first_launch_uploaded(Trial& trial, Workload& work) {
 }
 
 Case upload_case(const char* name, void (*body)(Trial&, Workload&), Grid points,
-                 std::vector<State> states = without_a_ready_graph()) {
+                 std::vector<ProfilerState> states = without_a_ready_graph()) {
   return {.name = name,
           .body = on_workload(body),
           .full = std::move(points),

@@ -33,20 +33,20 @@ inline Grid all_shapes() {
 }
 
 /// For cases that launch no graph which was ready before they began to measure.
-inline std::vector<State> without_a_ready_graph() {
-  return all_states_but({State::cupti_late, State::ncu});
+inline std::vector<ProfilerState> without_a_ready_graph() {
+  return all_states_but({kCuptiLate, kNcu});
 }
 
 /// For cases that hold a stream, or that launch from the device. ncu runs launches one by one, and
 /// the sanitizer may.
-inline std::vector<State> without_serializing_tools(
-    std::vector<State> states = all_states_but({})) {
-  std::erase_if(states, [](State state) { return is_survival_state(name_of(state)); });
+inline std::vector<ProfilerState> without_serializing_tools(
+    std::vector<ProfilerState> states = all_states_but({})) {
+  std::erase_if(states, [](ProfilerState state) { return is_survival_state(state); });
   return states;
 }
 
 /// A launch from the device faults the GPU if CUPTI attached after the graph was instantiated.
-inline std::vector<State> for_device_launch() {
+inline std::vector<ProfilerState> for_device_launch() {
   return without_serializing_tools(without_a_ready_graph());
 }
 

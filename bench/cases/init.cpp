@@ -26,14 +26,21 @@ void arrange_variant(const Point& point, Row& row) {
 }
 
 /// nsys starts and ends the process in its own way, so only the phases in between have its state.
-std::vector<State> with_nsys() {
-  return {State::none, State::cupti_kernel, State::nsys_node};
+std::vector<ProfilerState> with_nsys() {
+  return {kNoProfiler, kCuptiKernel, kNsysNode};
 }
 
-Case phase_case(const char* phase, std::vector<State> states = {State::none, State::cupti_kernel}) {
+/// Starts vary more than steady work does.
+Metric startup_metric(Gating gating = Gating::threshold) {
+  return {.threshold = 0.10, .gating = gating, .stage = Stage::startup};
+}
+
+Case phase_case(const char* phase,
+                std::vector<ProfilerState> states = {kNoProfiler, kCuptiKernel}) {
   return {.name = std::string("Init/") + phase,
           .standard = {Point{}},
           .states = std::move(states),
+          .metric = startup_metric(),
           .isolation = protocol::Isolation::cold_start,
           .phase = phase};
 }
@@ -41,7 +48,8 @@ Case phase_case(const char* phase, std::vector<State> states = {State::none, Sta
 Case variant_case(const char* name, const char* phase, Grid points) {
   return {.name = std::string("Init/") + name,
           .full = std::move(points),
-          .states = {State::none},
+          .states = {kNoProfiler},
+          .metric = startup_metric(),
           .isolation = protocol::Isolation::cold_start,
           .phase = phase,
           .arrange = arrange_variant};
@@ -58,12 +66,13 @@ Axis loading() {
 
 const Registration first_start{{.name = "Init/FirstStart",
                                 .standard = {Point{}},
-                                .states = {State::none},
+                                .states = {kNoProfiler},
+                                .metric = startup_metric(Gating::stalls),
                                 .isolation = protocol::Isolation::first_start,
                                 .phase = kTotalPhase}};
 const Registration process{phase_case(kProcessPhase)};
 const Registration load_driver{phase_case("LoadDriver")};
-const Registration profiler_attach{phase_case(kAttachPhase, {State::cupti_kernel})};
+const Registration profiler_attach{phase_case(kAttachPhase, {kCuptiKernel})};
 const Registration cu_init{phase_case(kCuInitPhase, with_nsys())};
 const Registration context{phase_case(kContextPhase, with_nsys())};
 const Registration module_load{phase_case(kModulePhase, with_nsys())};

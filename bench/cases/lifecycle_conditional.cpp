@@ -44,15 +44,14 @@ void conditional_after_profile(Scenario& scenario) {
   run_graphs(scenario, "AfterProfile");
 }
 
-const Registration direct{
-    {.name = "Lifecycle/ConditionalAfterProfile",
-     .scenario = conditional_after_profile,
-     .lifecycle = {Point{}},
-     .states = {State::none, State::cupti_finalized, State::nsys_graph, State::nsys_node}}};
+const Registration direct{{.name = "Lifecycle/ConditionalAfterProfile",
+                           .scenario = conditional_after_profile,
+                           .lifecycle = {Point{}},
+                           .states = {kNoProfiler, kCuptiFinalized, kNsysGraph, kNsysNode}}};
 const Registration in_callback{{.name = "Lifecycle/ConditionalAfterProfile",
                                 .scenario = conditional_after_profile,
                                 .lifecycle = grid({{"finalize", {"callback"}}}),
-                                .states = {State::cupti_finalized}}};
+                                .states = {kCuptiFinalized}}};
 
 }  // namespace
 }  // namespace graphbench::worker

@@ -53,11 +53,11 @@ void arrange_buffers(const Point& point, protocol::Row& row) {
 const Registration unprofiled{{.name = "Lifecycle/EventFlood",
                                .scenario = event_flood,
                                .lifecycle = {Point{}},
-                               .states = {State::none}}};
+                               .states = {kNoProfiler}}};
 const Registration profiled{{.name = "Lifecycle/EventFlood",
                              .scenario = event_flood,
                              .lifecycle = grid({{"buffers", {"per-thread", "shared"}}}),
-                             .states = {State::cupti_kernel, State::nsys_node},
+                             .states = {kCuptiKernel, kNsysNode},
                              .arrange = arrange_buffers}};
 
 }  // namespace

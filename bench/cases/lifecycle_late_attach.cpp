@@ -44,11 +44,10 @@ void late_attach(Scenario& scenario) {
   }
 }
 
-const Registration late_attaches{
-    {.name = "Lifecycle/LateAttach",
-     .scenario = late_attach,
-     .lifecycle = {Point{}},
-     .states = {State::none, State::cupti_late, State::nsys_graph, State::nsys_node}}};
+const Registration late_attaches{{.name = "Lifecycle/LateAttach",
+                                  .scenario = late_attach,
+                                  .lifecycle = {Point{}},
+                                  .states = {kNoProfiler, kCuptiLate, kNsysGraph, kNsysNode}}};
 
 }  // namespace
 }  // namespace graphbench::worker

@@ -20,7 +20,7 @@ void queued_conditional(Scenario& scenario) {
 const Registration queued{{.name = "Lifecycle/QueuedConditional",
                            .scenario = queued_conditional,
                            .lifecycle = {Point{}},
-                           .states = {State::none, State::sanitizer}}};
+                           .states = {kNoProfiler, kSanitizer}}};
 
 }  // namespace
 }  // namespace graphbench::worker

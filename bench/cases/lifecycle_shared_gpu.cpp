@@ -1,5 +1,5 @@
 // Processes that replay a fork/join graph on one GPU, which has ended in error 700 and Xid 31.
-#include "bench/worker/meeting.h"
+#include "bench/worker/barrier.h"
 #include "bench/worker/registry.h"
 #include "bench/worker/work/fork_join.h"
 #include "bench/worker/work/graph_building.h"
@@ -9,7 +9,7 @@ namespace {
 
 constexpr Nanoseconds kReplayTime = 500 * kMillisecond;
 constexpr Nanoseconds kReplayTimeInSoak = 5 * kSecond;
-constexpr Nanoseconds kPatience = 30 * kSecond;
+constexpr Nanoseconds kLongestWait = 30 * kSecond;
 constexpr std::size_t kCpuTimedReplays = 20;
 
 void shared_gpu(Scenario& scenario) {
@@ -37,9 +37,9 @@ void shared_gpu(Scenario& scenario) {
   };
   replay_and_check();
 
-  const Meeting meeting(scenario.request.meeting, axes.number("processes"));
+  const Barrier barrier(scenario.request.barrier_folder, axes.number("processes"));
   scenario.phases.enter("AwaitOthers");
-  meeting.gather(kPatience);
+  barrier.wait_for_all(kLongestWait);
   scenario.phases.enter("Replay");
   std::vector<double> times;
   const Nanoseconds end =
@@ -50,8 +50,8 @@ void shared_gpu(Scenario& scenario) {
   std::vector<Stopwatch> cpu_timed;
   while (cpu_timed.size() < kCpuTimedReplays) cpu_timed.push_back(replay_and_check(true));
   // Untimed, so that no other process times a GPU that it has to itself.
-  meeting.announce_finished();
-  while (!meeting.have_all_finished() && monotonic_now() < end + kPatience) replay_and_check();
+  barrier.announce_finished();
+  while (!barrier.have_all_finished() && monotonic_now() < end + kLongestWait) replay_and_check();
 
   scenario.sample = summarize(times);
   scenario.sample->cpu_ns = cpu_time_ns(cpu_timed);
@@ -73,19 +73,18 @@ Grid variants(int forks, const char* launch, std::vector<AxisValue> memory,
                {"processes", std::move(processes)}});
 }
 
-const Registration reported{
-    {.name = "Lifecycle/SharedGpu",
-     .scenario = shared_gpu,
-     .lifecycle = variants(2, "graph", {"pinned", "device"}, {2}),
-     .states = {State::none, State::cupti_kernel, State::nsys_graph, State::nsys_node},
-     .arrange = arrange_processes}};
+const Registration reported{{.name = "Lifecycle/SharedGpu",
+                             .scenario = shared_gpu,
+                             .lifecycle = variants(2, "graph", {"pinned", "device"}, {2}),
+                             .states = {kNoProfiler, kCuptiKernel, kNsysGraph, kNsysNode},
+                             .arrange = arrange_processes}};
 const Registration controls{{.name = "Lifecycle/SharedGpu",
                              .scenario = shared_gpu,
                              .lifecycle = variants(2, "graph", {"pinned"}, {4}) +
                                           variants(2, "graph", {"pinned", "device"}, {1}) +
                                           variants(2, "streams", {"pinned"}, {2}) +
                                           variants(1, "graph", {"pinned"}, {2}),
-                             .states = {State::none},
+                             .states = {kNoProfiler},
                              .arrange = arrange_processes}};
 
 }  // namespace

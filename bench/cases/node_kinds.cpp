@@ -1,44 +1,45 @@
 // Chains of each kind of node.
 #include "bench/cases/grids.h"
-#include "bench/worker/work/relay.h"
+#include "bench/worker/work/node_chain.h"
 
 namespace graphbench::worker {
 namespace {
 
-void instantiate_nodes(Trial& trial, NodeRelay& relay) {
-  const Graph graph = relay.build();
+void instantiate_nodes(Trial& trial, NodeChain& nodes) {
+  const Graph graph = nodes.build();
   trial.measure([&](Stopwatch& watch) {
     GraphExec exec;
     watch.time([&] { exec = instantiate(graph); });
-    relay.prove(exec, trial.stream());
+    nodes.prove(exec, trial.stream());
   });
 }
 
-void measure_launching(Trial& trial, NodeRelay& relay, bool times_the_wait) {
-  const GraphExec exec = instantiate(relay.build());
-  relay.prove(exec, trial.stream());
+void measure_launching(Trial& trial, NodeChain& nodes, bool times_the_wait) {
+  const GraphExec exec = instantiate(nodes.build());
+  nodes.prove(exec, trial.stream());
   trial.measure([&](Stopwatch& watch) {
     watch.time([&] {
-      relay.launch(exec, trial.stream());
+      nodes.launch(exec, trial.stream());
       if (times_the_wait) synchronize(trial.stream());
     });
     synchronize(trial.stream());
   });
 }
 
-void node_launch_call(Trial& trial, NodeRelay& relay) {
-  measure_launching(trial, relay, false);
+void node_launch_call(Trial& trial, NodeChain& nodes) {
+  measure_launching(trial, nodes, false);
 }
 
-void node_round_trip(Trial& trial, NodeRelay& relay) {
-  measure_launching(trial, relay, true);
+void node_round_trip(Trial& trial, NodeChain& nodes) {
+  measure_launching(trial, nodes, true);
 }
 
-Case node_case(const char* name, void (*body)(Trial&, NodeRelay&), std::vector<State> states = {}) {
+Case node_case(const char* name, void (*body)(Trial&, NodeChain&),
+               std::vector<ProfilerState> states = {}) {
   const auto run = [body](Trial& trial) {
-    NodeRelay relay(trial.text("kind"), trial.number("nodes"), trial.is_rehearsal());
-    body(trial, relay);
-    relay.verify();
+    NodeChain nodes(trial.text("kind"), trial.number("nodes"), trial.is_rehearsal());
+    body(trial, nodes);
+    nodes.verify();
   };
   return {.name = name,
           .body =

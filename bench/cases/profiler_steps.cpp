@@ -35,7 +35,7 @@ Case step_case(const std::string& step) {
   return {.name = "Profiler/" + step,
           .scenario = [step](Scenario& scenario) { time_step(scenario, step); },
           .standard = {Point{}},
-          .states = {State::cupti_kernel},
+          .states = {kCuptiKernel},
           // A process for each would add a third to the time of a plain run.
           .arrange = [](const Point&, protocol::Row& row) { row.default_state = false; }};
 }

@@ -1,3 +1,7 @@
+# The graphbench program, with a file for each command. The commands in analysis/ measure nothing,
+# and the launcher sets up no CUDA for them.
 add_executable(graphbench)
-graphbench_sources(graphbench O1)
-target_link_libraries(graphbench PRIVATE graphbench_runner CLI11::CLI11)
+graphbench_sources(graphbench Og *.cpp analysis/*.cpp)
+target_link_libraries(graphbench PRIVATE graphbench_doctor graphbench_trends CLI11::CLI11)
+get_target_property(sources graphbench SOURCES)
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP UnifiedSource_cli)

@@ -4,8 +4,7 @@
 
 #include "bench/cli/measurement.h"
 #include "bench/cli/verdict_flags.h"
-#include "bench/runner/extra_rounds.h"
-#include "bench/runner/host_facts.h"
+#include "bench/schedule/until_settled.h"
 #include "support/errors.h"
 
 namespace graphbench::cli {
@@ -74,38 +73,35 @@ std::vector<std::string> add_sides(Measurement& measurement, const MeasureFlags&
     if (rows.empty()) throw UsageError("ab cannot compare Init/FirstStart: a run has only one");
 
     files.push_back(side_file(runner::with_placeholders_filled(flags.file, setup), time, side));
-    measurement.add_side(fmt::format("side {}: ", side), setup, rows,
-                         {.path = files.back(), .style = {measure.unit}});
-    measurement.sides().back().recorder.add_facts(facts);
+    measurement.add_variant(fmt::format("side {}: ", side), setup, rows,
+                            {.path = files.back(), .style = {measure.unit}});
+    measurement.variants().back().recorder.add_facts(facts);
   }
   return files;
 }
 
-}  // namespace
-
-int ab_command(const Arguments& arguments) {
+int ab_command(CLI::App& parser, const Arguments& arguments) {
   AbFlags flags;
   MeasureFlags measure;
   VerdictFlags verdict;
-  const auto parser = make_parser(
-      "graphbench ab",
-      "Measures two set-ups in interleaved rounds, and says whether b is slower than a.");
-  add_ab_flags(*parser, flags);
-  add_verdict_flags(*parser, verdict);
-  add_measure_flags(*parser, measure);
-  if (!parse(*parser, arguments)) return kExitGood;
+  add_ab_flags(parser, flags);
+  add_verdict_flags(parser, verdict);
+  add_measure_flags(parser, measure);
+  if (!parse(parser, arguments)) return kExitGood;
 
   Measurement measurement(measure);
   const std::vector<std::string> files = add_sides(measurement, measure, flags);
   if (files.empty()) return measurement.overriding_status().value_or(kExitUsage);
 
+  const std::vector<runner::Variant>& sides = measurement.variants();
   const auto compare_sides = [&] {
-    const std::vector<runner::Side>& sides = measurement.sides();
     return compare(sides[0].recorder.run(), sides[1].recorder.run(), verdict.options);
   };
-  measurement.run([&](runner::Campaign& campaign) {
-    runner::run_extra_rounds(campaign, measure.schedule.rounds, flags.budget, compare_sides);
+  // More rounds of one side cannot settle a row that the other side no longer measures.
+  runner::UntilSettled limit({measure.schedule.rounds, measure.schedule.soak}, flags.budget, [&] {
+    return sides[0].given_up.empty() && sides[1].given_up.empty() ? compare_sides() : Comparison();
   });
+  measurement.run(limit);
   int status = kExitCannotJudge;
   if (!measurement.never_began()) {
     status = report_verdict(compare_sides(), verdict);
@@ -114,4 +110,9 @@ int ab_command(const Arguments& arguments) {
   return measurement.overriding_status().value_or(status);
 }
 
+const Subcommand ab_subcommand(
+    "ab", "Measures two set-ups in interleaved rounds, and says whether b is slower than a.",
+    ab_command);
+
+}  // namespace
 }  // namespace graphbench::cli

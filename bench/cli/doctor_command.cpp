@@ -1,10 +1,8 @@
 // graphbench doctor [flags] [-- COMMAND...]
-#include "analysis/doctor/redaction.h"
-#include "analysis/output/doctor_json.h"
-#include "analysis/output/doctor_text.h"
 #include "bench/cli/measure_flags.h"
-#include "bench/runner/doctor/host_state.h"
-#include "bench/runner/doctor/machine_lab.h"
+#include "bench/doctor/doctor_output.h"
+#include "bench/doctor/host_state.h"
+#include "bench/doctor/local_experiments.h"
 #include "support/errors.h"
 
 namespace graphbench::cli {
@@ -15,28 +13,23 @@ int status_of(doctor::Health health) {
   return health == doctor::Health::problem ? kExitFailed : kExitGood;
 }
 
-}  // namespace
-
-int doctor_command(const Arguments& arguments) {
-  doctor::LabOptions options;
+int doctor_command(CLI::App& parser, const Arguments& arguments) {
+  doctor::DoctorOptions options;
   std::string format = "text";
   std::string bundle_path;
   bool once = false;
-  const auto parser = make_parser("graphbench doctor",
-                                  "Explains a slow or failing CUDA start. Exits with 1 if it finds "
-                                  "a problem, and 4 with no GPU.");
-  parser->footer(
+  parser.footer(
       "End with -- COMMAND... to watch a program of your own, which may be run several times.");
-  add_setup_flags(*parser, options.setup);
-  add_seconds_flag(*parser, "--budget", 1, options.budget, "Limit for the whole examination (600)");
-  add_seconds_flag(*parser, "--timeout", 1, options.phase_timeout, "Limit for each phase (120)");
-  add_seconds_flag(*parser, "--slow", 0.1, options.slow, "A phase that takes longer is slow (1)");
-  parser->add_flag("--once", once, "One start, and no experiments");
-  parser->add_option("--format", format, "(text)")->check(CLI::IsMember({"text", "json"}));
-  add_path_flag(*parser, "--bundle", "FILE", "Also write a bug report, without host and user names",
+  add_setup_flags(parser, options.setup);
+  add_seconds_flag(parser, "--budget", 1, options.budget, "Limit for the whole examination (600)");
+  add_seconds_flag(parser, "--timeout", 1, options.phase_timeout, "Limit for each phase (120)");
+  add_seconds_flag(parser, "--slow", 0.1, options.slow, "A phase that takes longer is slow (1)");
+  parser.add_flag("--once", once, "One start, and no experiments");
+  parser.add_option("--format", format, "(text)")->check(CLI::IsMember({"text", "json"}));
+  add_path_flag(parser, "--bundle", "FILE", "Also write a bug report, without host and user names",
                 bundle_path);
   const auto dashes = std::ranges::find(arguments, "--");
-  if (!parse(*parser, {arguments.begin(), dashes})) return kExitGood;
+  if (!parse(parser, {arguments.begin(), dashes})) return kExitGood;
   if (dashes != arguments.end()) {
     options.command.assign(dashes + 1, arguments.end());
     if (options.command.empty()) throw UsageError("no command follows --");
@@ -48,9 +41,15 @@ int doctor_command(const Arguments& arguments) {
   runner::Interrupts interrupts;
   runner::Progress progress(stderr);
   doctor::Evidence evidence{options.command, options.slow};
-  doctor::MachineLab lab(std::move(options), interrupts, progress);
-  examine(lab, evidence, once);
-  lab.finish(evidence);
+  doctor::LocalExperiments experiments(std::move(options), interrupts, progress);
+  std::string error;
+  try {
+    run_experiments(experiments, evidence, once);
+  } catch (const std::system_error& thrown) {
+    if (evidence.starts.empty()) throw;
+    evidence.cut_short = error = thrown.what();  // the starts so far are still reported
+  }
+  experiments.finish(evidence);
 
   const doctor::Diagnosis diagnosis = diagnose(evidence);
   print(format == "json" ? doctor_json(evidence, diagnosis, false)
@@ -59,8 +58,16 @@ int doctor_command(const Arguments& arguments) {
     const doctor::Evidence shared = redacted(evidence, doctor::private_names());
     bundle->finish(doctor_json(shared, diagnose(shared), true));
   }
+  if (!error.empty()) throw UsageError(error);
   const int signal = interrupts.received();
   return signal != 0 ? kExitSignalBase + signal : status_of(diagnosis.health);
 }
 
+const Subcommand doctor_subcommand(
+    "doctor",
+    "Explains a slow or failing CUDA start. Exits with 1 if it finds "
+    "a problem, and 4 with no GPU.",
+    doctor_command);
+
+}  // namespace
 }  // namespace graphbench::cli

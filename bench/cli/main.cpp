@@ -1,19 +1,25 @@
 #include <iostream>
-#include <map>
 
-#include "analysis/text.h"
-#include "bench/cli/commands.h"
+#include "bench/cli/parsing.h"
+#include "support/display.h"
 
 int main(int argc, char** argv) {
   using namespace graphbench;
   try {
-    const std::map<std::string_view, int (*)(const cli::Arguments&)> commands = {
-        {"compare", cli::compare_command}, {"ab", cli::ab_command},
-        {"doctor", cli::doctor_command},   {"report", cli::report_command},
-        {"history", cli::history_command}, {"fleet", cli::fleet_command}};
-    const auto command = commands.find(argc > 1 ? argv[1] : "");
-    if (command != commands.end()) return command->second({argv + 2, argv + argc});
-    return cli::run_command({argv + 1, argv + argc});
+    const auto parser = cli::make_parser("graphbench",
+                                         "Measures CUDA start-up, graphs and conditional loops, "
+                                         "with profilers attached and detached.");
+    for (const auto& [name, entry] : cli::Subcommand::all()) {
+      const auto& [description, body] = entry;
+      if (argc > 1 && name == argv[1])
+        return body(*cli::make_parser("graphbench " + name, description), {argv + 2, argv + argc});
+      // Only listed in the help. Parsed as a subcommand, it would take the suite's flags before its
+      // name and ignore them.
+      parser->add_subcommand(name, description)
+          ->disabled()
+          ->group("Other commands, each with its own --help");
+    }
+    return cli::run_command(*parser, {argv + 1, argv + argc});
   } catch (const std::exception& error) {
     std::cerr << "graphbench: " << printable(error.what()) << '\n';
     return cli::kExitUsage;

@@ -4,9 +4,8 @@
 
 #include <charconv>
 
-#include "analysis/text.h"
-#include "bench/runner/tools/tool.h"
 #include "support/errors.h"
+#include "support/strings.h"
 
 namespace graphbench::cli {
 namespace {
@@ -57,20 +56,17 @@ void add_selection_flags(CLI::App& parser, runner::Selection& selection) {
                 });
 }
 
-/// Seconds, or a number with s, m or h.
-Nanoseconds parse_duration(std::string text, Text flag) {
-  const std::map<char, double> seconds_in = {{'s', 1}, {'m', 60}, {'h', 3600}};
-  double unit = 1;
-  if (!text.empty() && seconds_in.contains(text.back())) {
-    unit = seconds_in.at(text.back());
-    text.pop_back();
-  }
-  return static_cast<Nanoseconds>(parse_number(text, flag, 0.001, 1e6) * unit * kSecond);
-}
-
 void add_schedule_flags(CLI::App& parser, runner::Schedule& schedule) {
   add_text_flag(parser, "--soak", "DURATION", "Repeat the lifecycle suite for 90s, 30m, 8h...",
-                [&](Text text) { schedule.soak = parse_duration(text, "--soak"); });
+                [&](Text seconds) {
+                  schedule.soak = static_cast<Nanoseconds>(
+                      parse_number(seconds, "--soak", 0.001, 3.6e9) * kSecond);
+                })
+      ->transform(
+          CLI::AsNumberWithUnit(std::map<std::string, double>{{"s", 1}, {"m", 60}, {"h", 3600}})
+              .description(""))
+      // CLI11 would take a unit alone, as in "${UNSET}h", for one of that unit.
+      ->transform([](Text text) { return text.size() == 1 ? "0" + text : text; });
   as_benchmark_flag(
       add_text_flag(parser, "--benchmark_repetitions", "N",
                     "Rounds; each is a fresh process (10; lifecycle 5)", [&](Text text) {

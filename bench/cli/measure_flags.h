@@ -1,8 +1,8 @@
 #pragma once
 
 #include "bench/cli/parsing.h"
-#include "bench/runner/campaign.h"
-#include "bench/runner/selection.h"
+#include "bench/schedule/scheduler.h"
+#include "bench/schedule/selection.h"
 
 /// The flags that the commands which measure have in common.
 namespace graphbench::cli {

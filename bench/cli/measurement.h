@@ -7,35 +7,37 @@ namespace graphbench::cli {
 /// The steps that the commands which measure have in common.
 class Measurement {
  public:
-  explicit Measurement(const MeasureFlags& flags);
+  explicit Measurement(const MeasureFlags& flags) : flags_(flags) {}
 
   /// The selected rows of the set-up's worker; none if the user interrupts.
   std::vector<protocol::Row> list_rows(const runner::Setup& setup);
 
   /// Throws UsageError if the destination cannot be written, or if a profiler that was asked for
   /// by name is absent.
-  void add_side(std::string label, const runner::Setup& given, std::vector<protocol::Row> rows,
-                const runner::Destination& destination);
+  void add_variant(std::string label, const runner::Setup& given, std::vector<protocol::Row> rows,
+                   const runner::Destination& destination);
 
-  /// Runs the scheduled rounds, then `extend` if given, and completes the files.
-  void run(const std::function<void(runner::Campaign&)>& extend = {});
+  /// Runs rounds until the limit or a variant's own rules stop them, and completes the files.
+  void run(runner::RoundLimit& limit);
 
   /// Says why, and returns the exit status, if the run ended in a way that outranks its results.
   [[nodiscard]] std::optional<int> overriding_status();
 
   /// Whether the run stopped because there is nothing here to measure.
   [[nodiscard]] bool never_began() const;
-  [[nodiscard]] const std::optional<runner::Stop>& stop() const { return stop_; }
+  [[nodiscard]] bool was_aborted_by(runner::Abort::Kind kind) const {
+    return abort_ && abort_->kind == kind;
+  }
   void say(const std::string& line) { progress_.say(line); }
-  std::vector<runner::Side>& sides() { return sides_; }
+  std::vector<runner::Variant>& variants() { return variants_; }
 
  private:
   const MeasureFlags& flags_;
   runner::Interrupts interrupts_;
-  runner::Executor execute_;
+  runner::Executor execute_ = runner::make_executor(interrupts_);
   runner::Progress progress_{stderr};
-  std::vector<runner::Side> sides_;
-  std::optional<runner::Stop> stop_;
+  std::vector<runner::Variant> variants_;
+  std::optional<runner::Abort> abort_;
 };
 
 }  // namespace graphbench::cli

@@ -4,9 +4,19 @@
 #include <unistd.h>
 
 #include "support/errors.h"
+#include "support/pattern.h"
 #include "support/posix.h"
 
 namespace graphbench::cli {
+
+Subcommand::Subcommand(const char* name, const char* description, Body body) {
+  all()[name] = {description, body};
+}
+
+std::map<std::string, std::pair<std::string, Subcommand::Body>>& Subcommand::all() {
+  static std::map<std::string, std::pair<std::string, Body>> registered;
+  return registered;
+}
 
 std::unique_ptr<CLI::App> make_parser(const std::string& name, const std::string& description) {
   auto parser = std::make_unique<CLI::App>(description, name);
@@ -55,25 +65,19 @@ CLI::Option* add_path_flag(CLI::App& parser, const std::string& name,
 }
 
 Arguments split_words(std::string_view text) {
+  static const Pattern word(R"(('[^']*'|"([^"\]|\\.)*"|\\.|\\$|[^[:space:]'"\])+)");
+  static const Pattern quoting(R"('([^']*)'|"(([^"\]|\\.)*)["]|\\(.))");
+  static const Pattern escape(R"(\\(.))");
   Arguments words;
-  bool in_word = false;
-  char quote = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char character = text[at];
-    if (quote == 0 && std::isspace(static_cast<unsigned char>(character)) != 0) {
-      in_word = false;
-      continue;
-    }
-    if (!std::exchange(in_word, true)) words.emplace_back();
-    if (character == '\\' && quote != '\'' && at + 1 < text.size()) {
-      words.back() += text[++at];
-    } else if (quote != 0 ? character == quote : character == '\'' || character == '"') {
-      quote = quote == 0 ? character : '\0';
-    } else {
-      words.back() += character;
-    }
-  }
-  if (quote != 0) throw UsageError(fmt::format("a {} is never closed", quote));
+  const std::string rest = word.replace_all(text, [&](const Pattern::Match& found) {
+    words.push_back(quoting.replace_all(found[0], [](const Pattern::Match& part) {
+      const auto escaped = [](const Pattern::Match& each) { return std::string(each[1]); };
+      return fmt::format("{}{}{}", part[1], escape.replace_all(part[2], escaped), part[4]);
+    }));
+    return "";
+  });
+  if (const std::size_t quote = rest.find_first_of("'\""); quote < rest.size())
+    throw UsageError(fmt::format("a {} is never closed", rest[quote]));
   return words;
 }
 

@@ -3,9 +3,31 @@
 #include <CLI/CLI.hpp>
 #include <memory>
 
-#include "bench/cli/commands.h"
-
 namespace graphbench::cli {
+
+// The exit statuses of every command; docs/usage.md has the table.
+inline constexpr int kExitGood = 0;
+inline constexpr int kExitFailed = 1;
+inline constexpr int kExitUsage = 2;
+inline constexpr int kExitCannotJudge = 3;
+inline constexpr int kExitNoGpu = 4;
+inline constexpr int kExitSignalBase = 128;
+
+using Arguments = std::vector<std::string>;
+
+/// Define one at namespace scope to add `graphbench NAME`.
+struct Subcommand {
+  /// Adds its flags to the parser and parses the arguments after its name. Returns the exit status,
+  /// or throws UsageError.
+  using Body = int (*)(CLI::App& parser, const Arguments& arguments);
+
+  Subcommand(const char* name, const char* description, Body body);
+  /// By name, with their descriptions.
+  static std::map<std::string, std::pair<std::string, Body>>& all();
+};
+
+/// `graphbench` with no subcommand.
+int run_command(CLI::App& parser, const Arguments& arguments);
 
 /// A parser on which, as in Google Benchmark, the last of a repeated flag counts.
 std::unique_ptr<CLI::App> make_parser(const std::string& name, const std::string& description);

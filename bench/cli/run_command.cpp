@@ -1,9 +1,8 @@
 // graphbench [flags]: runs the suite.
 #include <fmt/format.h>
 
-#include "analysis/output/summary.h"
+#include "analysis/report/run_text.h"
 #include "bench/cli/measurement.h"
-#include "bench/runner/host_facts.h"
 #include "support/version.h"
 
 namespace graphbench::cli {
@@ -62,24 +61,15 @@ void display(const Run& run, const OutputFlags& output, TimeUnit unit) {
 
 }  // namespace
 
-int run_command(const Arguments& arguments) {
+int run_command(CLI::App& parser, const Arguments& arguments) {
   MeasureFlags flags;
   OutputFlags output;
-  const auto parser = make_parser("graphbench",
-                                  "Measures CUDA start-up, graphs and conditional loops, with "
-                                  "profilers attached and detached.");
-  parser->set_version_flag("--version", fmt::format("graphbench {} ({})", version(), commit()));
-  parser->footer(
-      "Other commands, each with its own --help:\n"
-      "  graphbench compare BASE NEW       Is NEW slower? Needs no GPU\n"
-      "  graphbench ab --a=... --b=...     Measure two set-ups interleaved, and compare them\n"
-      "  graphbench doctor [-- COMMAND]    Why does CUDA start slowly, or not at all?\n"
-      "  graphbench report FILE --out=PAGE One page of findings and charts\n"
-      "  graphbench history DIR            Steps and creep in runs over time\n"
-      "  graphbench fleet DIR              Outliers and failures among nodes");
-  add_measure_flags(*parser, flags);
-  add_output_flags(*parser, output);
-  if (!parse(*parser, arguments)) return kExitGood;
+
+  parser.set_version_flag("--version", fmt::format("graphbench {} ({})", version(), commit()));
+
+  add_measure_flags(parser, flags);
+  add_output_flags(parser, output);
+  if (!parse(parser, arguments)) return kExitGood;
 
   const runner::Setup setup = runner::validated(flags.setup);
   Measurement measurement(flags);
@@ -89,16 +79,16 @@ int run_command(const Arguments& arguments) {
     return measurement.overriding_status().value_or(kExitGood);
   }
 
-  measurement.add_side("", setup, rows,
-                       {runner::with_placeholders_filled(output.file, setup),
-                        formats().at(output.file_format),
-                        {flags.unit, output.report_aggregates_only}});
-  measurement.run();
-  const Run& run = measurement.sides().front().recorder.run();
+  measurement.add_variant("", setup, rows,
+                          {runner::with_placeholders_filled(output.file, setup),
+                           formats().at(output.file_format),
+                           {flags.unit, output.report_aggregates_only}});
+  runner::RoundLimit limit(flags.schedule.rounds, flags.schedule.soak);
+  measurement.run(limit);
+  const Run& run = measurement.variants().front().recorder.run();
   if (!measurement.never_began()) display(run, output, flags.unit);
 
-  const bool left_a_worker =
-      measurement.stop() && measurement.stop()->kind == runner::Stop::Kind::unkillable;
+  const bool left_a_worker = measurement.was_aborted_by(runner::Abort::Kind::unkillable);
   const bool failed = run.count(Outcome::failed) > 0 || left_a_worker;
   return measurement.overriding_status().value_or(failed ? kExitFailed : kExitGood);
 }

@@ -1,8 +1,7 @@
 #include "bench/cli/verdict_flags.h"
 
-#include "analysis/output/comparison_data.h"
-#include "analysis/output/comparison_text.h"
-#include "analysis/text.h"
+#include "analysis/compare/comparison_output.h"
+#include "support/display.h"
 
 namespace graphbench::cli {
 namespace {

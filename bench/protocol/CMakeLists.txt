@@ -1,4 +1,3 @@
-add_library(graphbench_protocol STATIC)
-graphbench_sources(graphbench_protocol O3)
-target_link_libraries(graphbench_protocol
-  PUBLIC graphbench_support PRIVATE nlohmann_json::nlohmann_json)
+# What passes between the runner, which is the graphbench process, and those that it starts: a
+# request as flags, and events as lines of JSON.
+graphbench_library(protocol O1 graphbench_model)

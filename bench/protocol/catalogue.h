@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "support/start_phases.h"
+#include "model/metric.h"
+#include "model/phases.h"
 
 namespace graphbench::protocol {
 
@@ -40,12 +41,15 @@ struct Row {
   /// How many such processes start together.
   int copies = 1;
   JitCache jit_cache = JitCache::usual;
-  /// The copies wait for each other, in a folder that the request names.
+  /// The copies wait for each other at a barrier, whose folder the request names.
   bool copies_meet = false;
   /// Under nsys: the worker opens a capture range, and nothing outside it is recorded.
   bool captures_range = false;
   /// Under nsys: the lines of a private nsys-config.ini.
   std::map<std::string, std::string> nsys_config;
+
+  /// Has no case if the worker is of release 1.
+  Metric metric;
 
   bool operator==(const Row&) const = default;
 };

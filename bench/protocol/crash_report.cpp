@@ -1,5 +1,3 @@
-#include "bench/protocol/crash_report.h"
-
 #include <unistd.h>
 
 #include <array>
@@ -7,39 +5,41 @@
 
 #include "bench/protocol/events.h"
 #include "bench/protocol/request.h"
+#include "bench/protocol/sender.h"
 #include "support/posix.h"
 
 namespace graphbench::protocol {
 namespace {
 
 /// Prepared in advance and never destroyed, since a crash may come in the middle of malloc or exit.
-struct Plan {
+struct CrashHandler {
   std::array<char, 64> event;
   std::size_t event_size;
   struct sigaction earlier;
 };
 
-Plan& plan_for(int signal) {
-  static std::array<Plan, NSIG> plans;
-  return plans[signal];
+CrashHandler& handler_for(int signal) {
+  static std::array<CrashHandler, NSIG> handlers;
+  return handlers[signal];
 }
 
 void on_fatal_signal(int signal) {
-  const Plan& plan = plan_for(signal);
-  [[maybe_unused]] const ssize_t sent = write(kEventDescriptor, plan.event.data(), plan.event_size);
+  const CrashHandler& handler = handler_for(signal);
+  [[maybe_unused]] const ssize_t sent =
+      write(kEventDescriptor, handler.event.data(), handler.event_size);
   // A profiler's own handler may want to save its trace.
-  if (sigaction(signal, &plan.earlier, nullptr) != 0 || raise(signal) != 0) _exit(EXIT_FAILURE);
+  if (sigaction(signal, &handler.earlier, nullptr) != 0 || raise(signal) != 0) _exit(EXIT_FAILURE);
 }
 
 }  // namespace
 
 void report_crashes() {
   for (const int signal : {SIGSEGV, SIGABRT, SIGBUS, SIGILL, SIGFPE}) {
-    Plan& plan = plan_for(signal);
-    plan.event_size = encode(Crash{signal}).copy(plan.event.data(), plan.event.size());
+    CrashHandler& handler = handler_for(signal);
+    handler.event_size = encode(Crash{signal}).copy(handler.event.data(), handler.event.size());
     struct sigaction action {};
     action.sa_handler = on_fatal_signal;
-    check_system(sigaction(signal, &action, &plan.earlier), "sigaction");
+    check_system(sigaction(signal, &action, &handler.earlier), "sigaction");
   }
 }
 

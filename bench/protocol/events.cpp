@@ -1,10 +1,28 @@
 #include "bench/protocol/events.h"
 
 #include <array>
-#include <nlohmann/json.hpp>
+
+#include "model/metric_json.h"
 
 namespace graphbench {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Clocks, wall, user, system)
+// The kinds that a process can find in itself.
+NLOHMANN_JSON_SERIALIZE_ENUM(Failure::Kind, {{Failure::Kind::error, "error"},
+                                             {Failure::Kind::wrong_result, "wrong_result"},
+                                             {Failure::Kind::unproven, "unproven"},
+                                             {Failure::Kind::no_driver, "no_driver"},
+                                             {Failure::Kind::no_gpu, "no_gpu"},
+                                             {Failure::Kind::bad_request, "bad_request"}})
+
+void to_json(nlohmann::json& json, const Failure& failure) {
+  json = {{"cause", failure.kind}, {"message", failure.detail}, {"cuda_error", failure.cuda_error}};
+}
+
+void from_json(const nlohmann::json& json, Failure& failure) {
+  failure = {json.value("cause", Failure::Kind::error), json.value("message", ""),
+             json.value("cuda_error", 0)};
+}
+
 }  // namespace graphbench
 
 namespace graphbench::protocol {
@@ -17,25 +35,19 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Isolation, {{Isolation::own_process, "own_process"}
 NLOHMANN_JSON_SERIALIZE_ENUM(JitCache, {{JitCache::usual, "usual"},
                                         {JitCache::empty, "empty"},
                                         {JitCache::primed, "primed"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(Cause, {{Cause::error, "error"},
-                                     {Cause::wrong_result, "wrong_result"},
-                                     {Cause::unproven, "unproven"},
-                                     {Cause::no_driver, "no_driver"},
-                                     {Cause::no_gpu, "no_gpu"},
-                                     {Cause::bad_request, "bad_request"}})
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Row, name, state, default_state, suites, isolation,
                                                 phase, group, environment, gpus, copies, jit_cache,
-                                                copies_meet, captures_range, nsys_config)
+                                                copies_meet, captures_range, nsys_config, metric)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Catalogue, rows)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PhaseEntered, phase, row)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Span, phase, took)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Milestone, phase, at)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, row, real_ns, cpu_ns, iterations, counters)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measured, row, real_ns, cpu_ns, iterations, counters)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SharedCounters, counters)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Facts, facts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Skip, row, reason)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Failure, cause, message, cuda_error)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbeAnswers, is_of_gpu, facts, unread, warnings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Crash, signal)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Done, at)
 
@@ -59,7 +71,7 @@ namespace {
 /// In the order of Event's alternatives.
 constexpr std::array<std::string_view, std::variant_size_v<Event>> kEventNames = {
     "unknown",  "hello", "catalogue", "phase",   "span",  "milestone", "sample",
-    "counters", "facts", "skip",      "failure", "crash", "done"};
+    "counters", "facts", "skip",      "failure", "crash", "done",      "probe"};
 
 template <std::size_t kIndex = 1>
 Event read_event(std::string_view name, const nlohmann::json& json) {

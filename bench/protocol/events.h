@@ -8,6 +8,8 @@
 #include <variant>
 
 #include "bench/protocol/catalogue.h"
+#include "model/counters.h"
+#include "model/failure.h"
 #include "support/clock.h"
 
 /// What a worker tells the runner: one JSON object a line, on a descriptor of its own.
@@ -16,8 +18,6 @@ namespace graphbench::protocol {
 /// Raise this for any change that an older peer would misread. New events and new fields with
 /// defaults need no new version, because readers pass over what they do not know.
 inline constexpr int kVersion = 1;
-
-using Counters = std::map<std::string, double>;
 
 /// Always the first event.
 struct Hello {
@@ -49,7 +49,7 @@ struct Milestone {
   Clocks at;
 };
 
-struct Sample {
+struct Measured {
   std::string row;
   double real_ns = 0;
   double cpu_ns = 0;
@@ -72,25 +72,17 @@ struct Skip {
   std::string reason;
 };
 
-enum class Cause {
-  error,
-  wrong_result,
-  unproven,  ///< the process is not what its rows claim, so none of its samples count
-  no_driver,
-  no_gpu,
-  bad_request,
+/// What the NVML probe has read about the machine, or about one GPU.
+struct ProbeAnswers {
+  bool is_of_gpu = false;
+  std::map<std::string, std::string> facts;
+  /// The facts that could not be read, and why.
+  std::map<std::string, std::string> unread;
+  /// What may disturb a measurement.
+  std::vector<std::string> warnings;
 };
 
-/// Ends the worker's work. It belongs to the phase last entered.
-struct Failure {
-  Cause cause = Cause::error;
-  std::string message;
-  /// The code, if a CUDA call returned one.
-  int cuda_error = 0;
-};
-
-/// A dying worker's last word, for when a tool stands between it and the runner and hides how it
-/// ended.
+/// Sent from a signal handler, because a tool that runs the worker may hide how it ended.
 struct Crash {
   int signal = 0;
 };
@@ -103,8 +95,9 @@ struct Done {
 /// An event of a later build.
 struct Unknown {};
 
-using Event = std::variant<Unknown, Hello, Catalogue, PhaseEntered, Span, Milestone, Sample,
-                           SharedCounters, Facts, Skip, Failure, Crash, Done>;
+/// A Failure ends the worker's work, and belongs to the phase last entered.
+using Event = std::variant<Unknown, Hello, Catalogue, PhaseEntered, Span, Milestone, Measured,
+                           SharedCounters, Facts, Skip, Failure, Crash, Done, ProbeAnswers>;
 
 class ProtocolError : public std::runtime_error {
  public:

@@ -31,7 +31,7 @@ bool read_argument(const std::string& argument, Request& request) {
          read_value(argument, "--profiler=", request.state) ||
          read_value(argument, "--device=", request.device) ||
          read_value(argument, "--driver=", request.driver) ||
-         read_value(argument, "--meeting=", request.meeting) ||
+         read_value(argument, "--meeting=", request.barrier_folder) ||
          read_value(argument, "--cupti=", request.cupti);
 }
 
@@ -44,7 +44,7 @@ std::vector<std::string> to_arguments(const Request& request) {
   if (request.catalogue) arguments.emplace_back("--catalogue");
   if (request.shares_gpu) arguments.emplace_back("--shares-gpu");
   if (request.soak) arguments.emplace_back("--soak");
-  if (!request.meeting.empty()) arguments.push_back("--meeting=" + request.meeting);
+  if (!request.barrier_folder.empty()) arguments.push_back("--meeting=" + request.barrier_folder);
   if (request.gpus > 0) arguments.push_back("--gpus=" + std::to_string(request.gpus));
   if (!request.driver.empty()) arguments.push_back("--driver=" + request.driver);
   if (!request.cupti.empty()) arguments.push_back("--cupti=" + request.cupti);

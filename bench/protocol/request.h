@@ -26,8 +26,8 @@ struct Request {
   std::size_t gpus = 0;
   /// Skip them unless other processes can use the GPU at the same time.
   bool shares_gpu = false;
-  /// An empty folder in which the copies of this process find each other.
-  std::string meeting;
+  /// An empty folder for the barrier at which the copies of this process wait.
+  std::string barrier_folder;
   /// A round of a soak: cases that repeat their work go on for longer.
   bool soak = false;
 

@@ -1,14 +1,7 @@
-add_library(graphbench_worker STATIC)
-graphbench_sources(graphbench_worker O3 [a-l]*.cpp me*.cpp [n-z]*.cpp */*.cpp)
-target_include_directories(graphbench_worker SYSTEM PUBLIC
-  ${GRAPHBENCH_CUPTI_INCLUDE_DIR} ${GRAPHBENCH_NVTX_INCLUDE_DIR})
-target_link_libraries(graphbench_worker
-  PUBLIC graphbench_protocol graphbench_kernels benchmark::benchmark)
-
-if(GRAPHBENCH_CUPTI_LIBRARY)
-  cmake_path(GET GRAPHBENCH_CUPTI_LIBRARY PARENT_PATH cupti_folder)
-endif()
-target_compile_definitions(graphbench_worker PRIVATE GRAPHBENCH_CUPTI_FOLDER="${cupti_folder}")
+# The worker is the process that uses CUDA. It starts CUDA in timed phases, and runs the registered
+# cases as Google Benchmark fixtures.
+graphbench_library(worker O3 graphbench_profiling benchmark::benchmark)
 
 add_library(graphbench_worker_main OBJECT main.cpp)
+target_compile_options(graphbench_worker_main PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(graphbench_worker_main PUBLIC graphbench_worker)

@@ -7,9 +7,8 @@
 #include <span>
 #include <thread>
 
-#include "bench/worker/cuda_check.h"
-#include "bench/worker/failure.h"
-#include "kernels/modules.h"
+#include "bench/worker/cuda/cuda_check.h"
+#include "model/fact_keys.h"
 
 #define DRIVER(name) GRAPHBENCH_DRIVER_FUNCTION(*driver_, name)
 
@@ -51,7 +50,7 @@ void ColdStart::initialize() {
   if (request_.gpus > 0 && request_.gpus != static_cast<std::size_t>(device_count_)) {
     throw Unsupported("more GPUs are needed than are visible here");
   }
-  if (device_count_ == 0) throw Failure(Cause::no_gpu, "the driver lists no GPU");
+  if (device_count_ == 0) throw FailureError(Failure::Kind::no_gpu, "the driver lists no GPU");
 }
 
 void ColdStart::check_gpu_can_be_shared() const {
@@ -69,8 +68,8 @@ void ColdStart::choose_device() {
     driver_->call(DRIVER(cuDeviceGet), &device_, ordinal_);
     if (!by_uuid || uuid_of(device_) == wanted) return;
   }
-  throw Failure(
-      Cause::bad_request,
+  throw FailureError(
+      Failure::Kind::bad_request,
       fmt::format("--device={} is not among the {} GPU(s) that CUDA sees, numbered from 0", wanted,
                   device_count_));
 }
@@ -175,18 +174,18 @@ protocol::Facts ColdStart::facts() const {
   int driver_version = 0;
   driver_->call(DRIVER(cuDriverGetVersion), &driver_version);
   return {{
-      {"gpu_name", text(DRIVER(cuDeviceGetName))},
-      {"gpu_uuid", uuid_of(device_)},
-      {"gpu_pci_address", text(DRIVER(cuDeviceGetPCIBusId))},
+      {kGpuNameKey, text(DRIVER(cuDeviceGetName))},
+      {kGpuUuidKey, uuid_of(device_)},
+      {kGpuAddressKey, text(DRIVER(cuDeviceGetPCIBusId))},
       {"gpu_compute_capability",
        fmt::format("{}.{}", attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
                    attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR))},
-      {"gpu_visible_count", std::to_string(device_count_)},
-      {"gpu_mps", attribute(CU_DEVICE_ATTRIBUTE_MPS_ENABLED) != 0 ? "enabled" : "disabled"},
-      {"driver_library", driver_->path()},
-      {"driver_cuda_version", cuda_version_text(driver_version)},
-      {"runtime_version", cuda_version_text(CUDART_VERSION)},
-      {"kernel_code", compiled_from_ptx_ ? "ptx-jit" : "sass"},
+      {kGpuCountKey, std::to_string(device_count_)},
+      {kMpsKey, attribute(CU_DEVICE_ATTRIBUTE_MPS_ENABLED) != 0 ? "enabled" : "disabled"},
+      {kDriverLibraryKey, driver_->path()},
+      {kDriverVersionKey, cuda_version_text(driver_version)},
+      {kRuntimeVersionKey, cuda_version_text(CUDART_VERSION)},
+      {kKernelCodeKey, compiled_from_ptx_ ? kPtxCode : kSassCode},
   }};
 }
 

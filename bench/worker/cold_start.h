@@ -1,8 +1,8 @@
 #pragma once
 
 #include "bench/protocol/request.h"
-#include "bench/worker/context_switch.h"
-#include "bench/worker/phases.h"
+#include "bench/worker/cuda/context_switch.h"
+#include "bench/worker/timing/phases.h"
 
 namespace graphbench::worker {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/counters.h"
+#include "model/counters.h"
 
 namespace graphbench::worker {
 

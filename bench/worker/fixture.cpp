@@ -3,8 +3,6 @@
 #include <benchmark/benchmark.h>
 
 #include "bench/worker/control.h"
-#include "bench/worker/cuda_handles.h"
-#include "bench/worker/failure.h"
 
 namespace graphbench::worker {
 namespace {
@@ -17,8 +15,8 @@ class RowFixture : public benchmark::Fixture {
 
  protected:
   void BenchmarkCase(benchmark::State& state) override {
-    protocol::Sample sample;
-    const Session::Problem problem = session_.attempt({entry_.row.name}, [&] {
+    protocol::Measured sample;
+    const std::optional<Failure> failure = session_.attempt({entry_.row.name}, [&] {
       if (!entry_.row.phase.empty()) {
         sample = look_up_phase();
       } else {
@@ -27,15 +25,16 @@ class RowFixture : public benchmark::Fixture {
     });
     // Even after a failure: Google Benchmark aborts if repetitions differ in their iterations.
     while (state.KeepRunning()) state.SetIterationTime(sample.real_ns / kSecond);
-    // SkipWithMessage would suit a skip, but needs Google Benchmark 1.8.
-    if (problem.skip_reason)
-      return state.SkipWithError(("skipped: " + *problem.skip_reason).c_str());
-    if (problem.error) return state.SkipWithError(problem.error->c_str());
+    if (failure) {
+      // SkipWithMessage would suit a skip, but needs Google Benchmark 1.8.
+      const bool is_skip = failure->kind == Failure::Kind::unsupported;
+      return state.SkipWithError(((is_skip ? "skipped: " : "") + failure->detail).c_str());
+    }
     for (const auto& [name, value] : sample.counters) state.counters[name] = value;
   }
 
  private:
-  protocol::Sample run_case() {
+  protocol::Measured run_case() {
     session_.start_steady();
     Phases& phases = session_.phases();
     phases.begin_row(entry_.row.name);
@@ -48,7 +47,7 @@ class RowFixture : public benchmark::Fixture {
     return deliver(trial.sample(), [&] { return session_.profiler().prove(trial.traced_work()); });
   }
 
-  protocol::Sample run_scenario() {
+  protocol::Measured run_scenario() {
     if (entry_.row.copies > 1 && !session_.sender().has_runner()) {
       throw Unsupported("only graphbench itself can start several processes");
     }
@@ -64,8 +63,7 @@ class RowFixture : public benchmark::Fixture {
     return deliver(*scenario.sample, [&] { return scenario.profile.prove(); });
   }
 
-  protocol::Sample deliver(protocol::Sample sample,
-                           const std::function<protocol::Counters()>& prove) {
+  protocol::Measured deliver(protocol::Measured sample, const std::function<Counters()>& prove) {
     sample.row = entry_.row.name;
     sample.counters[kControlCounter] = time_control_us();
     sample.counters.merge(prove());
@@ -75,7 +73,7 @@ class RowFixture : public benchmark::Fixture {
 
   /// Only when the worker runs by itself. The runner reads phases as they finish, so that a crash
   /// in a later one does not lose them.
-  protocol::Sample look_up_phase() {
+  protocol::Measured look_up_phase() {
     if (!entry_.row.group.empty())
       throw Unsupported("only graphbench itself can set this start up");
     session_.start_cold({kRuntimePhase});

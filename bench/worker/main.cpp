@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "bench/protocol/crash_report.h"
 #include "bench/protocol/external_profiler.h"
-#include "bench/worker/failure.h"
+#include "bench/protocol/sender.h"
 #include "bench/worker/fixture.h"
+#include "model/failure.h"
 #include "support/errors.h"
 
 namespace graphbench::worker {
@@ -23,10 +23,10 @@ class SilentReporter : public benchmark::BenchmarkReporter {
   void ReportRuns(const std::vector<Run>& /*runs*/) override {}
 };
 
-State parse_state(const std::string& name) {
-  const auto* found = std::ranges::find(kStates, name, &StateInfo::name);
-  if (found == kStates.end()) throw UsageError("unknown profiler state: " + name);
-  return found->state;
+ProfilerState parse_state(const std::string& name) {
+  const auto* found = std::ranges::find(kProfilerStates, name);
+  if (found == kProfilerStates.end()) throw UsageError("unknown profiler state: " + name);
+  return *found;
 }
 
 std::vector<Entry> requested_entries(const protocol::Request& request) {
@@ -72,10 +72,8 @@ void run_supervised(const protocol::Request& request, Session& session,
   }
   const std::vector<Entry> entries = requested_entries(request);
   // A scenario makes its own start.
-  if (entries.empty() || !entries.front().definition->scenario) {
-    const Session::Problem problem = session.attempt(request.rows, [&] { session.start_steady(); });
-    if (problem.error || problem.skip_reason) return;
-  }
+  const bool needs_start = entries.empty() || !entries.front().definition->scenario;
+  if (needs_start && session.attempt(request.rows, [&] { session.start_steady(); })) return;
   run_fixtures(request, session, arguments);
 }
 
@@ -94,7 +92,7 @@ void send_catalogue(const protocol::Request& request, const protocol::Sender& se
 /// With no runner, nothing else sees to it that the state is what its name says.
 void settle_own_state(protocol::Request& request) {
   const std::optional<std::string> profiler = protocol::find_external_profiler(own_environment());
-  if (is_wrapped(parse_state(request.state))) {
+  if (is_tool_state(parse_state(request.state))) {
     throw UsageError("only graphbench itself can set up the state " + request.state);
   }
   if (!profiler) return;
@@ -108,16 +106,16 @@ void settle_own_state(protocol::Request& request) {
 int run(std::vector<std::string> arguments, const Clocks& main_entered) {
   protocol::Request request = protocol::take_request(arguments);
   if (!request.supervised) settle_own_state(request);
-  const State state = parse_state(request.state);
+  const ProfilerState state = parse_state(request.state);
   const protocol::Sender sender(request.supervised ? protocol::kEventDescriptor : -1);
-  if (is_wrapped(state)) protocol::report_crashes();
+  if (is_tool_state(state)) protocol::report_crashes();
   Session session(request, state, sender);
   session.phases().record_milestone(kProcessPhase, main_entered);
 
   if (request.catalogue) {
-    const Session::Problem problem = session.attempt({}, [&] { send_catalogue(request, sender); });
-    if (problem.skip_reason)
-      sender.send(protocol::Failure{Cause::bad_request, *problem.skip_reason});
+    const auto failure = session.attempt({}, [&] { send_catalogue(request, sender); });
+    if (failure && !session.has_failed())
+      sender.send(Failure{Failure::Kind::bad_request, failure->detail});
   } else if (request.supervised) {
     run_supervised(request, session, arguments);
   } else {

@@ -19,26 +19,41 @@ std::string row_name(const Case& definition, const Point& point, std::string_vie
   return fmt::format("{}/profiler:{}", name, state);
 }
 
-protocol::Row make_row(const Case& definition, const Point& point, const StateInfo& state) {
+Metric row_metric(const Case& definition, const Point& point, bool is_lifecycle) {
+  Metric metric = definition.metric;
+  if (metric.case_name.empty()) metric.case_name = definition.name;
+  metric.axes.insert(point.begin(), point.end());
+  if (is_lifecycle) {
+    metric.stage = Stage::lifecycle;
+    metric.gating = Gating::stalls;
+  }
+  return metric;
+}
+
+protocol::Row make_row(const Case& definition, const Point& point, ProfilerState state) {
+  constexpr std::array kDefaultStates = {kNoProfiler, kExternalProfiler, kCuptiKernel,
+                                         kCuptiStopped, kCuptiFinalized};
+  const bool spoils_next_case = state == kCuptiLate || is_survival_state(state);
   const bool is_scenario = static_cast<bool>(definition.scenario);
   const bool is_lifecycle = std::ranges::count(definition.lifecycle, point) > 0;
-  protocol::Row row{
-      .name = row_name(definition, point, state.name),
-      .state = std::string(state.name),
-      // The lifecycle suite is about CUPTI, whichever of its states a case has.
-      .default_state = state.is_default || (is_lifecycle && is_cupti_state(state.name)),
-      .suites = {is_lifecycle ? "lifecycle" : "full"},
-      .isolation = is_scenario || state.isolates_cases ? protocol::Isolation::own_process
-                                                       : definition.isolation,
-      .phase = definition.phase,
-      .captures_range = is_scenario};
+  protocol::Row row{.name = row_name(definition, point, state),
+                    .state = std::string(state),
+                    // The lifecycle suite is about CUPTI, whichever of its states a case has.
+                    .default_state = std::ranges::count(kDefaultStates, state) > 0 ||
+                                     (is_lifecycle && is_cupti_state(state)),
+                    .suites = {is_lifecycle ? "lifecycle" : "full"},
+                    .isolation = is_scenario || spoils_next_case ? protocol::Isolation::own_process
+                                                                 : definition.isolation,
+                    .phase = definition.phase,
+                    .captures_range = is_scenario,
+                    .metric = row_metric(definition, point, is_lifecycle).in_state(state)};
   if (std::ranges::count(definition.standard, point) > 0) row.suites.emplace_back("standard");
   if (definition.arrange) definition.arrange(point, row);
   return row;
 }
 
-bool has_meaning(const Case& definition, State state) {
-  if (state == State::external) state = State::none;
+bool has_meaning(const Case& definition, ProfilerState state) {
+  if (state == kExternalProfiler) state = kNoProfiler;
   return definition.states.empty() || std::ranges::count(definition.states, state) > 0;
 }
 
@@ -65,10 +80,10 @@ Grid operator+(Grid first, const Grid& second) {
   return first;
 }
 
-std::vector<State> all_states_but(const std::vector<State>& left_out) {
-  std::vector<State> states;
-  for (const StateInfo& info : kStates) {
-    if (std::ranges::count(left_out, info.state) == 0) states.push_back(info.state);
+std::vector<ProfilerState> all_states_but(const std::vector<ProfilerState>& left_out) {
+  std::vector<ProfilerState> states;
+  for (const ProfilerState state : kProfilerStates) {
+    if (std::ranges::count(left_out, state) == 0) states.push_back(state);
   }
   return states;
 }
@@ -81,9 +96,9 @@ std::vector<Entry> list_entries() {
   std::vector<Entry> entries;
   for (const Case& definition : cases()) {
     for (const Point& point : definition.standard + definition.full + definition.lifecycle) {
-      for (const StateInfo& info : kStates) {
-        if (!has_meaning(definition, info.state)) continue;
-        entries.push_back({make_row(definition, point, info), &definition, point});
+      for (const ProfilerState state : kProfilerStates) {
+        if (!has_meaning(definition, state)) continue;
+        entries.push_back({make_row(definition, point, state), &definition, point});
       }
     }
   }

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "bench/protocol/catalogue.h"
-#include "bench/worker/profiling/states.h"
 #include "bench/worker/scenario.h"
-#include "bench/worker/trial.h"
+#include "bench/worker/timing/trial.h"
+#include "model/profiler_state.h"
 
 namespace graphbench::worker {
 
@@ -47,7 +47,9 @@ struct Case {
   Grid full;
   Grid lifecycle;
   /// The states in which the case has a meaning; empty means all.
-  std::vector<State> states;
+  std::vector<ProfilerState> states;
+  /// What the case measures. Each row adds its name, its axes and its state to this.
+  Metric metric;
   protocol::Isolation isolation = protocol::Isolation::shared;
   /// In place of `body`: the start-up phase whose time the row shows.
   std::string phase;
@@ -55,7 +57,7 @@ struct Case {
 };
 
 /// For Case::states.
-std::vector<State> all_states_but(const std::vector<State>& left_out);
+std::vector<ProfilerState> all_states_but(const std::vector<ProfilerState>& left_out);
 
 /// Define one at namespace scope to add a case to the worker.
 struct Registration {

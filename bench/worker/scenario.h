@@ -1,10 +1,10 @@
 #pragma once
 
 #include "bench/protocol/request.h"
-#include "bench/worker/axes.h"
-#include "bench/worker/cuda_handles.h"
-#include "bench/worker/phases.h"
+#include "bench/worker/cuda/cuda_handles.h"
 #include "bench/worker/profiling/profile.h"
+#include "bench/worker/timing/axes.h"
+#include "bench/worker/timing/phases.h"
 
 namespace graphbench::worker {
 
@@ -17,7 +17,7 @@ struct Scenario {
   Profile& profile;
   const Stream& stream;
   /// The row's value. If the case leaves it empty, that is the time of the whole case.
-  std::optional<protocol::Sample> sample;
+  std::optional<protocol::Measured> sample;
 
   /// Profile::open(), in a phase of this name. Returns what it took.
   Clocks open_profile(const std::string& phase, Buffers buffers = Buffers::per_thread_if_possible) {

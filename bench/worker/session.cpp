@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "bench/worker/control.h"
-#include "bench/worker/failure.h"
+#include "model/fact_keys.h"
 
 namespace graphbench::worker {
 
-Session::Session(protocol::Request request, State state, const protocol::Sender& sender)
+Session::Session(protocol::Request request, ProfilerState state, const protocol::Sender& sender)
     : request_(std::move(request)),
       sender_(sender),
       phases_(sender),
@@ -23,7 +23,7 @@ void Session::start_cold(const std::vector<std::string>& wanted_phases) {
   // Before the proof, whose flush would make the next phase pay for a new record buffer.
   for (const std::string& phase : wanted_phases) start_->run_optional_phase(phase);
   phases_.enter("Check");
-  protocol::Counters counters = profiler_.prove({.kernels = 1});
+  Counters counters = profiler_.prove({.kernels = 1});
   counters[kControlCounter] = time_control_us();
   sender_.send(protocol::SharedCounters{counters});
   check_libraries();
@@ -70,14 +70,14 @@ Trial Session::make_trial(const Point& point) {
   };
   Trial trial(point, phases_, stream_, prepare);
   // There a queued conditional graph faults the GPU, which only the lifecycle suite may risk.
-  if (profile_.state() == State::sanitizer) trial.forbid_queued_replays();
+  if (profile_.state() == kSanitizer) trial.forbid_queued_replays();
   return trial;
 }
 
 void Session::describe() {
   phases_.enter("Describe");
   const protocol::Facts facts = start_->facts();
-  if (!sender_.has_runner() && facts.facts.at("kernel_code") != "sass") {
+  if (!sender_.has_runner() && facts.facts.at(kKernelCodeKey) != kSassCode) {
     fmt::print(stderr, "graphbench-worker: the driver compiled the kernels from PTX\n");
   }
   sender_.send(facts);
@@ -89,25 +89,25 @@ void Session::check_libraries() const {
   profile_.check_no_other_cupti();
 }
 
-Session::Problem Session::attempt(const std::vector<std::string>& rows,
-                                  const std::function<void()>& work) {
-  if (failed_) return {.error = "not run, because an earlier case failed in this process"};
-  const auto fail = [&](Cause cause, const char* message, int cuda_error = 0) {
-    failed_ = true;
-    sender_.send(protocol::Failure{cause, message, cuda_error});
-    return Problem{.error = message};
-  };
+std::optional<Failure> Session::attempt(const std::vector<std::string>& rows,
+                                        const std::function<void()>& work) {
+  Failure failure{.detail = "not run, because an earlier case failed in this process"};
+  if (failed_) return failure;
   try {
     work();
-    return {};
-  } catch (const Unsupported& unsupported) {
-    for (const std::string& row : rows) sender_.send(protocol::Skip{row, unsupported.what()});
-    return {.skip_reason = unsupported.what()};
-  } catch (const Failure& failure) {
-    return fail(failure.cause(), failure.what(), failure.cuda_error());
+    return std::nullopt;
+  } catch (const FailureError& error) {
+    failure = error.failure;
   } catch (const std::exception& error) {
-    return fail(Cause::error, error.what());
+    failure.detail = error.what();
   }
+  if (failure.kind == Failure::Kind::unsupported) {
+    for (const std::string& row : rows) sender_.send(protocol::Skip{row, failure.detail});
+  } else {
+    failed_ = true;
+    sender_.send(failure);
+  }
+  return failure;
 }
 
 }  // namespace graphbench::worker

@@ -6,14 +6,14 @@
 #include "bench/worker/cold_start.h"
 #include "bench/worker/profiling/profiler.h"
 #include "bench/worker/scenario.h"
-#include "bench/worker/trial.h"
+#include "bench/worker/timing/trial.h"
 
 namespace graphbench::worker {
 
 /// The CUDA life of one worker process: its start, its profiler state and whether it has failed.
 class Session {
  public:
-  Session(protocol::Request request, State state, const protocol::Sender& sender);
+  Session(protocol::Request request, ProfilerState state, const protocol::Sender& sender);
 
   /// A start for the Init rows: a profiler attaches before cuInit. Does nothing once started.
   void start_cold(const std::vector<std::string>& wanted_phases);
@@ -24,14 +24,11 @@ class Session {
   /// A start for a scenario: no profiler attaches.
   void start_bare();
 
-  /// How `work` ended. Neither is set if it succeeded.
-  struct Problem {
-    std::optional<std::string> skip_reason;
-    std::optional<std::string> error;
-  };
-  /// Runs `work` and tells the runner what it threw; a skip applies to `rows`. After a failure
-  /// nothing more is run.
-  Problem attempt(const std::vector<std::string>& rows, const std::function<void()>& work);
+  /// Runs `work`, and tells the runner and the caller what it threw; a skip applies to `rows`.
+  /// After any other failure nothing more is run, because a CUDA error may have damaged the
+  /// context.
+  std::optional<Failure> attempt(const std::vector<std::string>& rows,
+                                 const std::function<void()>& work);
 
   [[nodiscard]] bool has_failed() const { return failed_; }
   [[nodiscard]] const protocol::Sender& sender() const { return sender_; }

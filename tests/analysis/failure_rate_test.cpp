@@ -1,4 +1,4 @@
-#include "analysis/failure_rate.h"
+#include "analysis/statistics/failure_rate.h"
 
 #include <gtest/gtest.h>
 

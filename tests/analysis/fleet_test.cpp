@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "analysis/input/run_reader.h"
+#include "analysis/formats/run_reader.h"
 #include "tests/harness/results.h"
 #include "tests/harness/trend_trials.h"
 
@@ -67,7 +67,7 @@ TEST(Fleet, AnOutlierComesWithWhatSetsItApart) {
   ASSERT_EQ(worst.differences.size(), 2);
   EXPECT_EQ(worst.differences[0].key, "env_CUDA_X");
   EXPECT_EQ(worst.differences[1].base, "580");
-  EXPECT_EQ(worst.complaints.at(0).name, kOnDevice);
+  EXPECT_EQ(worst.problems.at(0).name, kOnDevice);
 }
 
 TEST(Fleet, NamesFailedAndStallingNodes) {

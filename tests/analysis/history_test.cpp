@@ -1,8 +1,9 @@
+#include "analysis/trends/history.h"
+
 #include <fmt/format.h>
 
 #include <cmath>
 
-#include "analysis/date.h"
 #include "tests/harness/results.h"
 #include "tests/harness/trend_trials.h"
 

@@ -1,9 +1,10 @@
-#include "analysis/output/json_writer.h"
-
 #include <gtest/gtest.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+
+#include "analysis/formats/run_writers.h"
+#include "tests/harness/runs.h"
 
 namespace graphbench {
 namespace {
@@ -32,7 +33,8 @@ TEST(JsonWriter, CountersCannotBreakARow) {
 }
 
 TEST(JsonWriter, AGrowingRunReadsAsIfWrittenAtOnce) {
-  graphbench::Run run{.series = {{"A/B/n:1"}, {"A/B/n:2"}, {"C/D"}}};
+  graphbench::Run run{
+      .series = {test::named("A/B/n:1"), test::named("A/B/n:2"), test::named("C/D")}};
   JsonWriter writer({});
   EXPECT_TRUE(Json::parse(writer.write(run)).at("benchmarks").empty());
   for (int step = 1; step < 9; ++step) {

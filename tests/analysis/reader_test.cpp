@@ -1,10 +1,9 @@
 #include <random>
 
-#include "analysis/input/json_text.h"
-#include "analysis/input/run_folder.h"
-#include "analysis/input/run_reader.h"
-#include "analysis/input/text_file.h"
-#include "analysis/output/json_writer.h"
+#include "analysis/formats/json_text.h"
+#include "analysis/formats/run_reader.h"
+#include "analysis/formats/run_writers.h"
+#include "analysis/formats/text_file.h"
 #include "support/errors.h"
 #include "tests/harness/results.h"
 #include "tests/harness/runs.h"
@@ -76,6 +75,45 @@ TEST_F(Reader, AggregatesAloneAreOneSample) {
   EXPECT_THAT(run.caveats, ElementsAre(HasSubstr("only aggregates")));
 }
 
+TEST_F(Reader, AnotherProjectsNamesHaveNoMeaning) {
+  for (const std::string name : {"Lifecycle/Create", "Lifecycle/LateAttach", "Init/FirstStart",
+                                 "Worker/Exit", "Graph/HostBytes"}) {
+    const auto repeated = [&](int time) {
+      std::string rows = row(name, time);
+      for (int i = 1; i < 10; ++i) rows += "," + row(name, time + i);
+      return read(report(rows));
+    };
+    const Comparison result = compare(repeated(100'000), repeated(108'000), {});
+    EXPECT_EQ(result.rows.at(0).judgement.reason, "8.0% slower, over the threshold of 5%") << name;
+  }
+}
+
+TEST_F(Reader, ReleaseOneNamesHaveAMeaningOnlyIfTheyAreOurs) {
+  const Runs run = read(report(
+      row("Mine/CopyBytes/profiler:none", 1, R"(, "graphbench_unit": "bytes")") + "," +
+      row("Lifecycle/Create/profiler:none", 1) + "," + row("Graph/HostBytes/profiler:none", 1)));
+  EXPECT_EQ(run.series.at(0).metric.unit, Unit::time);
+  EXPECT_EQ(run.series.at(1).metric.gating, Gating::threshold);
+  EXPECT_EQ(run.series.at(2).metric.unit, Unit::bytes);
+}
+
+TEST_F(Reader, AggregatesAloneKeepTheirMetric) {
+  Runs written = our_run({steady("A", 1000)});
+  written.series.at(0).metric.threshold = 0.3;
+  EXPECT_EQ(
+      read(JsonWriter({.aggregates_only = true}).write(written)).series.at(0).metric.threshold,
+      0.3);
+}
+
+TEST_F(Reader, ARepairChangesNoText) {
+  const Runs run =
+      read(R"({"context": {"load_avg": [NaN, -inf]},)" + report(row(R"(a: NaN, \"inf\" \\ \q )"
+                                                                    "\t",
+                                                                    5))
+                                                             .substr(1));
+  EXPECT_EQ(run.series.at(0).name, "a: NaN, \"inf\" \\ \\q \t");
+}
+
 TEST_F(Reader, ATimeThatIsNoNumberIsAFailure) {
   const Runs run =
       read(report(R"({"name": "NaN", "real_time": -NaN}, {"name": "NaN", "real_time": -1})"));
@@ -116,6 +154,10 @@ TEST_F(Reader, NamesTheFileThePlaceAndTheCause) {
       {report(R"({"name": "A", "real_time": "1"})"),
        R"(benchmarks[0] (A): "real_time" is not a number)"},
       {report(row("A", 1, R"(, "time_unit": "h")")), "benchmarks[0] (A): the time unit 'h'"},
+      {report(row("A", 1, R"(, "graphbench_metric": {"threshold": "5%"})")),
+       R"(benchmarks[0] (A): "graphbench_metric": type must be number)"},
+      {report(row("A", 1, R"(, "graphbench_metric": {"threshold": -1})")),
+       "benchmarks[0] (A): its threshold is negative"},
       {report("") + report(""), "line 4, column 3: a second report"},
       {R"({"context": {"graphbench_schema": "2"}, "benchmarks": []})",
        "context: its graphbench_schema is '2'"},
@@ -164,7 +206,13 @@ Runs run_of_odd_texts(std::mt19937& random) {
   };
   Runs run = our_run({}, {{"note", text()}});
   for (int i = 0; i < 3; ++i) {
-    Series series{std::to_string(i) + text()};
+    Series series{.name = std::to_string(i) + text(),
+                  .metric = {.threshold = 0.25,
+                             .gating = Gating::stalls,
+                             .pace = Pace::device,
+                             .profiler = text(),
+                             .case_name = text(),
+                             .axes = {{text(), text()}}}};
     for (auto left = 1 + random() % 3; left > 0; --left) {
       const std::vector<Sample> choices = {{.real_ns = static_cast<double>(random()) / 7,
                                             .iterations = 5,
@@ -172,8 +220,7 @@ Runs run_of_odd_texts(std::mt19937& random) {
                                             .label = text()},
                                            {.outcome = Outcome::failed,
                                             .message = text(),
-                                            .error_phase = text(),
-                                            .error_stderr = text()},
+                                            .failure = {.phase = text(), .output = text()}},
                                            {.outcome = Outcome::skipped, .message = text()}};
       series.samples.push_back(choices[random() % choices.size()]);
     }

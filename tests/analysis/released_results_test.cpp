@@ -1,6 +1,6 @@
 // Results that a release has written must open, whole, in every later one.
-#include "analysis/input/run_reader.h"
-#include "analysis/input/text_file.h"
+#include "analysis/formats/run_reader.h"
+#include "analysis/formats/text_file.h"
 #include "tests/harness/results.h"
 #include "tests/harness/runs.h"
 

@@ -1,7 +1,6 @@
-#include "analysis/compare/statistics.h"
-
 #include "analysis/compare/looks.h"
-#include "analysis/input/text_file.h"
+#include "analysis/formats/text_file.h"
+#include "analysis/statistics/estimates.h"
 #include "tests/harness/noise.h"
 #include "tests/harness/results.h"
 
@@ -59,9 +58,13 @@ TEST(RecordedNoise, RarelyRaisesAnAlarm) {
   const Noise noise("steady.csv");
   EXPECT_LE(alarm_rate(noise, {}), 0.01);
   const Tally blocks = compare_adjacent_blocks(noise, 10);
+  ASSERT_GT(blocks.comparisons, 10);
   EXPECT_LE(blocks.failed, 0.02 * blocks.comparisons);
-  EXPECT_EQ(compare_files(noise, Noise("steady_two_minutes_earlier.csv"), true).failed, 0);
-  EXPECT_EQ(compare_files(noise, Noise("steady_other_h200.csv"), false).failed, 0);
+  for (const Tally& files : {compare_files(noise, Noise("steady_two_minutes_earlier.csv"), true),
+                             compare_files(noise, Noise("steady_other_h200.csv"), false)}) {
+    EXPECT_GT(files.comparisons, 2);
+    EXPECT_EQ(files.failed, 0);
+  }
 }
 
 TEST(RecordedNoise, DoesNotHideASlowdown) {

@@ -1,7 +1,6 @@
-#include "analysis/output/summary.h"
-
 #include <gmock/gmock.h>
 
+#include "analysis/report/run_text.h"
 #include "tests/harness/runs.h"
 
 namespace graphbench::test {
@@ -11,7 +10,7 @@ TEST(Summary, ShowsTheXidOfAFailureOnceInAnySuite) {
   for (const char* name :
        {"Graph/RoundTrip/profiler:none", "Lifecycle/LateAttach/profiler:cupti-late"}) {
     Series series = with_failures(steady(name, 1000), 1);
-    series.samples.front().error_xids = "NVRM: Xid (PCI:0000:4f:00): 13\n";
+    series.samples.front().failure.xids = "NVRM: Xid (PCI:0000:4f:00): 13\n";
     const std::string text = run_summary(our_run({series}));
     EXPECT_THAT(text, testing::HasSubstr("kernel log: NVRM: Xid (PCI:0000:4f:00): 13\n"));
     EXPECT_EQ(text.find("Xid"), text.rfind("Xid")) << text;

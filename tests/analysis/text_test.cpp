@@ -1,11 +1,11 @@
-#include "analysis/text.h"
-
 #include <gtest/gtest.h>
 
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "analysis/output/csv.h"
+#include "analysis/formats/run_writers.h"
+#include "support/display.h"
+#include "support/strings.h"
 
 namespace graphbench {
 namespace {

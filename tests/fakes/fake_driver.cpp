@@ -50,9 +50,11 @@ void open_gpu() {
   if (is_alone) fake::arrive("unheld");
 }
 
-/// Like the real one, it compiles whatever is not in its cache, unless told to cache nothing.
+/// Like the real one, it compiles whatever is not in its cache, unless told to cache nothing, and
+/// keeps an index even in an empty cache.
 void use_jit_cache() {
   const std::string folder = variable("CUDA_CACHE_PATH");
+  if (!folder.empty()) std::ofstream(folder + "/index", std::ios::app) << "used";
   if (variable("CUDA_CACHE_DISABLE") == "1") {
     fake::arrive("compile");
   } else if (!folder.empty() && !std::ifstream(folder + "/entry") && fake::arrive("compile") == 0) {

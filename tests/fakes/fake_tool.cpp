@@ -8,12 +8,12 @@
 
 #include <algorithm>
 #include <fstream>
-#include <regex>
 #include <span>
 
+#include "model/proof.h"
+#include "support/pattern.h"
 #include "support/posix.h"
 #include "support/shared_library.h"
-#include "support/trace_marker.h"
 #include "tests/fakes/script.h"
 
 namespace {
@@ -28,7 +28,7 @@ std::string output_path(const Words& words, const std::string& flag, int pid) {
       std::ranges::find_if(words, [&](const auto& word) { return word.starts_with(flag); });
   std::string path = *found == flag ? *(found + 1) : found->substr(flag.size());
   if (path.ends_with("%p")) path.replace(path.size() - 2, 2, std::to_string(pid));
-  return std::regex_replace(path, std::regex("%%"), "%");
+  return Pattern("%%").replace_all(path, [](const Pattern::Match&) { return "%"; });
 }
 
 /// Each row gets a range, with five kernels in it unless `is_empty`.

@@ -67,10 +67,10 @@ void leave_orphan() {
 
 void wait_on_socket(int duration_ms) {
   std::array<int, 2> ends{};
-  const timeval patience{duration_ms / 1000, duration_ms % 1000 * 1000L};
+  const timeval timeout{duration_ms / 1000, duration_ms % 1000 * 1000L};
   char byte = 0;
   if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) != 0 ||
-      setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) != 0 ||
+      setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout) != 0 ||
       recv(ends[0], &byte, 1, 0) >= 0) {
     std::abort();
   }

@@ -1,16 +1,16 @@
 // A worker with no CUDA. Its script's places are "hello" (return:N is added to the protocol's
-// version), "start", "soak", "exit", and each row's name without its state (for a lifecycle row,
-// its state alone), where return:N picks a Fate. A row takes 10 us, or 20 us under a profiler, with
-// up to 1% of noise.
+// version), "catalogue" (return:1 adds rows that declare a metric, as those of release 1 do not),
+// "start", "soak", "exit", and each row's name without its state (for a lifecycle row, its state
+// alone), where return:N picks a Fate. A row takes 10 us, or 20 us under a profiler, with up to 1%
+// of noise.
 #include <unistd.h>
 
 #include <algorithm>
 
-#include "bench/protocol/crash_report.h"
 #include "bench/protocol/request.h"
 #include "bench/protocol/sender.h"
+#include "model/profiler_state.h"
 #include "support/posix.h"
-#include "support/profiler_states.h"
 #include "tests/fakes/script.h"
 
 namespace {
@@ -56,6 +56,18 @@ Catalogue catalogue() {
                         {"lifecycle"},
                         Isolation::own_process});
   }
+  if (fake::arrive("catalogue") == 0) return all;
+  const auto declare = [&](const std::string& name, Metric metric) {
+    metric.case_name = name;
+    all.rows.push_back({.name = name + "/profiler:none",
+                        .state = "none",
+                        .suites = {"standard"},
+                        .metric = metric.in_state("none")});
+  };
+  declare("Mine/CopyBytes", {});
+  declare("Mine/Footprint", {.unit = Unit::bytes, .pace = Pace::memory});
+  declare("Mine/Loose", {.threshold = 0.5});
+  declare("Lifecycle/Create", {});
   return all;
 }
 
@@ -65,15 +77,17 @@ bool run_row(const Sender& sender, const std::string& row, const std::string& st
   const int fate =
       fake::arrive(row.starts_with("Lifecycle/") ? state : row.substr(0, row.rfind('/')));
   if (fate == gpu_fault)
-    sender.send(Failure{Cause::error, "cudaStreamSynchronize returned 700", 700});
-  if (fate == cuda_error) sender.send(Failure{Cause::error, "cudaGraphLaunch returned 700"});
-  if (fate == wrong_count) sender.send(Failure{Cause::wrong_result, "counted 3 runs, not 4"});
+    sender.send(Failure{Failure::Kind::error, "cudaStreamSynchronize returned 700", 700});
+  if (fate == cuda_error)
+    sender.send(Failure{Failure::Kind::error, "cudaGraphLaunch returned 700"});
+  if (fate == wrong_count)
+    sender.send(Failure{Failure::Kind::wrong_result, "counted 3 runs, not 4"});
   if (fate == skip) sender.send(Skip{row, "needs CUDA 99"});
   if (fate == garbage) write_all(kEventDescriptor, "{not json\n");
   if (fate == 0 || fate >= first_percentage) {
     const double time = (state == "none" ? 100.0 : 200.0) * std::max<int>(fate, first_percentage) *
                         (1 + static_cast<double>(monotonic_now() / 1000 % 100) / 10'000);
-    Sample sample{row, time, time / 2, 100, {{"control_us", 50}}};
+    Measured sample{row, time, time / 2, 100, {{"control_us", 50}}};
     if (is_nsys_state(state)) sample.counters["expected_kernel_records"] = 5;
     sender.send(sample);
   }
@@ -93,7 +107,7 @@ int run(std::vector<std::string> arguments) {
   } else {
     sender.send(PhaseEntered{"cuInit"});
     if (fake::arrive("start") != 0) {
-      sender.send(Failure{Cause::no_gpu, "cuInit returned 100"});
+      sender.send(Failure{Failure::Kind::no_gpu, "cuInit returned 100"});
       return 1;
     }
     sender.send(Span{"cuInit", {kMillisecond, 0, kMillisecond}});

@@ -1,13 +1,13 @@
 // The checks that vouch for each figure can fail.
 #include <thread>
 
-#include "bench/worker/failure.h"
 #include "bench/worker/work/branches.h"
 #include "bench/worker/work/fork_join.h"
 #include "bench/worker/work/latch.h"
 #include "bench/worker/work/loops.h"
-#include "bench/worker/work/relay.h"
+#include "bench/worker/work/node_chain.h"
 #include "bench/worker/work/workload.h"
+#include "model/failure.h"
 #include "tests/gpu/needs_gpu.h"
 
 namespace graphbench::worker {
@@ -16,7 +16,7 @@ namespace {
 using GpuChecks = test::NeedsGpu;
 
 auto fails_with(const std::string& text) {
-  return testing::ThrowsMessage<Failure>(testing::HasSubstr(text));
+  return testing::ThrowsMessage<FailureError>(testing::HasSubstr(text));
 }
 
 TEST_F(GpuChecks, AMissedRunIsNoticed) {
@@ -89,17 +89,17 @@ TEST_F(GpuChecks, ABranchThatIsNotTakenIsNoticed) {
 TEST_F(GpuChecks, ASkippedCopyOrMemsetIsNoticed) {
   const Stream stream = make_stream();
   for (const char* kind : {"memcpy", "memset"}) {
-    NodeRelay relay(kind, 5, true);
-    const Graph graph = relay.build();
+    NodeChain chain(kind, 5, true);
+    const Graph graph = chain.build();
     Nodes nodes(7);
     std::size_t count = nodes.size();
     check(cudaGraphGetNodes(graph.get(), nodes.data(), &count), "cudaGraphGetNodes");
     const GraphExec exec = instantiate(graph);
-    relay.prove(exec, stream);
-    EXPECT_NO_THROW(relay.verify()) << kind;
+    chain.prove(exec, stream);
+    EXPECT_NO_THROW(chain.verify()) << kind;
     check(cudaGraphNodeSetEnabled(exec.get(), nodes[3], 0), "cudaGraphNodeSetEnabled");
-    relay.prove(exec, stream);
-    EXPECT_THAT([&] { relay.verify(); }, fails_with("nodes missed or out of order")) << kind;
+    chain.prove(exec, stream);
+    EXPECT_THAT([&] { chain.verify(); }, fails_with("nodes missed or out of order")) << kind;
   }
 }
 
@@ -120,7 +120,7 @@ TEST_F(GpuChecks, TheLatchHidesTheHostAndGivesUpByItself) {
   Latch latch;
   Stopwatch watch(false);
   latch.time(watch, stream, [] { std::this_thread::sleep_for(std::chrono::milliseconds(200)); });
-  EXPECT_LT(watch.value_ns(), 100e6);
+  EXPECT_LT(watch.value_ns().value(), 100e6);
   EXPECT_THAT([&] { latch.time(watch, stream, [&] { synchronize(stream); }); },
               fails_with("timed out"));
 }

@@ -11,7 +11,11 @@ class NeedsGpu : public RunTest {
   void SetUp() override {
     int count = 0;
     const cudaError_t error = cudaGetDeviceCount(&count);
-    if (error != cudaSuccess) GTEST_SKIP() << "no GPU: " << cudaGetErrorString(error);
+    if (error == cudaSuccess) return;
+    // On a machine that should have one, skips would look like a pass.
+    ASSERT_FALSE(environment_variable("GRAPHBENCH_REQUIRE_GPU"))
+        << "no GPU: " << cudaGetErrorString(error);
+    GTEST_SKIP() << "no GPU: " << cudaGetErrorString(error);
   }
 };
 

@@ -1,23 +1,49 @@
 // The real suite on a real GPU.
-#include "analysis/names.h"
+#include "model/profiler_state.h"
+#include "support/pattern.h"
+#include "support/strings.h"
 #include "tests/gpu/needs_gpu.h"
 
 namespace graphbench::test {
 namespace {
 
-using GpuSuite = NeedsGpu;
+class GpuSuite : public NeedsGpu {
+ protected:
+  /// Runs one round, in which every listed row must be measured, unless it needs what a machine may
+  /// lack. Returns the rows that were.
+  std::vector<Json> measure_listed(const Arguments& flags) {
+    const Pattern may_be_lacking(
+        "more GPUs are needed|^CUDA [.0-9]+ is needed|compute capability|^no "
+        "working|ERR_NVGPUCTRPERM");
+    const std::vector<std::string> listed =
+        split(trimmed(run(flags + Arguments{"--benchmark_list_tests"}).out), '\n');
+    const Finished finished = run(flags + Arguments{"--benchmark_repetitions=1"});
+    EXPECT_EQ(finished.status, 0) << finished.out << finished.err;
+    std::vector<std::string> names;
+    std::vector<Json> measured;
+    const Json all = results();
+    for (const Json& row : all.at("benchmarks")) {
+      names.push_back(row.at("name"));
+      if (row.contains("skipped")) {
+        EXPECT_TRUE(may_be_lacking.is_in(row.at("skip_message").get<std::string>())) << row;
+      } else {
+        EXPECT_GT(row.at("real_time").get<double>(), 0) << row;
+        measured.push_back(row);
+      }
+    }
+    EXPECT_EQ(names, listed);
+    EXPECT_GT(2 * measured.size(), listed.size());
+    return measured;
+  }
+};
 
 TEST_F(GpuSuite, EveryRowIsMeasuredAndEveryProfilerShowsRecords) {
-  const Finished finished = run({"--benchmark_repetitions=1", "--suite=full"});
-  ASSERT_EQ(finished.status, 0) << finished.err;
-  const Json all = results();
-  for (const Json& row : all.at("benchmarks")) {
-    const std::string name = row.at("name");
-    if (row.contains("skipped")) continue;
-    EXPECT_GT(row.at("real_time"), 0) << name;
+  for (const Json& row : measure_listed({"--suite=full"})) {
+    const std::string state = row.at("graphbench_metric").at("profiler");
     const double records =
         row.value("kernel_records", 0.0) + row.value("kernel_records_before_detach", 0.0);
-    EXPECT_EQ(records > 0, profiler_state(name) != kNoProfiler) << name;
+    EXPECT_EQ(records > 0, state != kNoProfiler) << row;
+    EXPECT_EQ(row.value("callbacks_before_detach", 0.0) > 0, state == "cupti-finalized") << row;
   }
   EXPECT_EQ(context("gpu_probe"), "ok");
   EXPECT_EQ(context("kernel_code"), "sass");
@@ -46,17 +72,21 @@ TEST_F(GpuSuite, AUsersOwnGraphIsMeasuredInTheDefaultStates) {
 }
 
 TEST_F(GpuSuite, TheLifecycleCasesRunWithNoProfiler) {
-  const Finished finished =
-      run({"--benchmark_repetitions=1", "--suite=lifecycle", "--profilers=none"});
-  EXPECT_EQ(finished.status, 0) << finished.out;
-  const Json all = results();
-  for (const Json& row : all.at("benchmarks")) EXPECT_GT(row.at("cpu_time"), 0) << row.at("name");
+  for (const Json& row : measure_listed({"--suite=lifecycle", "--profilers=none"}))
+    EXPECT_GT(row.at("cpu_time").get<double>(), 0) << row;
 }
 
 TEST_F(GpuSuite, AWhileLoopSurvivesEveryState) {
-  const Finished finished =
-      run({"--benchmark_repetitions=1", "--profilers=all", "--benchmark_filter=While/trips:100/"});
-  EXPECT_EQ(finished.status, 0) << finished.out;
+  EXPECT_GE(measure_listed({"--profilers=all", "--benchmark_filter=While/trips:100/prof"}).size(),
+            7);
+}
+
+TEST_F(GpuSuite, ACuptiThatStaysAttachedIsNotTakenForFinalized) {
+  const std::string name = "Graph/RoundTrip/shape:chain/nodes:1/profiler:cupti-finalized";
+  const Finished finished = run({"--cupti=" GRAPHBENCH_FAKES "/../libundetachable_cupti.so",
+                                 "--benchmark_repetitions=1", "--benchmark_filter=" + name});
+  EXPECT_EQ(finished.status, 1) << finished.err;
+  EXPECT_THAT(first_error(name), HasSubstr("CUPTI was finalized but still sees API calls"));
 }
 
 TEST_F(GpuSuite, ForcedJitIsAnnounced) {

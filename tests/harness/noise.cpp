@@ -5,8 +5,9 @@
 #include <numeric>
 
 #include "analysis/compare/looks.h"
-#include "analysis/input/text_file.h"
-#include "analysis/text.h"
+#include "analysis/formats/text_file.h"
+#include "support/display.h"
+#include "support/strings.h"
 
 namespace graphbench::test {
 namespace {
@@ -94,7 +95,7 @@ std::vector<Series> Noise::series(std::span<const std::size_t> processes,
                                   const std::string& name) const {
   std::vector<Series> all;
   for (std::size_t metric = 0; metric < metrics_.size(); ++metric) {
-    Series& series = all.emplace_back(Series{fmt::format(fmt::runtime(name), metrics_[metric])});
+    Series& series = all.emplace_back(named(fmt::format(fmt::runtime(name), metrics_[metric])));
     for (const std::size_t process : processes) {
       Sample& sample = series.samples.emplace_back();
       sample.real_ns = 1000 * by_process_[process][metric];

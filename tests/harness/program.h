@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "bench/runner/command.h"
+#include "bench/process/command.h"
 #include "tests/harness/scratch.h"
 
 namespace graphbench::test {

@@ -71,4 +71,10 @@ std::vector<int> RunTest::arrivals(const std::string& place) const {
   return pids;
 }
 
+bool RunTest::arrived_in_order(const std::string& first, const std::string& second) const {
+  const std::string log = "\n" + scratch.read("arrivals");
+  const std::size_t later = log.find("\n" + second + " ");
+  return later != std::string::npos && log.find("\n" + first + " ") < later;
+}
+
 }  // namespace graphbench::test

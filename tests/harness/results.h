@@ -41,6 +41,9 @@ class RunTest : public testing::Test {
   /// The pids that reached a place of the fakes' script; all places if it is empty.
   [[nodiscard]] std::vector<int> arrivals(const std::string& place) const;
 
+  /// Whether both places were reached, and `first` before `second`.
+  [[nodiscard]] bool arrived_in_order(const std::string& first, const std::string& second) const;
+
   Scratch scratch;
 };
 

@@ -4,8 +4,12 @@
 
 namespace graphbench::test {
 
+Series named(const std::string& name) {
+  return {.name = name, .metric = release_one_metric(name)};
+}
+
 Series steady(const std::string& name, double nanoseconds, int count, double spread) {
-  Series series{name};
+  Series series = named(name);
   for (int i = 0; i < count; ++i) {
     const double offset = count > 1 ? 2.0 * i / (count - 1) - 1 : 0;
     series.samples.push_back({.real_ns = nanoseconds * (1 + spread * offset)});
@@ -26,7 +30,9 @@ Series with_failures(Series series, int count) {
 }
 
 Series skipped(const std::string& name) {
-  return {name, {{.outcome = Outcome::skipped, .message = "too old"}}};
+  Series series = named(name);
+  series.samples = {{.outcome = Outcome::skipped, .message = "too old"}};
+  return series;
 }
 
 Runs our_run(std::vector<Series> series, Context context) {

@@ -7,6 +7,9 @@ namespace graphbench::test {
 
 using Runs = graphbench::Run;  // inside a test, Run is GoogleTest's
 
+/// With no samples, and the metric that our suite gives a row of this name.
+Series named(const std::string& name);
+
 /// `count` samples spread evenly over `spread` either side of `nanoseconds`.
 Series steady(const std::string& name, double nanoseconds, int count = 10, double spread = 0.01);
 

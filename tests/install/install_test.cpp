@@ -39,7 +39,8 @@ TEST_F(Installed, RunsWithItsOwnLibraries) {
   const Finished loader =
       run_program({path("bin/graphbench-worker"), "--supervised", "--catalogue"},
                   {{"LD_TRACE_LOADED_OBJECTS", "1"}});
-  EXPECT_THAT(loader.out, AllOf(Not(HasSubstr(GRAPHBENCH_BUILD)), Not(HasSubstr("not found"))));
+  EXPECT_THAT(loader.out, AllOf(HasSubstr("libc.so"), Not(HasSubstr(GRAPHBENCH_BUILD)),
+                                Not(HasSubstr("not found"))));
 }
 
 TEST_F(Installed, SearchesNoFolderOutsideItself) {

@@ -5,7 +5,7 @@
 
 #include <random>
 
-#include "analysis/output/json_writer.h"
+#include "analysis/formats/run_writers.h"
 #include "tests/harness/program.h"
 #include "tests/harness/runs.h"
 

@@ -24,10 +24,11 @@ class Launcher : public testing::Test {
     for (const char* name : {"graphbench", "tools", "CMakePresets.json", "environment.yml"}) {
       fs::copy(fs::path(GRAPHBENCH_SOURCE) / name, checkout.path(name));
     }
-    for (const char* folder : {"analysis", "cmake", "kernels", "support"}) {
+    for (const char* folder : {"analysis", "cmake", "kernels", "model", "support"}) {
       fs::create_directory(checkout.path(folder));
     }
     checkout.write("CMakeLists.txt", kProject);
+    checkout.write("bench/cli/analysis/compare_command.cpp", "");
     make_it_print("one");
     // Whatever the launcher decides, nothing is really installed.
     stub("sudo", R"(if [ "$1" != -n ]; then exec "$@"; fi)");

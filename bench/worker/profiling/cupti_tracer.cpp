@@ -10,10 +10,11 @@
 #include <cstdlib>
 #include <memory>
 
-#include "bench/worker/cuda_check.h"
-#include "bench/worker/failure.h"
+#include "bench/worker/cuda/cuda_check.h"
+#include "model/fact_keys.h"
 
-#define CUPTI(name) library_.get<decltype(name)>(#name)
+#define CUPTI(name, ...) GRAPHBENCH_CUPTI_CALL(cupti_, name, __VA_ARGS__)
+#define CUPTI_FUNCTION(name) cupti_.library().get<decltype(name)>(#name)
 
 namespace graphbench::worker {
 namespace {
@@ -27,7 +28,7 @@ std::array<CUpti_ActivityKind, 3> traced_kinds(Tracing tracing) {
 }
 
 /// CUPTI's buffer callbacks take no user pointer, and run on its threads until the process ends.
-struct Inbox {
+struct CallbackState {
   std::atomic<decltype(cuptiActivityGetNextRecord)*> next_record;
   std::atomic<CUpti_SubscriberHandle> subscriber;
   std::atomic<decltype(cuptiUnsubscribe)*> unsubscribe;
@@ -39,8 +40,8 @@ struct Inbox {
   std::atomic<CUptiResult> error;
 };
 
-Inbox& inbox() {
-  static Inbox instance;
+CallbackState& callback_state() {
+  static CallbackState instance;
   return instance;
 }
 
@@ -57,16 +58,16 @@ void CUPTIAPI count_records(CUcontext /*context*/, std::uint32_t /*stream*/, std
   CUpti_Activity* record = nullptr;
   CUptiResult result = CUPTI_SUCCESS;
   // Only `kind` is read, which every CUPTI version keeps in the same place.
-  while ((result = inbox().next_record.load()(buffer, used, &record)) == CUPTI_SUCCESS) {
-    if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) ++inbox().kernels;
-    if (record->kind == CUPTI_ACTIVITY_KIND_GRAPH_TRACE) ++inbox().graphs;
+  while ((result = callback_state().next_record.load()(buffer, used, &record)) == CUPTI_SUCCESS) {
+    if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) ++callback_state().kernels;
+    if (record->kind == CUPTI_ACTIVITY_KIND_GRAPH_TRACE) ++callback_state().graphs;
     if (record->kind == CUPTI_ACTIVITY_KIND_RUNTIME || record->kind == CUPTI_ACTIVITY_KIND_DRIVER) {
-      ++inbox().api_calls;
+      ++callback_state().api_calls;
     }
   }
   // A forced flush may end a buffer with a record that was never filled in.
   if (result != CUPTI_ERROR_MAX_LIMIT_REACHED && result != CUPTI_ERROR_INVALID_KIND) {
-    inbox().error = result;
+    callback_state().error = result;
   }
 }
 
@@ -76,19 +77,19 @@ bool is_exit_of_call(const void* data) {
 
 void CUPTIAPI count_call(void* /*user*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*call*/,
                          const void* data) {
-  if (is_exit_of_call(data)) ++inbox().api_calls;
+  if (is_exit_of_call(data)) ++callback_state().api_calls;
 }
 
 void CUPTIAPI finalize_at_exit_of_call(void* /*user*/, CUpti_CallbackDomain /*domain*/,
                                        CUpti_CallbackId /*call*/, const void* data) {
-  auto* finalize = is_exit_of_call(data) ? inbox().finalize.exchange(nullptr) : nullptr;
+  auto* finalize = is_exit_of_call(data) ? callback_state().finalize.exchange(nullptr) : nullptr;
   if (finalize == nullptr) return;
-  const CUptiResult result = inbox().unsubscribe.load()(inbox().subscriber);
-  inbox().error = result == CUPTI_SUCCESS ? finalize() : result;
+  const CUptiResult result = callback_state().unsubscribe.load()(callback_state().subscriber);
+  callback_state().error = result == CUPTI_SUCCESS ? finalize() : result;
 }
 
-SharedLibrary open_cupti(const std::string& file) {
-  if (!file.empty()) return SharedLibrary(file);
+Cupti open_cupti(const std::string& file) {
+  if (!file.empty()) return Cupti(file);
   const std::string name = fmt::format("libcupti.so.{}", CUDART_VERSION / 1000);
   std::string last_error;
   // An installation has its copy beside the library for users' workers, and one level from ours.
@@ -97,7 +98,7 @@ SharedLibrary open_cupti(const std::string& file) {
        {(here / name).string(), (here / "../lib/graphbench" / name).string(),
         GRAPHBENCH_CUPTI_FOLDER "/" + name, name}) {
     try {
-      return SharedLibrary(candidate);
+      return Cupti(candidate);
     } catch (const LibraryError& error) {
       last_error = error.what();
     }
@@ -116,9 +117,9 @@ RecordCounts& RecordCounts::operator+=(const RecordCounts& more) {
 }
 
 CuptiTracer::CuptiTracer(const std::string& file, Tracing tracing)
-    : library_(open_cupti(file)), tracing_(tracing) {
-  check(CUPTI(cuptiGetVersion)(&version_), "cuptiGetVersion");
-  inbox().next_record = CUPTI(cuptiActivityGetNextRecord);
+    : cupti_(open_cupti(file)), tracing_(tracing) {
+  CUPTI(cuptiGetVersion, &version_);
+  callback_state().next_record = CUPTI_FUNCTION(cuptiActivityGetNextRecord);
 }
 
 void CuptiTracer::start(Buffers buffers) {
@@ -126,10 +127,9 @@ void CuptiTracer::start(Buffers buffers) {
     return subscribe(count_call, {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_DRIVER_API});
   }
   choose_buffers(buffers);
-  check(CUPTI(cuptiActivityRegisterCallbacks)(provide_buffer, count_records),
-        "cuptiActivityRegisterCallbacks");
+  CUPTI(cuptiActivityRegisterCallbacks, provide_buffer, count_records);
   for (const CUpti_ActivityKind kind : traced_kinds(tracing_)) {
-    check(CUPTI(cuptiActivityEnable)(kind), "cuptiActivityEnable");
+    CUPTI(cuptiActivityEnable, kind);
   }
 }
 
@@ -137,74 +137,68 @@ void CuptiTracer::start(Buffers buffers) {
 void CuptiTracer::choose_buffers(Buffers buffers) {
   std::uint8_t enabled = buffers == Buffers::shared ? 0 : 1;
   std::size_t size = sizeof enabled;
-  const CUptiResult result = CUPTI(cuptiActivitySetAttribute)(
+  const CUptiResult result = CUPTI_FUNCTION(cuptiActivitySetAttribute)(
       CUPTI_ACTIVITY_ATTR_PER_THREAD_ACTIVITY_BUFFER, &size, &enabled);
   has_per_thread_buffers_ = result != CUPTI_ERROR_INVALID_PARAMETER;
-  if (*has_per_thread_buffers_) return check(result, "cuptiActivitySetAttribute");
+  if (*has_per_thread_buffers_) return cupti_.check(result, "cuptiActivitySetAttribute");
   if (buffers == Buffers::per_thread) throw Unsupported("this CUPTI has no per-thread buffers");
 }
 
 void CuptiTracer::subscribe(CUpti_CallbackFunc callback,
                             std::initializer_list<CUpti_CallbackDomain> domains) {
-  CUpti_SubscriberHandle subscriber = nullptr;
-  check(CUPTI(cuptiSubscribe)(&subscriber, callback, nullptr), "cuptiSubscribe");
-  inbox().subscriber = subscriber;
-  for (const CUpti_CallbackDomain domain : domains) {
-    check(CUPTI(cuptiEnableDomain)(1, subscriber, domain), "cuptiEnableDomain");
-  }
+  callback_state().subscriber = cupti_.subscribe(callback, nullptr, domains);
 }
 
 void CuptiTracer::stop() {
   if (tracing_ == Tracing::callbacks) {
-    return check(CUPTI(cuptiUnsubscribe)(inbox().subscriber), "cuptiUnsubscribe");
+    return CUPTI(cuptiUnsubscribe, callback_state().subscriber);
   }
   for (const CUpti_ActivityKind kind : traced_kinds(tracing_)) {
-    check(CUPTI(cuptiActivityDisable)(kind), "cuptiActivityDisable");
+    CUPTI(cuptiActivityDisable, kind);
   }
 }
 
 void CuptiTracer::finalize() {
-  check(CUPTI(cuptiFinalize)(), "cuptiFinalize");
+  CUPTI(cuptiFinalize);
+}
+
+void CuptiTracer::count_calls() {
+  subscribe(count_call, {CUPTI_CB_DOMAIN_RUNTIME_API});
+}
+
+std::uint64_t CuptiTracer::take_call_count() {
+  return callback_state().api_calls.exchange(0);
 }
 
 void CuptiTracer::finalize_in_callback() {
-  inbox().unsubscribe = CUPTI(cuptiUnsubscribe);
-  inbox().finalize = CUPTI(cuptiFinalize);
+  callback_state().unsubscribe = CUPTI_FUNCTION(cuptiUnsubscribe);
+  callback_state().finalize = CUPTI_FUNCTION(cuptiFinalize);
   subscribe(finalize_at_exit_of_call, {CUPTI_CB_DOMAIN_RUNTIME_API});
-  worker::check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
-  if (inbox().finalize != nullptr) {
-    throw Failure(Cause::unproven, "CUPTI made no callback in which to finalize it");
+  check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+  if (callback_state().finalize != nullptr) {
+    throw FailureError(Failure::Kind::unproven, "CUPTI made no callback in which to finalize it");
   }
-  check(inbox().error, "cuptiUnsubscribe or cuptiFinalize");
+  cupti_.check(callback_state().error, "cuptiUnsubscribe or cuptiFinalize");
 }
 
 RecordCounts CuptiTracer::take_records() {
   std::size_t dropped = 0;
   if (tracing_ != Tracing::callbacks) {
-    check(CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED), "cuptiActivityFlushAll");
-    check(inbox().error, "cuptiActivityGetNextRecord");
-    check(CUPTI(cuptiActivityGetNumDroppedRecords)(nullptr, 0, &dropped),
-          "cuptiActivityGetNumDroppedRecords");
+    CUPTI(cuptiActivityFlushAll, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    cupti_.check(callback_state().error, "cuptiActivityGetNextRecord");
+    CUPTI(cuptiActivityGetNumDroppedRecords, nullptr, 0, &dropped);
   }
-  return {inbox().kernels.exchange(0), inbox().graphs.exchange(0), inbox().api_calls.exchange(0),
-          dropped};
+  return {callback_state().kernels.exchange(0), callback_state().graphs.exchange(0),
+          callback_state().api_calls.exchange(0), dropped};
 }
 
 protocol::Facts CuptiTracer::facts() const {
   protocol::Facts all{
-      {{"cupti_library", library_.path()}, {"cupti_version", std::to_string(version_)}}};
+      {{kCuptiLibraryKey, cupti_.library().path()}, {"cupti_version", std::to_string(version_)}}};
   if (has_per_thread_buffers_) {
     all.facts["cupti_per_thread_buffers"] = *has_per_thread_buffers_ ? "enabled" : "unsupported";
   }
   return all;
-}
-
-void CuptiTracer::check(CUptiResult result, const char* call) const {
-  if (result == CUPTI_SUCCESS) return;
-  const char* name = nullptr;
-  if (CUPTI(cuptiGetResultString)(result, &name) != CUPTI_SUCCESS) name = "an error";
-  throw Failure(Cause::error,
-                fmt::format("{} returned {} ({})", call, name, static_cast<int>(result)));
 }
 
 }  // namespace graphbench::worker

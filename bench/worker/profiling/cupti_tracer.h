@@ -1,13 +1,11 @@
 #pragma once
 
-#include <cupti_callbacks.h>
-
 #include <cstdint>
 #include <optional>
 #include <string>
 
+#include "bench/cupti/cupti.h"
 #include "bench/protocol/events.h"
-#include "support/shared_library.h"
 
 namespace graphbench::worker {
 
@@ -43,17 +41,21 @@ class CuptiTracer {
   /// The same from the exit callback of a runtime call, as PyTorch does.
   void finalize_in_callback();
 
+  /// Subscribes to the runtime's calls, which take_call_count() then counts.
+  void count_calls();
+  /// The calls since the last time. It calls nothing in CUPTI, which would attach it again.
+  static std::uint64_t take_call_count();
+
   /// Flushes, and returns what arrived since the last call. The device must be idle.
   RecordCounts take_records();
 
   [[nodiscard]] protocol::Facts facts() const;
 
  private:
-  void check(CUptiResult result, const char* call) const;
   void choose_buffers(Buffers buffers);
   void subscribe(CUpti_CallbackFunc callback, std::initializer_list<CUpti_CallbackDomain> domains);
 
-  SharedLibrary library_;
+  Cupti cupti_;
   Tracing tracing_;
   std::uint32_t version_ = 0;
   std::optional<bool> has_per_thread_buffers_;

@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "bench/protocol/proof.h"
-#include "bench/worker/cuda_handles.h"
-#include "bench/worker/failure.h"
+#include "bench/worker/cuda/cuda_handles.h"
 #include "kernels/marker.h"
-#include "support/counters.h"
+#include "model/fact_keys.h"
+#include "model/proof.h"
 
 // They are in cudart, but their header is in a package that many installations lack.
 // NOLINTBEGIN(readability-identifier-naming)
@@ -20,14 +19,13 @@ extern "C" cudaError_t cudaProfilerStop();
 namespace graphbench::worker {
 namespace {
 
-Tracing tracing_of(State state) {
-  if (state == State::cupti_callbacks) return Tracing::callbacks;
-  return state == State::cupti_graph || state == State::nsys_graph ? Tracing::graphs
-                                                                   : Tracing::kernels;
+Tracing tracing_of(ProfilerState state) {
+  if (state == kCuptiCallbacks) return Tracing::callbacks;
+  return state == kCuptiGraph || state == kNsysGraph ? Tracing::graphs : Tracing::kernels;
 }
 
-protocol::Counters expected_counters(Tracing tracing, const TracedWork& work) {
-  protocol::Counters counters;
+Counters expected_counters(Tracing tracing, const TracedWork& work) {
+  Counters counters;
   const auto expect = [&](const char* name, std::uint64_t count) {
     counters[std::string(kExpectedPrefix) + name] = static_cast<double>(count);
   };
@@ -37,8 +35,8 @@ protocol::Counters expected_counters(Tracing tracing, const TracedWork& work) {
   return counters;
 }
 
-protocol::Counters actual_counters(Tracing tracing, const RecordCounts& records) {
-  protocol::Counters counters = {{kApiRecords, static_cast<double>(records.api_calls)}};
+Counters actual_counters(Tracing tracing, const RecordCounts& records) {
+  Counters counters = {{kApiRecords, static_cast<double>(records.api_calls)}};
   if (tracing == Tracing::callbacks) return counters;
   counters[kDroppedRecords] = static_cast<double>(records.dropped);
   if (tracing == Tracing::kernels) counters[kKernelRecords] = static_cast<double>(records.kernels);
@@ -49,14 +47,14 @@ protocol::Counters actual_counters(Tracing tracing, const RecordCounts& records)
 }  // namespace
 
 bool Profile::has_capture_range() const {
-  return is_nsys_state(name_of(state_)) || state_ == State::ncu;
+  return is_nsys_state(state_) || state_ == kNcu;
 }
 
 void Profile::open(Buffers buffers) {
   if (has_capture_range()) {
     check(cudaProfilerStart(), "cudaProfilerStart");
     mark_trace();
-  } else if (is_cupti_state(name_of(state_))) {
+  } else if (is_cupti_state(state_)) {
     if (!tracer_) tracer_.emplace(cupti_file_, tracing_of(state_));
     tracer_->start(buffers);
   }
@@ -78,6 +76,25 @@ void Profile::finalize(Finalize how) {
   return how == Finalize::directly ? tracer_->finalize() : tracer_->finalize_in_callback();
 }
 
+std::uint64_t Profile::finalize_with_proof() {
+  tracer_->count_calls();
+  synchronize_device();
+  const std::uint64_t calls = CuptiTracer::take_call_count();
+  if (calls == 0)
+    throw FailureError(Failure::Kind::unproven,
+                       "CUPTI made no callback, so its detachment cannot be proved");
+  tracer_->finalize();
+  CuptiTracer::take_call_count();  // finalizing may make calls of its own
+  synchronize_device();
+  check_detached();
+  return calls;
+}
+
+void Profile::check_detached() {
+  if (CuptiTracer::take_call_count() > 0)
+    throw FailureError(Failure::Kind::unproven, "CUPTI was finalized but still sees API calls");
+}
+
 void Profile::close(Finalize how) {
   synchronize_device();
   stop();
@@ -89,20 +106,20 @@ void Profile::expect(const TracedWork& work) {
   if (!is_range_over_) expected_ += work;
 }
 
-protocol::Counters Profile::prove() {
+Counters Profile::prove() {
   const Tracing tracing = tracing_of(state_);
-  protocol::Counters counters = expected_counters(tracing, std::exchange(expected_, {}));
-  if (is_nsys_state(name_of(state_))) return counters;
-  if (!is_cupti_state(name_of(state_))) return {};
+  Counters counters = expected_counters(tracing, std::exchange(expected_, {}));
+  if (is_nsys_state(state_)) return counters;
+  if (!is_cupti_state(state_)) return {};
   counters.merge(actual_counters(tracing, std::exchange(records_, {})));
-  if (const auto shortfall = protocol::find_shortfall(counters)) {
-    throw Failure(Cause::unproven, "CUPTI was attached but " + *shortfall);
+  if (const auto shortfall = find_shortfall(counters)) {
+    throw FailureError(Failure::Kind::unproven, "CUPTI was attached but " + *shortfall);
   }
   return counters;
 }
 
 void Profile::mark_trace() const {
-  if (!is_nsys_state(name_of(state_))) return;
+  if (!is_nsys_state(state_)) return;
   launch(kernels::marker(), Stream());
   synchronize_device();
 }
@@ -112,11 +129,12 @@ void Profile::describe() const {
 }
 
 void Profile::check_no_other_cupti() const {
-  if (state_ == State::external || is_wrapped(state_)) return;
-  const std::string own = tracer_ ? tracer_->facts().facts.at("cupti_library") : "";
+  if (state_ == kExternalProfiler || is_tool_state(state_)) return;
+  const std::string own = tracer_ ? tracer_->facts().facts.at(kCuptiLibraryKey) : "";
   for (const std::string& file : mapped_files("libcupti")) {
     if (file == own) continue;
-    throw Failure(Cause::unproven, fmt::format("{} is loaded, and not by graphbench", file));
+    throw FailureError(Failure::Kind::unproven,
+                       fmt::format("{} is loaded, and not by graphbench", file));
   }
 }
 

@@ -4,8 +4,8 @@
 
 #include "bench/protocol/sender.h"
 #include "bench/worker/profiling/cupti_tracer.h"
-#include "bench/worker/profiling/states.h"
-#include "bench/worker/profiling/traced_work.h"
+#include "bench/worker/timing/traced_work.h"
+#include "model/profiler_state.h"
 
 namespace graphbench::worker {
 
@@ -15,7 +15,7 @@ enum class Finalize { directly, in_callback };
 /// which case they do nothing. The device must be idle for all but open() and expect().
 class Profile {
  public:
-  Profile(State state, std::string cupti_file, const protocol::Sender& sender)
+  Profile(ProfilerState state, std::string cupti_file, const protocol::Sender& sender)
       : state_(state), cupti_file_(std::move(cupti_file)), sender_(sender) {}
 
   /// Loads CUPTI if need be, and begins to record. May be called again after finalize().
@@ -23,14 +23,19 @@ class Profile {
   void flush();
   void stop();
   void finalize(Finalize how = Finalize::directly);
+  /// Finalizes with a callback subscribed. Throws FailureError unless that saw a call before, and
+  /// sees none after. Returns how many it saw.
+  std::uint64_t finalize_with_proof();
+  /// After that: throws FailureError if the callback has seen another call.
+  static void check_detached();
   /// Waits for the device, and then stops, flushes and finalizes.
   void close(Finalize how = Finalize::directly);
 
   /// Notes work that the profiler should have seen.
   void expect(const TracedWork& work);
-  /// What was flushed and what was expected since the last call. Throws a Failure if CUPTI fell
+  /// What was flushed and what was expected since the last call. Throws FailureError if CUPTI fell
   /// short. A tool's trace is for the runner to count.
-  protocol::Counters prove();
+  Counters prove();
   /// The kernel records flushed since prove().
   [[nodiscard]] std::uint64_t kernel_records() const { return records_.kernels; }
 
@@ -38,15 +43,15 @@ class Profile {
   void mark_trace() const;
   /// Tells the runner which CUPTI this is, if any.
   void describe() const;
-  /// Throws a Failure if a CUPTI is in the process that the state does not account for.
+  /// Throws FailureError if a CUPTI is in the process that the state does not account for.
   void check_no_other_cupti() const;
 
-  [[nodiscard]] State state() const { return state_; }
+  [[nodiscard]] ProfilerState state() const { return state_; }
 
  private:
   [[nodiscard]] bool has_capture_range() const;
 
-  State state_;
+  ProfilerState state_;
   std::string cupti_file_;
   const protocol::Sender& sender_;
   std::optional<CuptiTracer> tracer_;

@@ -1,6 +1,5 @@
 #include "bench/worker/profiling/profiler.h"
 
-#include "bench/worker/failure.h"
 #include "bench/worker/work/loops.h"
 #include "bench/worker/work/workload.h"
 
@@ -19,11 +18,11 @@ TracedWork run_fixed_work(const Stream& stream) {
 }
 
 bool Profiler::has_left() const {
-  return profile_.state() == State::cupti_stopped || profile_.state() == State::cupti_finalized;
+  return profile_.state() == kCuptiStopped || profile_.state() == kCuptiFinalized;
 }
 
 void Profiler::attach() {
-  if (!is_cupti_state(name_of(profile_.state())) || profile_.state() == State::cupti_late) return;
+  if (!is_cupti_state(profile_.state()) || profile_.state() == kCuptiLate) return;
   phases_.time_and_record(kAttachPhase, [&] { profile_.open(); });
 }
 
@@ -37,11 +36,12 @@ void Profiler::detach(const Stream& stream) {
   profile_.flush();
   for (const auto& [name, count] : profile_.prove())
     before_detach_[name + "_before_detach"] = count;
-  if (profile_.state() == State::cupti_finalized) profile_.finalize();
+  if (profile_.state() == kCuptiFinalized)
+    before_detach_["callbacks_before_detach"] = static_cast<double>(profile_.finalize_with_proof());
 }
 
 bool Profiler::attach_late() {
-  if (profile_.state() != State::cupti_late && profile_.state() != State::ncu) return false;
+  if (profile_.state() != kCuptiLate && profile_.state() != kNcu) return false;
   if (std::exchange(has_attached_late_, true)) {
     throw Unsupported("a late attach needs a process of its own; choose one row");
   }
@@ -51,15 +51,18 @@ bool Profiler::attach_late() {
   return true;
 }
 
-protocol::Counters Profiler::prove(const TracedWork& work) {
-  // Any CUPTI call after finalizing would attach it again.
-  if (profile_.state() != State::cupti_finalized) profile_.flush();
+Counters Profiler::prove(const TracedWork& work) {
+  if (profile_.state() == kCuptiFinalized) {
+    Profile::check_detached();  // a flush would attach CUPTI again
+    return before_detach_;
+  }
+  profile_.flush();
   if (!has_left()) {
     profile_.expect(work);
     return profile_.prove();
   }
   if (profile_.kernel_records() > 0) {
-    throw Failure(Cause::unproven, "CUPTI was stopped but still records kernels");
+    throw FailureError(Failure::Kind::unproven, "CUPTI was stopped but still records kernels");
   }
   return before_detach_;
 }

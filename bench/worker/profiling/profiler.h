@@ -1,12 +1,12 @@
 #pragma once
 
-#include "bench/worker/cuda_handles.h"
-#include "bench/worker/phases.h"
+#include "bench/worker/cuda/cuda_handles.h"
 #include "bench/worker/profiling/profile.h"
+#include "bench/worker/timing/phases.h"
 
 namespace graphbench::worker {
 
-/// Works the controls of a Profile so that the process is in its state whenever a case measures.
+/// Opens and closes a Profile at the times that put the process in its state for each case.
 class Profiler {
  public:
   Profiler(Profile& profile, Phases& phases) : profile_(profile), phases_(phases) {}
@@ -18,9 +18,9 @@ class Profiler {
   /// The same phase in the states that attach to a graph which is ready. Returns whether it did.
   bool attach_late();
 
-  /// Flushes, and returns the record counts since the last call. Throws a Failure if they belie
-  /// the state, given the `work` done since. The device must be idle.
-  protocol::Counters prove(const TracedWork& work);
+  /// Flushes, and returns the record counts since the last call. Throws FailureError if they
+  /// contradict the state, given the `work` done since. The device must be idle.
+  Counters prove(const TracedWork& work);
 
  private:
   [[nodiscard]] bool has_left() const;
@@ -28,7 +28,7 @@ class Profiler {
   Profile& profile_;
   Phases& phases_;
   bool has_attached_late_ = false;
-  protocol::Counters before_detach_;
+  Counters before_detach_;
 };
 
 /// A chain and, where CUDA has them, a WHILE loop. What a profiler has seen changes what it leaves

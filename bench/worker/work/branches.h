@@ -29,7 +29,7 @@ class Branches {
   explicit Branches(Plan plan);
 
   [[nodiscard]] Graph build() const;
-  /// Throws a Failure unless every decision was made and followed in each of the launches.
+  /// Throws FailureError unless every decision was made and followed in each of the launches.
   void verify(unsigned launches) const;
 
  private:

@@ -4,8 +4,8 @@
 
 #include <sstream>
 
-#include "bench/worker/cuda_check.h"
-#include "bench/worker/failure.h"
+#include "bench/worker/cuda/cuda_check.h"
+#include "model/failure.h"
 #include "support/posix.h"
 
 namespace graphbench::worker {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "bench/worker/failure.h"
 #include "kernels/mix.h"
+#include "model/failure.h"
 
 namespace graphbench::worker {
 namespace {
@@ -14,7 +14,7 @@ constexpr unsigned kRightFactor = 3;
 constexpr unsigned kJoinFactor = 7;
 constexpr unsigned kForkFactor = kJoinFactor * (kLeftFactor + 1) + kRightFactor + 1;
 
-void make_wait(const Stream& waiting, const Stream& awaited, const Event& event) {
+void make_wait(const Stream& waiting, const Stream& awaited, const CudaEvent& event) {
   record(event, awaited);
   check(cudaStreamWaitEvent(waiting.get(), event.get()), "cudaStreamWaitEvent");
 }
@@ -53,8 +53,9 @@ void ForkJoin::check_output(unsigned input, const Stream& stream) const {
   unsigned expected = input;
   for (unsigned fork = 0; fork < forks_; ++fork) expected *= kForkFactor;
   if (*output == expected) return;
-  throw Failure(Cause::wrong_result,
-                fmt::format("the output for input {} was {}, not {}", input, *output, expected));
+  throw FailureError(
+      Failure::Kind::wrong_result,
+      fmt::format("the output for input {} was {}, not {}", input, *output, expected));
 }
 
 }  // namespace graphbench::worker

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "bench/worker/cuda_handles.h"
+#include "bench/worker/cuda/cuda_handles.h"
 
 namespace graphbench::worker {
 
@@ -18,8 +18,8 @@ class ForkJoin {
   void enqueue(const Stream& stream) const;
   [[nodiscard]] unsigned kernel_count() const { return kKernelsInFork * forks_; }
 
-  /// The stream must be idle for these. The second throws a Failure unless the output follows from
-  /// `input`.
+  /// The stream must be idle for these. The second throws FailureError unless the output follows
+  /// from `input`.
   void set_input(unsigned input, const Stream& stream) const;
   void check_output(unsigned input, const Stream& stream) const;
 
@@ -34,8 +34,8 @@ class ForkJoin {
   Pinned<unsigned> pinned_;
   std::optional<DeviceArray<unsigned>> device_;
   Stream side_ = make_stream();
-  Event fork_ = make_event(cudaEventDisableTiming);
-  Event join_ = make_event(cudaEventDisableTiming);
+  CudaEvent fork_ = make_event(cudaEventDisableTiming);
+  CudaEvent join_ = make_event(cudaEventDisableTiming);
 };
 
 }  // namespace graphbench::worker

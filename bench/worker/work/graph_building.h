@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "bench/worker/cuda_handles.h"
+#include "bench/worker/cuda/cuda_handles.h"
 #include "bench/worker/work/topology.h"
 
 /// Checked ways to put nodes into graphs.

@@ -1,6 +1,5 @@
 #include "bench/worker/work/latch.h"
 
-#include "bench/worker/failure.h"
 #include "support/posix.h"
 
 namespace graphbench::worker {
@@ -41,7 +40,8 @@ void Latch::time(Stopwatch& watch, const Stream& stream, const std::function<voi
     synchronize(stream);
   });
   if (state->timed_out != 0) {
-    throw Failure(Cause::error, "the latch timed out before the host had queued the work");
+    throw FailureError(Failure::Kind::error,
+                       "the latch timed out before the host had queued the work");
   }
   watch.report(elapsed_ns(begin_, end_));
 }

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "bench/worker/trial.h"
+#include "bench/worker/timing/trial.h"
 #include "kernels/latch.h"
 
 namespace graphbench::worker {
@@ -15,14 +15,14 @@ class Latch {
   Latch();
 
   /// Gives `watch` the time between two events around what `enqueue` puts on the stream. Its
-  /// kernels must have run before, because loading one may wait for the latch. Throws a Failure if
-  /// the latch gave up.
+  /// kernels must have run before, because loading one may wait for the latch. Throws FailureError
+  /// if the latch gave up.
   void time(Stopwatch& watch, const Stream& stream, const std::function<void()>& enqueue);
 
  private:
   Pinned<kernels::LatchState> state_ = make_pinned<kernels::LatchState>();
-  Event begin_ = make_event();
-  Event end_ = make_event();
+  CudaEvent begin_ = make_event();
+  CudaEvent end_ = make_event();
 };
 
 }  // namespace graphbench::worker

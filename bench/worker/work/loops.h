@@ -34,7 +34,7 @@ class DeviceLoop {
   /// The kernels of one trip.
   [[nodiscard]] std::vector<KernelCall> trip() const;
 
-  /// Throws a Failure unless the device made exactly this many whole loops, with every step in
+  /// Throws FailureError unless the device made exactly this many whole loops, with every step in
   /// turn.
   void verify(unsigned loops) const;
 

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "bench/worker/failure.h"
-
 namespace graphbench::worker {
 
 Workload::Workload(Topology topology, Kernels kernels)
@@ -15,27 +13,27 @@ Workload::Workload(Topology topology, Kernels kernels)
     }
   }
   for (unsigned node = 0; node < size(); ++node) arguments_[node].node = node;
-  if (kernels == Kernels::checked) open_ledger();
+  if (kernels == Kernels::checked) allocate_counters();
   for (unsigned node = 0; node < size(); ++node) calls_.push_back(call(node, 0));
 }
 
 // A node awaits its parents in this replay. A root awaits the sinks in the replay before.
-void Workload::open_ledger() {
+void Workload::allocate_counters() {
   std::vector<unsigned> awaited = topology_.sinks();
   const auto sink_count = static_cast<unsigned>(awaited.size());
   for (const auto& parents : topology_.parents) {
     awaited.insert(awaited.end(), parents.begin(), parents.end());
   }
-  ledger_ = Ledger{DeviceArray<unsigned>(size()), DeviceArray<kernels::Totals>(1),
-                   DeviceArray<unsigned>(awaited)};
+  counters_ = RunCounters{DeviceArray<unsigned>(size()), DeviceArray<kernels::Totals>(1),
+                          DeviceArray<unsigned>(awaited)};
 
-  const unsigned* next_parents = ledger_->awaited.data() + sink_count;
+  const unsigned* next_parents = counters_->awaited.data() + sink_count;
   for (kernels::CheckedNode& argument : arguments_) {
     const auto parent_count = static_cast<unsigned>(topology_.parents[argument.node].size());
     const bool is_root = parent_count == 0;
-    argument.runs = ledger_->runs.data();
-    argument.totals = ledger_->totals.data();
-    argument.awaited = is_root ? ledger_->awaited.data() : next_parents;
+    argument.runs = counters_->runs.data();
+    argument.totals = counters_->totals.data();
+    argument.awaited = is_root ? counters_->awaited.data() : next_parents;
     argument.awaited_count = is_root ? sink_count : parent_count;
     argument.lead = is_root ? 0 : 1;
     next_parents += parent_count;
@@ -66,26 +64,26 @@ Graph Workload::build_tagged(unsigned tag) const {
 }
 
 void Workload::prove(const GraphExec& exec, const Stream& stream) {
-  if (!ledger_) return;
+  if (!counters_) return;
   launch(exec, stream);
   run(exec, stream);
 }
 
 void Workload::prove(const Graph& graph, const Stream& stream) {
-  if (ledger_) prove(instantiate(graph), stream);
+  if (counters_) prove(instantiate(graph), stream);
 }
 
 void Workload::verify() const {
-  if (!ledger_) return;
+  if (!counters_) return;
   const unsigned expected_runs = graph_runs_ + other_runs_;
   if (expected_runs == 0) throw std::logic_error("the case never ran its workload");
-  const std::vector<unsigned> runs = ledger_->runs.read();
+  const std::vector<unsigned> runs = counters_->runs.read();
   for (unsigned node = 0; node < size(); ++node) {
     if (runs[node] != expected_runs) {
       check_count(fmt::format("runs of node {}", node), runs[node], expected_runs);
     }
   }
-  const kernels::Totals totals = ledger_->totals.read().front();
+  const kernels::Totals totals = counters_->totals.read().front();
   check_count("starts out of dependency order", totals.order_violations, 0);
   check_count("as the sum of the updated arguments", totals.tags, expected_tags_);
 }

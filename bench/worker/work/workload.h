@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bench/worker/trial.h"
+#include "bench/worker/timing/trial.h"
 #include "bench/worker/work/graph_building.h"
 #include "kernels/nodes.h"
 
@@ -47,8 +47,8 @@ class Workload {
   void prove(const GraphExec& exec, const Stream& stream);
   void prove(const Graph& graph, const Stream& stream);
 
-  /// With checked kernels, throws a Failure unless every node ran as often as expected, in order,
-  /// and with the tags expected.
+  /// With checked kernels, throws FailureError unless every node ran as often as expected, in
+  /// order, and with the tags expected.
   void verify() const;
 
   /// The runs so far, unless the device launches these kernels.
@@ -56,16 +56,16 @@ class Workload {
   void note_launches_from_device() { is_launched_from_device_ = true; }
 
  private:
-  struct Ledger {
+  struct RunCounters {
     DeviceArray<unsigned> runs;
     DeviceArray<kernels::Totals> totals;
     DeviceArray<unsigned> awaited;
   };
-  void open_ledger();
+  void allocate_counters();
 
   Topology topology_;
   Kernels kernels_;
-  std::optional<Ledger> ledger_;
+  std::optional<RunCounters> counters_;
   std::vector<kernels::CheckedNode> arguments_;
   std::vector<KernelCall> calls_;
   unsigned graph_runs_ = 0;

@@ -1,4 +1,4 @@
-#include "analysis/input/run_reader.h"
+#include "analysis/formats/run_reader.h"
 #include "tests/harness/results.h"
 
 namespace graphbench::test {
@@ -63,6 +63,25 @@ TEST_F(Ab, SpendsExtraRoundsOnlyOnUnsettledRowsAndWithinTheBudget) {
   scratch.write("arrivals", "");
   EXPECT_EQ(ab({noisy_at_first(), "--strict", "--budget=0"}).status, 3);
   EXPECT_THAT(counts("a"), ElementsAre(10, 10, 10, 10));
+}
+
+TEST_F(Ab, ASideThatHangsDoesNotEndTheOther) {
+  EXPECT_EQ(ab({"--b=--env=FAKE_SCRIPT=start=hang", "--timeout=0.5"}).status, 1);
+  EXPECT_THAT(counts("a"), ElementsAre(10, 10, 10, 10));
+  EXPECT_THAT(counts("b"), ElementsAre(1, 1, 1, 1));
+  EXPECT_TRUE(read_run_file(scratch.path("r-a.json")).is_complete());
+  EXPECT_FALSE(read_run_file(scratch.path("r-b.json")).is_complete());
+}
+
+TEST_F(Ab, ASidesFlagsAreQuotedAsInAShellAndNeverExpanded) {
+  const std::map<std::string, std::string> value_by_text = {
+      {R"("it's")", "it's"}, {R"('a\b "c"')", R"(a\b "c")"}, {R"("a\"b\\")", R"(a"b\)"},
+      {R"(a\ \'b)", "a 'b"}, {"$HOME*;`x`", "$HOME*;`x`"},   {"''a\"\"\t\n", "a"},
+      {R"(a\)", R"(a\)"}};
+  for (const auto& [text, value] : value_by_text) {
+    ab({"--benchmark_repetitions=1", "--budget=0", "--b=--env=X=" + text});
+    EXPECT_EQ(read_run_file(scratch.path("r-b.json")).fact("env_X"), value) << text;
+  }
 }
 
 TEST_F(Ab, ASideWithNoGpuIsExitFour) {

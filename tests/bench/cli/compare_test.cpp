@@ -1,4 +1,4 @@
-#include "analysis/output/json_writer.h"
+#include "analysis/formats/run_writers.h"
 #include "tests/harness/results.h"
 #include "tests/harness/runs.h"
 

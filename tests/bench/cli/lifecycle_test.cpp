@@ -23,7 +23,7 @@ class Lifecycle : public RunTest {
 TEST_F(Lifecycle, RunsOnlyOnRequestAndNeverCallsACleanResultSafe) {
   EXPECT_THAT(
       run({kUseScriptedWorker, "--suite=full", "--profilers=all", "--benchmark_list_tests"}).out,
-      Not(HasSubstr("Lifecycle")));
+      AllOf(HasSubstr("Graph/A"), Not(HasSubstr("Lifecycle"))));
   const Finished finished = run_suite("");
   EXPECT_EQ(finished.status, 0);
   EXPECT_EQ(outcomes(kControl) + outcomes(kProfiled), "..........");
@@ -103,7 +103,7 @@ TEST_F(Lifecycle, OnlyTheNewXidsOfTheFailedWorkerAreAttached) {
 
 TEST_F(Lifecycle, CompareFlagsANewFailureButNoChangeOfTime) {
   const auto verdict_after = [&](const std::string& script) {
-    EXPECT_NE(run_suite(script).status, 2);
+    EXPECT_THAT(run_suite(script).status, testing::AnyOf(0, 1));
     return run_program(
                {kGraphbench, "compare", scratch.path("base.json"), scratch.path("results.json")})
         .status;

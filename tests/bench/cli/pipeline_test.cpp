@@ -15,7 +15,7 @@ class Pipeline : public RunTest {
     const Arguments arguments = {kGraphbench, kUseScriptedWorker, "--profilers=none",
                                  "--benchmark_repetitions=2",
                                  "--benchmark_out=" + scratch.path("runs/" + file)};
-    EXPECT_NE(run_program(arguments + flags, more).status, 2);
+    EXPECT_THAT(run_program(arguments + flags, more).status, testing::AnyOf(0, 1, 4));
   }
 
   Finished judge(const char* command, const Arguments& flags = {}) {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "analysis/output/json_writer.h"
+#include "analysis/formats/run_writers.h"
 #include "tests/harness/results.h"
 #include "tests/harness/runs.h"
 
@@ -35,7 +35,8 @@ class Report : public RunTest {
       run.series.push_back(steady("Init/cuInit/profiler:" + state, time));
       run.series.push_back(
           with_failures(steady(fmt::format("Lifecycle/{}/profiler:{}", kMarkup, state), time), 3));
-      run.series.back().samples[0].message = run.series.back().samples[0].error_xids = kMarkup;
+      run.series.back().metric.stage = Stage::lifecycle;
+      run.series.back().samples[0].message = run.series.back().samples[0].failure.xids = kMarkup;
     }
     return scratch.write(fmt::format("<img {}>.json", time), JsonWriter({}).write(run));
   }

@@ -4,8 +4,9 @@
 
 #include <set>
 
-#include "analysis/text.h"
+#include "support/display.h"
 #include "support/posix.h"
+#include "support/strings.h"
 #include "tests/harness/results.h"
 
 namespace graphbench::test {

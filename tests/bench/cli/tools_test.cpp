@@ -1,7 +1,7 @@
 // Workers under nsys, ncu and compute-sanitizer, with stand-ins for the tools.
 #include <csignal>
 
-#include "bench/runner/tools/discovery.h"
+#include "bench/tools/discovery.h"
 #include "tests/harness/results.h"
 
 namespace graphbench::test {

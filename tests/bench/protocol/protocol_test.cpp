@@ -32,7 +32,7 @@ TEST(Protocol, AHelloNeedsNoFiles) {
 
 TEST(Protocol, AFailureNeedsNoErrorCode) {
   const Event event = decode(R"({"cause":"wrong_result","event":"failure","message":"m"})");
-  EXPECT_EQ(std::get<Failure>(event).cause, Cause::wrong_result);
+  EXPECT_EQ(std::get<Failure>(event).kind, Failure::Kind::wrong_result);
 }
 
 TEST(Protocol, PassesOverWhatALaterBuildAdds) {

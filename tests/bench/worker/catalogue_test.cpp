@@ -1,20 +1,21 @@
 // The real worker's listing, and the pages that describe it.
-#include <regex>
+
 #include <set>
 
-#include "analysis/input/text_file.h"
-#include "analysis/names.h"
-#include "analysis/text.h"
+#include "analysis/formats/text_file.h"
+#include "bench/protocol/events.h"
+#include "support/pattern.h"
+#include "support/strings.h"
 #include "tests/harness/results.h"
 
 namespace graphbench::test {
 namespace {
 
 std::vector<std::string> listing(const std::string& suite) {
-  return split(trimmed(run_program({kGraphbench, "--benchmark_list_tests", "--profilers=all",
-                                    "--suite=" + suite})
-                           .out),
-               '\n');
+  const Finished finished =
+      run_program({kGraphbench, "--benchmark_list_tests", "--profilers=all", "--suite=" + suite});
+  EXPECT_THAT(finished.out, HasSubstr("/profiler:none\n")) << finished.err;
+  return split(trimmed(finished.out), '\n');
 }
 
 std::vector<std::string> all_names() {
@@ -23,7 +24,7 @@ std::vector<std::string> all_names() {
 
 std::set<std::string> cases_of(const std::vector<std::string>& names) {
   std::set<std::string> cases;
-  for (const std::string& name : names) cases.emplace(case_of(name));
+  for (const std::string& name : names) cases.emplace(plain_metric(name).case_name);
   return cases;
 }
 
@@ -37,10 +38,10 @@ std::string pages() {
 
 /// The cases that begin a row of one of the pages' tables, with `mark` after them.
 std::set<std::string> described_cases(const std::string& mark) {
-  const std::regex row(R"(^\| `(\w+/\w+)` )" + mark);
+  const Pattern row(R"(^\| `([[:alnum:]]+/[[:alnum:]]+)` )" + mark);
   std::set<std::string> cases;
   for (const std::string& line : split(pages(), '\n')) {
-    if (std::smatch match; std::regex_search(line, match, row)) cases.insert(match[1]);
+    if (const Pattern::Match match = row.find(line); !match.empty()) cases.emplace(match[1]);
   }
   return cases;
 }
@@ -55,6 +56,22 @@ TEST(Catalogue, NamesAreUniqueAndOfTheAgreedForm) {
                   {"Init/FirstStart/profiler:none", "Init/ProfilerAttach/profiler:cupti-kernel",
                    "Graph/LaunchCall/shape:chain/nodes:100/profiler:cupti-stopped",
                    "Conditional/While/trips:100/profiler:cupti-finalized"}));
+}
+
+// Otherwise a stored baseline and a new run would not be judged alike.
+TEST(Catalogue, EveryRowDeclaresTheMetricThatItsNameHadInReleaseOne) {
+  const Finished finished =
+      run_program({"/bin/sh", "-c", R"("$0" --supervised --catalogue 3>&1)", kWorker});
+  std::size_t rows = 0;
+  for (const std::string& line : split(trimmed(finished.out), '\n')) {
+    const protocol::Event event = protocol::decode(line);
+    if (!std::holds_alternative<protocol::Catalogue>(event)) continue;
+    for (const protocol::Row& row : std::get<protocol::Catalogue>(event).rows) {
+      ASSERT_EQ(row.metric, release_one_metric(row.name)) << row.name;
+      ++rows;
+    }
+  }
+  EXPECT_EQ(rows, all_names().size());
 }
 
 TEST(Catalogue, WhatCanFaultAGpuIsInTheLifecycleSuiteAlone) {
@@ -75,12 +92,12 @@ TEST(Catalogue, ThePagesDescribeEveryCaseAndNoOther) {
 TEST(Catalogue, ThePagesNameEveryAxisAndEveryValueThatIsAWord) {
   std::set<std::string> words;
   for (const std::string& name : all_names()) {
-    for (const std::string& axis : split(without_state(name).substr(case_of(name).size()), '/')) {
-      for (const std::string& word : split(axis, ':')) {
-        if (word.find_first_not_of("0123456789") != std::string::npos) words.insert(word);
-      }
+    const Metric metric = release_one_metric(name);
+    for (const auto& [key, value] : metric.axes) {
+      words.insert(key);
+      if (value.find_first_not_of("0123456789") != std::string::npos) words.insert(value);
     }
-    words.emplace(profiler_state(name));
+    words.insert(metric.profiler);
   }
   const std::string text = pages();
   for (const std::string& word : words) {

@@ -61,8 +61,7 @@ TEST_F(ColdStart, NcusLibraryInFrontOfTheDriverIsNoSecondDriver) {
 TEST_F(ColdStart, NothingTouchesTheGpuBeforeTheFirstStart) {
   ASSERT_EQ(run(kInit, "cuInit=sleep:300@1").status, 0);
   EXPECT_GE(value("FirstStart"), 300'000);
-  const std::string log = scratch.read("arrivals");
-  EXPECT_LT(log.find("\nexit "), log.find("\nnvmlInit "));
+  EXPECT_TRUE(arrived_in_order("exit", "nvmlInit"));
   EXPECT_EQ(arrivals("load").size(), 4);  // the listing loaded no driver
 }
 
@@ -173,8 +172,7 @@ TEST_F(ColdStart, AFrozenNvmlOrAThrottledGpuIsANoteAndNoFailure) {
 
 TEST_F(ColdStart, AProfilerAttachesBeforeCuInitAndShowsItsRecords) {
   ASSERT_EQ(run(kProfiledInit).status, 0);
-  const std::string log = scratch.read("arrivals");
-  EXPECT_LT(log.find("cuptiActivityEnable"), log.find("cuInit"));
+  EXPECT_TRUE(arrived_in_order("cuptiActivityEnable", "cuInit"));
   const Json attach = rows(init_row("ProfilerAttach", "cupti-kernel")).at(0);
   EXPECT_EQ(attach.at("kernel_records"), 1);
   EXPECT_EQ(attach.at("dropped_records"), 3);

@@ -67,8 +67,7 @@ TEST_F(Doctor, CallsAHealthyMachineHealthyAndSaysWhatItCouldNotRead) {
   EXPECT_EQ(facts.at("facts").at("kernel_module_kind"), "open");
   EXPECT_EQ(facts.at("gpus").at(0).at("gpu_pci_address"), "0000:4f:00.0");
   EXPECT_EQ(facts.at("unread").at("gpu_mig"), "nvmlDeviceGetMigMode: Fake Error");
-  const std::string log = scratch.read("arrivals");
-  EXPECT_LT(log.find("\nexit "), log.find("\nnvmlInit "));  // the first start ran alone
+  EXPECT_TRUE(arrived_in_order("exit", "nvmlInit"));  // the first start ran alone
 }
 
 TEST_F(Doctor, TellsUserCpuFromSystemCpuFromSleep) {
@@ -166,7 +165,7 @@ TEST_F(Doctor, SplitsAProgramsStartAndRunsItOnceIfAllIsWell) {
       {"BeforeDriver", 1.2}, {"cuInit", 0.1}, {"Context", 0.2}, {"ModuleLoad", 0.3}, {"Rest", 0.4}};
   double sum = 0;
   for (const auto& [phase, seconds] : least) {
-    EXPECT_GE(seconds_in(phase), seconds) << phase;
+    EXPECT_GE(seconds_in(phase).get<double>(), seconds) << phase;
     sum += seconds_in(phase).get<double>();
   }
   EXPECT_LE(sum, report.at("starts").at(0).at("seconds"));
@@ -194,7 +193,7 @@ TEST_F(Doctor, NamesAProgramsEagerLoadingBehindALauncher) {
 TEST_F(Doctor, APhaseThatWasNotObservedIsUnknown) {
   EXPECT_EQ(examine("cuptiSubscribe=return:39", kWatchProgram), 0);
   EXPECT_EQ(report.at("verdict"), "incomplete");
-  EXPECT_GT(seconds_in("BeforeDriver"), 0);
+  EXPECT_GT(seconds_in("BeforeDriver").get<double>(), 0);
   EXPECT_TRUE(seconds_in("cuInit").is_null());
 
   EXPECT_EQ(examine("cuInit=sleep:1200", {"--once", "--", "true"}), 1);
@@ -249,6 +248,18 @@ TEST_F(Doctor, AnInterruptStillGivesTheReport) {
   const Finished finished = doctor.wait();
   EXPECT_EQ(finished.status, 130);
   EXPECT_THAT(finished.out, HasSubstr("interrupted by SIGINT"));
+}
+
+TEST_F(Doctor, NamesTheCallInWhichAProgramCrashed) {
+  EXPECT_EQ(examine("cuModuleLoadData=segv@1", kWatchProgram), 1);
+  EXPECT_THAT(finding(), HasSubstr("crashed in phase ModuleLoad: SIGSEGV"));
+}
+
+TEST_F(Doctor, ASystemErrorMidwayStillGivesTheReport) {
+  // The experiment with a private JIT cache is the first to need a temporary folder.
+  EXPECT_EQ(examine("cuModuleLoadData=sleep:300", {"--slow=0.2"}, {{"TMPDIR", "/no/such"}}), 2);
+  EXPECT_THAT(report.at("notes").dump(), HasSubstr("TMPDIR, /no/such: No such file"));
+  EXPECT_THAT(finding(), HasSubstr("inside ModuleLoad"));
 }
 
 TEST_F(Doctor, RefusesBadUsageBeforeAnyStart) {

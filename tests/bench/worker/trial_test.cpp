@@ -1,4 +1,4 @@
-#include "bench/worker/trial.h"
+#include "bench/worker/timing/trial.h"
 
 #include <gtest/gtest.h>
 
@@ -31,7 +31,7 @@ TEST_F(TrialTest, GivesSlowWorkFiveIterationsAndTellsSleepFromCpu) {
   trial.measure([](Stopwatch& watch) {
     watch.time([] { std::this_thread::sleep_for(std::chrono::milliseconds(20)); });
   });
-  const protocol::Sample sample = trial.sample();
+  const protocol::Measured sample = trial.sample();
   EXPECT_EQ(sample.iterations, 5);
   EXPECT_GE(sample.real_ns, 20e6);
   EXPECT_LT(sample.cpu_ns, sample.real_ns);

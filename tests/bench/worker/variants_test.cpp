@@ -76,6 +76,28 @@ TEST_F(Variants, AWarmCacheThatHoldsNothingIsNoSample) {
               HasSubstr("nothing in its JIT cache"));
 }
 
+TEST_F(Variants, AMissingTemporaryFolderEndsTheRunProperly) {
+  const Finished finished =
+      run({kUseFakeDriver, "--suite=full", "--benchmark_filter=FirstStart|jit:cold"}, "",
+          {{"TMPDIR", "/no/such"}});
+  const std::string cause =
+      "cannot make a temporary folder in TMPDIR, /no/such: No such file or directory";
+  EXPECT_EQ(finished.status, 2);
+  EXPECT_THAT(finished.err, HasSubstr(cause));
+  EXPECT_THAT(finished.out, AllOf(HasSubstr("Start-up"), HasSubstr("incomplete: " + cause)));
+  EXPECT_EQ(outcomes(row("FirstStart")), ".");
+  EXPECT_EQ(context("graphbench_incomplete_reason"), cause);
+}
+
+TEST_F(Variants, AnErrorBeforeTheFirstStartKeepsAnEarlierFile) {
+  scratch.write("results.json", "earlier");
+  EXPECT_EQ(run({kUseFakeDriver, "--suite=full", "--benchmark_filter=jit:cold"}, "",
+                {{"TMPDIR", "/no/such"}})
+                .status,
+            2);
+  EXPECT_EQ(scratch.read("results.json"), "earlier");
+}
+
 TEST_F(Variants, APrimingStartIsNeverTheWarmSample) {
   EXPECT_EQ(run_variants("jit:warm", "exit=segv@1").status, 1);
   EXPECT_EQ(outcomes(row("ModuleLoad/kernels:100/jit:warm")), "F");

@@ -2,9 +2,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "bench/worker/failure.h"
 #include "bench/worker/work/footprint.h"
 #include "bench/worker/work/topology.h"
+#include "model/failure.h"
 
 namespace graphbench::worker {
 namespace {

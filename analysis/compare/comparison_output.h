@@ -1,0 +1,25 @@
+#pragma once
+
+#include "analysis/compare/comparison.h"
+#include "support/display.h"
+
+/// A comparison as text. For people, what differs comes first, and then the worst rows.
+namespace graphbench {
+
+Cells comparison_heading();
+Cells comparison_cells(const RowComparison& row);
+
+/// Unchanged and skipped rows are only counted, unless `show_all`.
+std::string comparison_table(const Comparison& comparison, bool show_all);
+
+/// For a pull request. Unchanged rows are in a folded section.
+std::string comparison_markdown(const Comparison& comparison);
+
+// For programs to read. Each has every row.
+
+std::string comparison_json(const Comparison& comparison);
+std::string comparison_csv(const Comparison& comparison);
+/// A test case for each row, and one for the whole, so that no comparison that fails looks green.
+std::string comparison_junit(const Comparison& comparison);
+
+}  // namespace graphbench

@@ -1,0 +1,146 @@
+#include <fmt/format.h>
+
+#include "analysis/compare/comparison_output.h"
+#include "support/display.h"
+#include "support/strings.h"
+
+namespace graphbench {
+namespace {
+
+std::string ratio_text(double ratio) {
+  if (ratio >= 1e6) return fmt::format("{:.1e}", ratio);
+  return ratio >= 0.1 && ratio < 10 ? fmt::format("{:.3f}", ratio) : short_number(ratio);
+}
+
+/// The rows under their heading, in three tables by how much they matter.
+struct Sections {
+  static constexpr std::string_view kAlignment = "llrrrrl";
+  std::vector<Cells> notable;
+  std::vector<Cells> noisy;
+  std::vector<Cells> unchanged;
+  bool has_skipped = false;
+
+  explicit Sections(const Comparison& comparison) {
+    for (const RowComparison& row : comparison.rows) {
+      std::vector<Cells>& table = section_of(row);
+      if (table.empty()) table.push_back(comparison_heading());
+      table.push_back(comparison_cells(row));
+    }
+  }
+
+  std::vector<Cells>& section_of(const RowComparison& row) {
+    const Judgement& judgement = row.judgement;
+    if (judgement.gate != Gate::pass || row.has_failures) return notable;
+    if (judgement.verdict == Verdict::inconclusive) return noisy;
+    has_skipped |= judgement.verdict == Verdict::skipped;
+    return judgement.verdict >= Verdict::skipped ? unchanged : notable;
+  }
+
+  [[nodiscard]] std::string noisy_title() const {
+    return counted(noisy.size() - 1, "row") +
+           " too noisy to settle (these count only under --strict)";
+  }
+  [[nodiscard]] std::string unchanged_title() const {
+    return counted(unchanged.size() - 1,
+                   has_skipped ? "unchanged or skipped row" : "unchanged row");
+  }
+};
+
+std::vector<Cells> difference_cells(const Comparison& comparison) {
+  const auto shown = [](const std::string& value) { return value.empty() ? "(not set)" : value; };
+  std::vector<Cells> table = {{"What differs", "Base", "New"}};
+  for (const Difference& each : comparison.differences) {
+    table.push_back({each.key, shown(each.base), shown(each.next)});
+  }
+  return table;
+}
+
+constexpr const char* kNoDifference = "The runs record no difference in machine or set-up.\n";
+
+/// Entities, so that no renderer sees markup, a table's edge or a link in it.
+std::string markdown_text(std::string_view text) {
+  static const Pattern markup(R"([][\`*_<>&|~$@#!])");
+  return markup.replace_all(printable(text), [](const Pattern::Match& found) {
+    return fmt::format("&#{};", int{found[0][0]});
+  });
+}
+
+std::string markdown_table(const std::vector<Cells>& rows, std::string_view alignment) {
+  std::string text;
+  for (const Cells& row : rows) {
+    const bool is_heading = text.empty();
+    for (const std::string& cell : row) text += "| " + markdown_text(cell) + " ";
+    text += "|\n";
+    if (!is_heading) continue;
+    for (const char side : alignment) text += side == 'l' ? "| --- " : "| --: ";
+    text += "|\n";
+  }
+  return text;
+}
+
+std::string folded(const std::string& title, const std::vector<Cells>& rows) {
+  return fmt::format("\n<details><summary>{}</summary>\n\n{}\n</details>\n", title,
+                     markdown_table(rows, Sections::kAlignment));
+}
+
+}  // namespace
+
+Cells comparison_heading() {
+  return {"Verdict", "Benchmark", "Base", "New", "Ratio", "95% interval", "Reason"};
+}
+
+Cells comparison_cells(const RowComparison& row) {
+  const auto time = [&](std::optional<double> value) {
+    return value ? value_text(row.metric.unit, *value) : "";
+  };
+  const std::string interval =
+      row.interval ? ratio_text(row.interval->front()) + " to " + ratio_text(row.interval->back())
+                   : "";
+  return {std::string(verdict_name(row.judgement.verdict)),
+          row.name,
+          time(row.base_ns),
+          time(row.new_ns),
+          row.ratio ? ratio_text(*row.ratio) : "",
+          interval,
+          row.judgement.reason};
+}
+
+std::string comparison_table(const Comparison& comparison, bool show_all) {
+  std::string text = comparison.differences.empty()
+                         ? kNoDifference
+                         : indented_table(difference_cells(comparison), "lll");
+  for (const std::string& warning : comparison.warnings)
+    text += "Warning: " + printable(warning) + "\n";
+
+  const Sections sections(comparison);
+  const auto table = [](const std::vector<Cells>& rows) {
+    return indented_table(rows, Sections::kAlignment);
+  };
+  if (!sections.notable.empty()) text += "\n" + table(sections.notable);
+  if (!sections.noisy.empty())
+    text += fmt::format("\n{}\n{}", sections.noisy_title(), table(sections.noisy));
+  if (!sections.unchanged.empty()) {
+    text += "\n" + sections.unchanged_title() +
+            (show_all ? "\n" + table(sections.unchanged) : " (--all lists them)\n");
+  }
+  return fmt::format("{}\n{}: {}\n", text, gate_headline(comparison.gate),
+                     printable(comparison.reason));
+}
+
+std::string comparison_markdown(const Comparison& comparison) {
+  std::string text = fmt::format("### graphbench: {}\n\n**Result:** {}\n\n",
+                                 gate_headline(comparison.gate), markdown_text(comparison.reason));
+  text += comparison.differences.empty() ? kNoDifference
+                                         : markdown_table(difference_cells(comparison), "lll");
+  for (const std::string& warning : comparison.warnings)
+    text += "\n**Warning:** " + markdown_text(warning) + "\n";
+
+  const Sections sections(comparison);
+  if (!sections.notable.empty())
+    text += "\n" + markdown_table(sections.notable, Sections::kAlignment);
+  if (!sections.noisy.empty()) text += folded(sections.noisy_title(), sections.noisy);
+  if (!sections.unchanged.empty()) text += folded(sections.unchanged_title(), sections.unchanged);
+  return text;
+}
+
+}  // namespace graphbench

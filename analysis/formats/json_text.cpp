@@ -1,0 +1,51 @@
+#include "analysis/formats/json_text.h"
+
+#include <algorithm>
+
+#include "support/display.h"
+#include "support/pattern.h"
+#include "support/strings.h"
+
+namespace graphbench {
+
+JsonSyntaxError::JsonSyntaxError(std::string_view text, std::size_t offset,
+                                 std::string_view message)
+    : ContentError(place_in(text, offset) + ": " +
+                   (offset < text.size() ? parser_message(message)
+                                         : "the file is cut off: it ends inside the JSON")) {}
+
+std::size_t find_report(std::string_view text) {
+  // A log line may hold braces, or be JSON itself.
+  static const Pattern report("(^[[:space:]]*|[\r\n])(\\{)[[:space:]]*\"(context|benchmarks)\"");
+  if (const auto match = report.find(text); !match.empty()) return match[2].begin() - text.begin();
+  const std::string_view opening = trimmed(text).substr(0, 60);
+  if (opening.starts_with('{')) return opening.begin() - text.begin();
+  throw ContentError(fmt::format("line 1: this is not the JSON object expected; it begins '{}'",
+                                 opening.substr(0, opening.find_first_of("\r\n"))));
+}
+
+std::string repaired_json(std::string_view text) {
+  static const Pattern token("\"([^\"\\\n]|\\\\[^\n])*\"|-?(NaN|Infinity|nan\\(ind\\)|nan|inf)");
+  static const Pattern escape(R"(\\(["\/bfnrt]|u[[:xdigit:]]{4})?|[[:cntrl:]])");
+  return token.replace_all(text, [](const Pattern::Match& found) -> std::string {
+    if (!found[0].starts_with('"')) return "null";
+    return escape.replace_all(found[0], [](const Pattern::Match& part) {
+      return part[0].size() > 1 ? std::string(part[0]) : fmt::format("\\u{:04x}", int{part[0][0]});
+    });
+  });
+}
+
+std::string place_in(std::string_view text, std::size_t offset) {
+  const std::string_view before = text.substr(0, offset);
+  return fmt::format("line {}, column {}", std::ranges::count(before, '\n') + 1,
+                     display_width(before.substr(before.rfind('\n') + 1)) + 1);
+}
+
+std::string parser_message(std::string_view message) {
+  constexpr std::size_t kLongest = 160;
+  const std::size_t dash = message.find(" - ");
+  const std::size_t cause = dash != std::string_view::npos ? dash + 3 : message.find(' ') + 1;
+  return std::string(message.substr(cause, kLongest));
+}
+
+}  // namespace graphbench

@@ -1,0 +1,234 @@
+#include "analysis/formats/run_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include "analysis/formats/json_output.h"
+#include "analysis/formats/json_text.h"
+#include "analysis/formats/report_parser.h"
+#include "analysis/formats/rows.h"
+#include "analysis/formats/text_file.h"
+#include "model/metric_json.h"
+#include "support/errors.h"
+#include "support/strings.h"
+
+namespace graphbench {
+namespace {
+
+/// Typed access to one row's fields, with errors that say which row.
+class RowFields {
+ public:
+  RowFields(const Fields& fields, std::size_t index) : fields_(fields), index_(index) {}
+
+  [[nodiscard]] const Fields& fields() const { return fields_; }
+  [[nodiscard]] bool has(std::string_view key) const { return find(key) != nullptr; }
+
+  /// `absent` stands in for a field that is missing or null.
+  template <typename Value>
+  Value get(std::string_view key, Value absent) const {
+    const Field* field = find(key);
+    if (field == nullptr || std::holds_alternative<std::monostate>(*field)) return absent;
+    if (const auto* value = std::get_if<Value>(field)) return *value;
+    constexpr std::array kKinds = {"", "true or false", "a number", "a string"};
+    fail(fmt::format(R"("{}" is not {})", key, kKinds.at(Field(absent).index())));
+  }
+
+  [[nodiscard]] std::string text(std::string_view key) const { return get<std::string>(key, ""); }
+
+  [[noreturn]] void fail(std::string_view cause) const {
+    const auto* name = std::get_if<std::string>(find("name"));
+    throw ContentError(fmt::format("benchmarks[{}]{}: {}", index_,
+                                   name != nullptr ? " (" + *name + ")" : "", cause));
+  }
+
+ private:
+  [[nodiscard]] const Field* find(std::string_view key) const {
+    const auto found = std::ranges::find(fields_, key, &Fields::value_type::first);
+    return found != fields_.end() ? &found->second : nullptr;
+  }
+
+  const Fields& fields_;
+  std::size_t index_;
+};
+
+bool is_counter(std::string_view key) {
+  constexpr std::array<std::string_view, 8> kOwnNumbers = {
+      "family_index", "per_family_instance_index",
+      "repetitions",  "repetition_index",
+      "threads",      "iterations",
+      "real_time",    "cpu_time"};
+  return std::ranges::find(kOwnNumbers, key) == kOwnNumbers.end();
+}
+
+Sample read_sample(const RowFields& row) {
+  if (row.get("error_occurred", false)) {
+    return {.outcome = Outcome::failed,
+            .message = row.text("error_message"),
+            .failure = {.phase = row.text("error_phase"),
+                        .cause = row.text("error_cause"),
+                        .output = row.text("error_stderr"),
+                        .xids = row.text("error_xids")}};
+  }
+  if (row.get("skipped", false)) {
+    return {.outcome = Outcome::skipped, .message = row.text("skip_message")};
+  }
+  if (!row.has("real_time")) row.fail(R"(it has no "real_time")");
+  // The oldest versions wrote nanoseconds, and no unit.
+  const auto unit_name = row.get<std::string>("time_unit", "ns");
+  const std::optional<TimeUnit> unit = find_time_unit(unit_name);
+  if (!unit) row.fail(fmt::format("the time unit '{}' is not ns, us, ms or s", unit_name));
+
+  constexpr double kMostIterations = 1e18;
+  Sample sample{
+      .real_ns = row.get("real_time", std::nan("")) * unit->nanoseconds,
+      .cpu_ns = row.get("cpu_time", 0.0) * unit->nanoseconds,
+      .iterations = std::llround(std::clamp(row.get("iterations", 0.0), 0.0, kMostIterations)),
+      .label = row.text("label")};
+  if (!std::isfinite(sample.real_ns) || sample.real_ns < 0) {
+    return {.outcome = Outcome::failed, .message = "its time is negative or not a finite number"};
+  }
+  for (const auto& [key, value] : row.fields()) {
+    const auto* number = std::get_if<double>(&value);
+    if (number != nullptr && is_counter(key)) sample.counters[key] = *number;
+  }
+  return sample;
+}
+
+Metric read_metric(const ParsedRow& parsed, const RowFields& row) {
+  OutputJson json = Metric();
+  for (const auto& [key, value] : parsed.metric) {
+    if (const auto* text = std::get_if<std::string>(&value)) json[key] = *text;
+    if (const auto* number = std::get_if<double>(&value)) json[key] = *number;
+  }
+  for (const auto& [key, value] : parsed.axes) {
+    if (const auto* text = std::get_if<std::string>(&value)) json["axes"][key] = *text;
+  }
+  if (json["threshold"] < 0) row.fail("its threshold is negative");
+  return json;
+}
+
+class RunBuilder {
+ public:
+  void add(const ParsedRow& parsed) {
+    const RowFields row(parsed.fields, rows_++);
+    const std::string name = row.text("name");
+    if (name.empty()) row.fail(R"(it has no "name")");
+    // Complexity fits are not measurements.
+    if (row.has("big_o") || row.has("rms")) return;
+    has_run_types_ |= row.has("run_type");
+    if (row.text("run_type") != "aggregate") {
+      described(name, parsed, row).samples.push_back(read_sample(row));
+      return;
+    }
+    const std::size_t cut = name.rfind('_');
+    const auto statistic = row.get("aggregate_name", name.substr(cut + 1));
+    if (statistic == "median" || statistic == "mean") {
+      const std::string stem = row.get("run_name", name.substr(0, cut));
+      add_aggregate(described(stem, parsed, row).name, statistic, read_sample(row));
+    }
+  }
+
+  Run finish(Context context) {
+    if (!has_run_types_) find_aggregates_by_name();
+    std::size_t aggregated = 0;
+    for (auto& [name, aggregate] : aggregates_) {
+      if (series(name).count(Outcome::measured) > 0) continue;
+      series(name).samples.push_back(std::move(aggregate));
+      ++aggregated;
+    }
+    std::erase_if(run_.series, [](const Series& each) { return each.samples.empty(); });
+    if (aggregated > 0) {
+      run_.caveats.push_back(
+          fmt::format("it has only aggregates for {}, so each counts as one sample",
+                      counted(aggregated, "row")));
+    }
+    run_.context = std::move(context);
+    for (Series& each : run_.series) {
+      if (described_.contains(each.name)) continue;
+      // A worker that ran by itself marks only its names as ours.
+      const bool is_ours = run_.is_ours() || each.name.find("/profiler:") != std::string::npos;
+      each.metric = is_ours ? release_one_metric(each.name) : plain_metric(each.name);
+    }
+    return std::move(run_);
+  }
+
+ private:
+  Series& series(const std::string& name) { return index_.find_or_add(run_, name); }
+
+  /// The series, with the metric of the first of its rows to have one.
+  Series& described(const std::string& name, const ParsedRow& parsed, const RowFields& row) {
+    try {
+      if (!parsed.metric.empty() && described_.insert(name).second)
+        series(name).metric = read_metric(parsed, row);
+    } catch (const OutputJson::exception& error) {
+      row.fail(fmt::format(R"("{}": {})", kMetricField, parser_message(error.what())));
+    }
+    return series(name);
+  }
+
+  void add_aggregate(const std::string& name, const std::string& statistic, Sample sample) {
+    series(name);  // keeps its place in the order
+    if (statistic == "median" || !aggregates_.contains(name)) aggregates_[name] = std::move(sample);
+  }
+
+  /// Before 2018 only a suffix marked an aggregate. One "_mean" alone may be a benchmark's name.
+  void find_aggregates_by_name() {
+    constexpr std::string_view kSuffix = "_stddev";
+    std::set<std::string> stems;
+    for (const Series& each : run_.series) {
+      if (!each.name.ends_with(kSuffix)) continue;
+      const std::string stem = each.name.substr(0, each.name.size() - kSuffix.size());
+      if (index_.contains(stem + "_mean")) stems.insert(stem);
+    }
+    for (const std::string& stem : stems) {
+      for (const std::string statistic : {"mean", "median", "stddev"}) {
+        const auto samples =
+            std::exchange(series(fmt::format("{}_{}", stem, statistic)).samples, {});
+        if (!samples.empty() && statistic != "stddev") add_aggregate(stem, statistic, samples[0]);
+      }
+    }
+  }
+
+  Run run_;
+  SeriesIndex index_;
+  std::map<std::string, Sample> aggregates_;
+  std::set<std::string> described_;
+  std::size_t rows_ = 0;
+  bool has_run_types_ = false;
+};
+
+Run parse_strict_run(std::string_view text) {
+  RunBuilder builder;
+  Run run = builder.finish(parse_report(text, [&](const ParsedRow& row) { builder.add(row); }));
+  if (run.is_ours() && run.fact(kSchemaKey) != kSchemaVersion) {
+    throw ContentError(fmt::format("context: its {} is '{}', and this graphbench reads up to {}",
+                                   kSchemaKey, run.fact(kSchemaKey), kSchemaVersion));
+  }
+  return run;
+}
+
+}  // namespace
+
+Run parse_run(std::string_view text) {
+  try {
+    return parse_strict_run(text);
+  } catch (const JsonSyntaxError&) {
+    // The repair is many times slower than the parser, and our own files never need it.
+    return parse_strict_run(repaired_json(text));
+  }
+}
+
+Run read_run_file(const std::filesystem::path& path) {
+  try {
+    return parse_run(read_text_file(path));
+  } catch (const ContentError& error) {
+    throw UsageError(fmt::format("{}: {}", path.string(), error.what()));
+  }
+}
+
+}  // namespace graphbench

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "analysis/formats/rows.h"
+#include "model/result.h"
+
+/// A run as text for a terminal. Each part is empty if the run has nothing for it.
+namespace graphbench {
+
+/// The machine, Google Benchmark's table of rows, and the summary.
+std::string run_console(const Run& run, const RowStyle& style, bool colour);
+
+/// What a person wants from a run: start-up by phase, each profiler state as a multiple of `none`,
+/// the costs by size, and whatever went wrong.
+std::string run_summary(const Run& run);
+
+/// Only the last part: notes, skips, failures, and why the run is incomplete.
+std::string run_problems(const Run& run);
+
+/// The costs per node and per trip, and the break-even points, with no profiler. Empty if the run
+/// has too few sizes for any.
+std::string costs_text(const Run& run);
+
+/// The matrix of failure rates by case and profiler, and what else those cases measure.
+std::string lifecycle_text(const Run& run);
+
+/// For each lifecycle row that failed: where and how, its Xids, the command that reproduces it, and
+/// any known workaround.
+std::string lifecycle_advice(const Run& run);
+
+/// The shell command that runs this row alone, in the run's set-up.
+std::string reproducing_command(const Run& run, const Series& series);
+
+/// Empty if none is known.
+std::string known_workaround(const Metric& metric);
+
+}  // namespace graphbench

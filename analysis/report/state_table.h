@@ -1,0 +1,39 @@
+#pragma once
+
+#include "model/result.h"
+
+namespace graphbench {
+
+/// A run's series as a grid: a line for each name, and a column for each profiler state. It points
+/// into the run.
+struct StateTable {
+  struct Line {
+    /// Without the state.
+    std::string name;
+    /// Of its first series.
+    const Metric* metric;
+    std::map<std::string_view, const Series*> by_state;
+
+    /// Null if the line has no such series.
+    [[nodiscard]] const Series* find(std::string_view state) const;
+    /// The median in this state over that with no profiler, if both were measured.
+    [[nodiscard]] std::optional<double> overhead(std::string_view state) const;
+    /// The same, but only if the intervals of the two medians leave no doubt that it is above 1.
+    [[nodiscard]] std::optional<double> sure_overhead(std::string_view state) const;
+    /// "failed", "survived", a time, nothing, or a multiple of `none`. That has a "~" before it if
+    /// noise may explain why it is not 1.
+    [[nodiscard]] std::string cell_text(std::string_view state) const;
+  };
+
+  std::vector<Line> lines;
+  std::vector<std::string_view> states;
+};
+
+/// Of the series in these stages, in the run's order, without those that were skipped or not
+/// reached.
+StateTable make_state_table(const Run& run, std::initializer_list<Stage> stages);
+
+/// Keeps one line for each case: the first whose size is nearest to 100 nodes or trips.
+StateTable one_line_a_case(StateTable grid);
+
+}  // namespace graphbench

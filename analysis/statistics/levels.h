@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+/// Finds the steps or the slope in a noisy sequence. It knows nothing of runs or rows.
+namespace graphbench {
+
+struct Level {
+  /// The positions of its values, in order. A lone value far from both its neighbours is in no
+  /// level.
+  std::vector<std::size_t> members;
+  /// Their median.
+  double value = 0;
+};
+
+struct Trend {
+  std::vector<Level> levels;
+  /// If a sloping line fits better than the levels: how far it rises from first to last.
+  std::optional<double> rise;
+};
+
+/// `least_noise` is what each value is known to be uncertain by, or 0. `tail` is the accepted
+/// chance of taking noise for a change. Needs three values.
+Trend find_trend(std::span<const double> values, double least_noise, double tail);
+
+}  // namespace graphbench

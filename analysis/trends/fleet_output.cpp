@@ -1,0 +1,72 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+#include "analysis/formats/json_output.h"
+#include "analysis/trends/fleet.h"
+#include "support/display.h"
+
+namespace graphbench {
+namespace {
+
+std::string node_text(const Node& node) {
+  constexpr std::size_t kShownRows = 5;
+  std::string text =
+      "\n" +
+      printable(fmt::format("{}: {} (host {}, group {}) {}", status_name(node.status), node.file,
+                            node.host.empty() ? "unknown" : node.host, node.group + 1, node.gpu)) +
+      "\n";
+  std::vector<Cells> rows;
+  for (const Node::Problem& each :
+       std::span(node.problems).first(std::min(node.problems.size(), kShownRows))) {
+    rows.push_back(each.name.empty() ? Cells{each.reason} : Cells{each.name, each.reason});
+  }
+  text += indented_table(rows, "ll");
+  if (node.problems.size() > kShownRows)
+    text += fmt::format("  and {} more (--format=json lists them)\n",
+                        node.problems.size() - kShownRows);
+  for (const Difference& each : node.differences) {
+    text += "  " +
+            printable(fmt::format("its {} is '{}', and its group's is '{}'", each.key, each.next,
+                                  each.base)) +
+            "\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string fleet_table(const Fleet& fleet) {
+  std::vector<Cells> groups = {{"Group", "Hardware", "Files"}};
+  for (const Group& group : fleet.groups)
+    groups.push_back({std::to_string(groups.size()), group.hardware, std::to_string(group.nodes)});
+  std::string text = indented_table(groups, "ll");
+  for (const Node& node : fleet.nodes)
+    text += node.status == Node::Status::healthy ? "" : node_text(node);
+  return fmt::format("{}\n{}: {}\n", text, gate_headline(fleet.gate), fleet.reason);
+}
+
+std::string fleet_json(const Fleet& fleet) {
+  const auto problem_json = [](const Node::Problem& each) {
+    return OutputJson{{"name", each.name}, {"reason", each.reason}, {"ratio", or_null(each.ratio)}};
+  };
+  const auto node_json = [&](const Node& node) {
+    return OutputJson{{"file", node.file},
+                      {"host", node.host},
+                      {"gpu_uuid", node.gpu},
+                      {"hardware", fleet.groups[node.group].hardware},
+                      {"verdict", status_name(node.status)},
+                      {"benchmarks", list_of(node.problems, problem_json)},
+                      {"differences", node.differences}};
+  };
+  const auto group_json = [](const Group& group) {
+    return OutputJson{{"hardware", group.hardware}, {"nodes", group.nodes}};
+  };
+  return json_document({{"verdict", gate_name(fleet.gate)},
+                        {"reason", fleet.reason},
+                        {"groups", list_of(fleet.groups, group_json)},
+                        {"nodes", list_of(fleet.nodes, node_json)}});
+}
+
+}  // namespace graphbench

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "analysis/trends/digest.h"
+#include "bench/cli/verdict_flags.h"
+#include "support/display.h"
+#include "support/strings.h"
+
+/// What `history` and `fleet` have in common.
+namespace graphbench::cli {
+
+struct FolderFlags {
+  std::string folder;
+  std::string format = "table";
+  NameFilter filter;
+  Policy policy;
+};
+
+inline void add_folder_flags(CLI::App& parser, FolderFlags& flags, const std::string& content) {
+  parser.add_option("DIR", flags.folder, content)->required();
+  parser.add_option("--format", flags.format, "(table)")->check(CLI::IsMember({"table", "json"}));
+  add_filter_flag(parser, flags.filter);
+  add_policy_flag(parser, flags.policy);
+}
+
+/// One bad file must not hide what the others say, and must not pass either.
+inline int conclude(Gate gate, const Digests& digests) {
+  for (const std::string& error : digests.unreadable)
+    std::cerr << "graphbench: " << printable(error) << '\n';
+  return digests.unreadable.empty() ? exit_status(gate) : kExitUsage;
+}
+
+template <typename Result>
+Result with_unreadable(Result result, const Digests& digests) {
+  if (digests.unreadable.empty()) return result;
+  result.gate = std::min(result.gate, Gate::cannot_judge);
+  result.reason += "; " + counted(digests.unreadable.size(), "file") + " could not be read";
+  return result;
+}
+
+}  // namespace graphbench::cli

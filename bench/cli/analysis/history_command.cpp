@@ -1,0 +1,41 @@
+// graphbench history DIR
+#include "analysis/trends/history.h"
+#include "bench/cli/analysis/folder_flags.h"
+#include "support/errors.h"
+
+namespace graphbench::cli {
+namespace {
+
+int history_command(CLI::App& parser, const Arguments& arguments) {
+  FolderFlags flags;
+  std::optional<std::time_t> since;
+  add_folder_flags(parser, flags, "A folder with a JSON file for each run");
+  add_text_flag(parser, "--since", "YYYY-MM-DD",
+                "Leave out earlier runs, which accepts their changes",
+                [&](const std::string& date) {
+                  since = parse_date(date);
+                  if (!since)
+                    throw UsageError("--since: '" + date + "' is not a date such as 2026-01-31");
+                });
+  if (!parse(parser, arguments)) return kExitGood;
+
+  Digests digests = read_digests(flags.folder, flags.filter);
+  std::erase_if(digests.runs, [&](const RunDigest& digest) {
+    const std::optional<std::time_t> date = parse_date(digest.run.fact(kDateKey));
+    if (since && !date) throw UsageError("--since: " + digest.name + " has no readable date");
+    return date < since;
+  });
+  const History history =
+      with_unreadable(judge_history(std::move(digests.runs), flags.policy), digests);
+  print(flags.format == "json" ? history_json(history) : history_table(history));
+  return conclude(history.gate, digests);
+}
+
+const Subcommand history_subcommand(
+    "history",
+    "Finds steps and slow creep in runs over time. Exits with 1 if a "
+    "regression lasts to the latest run.",
+    history_command);
+
+}  // namespace
+}  // namespace graphbench::cli

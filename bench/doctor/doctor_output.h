@@ -1,0 +1,24 @@
+#pragma once
+
+#include "bench/doctor/diagnosis.h"
+#include "bench/doctor/evidence.h"
+
+namespace graphbench::doctor {
+
+/// The verdict and the findings first, then what was ruled out, then the evidence.
+std::string doctor_text(const Evidence& evidence, const Diagnosis& diagnosis);
+
+/// The phases that the report shows, including those of a user's program that were not observed.
+std::vector<std::string> shown_phases(const Evidence& evidence);
+
+/// The diagnosis and all the evidence. A bundle also holds the text report, for a person to read.
+std::string doctor_json(const Evidence& evidence, const Diagnosis& diagnosis, bool as_bundle);
+
+/// Replaces each of the `names`, where it is a whole word, by what stands for it, and likewise
+/// whoever owns a path under /home.
+std::string redacted(std::string text, const Context& names);
+
+/// The same for every text in the evidence.
+Evidence redacted(Evidence evidence, const Context& names);
+
+}  // namespace graphbench::doctor

@@ -1,0 +1,150 @@
+#include "bench/doctor/experiment_plan.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "bench/doctor/causes.h"
+#include "model/phases.h"
+
+namespace graphbench::doctor {
+namespace {
+
+/// Starts up to this long are repeated, so that one unlucky start decides nothing.
+constexpr Nanoseconds kCheapStart = 3 * kSecond;
+constexpr int kRepeats = 3;
+
+class ExperimentPlan {
+ public:
+  ExperimentPlan(ExperimentRunner& runner, Evidence& evidence)
+      : runner_(runner), evidence_(evidence) {}
+
+  void run(bool once) {
+    evidence_.starts.push_back(runner_.start(Experiment::first, {}));
+    evidence_.machine = runner_.survey();
+    if (is_command()) attempt(Experiment::control);
+    const Start& first = evidence_.starts.front();
+    const bool has_failed = !first.is_timed();
+    // A user's program is run again only if there is something to find out.
+    if (once || (is_command() && (has_failed || !is_suspicious()))) return;
+    repeat(Experiment::again);
+    if (has_failed || timed_starts(evidence_, Experiment::again).empty()) return;
+
+    if (has_extra_connections(evidence_)) test(Experiment::connections, in_phase(kContextPhase));
+    const bool compiles_first = is_loading_suspect() && !is_constant({kCuInitPhase});
+    if (compiles_first) test_loading();
+    if (is_constant({kCuInitPhase, kContextPhase})) test_opening();
+    if (!compiles_first && is_loading_suspect()) test_loading();
+    if (is_constant({kContextPhase}) && !has_extra_connections(evidence_))
+      repeat(Experiment::connections);
+    attempt(Experiment::concurrent);
+  }
+
+ private:
+  [[nodiscard]] bool is_command() const { return !evidence_.command.empty(); }
+
+  [[nodiscard]] bool is_constant(std::initializer_list<std::string_view> phases) const {
+    const SlowPhases slow_phases{evidence_, find_stalls(evidence_)};
+    const Stall* stall = slow_phases.stall_in(phases);
+    return stall != nullptr && stall->pattern == Stall::Pattern::constant;
+  }
+
+  [[nodiscard]] bool is_loading_suspect() const {
+    const SlowPhases slow_phases{evidence_, find_stalls(evidence_)};
+    const Start& first = evidence_.starts.front();
+    const bool may_compile_unseen =
+        is_command() && evidence_.machine.fact(kJitCacheKey) != "usable";
+    return slow_phases.stall_in({kContextPhase, kModulePhase}) != nullptr ||
+           (loading_time(first) >= least_saving(evidence_) &&
+            (has_compiled({&first}) || may_compile_unseen ||
+             setting(evidence_, kLoadingKey) == "EAGER"));
+  }
+
+  [[nodiscard]] bool is_suspicious() const {
+    return !find_stalls(evidence_).empty() || is_loading_suspect() ||
+           has_extra_connections(evidence_);
+  }
+
+  /// At worst a start takes as long as the latest plain one; others start beside some.
+  [[nodiscard]] Nanoseconds expected_cost(Experiment experiment) const {
+    const Nanoseconds plain = plain_starts(evidence_).back()->lasted;
+    if (experiment == Experiment::held) return 2 * plain;
+    return experiment == Experiment::concurrent ? kConcurrentStarts * plain : plain;
+  }
+
+  /// Returns whether it ran to a good end.
+  bool attempt(Experiment experiment, const std::vector<int>& gpus = {}) {
+    if (runner_.time_left() <= expected_cost(experiment)) {
+      if (std::ranges::count(evidence_.not_tried, experiment) == 0)
+        evidence_.not_tried.push_back(experiment);
+      return false;
+    }
+    evidence_.starts.push_back(runner_.start(experiment, gpus));
+    return !evidence_.starts.back().failure;
+  }
+
+  void repeat(Experiment experiment) {
+    for (int round = 0; round < kRepeats && attempt(experiment); ++round) {
+      const Start& last = evidence_.starts.back();
+      if (total_time(last) > kCheapStart || last.lasted > 3 * kCheapStart) break;
+    }
+  }
+
+  /// A delay may also have passed by itself, so a success is followed by another plain start.
+  void test(Experiment experiment, const Measure& measure) {
+    repeat(experiment);
+    const auto effect = effect_of(evidence_, timed_starts(evidence_, experiment), measure);
+    if (effect && effect->kind == Effect::Kind::removes_delay) attempt(Experiment::again);
+  }
+
+  void test_loading() {
+    attempt(Experiment::jit_cold);
+    if (has_compiled(timed_starts(evidence_, Experiment::jit_cold)))
+      test(Experiment::jit_warm, loading_time);
+    attempt(Experiment::jit_off);
+    const bool is_eager = setting(evidence_, kLoadingKey) == "EAGER";
+    if (!is_eager && !is_constant({kContextPhase, kModulePhase})) return;
+    test(Experiment::lazy, loading_time);
+    if (!is_eager) attempt(Experiment::eager);
+  }
+
+  /// One GPU alone comes first, since it may take a fraction of the time. If that is no faster, the
+  /// others may each cost a whole stall, and wait until the GPU has been held.
+  void test_opening() {
+    const auto count = static_cast<int>(visible_gpus(evidence_));
+    const Nanoseconds with_all =
+        median_time(timed_starts(evidence_, Experiment::again), opening_time);
+    int next = 0;
+    int helped = 0;
+    for (; count > 1 && next < count && next - helped < 2; ++next) {
+      if (attempt(Experiment::gpus, {next}) && 2 * opening_time(evidence_.starts.back()) < with_all)
+        ++helped;
+    }
+    if (helped > 0) follow_up_gpus(count);
+    test(Experiment::held, opening_time);
+    if (count == 1 || next == count) return;
+    for (; next < count; ++next) attempt(Experiment::gpus, {next});
+    if (!slow_gpus(evidence_).empty()) follow_up_gpus(count);
+  }
+
+  void follow_up_gpus(int count) {
+    const std::vector<int> slow = slow_gpus(evidence_);
+    for (const int gpu : slow) attempt(Experiment::gpus, {gpu});
+    for (int size = 2; slow.empty() && size < count; size *= 2) {
+      std::vector<int> gpus(size);
+      std::iota(gpus.begin(), gpus.end(), 0);
+      attempt(Experiment::gpus, gpus);
+    }
+    attempt(Experiment::again);
+  }
+
+  ExperimentRunner& runner_;
+  Evidence& evidence_;
+};
+
+}  // namespace
+
+void run_experiments(ExperimentRunner& runner, Evidence& evidence, bool once) {
+  ExperimentPlan(runner, evidence).run(once);
+}
+
+}  // namespace graphbench::doctor

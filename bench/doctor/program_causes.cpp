@@ -1,0 +1,175 @@
+// The causes that lie in a program's code and settings.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "bench/doctor/causes.h"
+#include "model/phases.h"
+
+namespace graphbench::doctor {
+namespace {
+
+constexpr const char* kRebuild =
+    "Build the program with SASS for this GPU (nvcc -arch=native, or TORCH_CUDA_ARCH_LIST)";
+
+Finding saving(Nanoseconds lost, std::string summary, std::vector<std::string> evidence,
+               std::string fix) {
+  return {.basis = Basis::shown,
+          .summary = std::move(summary),
+          .lost = lost,
+          .evidence = std::move(evidence),
+          .fix = std::move(fix),
+          .phases = {kModulePhase, kContextPhase}};
+}
+
+/// What a private cache shows of compiling, if it shows any.
+std::optional<std::string> private_cache_text(const Evidence& evidence) {
+  const Starts cold = timed_starts(evidence, Experiment::jit_cold);
+  const Starts warm = timed_starts(evidence, Experiment::jit_warm);
+  if (!has_compiled(cold) || warm.empty()) return std::nullopt;
+  return fmt::format(
+      "after cuInit it took {} with an empty private JIT cache, which the driver filled, and {} "
+      "with the full one",
+      time_text(median_time(cold, loading_time)), time_text(median_time(warm, loading_time)));
+}
+
+/// Whether a working cache would spare every start its compiling.
+std::optional<Effect> saving_by_cache(const Evidence& evidence) {
+  const auto effect =
+      effect_of(evidence, timed_starts(evidence, Experiment::jit_warm), loading_time);
+  return private_cache_text(evidence) && effect && effect->kind == Effect::Kind::removes_delay
+             ? effect
+             : std::nullopt;
+}
+
+void add_jit_off_text(const Evidence& evidence, std::vector<std::string>& lines) {
+  const auto start = std::ranges::find(evidence.starts, Experiment::jit_off, &Start::experiment);
+  if (start != evidence.starts.end() && start->failure && !start->failure->was_stopped()) {
+    lines.emplace_back("with CUDA_DISABLE_PTX_JIT=1 it fails");
+  }
+}
+
+Conclusion absence_of_jit(const SlowPhases& slow_phases) {
+  const Evidence& evidence = slow_phases.evidence;
+  if (evidence.command.empty() &&
+      value_in(evidence.starts.front().facts, kKernelCodeKey) == kSassCode) {
+    return RuledOut{
+        "graphbench's kernels needed no compiling. To check a program of yours: doctor -- COMMAND"};
+  }
+  const Starts cold = timed_starts(evidence, Experiment::jit_cold);
+  if (!cold.empty() && !cold.front()->failure && cold.front()->cache_growth_bytes == 0) {
+    return RuledOut{"given an empty JIT cache, the driver put nothing in it"};
+  }
+  if (slow_phases.stall_in({kModulePhase, kContextPhase}) == nullptr)
+    return RuledOut{"the time is lost before any module is loaded"};
+  const auto off = effect_of(evidence, timed_starts(evidence, Experiment::jit_off), loading_time);
+  if (off && off->kind == Effect::Kind::none)
+    return RuledOut{"it is as slow with CUDA_DISABLE_PTX_JIT=1"};
+  return slow_phases.unsettled(Experiment::jit_cold);
+}
+
+}  // namespace
+
+Conclusion check_jit(const SlowPhases& slow_phases) {
+  const Evidence& evidence = slow_phases.evidence;
+  if (saving_by_cache(evidence)) return {};
+  const Start& first = evidence.starts.front();
+  const Starts later = timed_starts(evidence, Experiment::again);
+  const Starts cold = timed_starts(evidence, Experiment::jit_cold);
+  if (!has_compiled({&first}) || later.empty()) return absence_of_jit(slow_phases);
+  const Nanoseconds warm = median_time(later, loading_time);
+  const Nanoseconds lost = loading_time(first) - warm;
+  if (lost < least_saving(evidence)) return absence_of_jit(slow_phases);
+
+  // Others may write to the same cache, and a first start has more reasons to be slow.
+  const bool is_repeated =
+      has_compiled(cold) && 2 * (median_time(cold, loading_time) - warm) >= least_saving(evidence);
+  if (!cold.empty() && !is_repeated)
+    return RuledOut{"an empty private JIT cache did not bring the first start's delay back"};
+  Finding finding = saving(
+      is_repeated ? std::min(lost, median_time(cold, loading_time) - warm) : lost,
+      "The driver compiled PTX in the first start, and cached it",
+      {fmt::format("after cuInit the first start took {} and added {} bytes to the JIT cache; "
+                   "later ones took {}",
+                   time_text(loading_time(first)), *first.cache_growth_bytes, time_text(warm))},
+      fmt::format("{}. Otherwise every new cache pays again, as in a fresh container or after a "
+                  "driver upgrade; CUDA_CACHE_PATH can keep it",
+                  kRebuild));
+  if (!is_repeated) finding.basis = Basis::suspected;
+  if (const auto text = private_cache_text(evidence)) finding.evidence.push_back(*text);
+  add_jit_off_text(evidence, finding.evidence);
+  return finding;
+}
+
+Conclusion check_jit_cache(const SlowPhases& slow_phases) {
+  const Evidence& evidence = slow_phases.evidence;
+  const std::optional<Effect> effect = saving_by_cache(evidence);
+  if (!effect) return {};
+  const std::string state = evidence.machine.fact(kJitCacheKey);
+  const Context remedies = {{"disabled", "Unset CUDA_CACHE_DISABLE"},
+                            {"unwritable", "Set CUDA_CACHE_PATH to a folder that can be written"},
+                            {"full", "Raise CUDA_CACHE_MAXSIZE"}};
+  const bool is_known = remedies.contains(state);
+  Finding finding = saving(
+      effect->before - effect->after,
+      "The driver compiles PTX in every start, " + (is_known
+                                                        ? "because its JIT cache is " + state
+                                                        : "although a new JIT cache would keep it"),
+      {fmt::format("after cuInit, later starts took {}", time_text(effect->before)),
+       *private_cache_text(evidence)},
+      fmt::format(
+          "{}. Or: {}",
+          is_known
+              ? remedies.at(state)
+              : "Set CUDA_CACHE_PATH to a new local folder, and CUDA_CACHE_MAXSIZE to 4294967296",
+          kRebuild));
+  add_jit_off_text(evidence, finding.evidence);
+  return finding;
+}
+
+Conclusion check_eager_loading(const SlowPhases& slow_phases) {
+  const Evidence& evidence = slow_phases.evidence;
+  const Starts lazy = timed_starts(evidence, Experiment::lazy);
+  if (!lazy.empty() && value_in(lazy.front()->facts, kLoadingKey) == "EAGER") {
+    return NotRuledOut{"the program sets CUDA_MODULE_LOADING=EAGER itself"};
+  }
+  const std::optional<Effect> effect = effect_of(evidence, lazy, loading_time);
+  if (!effect || effect->kind == Effect::Kind::unclear) {
+    if (slow_phases.stall_in({kModulePhase, kContextPhase}) == nullptr)
+      return RuledOut{"the context and module loading are not slow"};
+    return slow_phases.unsettled(Experiment::lazy);
+  }
+  std::string times =
+      fmt::format("after cuInit it took {} as it is, and {} with CUDA_MODULE_LOADING=LAZY",
+                  time_text(effect->before), time_text(effect->after));
+  if (const Starts eager = timed_starts(evidence, Experiment::eager); !eager.empty()) {
+    times += fmt::format(" ({} with EAGER)", time_text(median_time(eager, loading_time)));
+  }
+  if (effect->kind == Effect::Kind::none) return RuledOut{times};
+  return saving(effect->before - effect->after,
+                "Modules are loaded eagerly, with every kernel in them", {times},
+                "Set CUDA_MODULE_LOADING=LAZY. Each kernel then pays at its first launch");
+}
+
+Conclusion check_connections(const SlowPhases& slow_phases) {
+  const Evidence& evidence = slow_phases.evidence;
+  if (!has_extra_connections(evidence))
+    return RuledOut{"CUDA_DEVICE_MAX_CONNECTIONS is not above its default of 8"};
+  const std::string set = "CUDA_DEVICE_MAX_CONNECTIONS=" + setting(evidence, kConnectionsKey);
+  const Starts unset = timed_starts(evidence, Experiment::connections);
+  if (!unset.empty() && unset.front()->facts.contains(kConnectionsKey))
+    return NotRuledOut{"the program sets " + set + " itself"};
+  const std::optional<Effect> effect = effect_of(evidence, unset, in_phase(kContextPhase));
+  if (!effect || effect->kind == Effect::Kind::unclear)
+    return slow_phases.unsettled(Experiment::connections);
+  const std::string times = fmt::format("the context took {} with {}, and {} without it",
+                                        time_text(effect->before), set, time_text(effect->after));
+  if (effect->kind == Effect::Kind::none) return RuledOut{times};
+  Finding finding =
+      saving(effect->before - effect->after, set + " slows the creation of each context", {times},
+             "Unset it, unless the program needs that many streams to run at once");
+  finding.phases = {kContextPhase};
+  return finding;
+}
+
+}  // namespace graphbench::doctor

@@ -1,0 +1,77 @@
+#include <algorithm>
+
+#include "bench/doctor/thread_sampler.h"
+#include "bench/protocol/tap.h"
+
+namespace graphbench::doctor {
+namespace {
+
+/// Says why some phases of a user's program are unknown, if they are.
+void explain_unobserved(Start& start) {
+  std::string why;
+  if (const auto error = start.facts.extract(protocol::kTapErrorKey)) {
+    why = "cuInit, the context and module loading could not be told apart, and are part of Rest: " +
+          error.mapped();
+  } else if (start.phases.empty()) {
+    why =
+        "the program was not seen to call cuInit. It may not use CUDA, or its driver calls may run "
+        "where CUDA_INJECTION64_PATH does not reach, such as in a container";
+  } else if (!start.failure && !(start.has_phase(kCuInitPhase) && start.has_phase(kContextPhase) &&
+                                 start.has_phase(kModulePhase))) {
+    why =
+        "a phase is unknown if CUPTI did not report it. The program may never have reached it; any "
+        "time in it is part of Rest";
+  }
+  if (!why.empty()) start.facts[kUnobservedKey] = why;
+}
+
+/// For a phase that the process did not time, or did not finish.
+void add_lower_bound(const std::string& phase, const ThreadSampler& sampler, Start& start) {
+  if (!sampler.seen().contains(phase)) return;
+  const Clocks& took = sampler.seen().at(phase);
+  const auto known = std::ranges::find(start.phases, phase, &PhaseTime::phase);
+  if (known == start.phases.end()) {
+    start.phases.push_back({phase, took});
+  } else if (known->took.wall < took.wall) {
+    known->took = took;
+  }
+}
+
+}  // namespace
+
+Start describe_start(const runner::JobResult& result, const ThreadSampler& sampler,
+                     bool is_program) {
+  Start start{.lasted = result.lasted,
+              .failure = result.failure,
+              .facts = result.facts,
+              .threads = sampler.views()};
+  for (const auto& [name, sample] : result.samples) {
+    if (sample.outcome == Outcome::skipped)
+      start.failure = {Failure::Kind::unsupported, sample.message};
+  }
+  for (const std::string& phase : result.phases) {
+    if (start.has_phase(phase)) continue;
+    if (result.phase_times.contains(phase)) {
+      start.phases.push_back({phase, result.phase_times.at(phase)});
+    } else {
+      add_lower_bound(phase, sampler, start);
+    }
+  }
+  if (!is_program) return start;
+
+  // Such a program has started well, and goes on with its work.
+  const bool outlasted_start =
+      result.failed_by(Failure::Kind::timeout) && result.failure->phase == kRestPhase;
+  if (outlasted_start) start.failure.reset();
+  explain_unobserved(start);
+  if (start.failure && start.failure->was_stopped())
+    add_lower_bound(start.failure->phase, sampler, start);
+  if (outlasted_start) {
+    std::string& note = start.facts[kUnobservedKey];
+    note += std::string(note.empty() ? "" : "; ") +
+            "the program was stopped at --timeout after its last start-up call";
+  }
+  return start;
+}
+
+}  // namespace graphbench::doctor

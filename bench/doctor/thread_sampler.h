@@ -1,0 +1,36 @@
+#pragma once
+
+#include "bench/doctor/evidence.h"
+#include "bench/process/activity.h"
+#include "bench/targets/target.h"
+
+namespace graphbench::doctor {
+
+/// Reads from /proc what each thread of a process is doing. It leaves out the files that need the
+/// process's memory map, whose lock a stalled driver call may hold.
+class ThreadSampler {
+ public:
+  void sample(const runner::PhaseStatus& status);
+
+  [[nodiscard]] const std::vector<ThreadView>& views() const { return views_; }
+  /// By phase: the longest that it was seen to have lasted, and the CPU time between its samples.
+  [[nodiscard]] const std::map<std::string, Clocks>& seen() const { return by_phase_; }
+  /// What could not be read, and why.
+  [[nodiscard]] const Context& unread() const { return unread_; }
+
+ private:
+  std::string read(const std::string& folder, const std::string& file);
+  void add(const ThreadView& view);
+
+  std::vector<ThreadView> views_;
+  std::map<std::string, Clocks> by_phase_;
+  /// By phase and thread.
+  std::map<std::pair<std::string, int>, Clocks> previous_;
+  Context unread_;
+};
+
+/// Joins a target's result with the samples that were taken while it ran.
+Start describe_start(const runner::JobResult& result, const ThreadSampler& sampler,
+                     bool is_program);
+
+}  // namespace graphbench::doctor

@@ -1,0 +1,57 @@
+// graphbench-probe PCI_ADDRESS|all: reads the state of GPUs for the runner. It is a process of its
+// own because NVML can freeze, and because it keeps the GPU initialised for as long as it is
+// loaded.
+#include <cstdio>
+#include <sstream>
+
+#include "bench/machine/probe/nvml.h"
+#include "bench/protocol/request.h"
+#include "bench/protocol/sender.h"
+#include "model/fact_keys.h"
+#include "support/posix.h"
+
+namespace graphbench::probe {
+namespace {
+
+/// From "NVRM version: NVIDIA UNIX [Open] Kernel Module for x86_64  580.95.05  Release Build ...".
+protocol::ProbeAnswers describe_kernel_module() {
+  const std::string text = read_system_file(host_path("/proc/driver/nvidia/version")).value_or("");
+  std::istringstream words(text);
+  for (std::string word; words >> word;) {
+    if (word.find('.') != std::string::npos &&
+        word.find_first_not_of("0123456789.") == std::string::npos) {
+      const bool is_open = text.find("Open Kernel") != std::string::npos;
+      return {.facts = {{kKernelModuleKey, word},
+                        {kKernelModuleKindKey, is_open ? "open" : "proprietary"}}};
+    }
+  }
+  return {.unread = {{kKernelModuleKey,
+                      "/proc/driver/nvidia is absent, as it is with no kernel module loaded"}}};
+}
+
+void report(const std::string& pci_address) {
+  const protocol::Sender sender(protocol::kEventDescriptor);
+  sender.send(describe_kernel_module());
+  if (!pci_address.empty()) {
+    sender.send(protocol::PhaseEntered{"NVML"});
+    try {
+      describe_gpus(pci_address, sender);
+    } catch (const std::runtime_error& error) {
+      return sender.send(Failure{Failure::Kind::error, error.what()});
+    }
+  }
+  sender.send(protocol::Done{Clocks::now()});
+}
+
+}  // namespace
+}  // namespace graphbench::probe
+
+int main(int argc, char** argv) {
+  try {
+    graphbench::probe::report(argc > 1 ? argv[1] : "");
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "graphbench-probe is started by graphbench: %s\n", error.what());
+    return 2;
+  }
+}

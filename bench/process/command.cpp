@@ -1,0 +1,28 @@
+#include "bench/process/command.h"
+
+#include <unistd.h>
+
+#include "support/strings.h"
+
+namespace graphbench::runner {
+
+namespace fs = std::filesystem;
+
+fs::path beside_this_program(const char* name) {
+  return own_executable().parent_path() / name;
+}
+
+bool is_program(const fs::path& path) {
+  std::error_code absent;
+  return fs::is_regular_file(path, absent) && access(path.c_str(), X_OK) == 0;
+}
+
+std::vector<fs::path> search_path(const Environment& environment) {
+  std::vector<fs::path> folders;
+  for (const std::string& folder : split(value_in(environment, "PATH"), ':')) {
+    if (!folder.empty()) folders.emplace_back(folder);
+  }
+  return folders;
+}
+
+}  // namespace graphbench::runner

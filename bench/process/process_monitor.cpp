@@ -1,0 +1,233 @@
+#include "bench/process/process_monitor.h"
+
+#include <fmt/format.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "support/display.h"
+
+namespace graphbench::runner {
+namespace {
+
+constexpr std::size_t kOutputTailBytes = 2048;
+constexpr std::size_t kMostEventBytes = 16 << 20;
+constexpr Nanoseconds kExitAfterFailure = 5 * kSecond;
+constexpr Nanoseconds kShortestKillWait = 2 * kSecond;
+constexpr Nanoseconds kLongestKillWait = 10 * kSecond;
+
+}  // namespace
+
+ProcessMonitor::ProcessMonitor(const Command& command, const Supervision& supervision)
+    : program_(command.arguments.front()), supervision_(supervision), tree_(command) {
+  transcript_.sends_events = command.sends_events;
+  begin_phase();
+}
+
+bool ProcessMonitor::is_over() const {
+  return has_given_up_ ||
+         !(tree_.reports.is_open() || tree_.events.is_open() || tree_.output.is_open());
+}
+
+Nanoseconds ProcessMonitor::wake_time() const {
+  return is_killing_ ? deadline_ : std::min({deadline_, next_stall_check_, next_poll_});
+}
+
+void ProcessMonitor::add_descriptors(std::vector<pollfd>& watched) const {
+  for (const Descriptor* descriptor : {&tree_.events, &tree_.output, &tree_.reports}) {
+    watched.push_back({descriptor->get(), POLLIN, 0});
+  }
+}
+
+void ProcessMonitor::step(std::span<const pollfd> ready) {
+  if (ready[0].revents != 0) read_events();
+  if (ready[1].revents != 0) read_output();
+  if (ready[2].revents != 0) read_reports();
+  // Events come first: if the runner was suspended, the worker may have long moved on.
+  if (ready[0].revents != 0 && !is_killing_) return;
+  if (is_killing_) {
+    if (monotonic_now() < deadline_) return;
+    has_given_up_ = !std::exchange(spares_tool_, false);
+    kill_tree();
+    return;
+  }
+  if (monotonic_now() >= std::min(next_poll_, deadline_)) poll_phase();
+  if (is_killing_) return;
+  if (monotonic_now() >= deadline_) {
+    time_out();
+  } else if (monotonic_now() >= next_stall_check_) {
+    check_for_stall();
+  }
+}
+
+PhaseStatus ProcessMonitor::status() const {
+  return {found_pid_ != 0 ? found_pid_ : worker_pid(), transcript_.position,
+          monotonic_now() - phase_began_, activity_};
+}
+
+void ProcessMonitor::poll_phase() {
+  next_poll_ = monotonic_now() + kPollInterval;
+  if (supervision_.find_phase) {
+    PhaseStatus found{.pid = transcript_.pid, .elapsed = monotonic_now() - phase_began_};
+    supervision_.find_phase(found);
+    found_pid_ = found.pid;
+    transcript_.position = found.position;
+    phase_began_ = monotonic_now() - found.elapsed;
+    deadline_ = phase_began_ + supervision_.phase_timeout;
+  }
+  if (supervision_.on_poll && !supervision_.on_poll(status())) interrupt();
+}
+
+Transcript ProcessMonitor::finish(int signal) {
+  transcript_.survived = tree_.reports.is_open();
+  if (!has_ending_) end(Failure{Failure::Kind::error, "its reaper process was killed"});
+  // A scheduler signals every process of a job, and that is no crash of the worker's.
+  if (transcript_.ended_by(Failure::Kind::crash) && transcript_.code == signal)
+    transcript_.ending = {Failure::Kind::interrupted, "interrupted"};
+  return std::move(transcript_);
+}
+
+std::string ProcessMonitor::read_or_close(Descriptor& descriptor) {
+  std::string bytes = read_some(descriptor.get());
+  if (bytes.empty()) descriptor.close();
+  return bytes;
+}
+
+void ProcessMonitor::read_output() {
+  std::string& tail = transcript_.output_tail;
+  for (const char byte : read_or_close(tree_.output)) {
+    // A tool's progress bar rewrites one line, and must not push the worker's last lines out.
+    if (tail.ends_with('\r') && byte != '\n') tail.erase(tail.rfind('\n') + 1);
+    tail += byte;
+  }
+  tail.erase(0, tail.size() - std::min(tail.size(), kOutputTailBytes));
+}
+
+void ProcessMonitor::read_events() {
+  const std::string bytes = read_or_close(tree_.events);
+  if (ignores_events_) return;
+  try {
+    event_bytes_ += bytes.size();
+    if (event_bytes_ > kMostEventBytes) throw protocol::ProtocolError("it sent too many events");
+    unparsed_ += bytes;
+    while (auto event = protocol::take_event(unparsed_)) accept(std::move(*event));
+  } catch (const protocol::ProtocolError& error) {
+    has_ending_ = false;  // even a clean exit does not make up for it
+    end(Failure{Failure::Kind::error, error.what()});
+    ignores_events_ = true;
+  }
+}
+
+void ProcessMonitor::accept(protocol::Event event) {
+  if (transcript_.events.empty()) check_hello(event);
+  const auto* entered = std::get_if<protocol::PhaseEntered>(&event);
+  if (entered != nullptr || std::holds_alternative<protocol::Done>(event)) {
+    transcript_.position = entered != nullptr ? *entered : protocol::PhaseEntered{kExitPhase};
+    begin_phase();
+  } else if (std::holds_alternative<Failure>(event)) {
+    deadline_ = std::min(deadline_, monotonic_now() + kExitAfterFailure);
+  }
+  transcript_.events.push_back(std::move(event));
+}
+
+void ProcessMonitor::check_hello(const protocol::Event& event) {
+  const auto* hello = std::get_if<protocol::Hello>(&event);
+  if (hello == nullptr) throw protocol::ProtocolError("it did not begin with hello");
+  if (hello->protocol != protocol::kVersion) {
+    throw protocol::ProtocolError(fmt::format("it speaks protocol {}, and this graphbench {}",
+                                              hello->protocol, protocol::kVersion));
+  }
+}
+
+// Each report is written at once and is far smaller than a pipe's buffer, so none is split.
+void ProcessMonitor::read_reports() {
+  const std::string bytes = read_or_close(tree_.reports);
+  for (std::size_t at = 0; at + sizeof(ReaperReport) <= bytes.size(); at += sizeof(ReaperReport)) {
+    ReaperReport report;
+    std::memcpy(&report, &bytes[at], sizeof report);
+    accept(report);
+  }
+}
+
+void ProcessMonitor::accept(const ReaperReport& report) {
+  if (report.kind == ReaperReport::Kind::starting) {
+    transcript_.pid = report.value;
+    transcript_.began = report.at;
+  } else if (report.kind == ReaperReport::Kind::not_started) {
+    end(Failure{Failure::Kind::error,
+                fmt::format("cannot start {}: {}", program_, std::strerror(report.value))});
+  } else if (WIFSIGNALED(report.value)) {
+    const int signal = WTERMSIG(report.value);
+    end(Failure{Failure::Kind::crash, signal_name(signal)}, signal, report.at);
+  } else if (const int status = WEXITSTATUS(report.value); status != 0) {
+    end(Failure{Failure::Kind::exit, fmt::format("status {}", status)}, status, report.at);
+  } else {
+    end(std::nullopt, 0, report.at);
+  }
+}
+
+void ProcessMonitor::begin_phase() {
+  if (is_killing_) return;
+  phase_began_ = monotonic_now();
+  deadline_ = phase_began_ + supervision_.phase_timeout;
+  next_stall_check_ = phase_began_ + std::min(kSecond, supervision_.phase_timeout / 2);
+  const bool polls = supervision_.on_poll || supervision_.find_phase;
+  next_poll_ = polls ? phase_began_ + kPollInterval : deadline_;
+  last_activity_.reset();
+  activity_.clear();
+}
+
+int ProcessMonitor::worker_pid() const {
+  const auto* hello = transcript_.find<protocol::Hello>();
+  return hello != nullptr ? hello->pid : transcript_.pid;
+}
+
+void ProcessMonitor::read_stalled_activity() {
+  const std::optional<Activity> current = read_activity(status().pid);
+  if (current && last_activity_ && current->pid != last_activity_->pid) last_activity_.reset();
+  constexpr Nanoseconds kEnoughTicks = 50 * kMillisecond;
+  if (current && last_activity_ && current->at.wall - last_activity_->at.wall >= kEnoughTicks) {
+    activity_ = describe_activity(*last_activity_, *current);
+  }
+  last_activity_ = current;
+}
+
+void ProcessMonitor::check_for_stall() {
+  read_stalled_activity();
+  next_stall_check_ = monotonic_now() + kSecond;
+  const bool is_slow =
+      !activity_.empty() && (!supervision_.find_phase || status().elapsed >= kSecond);
+  if (is_slow && supervision_.on_stall) supervision_.on_stall(status());
+}
+
+void ProcessMonitor::time_out() {
+  if (activity_.empty()) read_stalled_activity();
+  end(Failure{Failure::Kind::timeout,
+              fmt::format("timed out after {}{}{}",
+                          duration_text(static_cast<double>(supervision_.phase_timeout)),
+                          activity_.empty() ? "" : ", ", activity_)});
+  // An event that it sends before it dies must not change the phase of the failure.
+  ignores_events_ = true;
+}
+
+void ProcessMonitor::end(std::optional<Failure> ending, int code, const Clocks& at) {
+  if (!std::exchange(has_ending_, true)) {
+    transcript_.ending = std::move(ending);
+    transcript_.code = code;
+    transcript_.ended = at;
+  }
+  if (is_killing_) return;
+  is_killing_ = true;
+  // A tool that outlives its worker for a moment saves the trace and removes its own files.
+  spares_tool_ = worker_pid() != transcript_.pid && tree_.kill_member(worker_pid());
+  kill_tree();
+}
+
+void ProcessMonitor::kill_tree() {
+  if (!spares_tool_) tree_.kill();
+  deadline_ =
+      monotonic_now() + std::clamp(supervision_.phase_timeout, kShortestKillWait, kLongestKillWait);
+}
+
+}  // namespace graphbench::runner

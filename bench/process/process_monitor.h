@@ -1,0 +1,77 @@
+#pragma once
+
+#include <poll.h>
+
+#include <span>
+
+#include "bench/process/activity.h"
+#include "bench/process/process_tree.h"
+#include "bench/process/reaper.h"
+#include "bench/process/supervisor.h"
+
+namespace graphbench::runner {
+
+/// Follows one process tree for the supervisor's loop: its events, its output and its deadline.
+class ProcessMonitor {
+ public:
+  static constexpr std::size_t kDescriptors = 3;
+
+  ProcessMonitor(const Command& command, const Supervision& supervision);
+
+  [[nodiscard]] bool is_over() const;
+  [[nodiscard]] Nanoseconds wake_time() const;
+  void add_descriptors(std::vector<pollfd>& watched) const;
+  /// `ready` is what poll made of add_descriptors().
+  void step(std::span<const pollfd> ready);
+  [[nodiscard]] const Transcript& so_far() const { return transcript_; }
+
+  void interrupt() { end(Failure{Failure::Kind::interrupted, "interrupted"}); }
+
+  /// `signal` is the one that interrupted the runner, if any.
+  Transcript finish(int signal);
+
+ private:
+  static std::string read_or_close(Descriptor& descriptor);
+  void read_output();
+  void read_events();
+  void accept(protocol::Event event);
+  static void check_hello(const protocol::Event& event);
+  void read_reports();
+  void accept(const ReaperReport& report);
+  void begin_phase();
+  /// Not the process that was started, if that is a tool.
+  [[nodiscard]] int worker_pid() const;
+  [[nodiscard]] PhaseStatus status() const;
+  void poll_phase();
+  /// /proc is read only once a phase is slow, so that a healthy worker is never disturbed.
+  void read_stalled_activity();
+  void check_for_stall();
+  void time_out();
+  /// The first ending stands. Any ending starts the killing of whatever is left.
+  void end(std::optional<Failure> ending, int code = 0, const Clocks& at = {monotonic_now()});
+  void kill_tree();
+
+  std::string program_;
+  const Supervision& supervision_;
+  ProcessTree tree_;
+  Transcript transcript_;
+
+  std::string unparsed_;
+  std::size_t event_bytes_ = 0;
+  bool ignores_events_ = false;
+  bool has_ending_ = false;
+  bool is_killing_ = false;
+  bool spares_tool_ = false;
+  bool has_given_up_ = false;
+
+  Nanoseconds phase_began_ = 0;
+  Nanoseconds deadline_ = 0;
+  Nanoseconds next_stall_check_ = 0;
+  Nanoseconds next_poll_ = 0;
+  /// The descendant whose phase `find_phase` has found, if any.
+  int found_pid_ = 0;
+  std::optional<Activity> last_activity_;
+  std::string activity_;
+};
+
+}  // namespace graphbench::runner

@@ -1,0 +1,55 @@
+#include "bench/process/process_tree.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "bench/process/activity.h"
+#include "bench/process/reaper.h"
+
+namespace graphbench::runner {
+
+ProcessTree::ProcessTree(const Command& command) {
+  Pipe event_pipe = Pipe::open();
+  Pipe output_pipe = Pipe::open();
+  Pipe report_pipe = Pipe::open();
+  Pipe kill_pipe = Pipe::open();
+  // The runner has one thread, so the fork may go on without exec.
+  reaper_ = check_system(fork(), "fork");
+  if (reaper_ == 0) {
+    run_reaper(command, {.events = event_pipe.writer.get(),
+                         .output = output_pipe.writer.get(),
+                         .reports = report_pipe.writer.get(),
+                         .kill_pipe = kill_pipe.reader.get()});
+  }
+  events = std::move(event_pipe.reader);
+  output = std::move(output_pipe.reader);
+  reports = std::move(report_pipe.reader);
+  kill_pipe_ = std::move(kill_pipe.writer);
+}
+
+void ProcessTree::kill() {
+  if (!kill_pipe_.is_open()) return;
+  // This fails only if the reaper has gone already.
+  [[maybe_unused]] const ssize_t written = write(kill_pipe_.get(), "k", 1);
+  kill_pipe_.close();
+}
+
+bool ProcessTree::kill_member(int pid) const {
+  for (auto each = read_activity(pid); each && each->parent > 0;
+       each = read_activity(each->parent)) {
+    if (each->parent == reaper_) return ::kill(pid, SIGKILL) == 0;
+  }
+  return false;
+}
+
+ProcessTree::~ProcessTree() {
+  kill();
+  // Closed reports mean that the reaper is exiting. Otherwise it may wait for ever on a process
+  // that is stuck in the kernel, and is left to do so alone.
+  while (waitpid(reaper_, nullptr, reports.is_open() ? WNOHANG : 0) < 0 && errno == EINTR) {
+  }
+}
+
+}  // namespace graphbench::runner

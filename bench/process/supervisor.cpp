@@ -1,0 +1,89 @@
+#include "bench/process/supervisor.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "bench/process/process_monitor.h"
+
+namespace graphbench::runner {
+namespace {
+
+/// Sleeps until `wake` or until one of the monitors has something to do, and lets each take a step.
+void wait_and_step(const std::vector<ProcessMonitor*>& monitors, Interrupts& interrupts,
+                   Nanoseconds wake = INT64_MAX) {
+  std::vector<pollfd> watched;
+  for (const ProcessMonitor* monitor : monitors) {
+    monitor->add_descriptors(watched);
+    wake = std::min(wake, monitor->wake_time());
+  }
+  watched.push_back({interrupts.descriptor(), POLLIN, 0});
+  const Nanoseconds wait = std::max<Nanoseconds>(wake - monotonic_now(), 0);
+  if (poll(watched.data(), watched.size(),
+           static_cast<int>((wait + kMillisecond - 1) / kMillisecond)) < 0) {
+    if (errno != EINTR) check_system(-1, "poll");
+    return;
+  }
+  for (std::size_t i = 0; i < monitors.size(); ++i) {
+    monitors[i]->step(
+        std::span(watched).subspan(i * ProcessMonitor::kDescriptors, ProcessMonitor::kDescriptors));
+    if (watched.back().revents != 0 && interrupts.received() != 0) monitors[i]->interrupt();
+  }
+}
+
+}  // namespace
+
+std::vector<Transcript> supervise(const Command& command, const Supervision& supervision,
+                                  Interrupts& interrupts) {
+  if (interrupts.received() != 0)
+    return {Transcript{.ending = Failure{Failure::Kind::interrupted, "interrupted"}}};
+  std::deque<ProcessMonitor> monitors;
+  std::vector<ProcessMonitor*> active;
+  do {
+    active.push_back(&monitors.emplace_back(command, supervision));
+  } while (std::ssize(monitors) < supervision.copies);
+  while (!active.empty()) {
+    wait_and_step(active, interrupts);
+    std::erase_if(active, [](const ProcessMonitor* monitor) { return monitor->is_over(); });
+  }
+  std::vector<Transcript> transcripts;
+  transcripts.reserve(monitors.size());
+  for (ProcessMonitor& monitor : monitors)
+    transcripts.push_back(monitor.finish(interrupts.received()));
+  return transcripts;
+}
+
+Executor make_executor(Interrupts& interrupts) {
+  return [&](const Command& command, const Supervision& supervision) {
+    return supervise(command, supervision, interrupts);
+  };
+}
+
+Background::Background(const Command& command, Interrupts& interrupts)
+    : interrupts_(interrupts), monitor_(std::make_unique<ProcessMonitor>(command, supervision_)) {}
+
+Background::~Background() = default;
+
+void Background::follow(Nanoseconds timeout,
+                        const std::function<bool(const Transcript&)>& is_enough) {
+  const Nanoseconds until = monotonic_now() + timeout;
+  while (!is_over() && interrupts_.received() == 0) {
+    wait_and_step({monitor_.get()}, interrupts_, until);
+    if (monotonic_now() >= until || (is_enough && is_enough(so_far()))) return;
+  }
+}
+
+const Transcript& Background::so_far() const {
+  return monitor_->so_far();
+}
+
+bool Background::is_over() const {
+  return monitor_->is_over();
+}
+
+Transcript Background::stop() {
+  monitor_->interrupt();
+  while (!is_over()) wait_and_step({monitor_.get()}, interrupts_);
+  return monitor_->finish(0);
+}
+
+}  // namespace graphbench::runner

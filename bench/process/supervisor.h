@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "bench/process/command.h"
+#include "bench/process/interrupts.h"
+#include "bench/process/transcript.h"
+
+namespace graphbench::runner {
+
+/// A phase that is still going on.
+struct PhaseStatus {
+  int pid = 0;
+  protocol::PhaseEntered position;
+  Nanoseconds elapsed = 0;
+  /// Such as "sleeping". Known only once the phase has lasted a second or two.
+  std::string activity;
+};
+
+inline constexpr Nanoseconds kPollInterval = 200 * kMillisecond;
+
+struct Supervision {
+  Nanoseconds phase_timeout = 0;
+  /// Called about once a second while a phase stalls. May be empty.
+  std::function<void(const PhaseStatus&)> on_stall;
+  /// How many processes of the command start together.
+  int copies = 1;
+  /// Called each kPollInterval of a phase; false interrupts the process. May be empty.
+  std::function<bool(const PhaseStatus&)> on_poll;
+  /// For a process that sends no events: corrects the status at each poll. May be empty.
+  std::function<void(PhaseStatus&)> find_phase;
+};
+
+/// Runs a process to its end or its deadline, and leaves none of its descendants behind. It sleeps
+/// between events, and every wait is bounded. Returns a transcript for each copy.
+std::vector<Transcript> supervise(const Command& command, const Supervision& supervision,
+                                  Interrupts& interrupts);
+
+class ProcessMonitor;
+
+/// A process that goes on while others are supervised. It must not fill its pipe between two calls
+/// of follow(), and it is killed at the latest with this object.
+class Background {
+ public:
+  Background(const Command& command, Interrupts& interrupts);
+  Background(const Background&) = delete;
+  Background& operator=(const Background&) = delete;
+  ~Background();
+
+  /// Takes in what it has sent, and waits for more until it ends, `timeout` has passed, or
+  /// `is_enough` says so.
+  void follow(Nanoseconds timeout, const std::function<bool(const Transcript&)>& is_enough = {});
+  [[nodiscard]] const Transcript& so_far() const;
+  [[nodiscard]] bool is_over() const;
+  /// Kills it if need be, and waits as supervise() does.
+  Transcript stop();
+
+ private:
+  Interrupts& interrupts_;
+  /// With no time-out, because follow() bounds each wait.
+  Supervision supervision_{.phase_timeout = 2'000'000 * kSecond};
+  std::unique_ptr<ProcessMonitor> monitor_;
+};
+
+/// supervise(), or a stand-in that runs nothing.
+using Executor = std::function<std::vector<Transcript>(const Command&, const Supervision&)>;
+
+Executor make_executor(Interrupts& interrupts);
+
+}  // namespace graphbench::runner

@@ -1,0 +1,68 @@
+#include "bench/schedule/recorder.h"
+
+#include <algorithm>
+
+#include "analysis/report/run_text.h"
+#include "support/display.h"
+#include "support/strings.h"
+
+namespace graphbench::runner {
+
+std::string render_run(const Run& run, Format format, const RowStyle& style, bool colour) {
+  if (format == Format::json) return JsonWriter(style).write(run);
+  return format == Format::csv ? run_csv(run, style) : run_console(run, style, colour);
+}
+
+Recorder::Recorder(Run run, Destination destination)
+    : run_(std::move(run)), destination_(std::move(destination)), json_(destination_.style) {
+  close("graphbench is still running, or was killed");
+  if (destination_.path.empty()) return;
+  file_.emplace(destination_.path);
+  holds_earlier_file_ = std::filesystem::exists(destination_.path);
+}
+
+void Recorder::add_series(const Series& named) {
+  index_.find_or_add(run_, named.name).metric = named.metric;
+}
+
+void Recorder::add(const std::string& name, Sample sample) {
+  index_.find_or_add(run_, name).samples.push_back(std::move(sample));
+}
+
+void Recorder::add_facts(const Context& facts) {
+  run_.context.insert(facts.begin(), facts.end());
+}
+
+bool Recorder::add_note(const std::string& note) {
+  const std::string line = printable(note);
+  std::string& notes = run_.context[kNotesKey];
+  if (std::ranges::count(split(notes, '\n'), line) > 0) return false;
+  notes += (notes.empty() ? "" : "\n") + line;
+  return true;
+}
+
+void Recorder::checkpoint() {
+  holds_earlier_file_ = false;
+  if (file_) file_->checkpoint(render());
+}
+
+void Recorder::checkpoint_if_new() {
+  if (!holds_earlier_file_) checkpoint();
+}
+
+void Recorder::close(const std::string& incomplete_reason) {
+  run_.context[kCompleteKey] = incomplete_reason.empty() ? "true" : "false";
+  run_.context[kIncompleteReasonKey] = incomplete_reason;
+  if (incomplete_reason.empty()) run_.context.erase(kIncompleteReasonKey);
+}
+
+void Recorder::finish() {
+  if (file_) file_->finish(render());
+}
+
+std::string Recorder::render() {
+  if (destination_.format == Format::json) return json_.write(run_);
+  return render_run(run_, destination_.format, destination_.style, false);
+}
+
+}  // namespace graphbench::runner

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "analysis/formats/run_writers.h"
+#include "model/result.h"
+#include "support/output_file.h"
+
+namespace graphbench::runner {
+
+enum class Format { console, json, csv };
+
+std::string render_run(const Run& run, Format format, const RowStyle& style, bool colour);
+
+struct Destination {
+  /// Empty for none.
+  std::string path;
+  Format format = Format::json;
+  RowStyle style;
+};
+
+/// Collects a run's results, and keeps its file up to date. The run counts as incomplete until
+/// close() says otherwise.
+class Recorder {
+ public:
+  /// `run` has no series yet. Throws UsageError if the file cannot be written.
+  Recorder(Run run, Destination destination);
+
+  /// Gives a row its metric and its place in the order, before it has samples.
+  void add_series(const Series& named);
+  void add(const std::string& name, Sample sample);
+  /// Facts that are already there stay.
+  void add_facts(const Context& facts);
+  /// Returns false if the run has this note already.
+  bool add_note(const std::string& note);
+
+  /// Writes what there is so far.
+  void checkpoint();
+  /// Like checkpoint(), unless that would replace an earlier file before it is known that this
+  /// run can measure at all.
+  void checkpoint_if_new();
+  /// Sets the run's completeness: an empty reason means complete. Does not write.
+  void close(const std::string& incomplete_reason);
+  /// Writes the file for the last time.
+  void finish();
+
+  [[nodiscard]] const Run& run() const { return run_; }
+
+ private:
+  std::string render();
+
+  Run run_;
+  SeriesIndex index_;
+  Destination destination_;
+  std::optional<OutputFile> file_;
+  bool holds_earlier_file_ = false;
+  JsonWriter json_;
+};
+
+}  // namespace graphbench::runner

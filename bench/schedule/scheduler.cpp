@@ -1,0 +1,237 @@
+#include "bench/schedule/scheduler.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "bench/machine/host_facts.h"
+#include "bench/machine/kernel_log.h"
+#include "support/display.h"
+#include "support/strings.h"
+
+namespace graphbench::runner {
+namespace {
+
+using protocol::Isolation;
+using protocol::Row;
+
+constexpr const char* kNoDriverAdvice =
+    "no NVIDIA driver library ({}). Install the driver, start the container with GPU access "
+    "(docker run --gpus all), or give --driver=DIR, a folder that holds libcuda.so.1";
+constexpr const char* kNoGpuAdvice =
+    "no GPU ({}). Check that nvidia-smi lists one, that CUDA_VISIBLE_DEVICES does not hide it, "
+    "and that this job or container was given one";
+
+/// The abort that a variant's first process calls for, if it shows that nothing can be measured.
+std::optional<Abort> find_obstacle(const JobResult& result) {
+  if (result.failed_by(Failure::Kind::no_driver))
+    return Abort{Abort::Kind::no_gpu, fmt::format(kNoDriverAdvice, result.failure->detail)};
+  if (result.failed_by(Failure::Kind::no_gpu))
+    return Abort{Abort::Kind::no_gpu, fmt::format(kNoGpuAdvice, result.failure->detail)};
+  if (!result.failed_by(Failure::Kind::bad_request)) return std::nullopt;
+  return Abort{Abort::Kind::bad_request, result.failure->detail};
+}
+
+/// Gives the failure those of the `xids` that name its process or its GPU.
+void add_xids(const std::vector<Xid>& xids, JobResult& result) {
+  constexpr std::size_t kMostBytes = 4096;
+  std::string& lines = result.failure->xids;
+  for (const Xid& xid : xids) {
+    // In a container the log has the host's pids, so the GPU's address has to do.
+    const bool is_ours =
+        xid.pid == result.pid ||
+        is_same_pci_device(xid.pci_address, value_in(result.facts, kGpuAddressKey));
+    if (is_ours && lines.size() < kMostBytes) lines += xid.text + "\n";
+  }
+  for (auto& [name, sample] : result.samples) {
+    if (sample.outcome == Outcome::failed) sample.failure.xids = lines;
+  }
+}
+
+std::string slowest_startup_phase(std::map<std::string, Clocks> times) {
+  times.erase(kTotalPhase);
+  times.erase(kExitPhase);
+  const auto slowest =
+      std::ranges::max_element(times, {}, [](const auto& entry) { return entry.second.wall; });
+  return slowest != times.end() ? slowest->first : kProcessPhase;
+}
+
+}  // namespace
+
+std::vector<Job> make_jobs(const std::vector<Row>& rows) {
+  std::vector<Job> jobs;
+  for (const Row& row : rows) {
+    const auto shared = std::ranges::find_if(jobs, [&](const Job& job) {
+      const Row& first = job.rows.front();
+      return row.isolation != Isolation::own_process && first.isolation == row.isolation &&
+             first.state == row.state && first.group == row.group;
+    });
+    (shared != jobs.end() ? *shared : jobs.emplace_back()).rows.push_back(row);
+  }
+  return jobs;
+}
+
+Scheduler::Scheduler(std::vector<Variant>& variants, Schedule schedule, RoundLimit& limit,
+                     Progress& progress)
+    : variants_(variants),
+      schedule_(schedule),
+      limit_(limit),
+      progress_(progress),
+      random_(schedule.seed) {
+  for (Variant& variant : variants_) {
+    variant.rules = variant_rules(schedule_.phase_timeout);
+    variant.recorder.add_facts({{kSeedKey, std::to_string(schedule_.seed)},
+                                {"graphbench_rounds", std::to_string(schedule_.rounds)}});
+  }
+}
+
+void Scheduler::run() {
+  guarded([&] {
+    for (Variant& variant : variants_) variant.recorder.checkpoint_if_new();
+    for (const Row& row : variants_.front().rows) {
+      if (row.isolation == Isolation::first_start) run_job(variants_.front(), {{row}});
+    }
+    for (int round = 1; !abort_ && run_round(round);) ++round;
+  });
+}
+
+bool Scheduler::run_round(int round) {
+  limit_.begin_round(round);
+  std::vector<std::pair<Variant*, Job>> jobs;
+  for (Variant& variant : variants_) {
+    for (const auto& rule : variant.rules) rule->begin_round(round);
+    std::vector<Row> rows = variant.rows;
+    std::erase_if(rows, [](const Row& row) { return row.isolation == Isolation::first_start; });
+    drop_stopped_rows(variant, rows);
+    for (Job& job : make_jobs(rows)) jobs.emplace_back(&variant, std::move(job));
+  }
+  if (jobs.empty()) return false;
+
+  // One seed gives one order with every standard library, which std::shuffle does not promise.
+  for (std::size_t left = jobs.size(); left > 1; --left)
+    std::swap(jobs[left - 1], jobs[random_() % left]);
+  progress_.begin_round(round, schedule_.rounds, jobs.size());
+  for (auto& [variant, job] : jobs) {
+    job.is_in_soak = limit_.is_in_soak();
+    run_job(*variant, std::move(job));
+    progress_.end_job();
+  }
+  return true;
+}
+
+void Scheduler::drop_stopped_rows(Variant& variant, std::vector<Row>& rows) {
+  std::erase_if(rows, [&](const Row& row) {
+    std::optional<Stop> stop = limit_.stops(row);
+    for (const auto& rule : variant.rules) stop = stop ? stop : rule->stops(row);
+    if (stop && stop->kind == Stop::Kind::noted) note(variant, stop->reason);
+    if (stop && stop->kind == Stop::Kind::given_up &&
+        std::exchange(variant.given_up, stop->reason) != stop->reason)
+      progress_.say(variant.label + stop->reason);
+    return stop.has_value();
+  });
+}
+
+void Scheduler::run_job(Variant& variant, Job job) {
+  if (abort_) return;
+  drop_stopped_rows(variant, job.rows);
+  if (job.rows.empty()) return;
+  const auto on_stall = [&](const PhaseStatus& status) {
+    progress_.show_stall(status);
+    // A user may kill the run here, and must not then take an earlier file for its result.
+    if (!variant.has_started) guarded([&] { variant.recorder.checkpoint(); });
+  };
+  KernelLog log(KernelLog::From::now);
+  JobResult result = variant.target->run(job, {schedule_.phase_timeout, on_stall});
+  in_targets_ += result.lasted;
+  // A GPU that goes missing after a process has used it is a failure like any other.
+  if (const std::optional<Abort> obstacle = find_obstacle(result); obstacle && !variant.has_started)
+    return abort(obstacle->kind, variant.label + obstacle->message);
+  if (result.has_failed()) add_xids(log.take_xids(), result);
+  // What a process says of the GPUs that a row chose for it need not be true of the run's.
+  if (!job.rows.front().gpus.empty()) result.facts.clear();
+
+  record(variant, result);
+  for (const auto& rule : variant.rules) rule->observe(job, result);
+  if (result.failed_by(Failure::Kind::interrupted)) abort(Abort::Kind::interrupted, "interrupted");
+  if (result.survivor != 0) {
+    abort(
+        Abort::Kind::unkillable,
+        fmt::format("worker {} cannot be killed; it is probably stuck in the driver, so see dmesg",
+                    result.survivor));
+  }
+  variant.recorder.checkpoint();
+  if (!abort_ && result.facts.contains(kGpuAddressKey)) probe(variant, "");
+  run_job(variant, {std::move(result.lost), job.is_in_soak});
+  run_job(variant, {std::move(result.unreached), job.is_in_soak});
+}
+
+void Scheduler::record(Variant& variant, const JobResult& result) {
+  variant.has_started |= result.startup_time() > 0;
+  variant.recorder.add_facts(result.facts);
+  if (result.has_failed()) {
+    progress_.say(fmt::format("{}{} {}", variant.label,
+                              result.failed_row.empty() ? "a worker" : result.failed_row,
+                              result.failure->message()));
+  }
+  if (result.unlisted_row) variant.recorder.add_series(*result.unlisted_row);
+  for (const auto& [name, sample] : result.samples) variant.recorder.add(name, sample);
+
+  if (result.startup_time() > kSlowStart && !result.failed_in_startup()) {
+    note(variant, fmt::format("a start took {}, most of it in {}",
+                              duration_text(static_cast<double>(result.startup_time())),
+                              slowest_startup_phase(result.phase_times)));
+  }
+  if (variant.recorder.run().fact(kKernelCodeKey) == kPtxCode)
+    note(variant, "the driver compiled the kernels from PTX, so ModuleLoad and Total include JIT");
+}
+
+// The first cause stands, except that an error outranks the others in the exit status.
+void Scheduler::abort(Abort::Kind kind, const std::string& message) {
+  if (!abort_ || (kind == Abort::Kind::error && abort_->kind != kind)) {
+    abort_ = {kind, message};
+  } else if (kind == Abort::Kind::unkillable) {
+    progress_.say(message);
+  }
+}
+
+void Scheduler::guarded(const std::function<void()>& step) {
+  try {
+    step();
+  } catch (const std::exception& error) {
+    abort(Abort::Kind::error, error.what());
+  }
+}
+
+void Scheduler::probe(Variant& variant, const std::string& suffix) {
+  if (std::exchange(variant.has_been_probed, true) && suffix.empty()) return;
+  for (const std::string& warning : record_gpu_state(variant, suffix, schedule_.phase_timeout))
+    note(variant, warning);
+}
+
+std::optional<Abort> Scheduler::finish(int signal) {
+  if (signal != 0 && (!abort_ || abort_->kind == Abort::Kind::interrupted))
+    abort_ = {Abort::Kind::interrupted, "interrupted by " + signal_name(signal)};
+  for (Variant& variant : variants_) {
+    Recorder& recorder = variant.recorder;
+    guarded([&] {
+      if (!abort_) probe(variant, "");
+      if (!abort_ && variant.given_up.empty() && has_gpu_state(recorder.run()))
+        probe(variant, kAtEndSuffix);
+      recorder.add_facts(describe_cost(monotonic_now() - began_, in_targets_));
+    });
+    recorder.close(abort_ ? abort_->message : variant.given_up);
+    // An earlier file is worth more than a run that could not begin.
+    const bool never_began =
+        abort_ && (abort_->is_before_measuring() ||
+                   (abort_->kind == Abort::Kind::error && !variant.has_started));
+    guarded([&] { never_began ? recorder.checkpoint_if_new() : recorder.finish(); });
+  }
+  progress_.clear();
+  return abort_;
+}
+
+void Scheduler::note(Variant& variant, const std::string& text) {
+  if (variant.recorder.add_note(text)) progress_.say(variant.label + text);
+}
+
+}  // namespace graphbench::runner

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <random>
+
+#include "bench/schedule/progress.h"
+#include "bench/schedule/variant.h"
+
+namespace graphbench::runner {
+
+struct Schedule {
+  int rounds = 10;
+  Nanoseconds phase_timeout = 120 * kSecond;
+  std::uint64_t seed = 0;
+  /// If the scheduled rounds end sooner than this after the start, more follow.
+  Nanoseconds soak = 0;
+};
+
+/// Why the whole run ended at once, for every variant.
+struct Abort {
+  enum class Kind {
+    unkillable,   ///< a process outlived SIGKILL
+    interrupted,  ///< by a signal
+    no_gpu,       ///< no driver library or no GPU; nothing was measured
+    bad_request,  ///< a flag that only a worker could check; nothing was measured
+    error,        ///< of graphbench's own, such as a file that cannot be written
+  };
+  Kind kind = Kind::error;
+  std::string message;
+
+  [[nodiscard]] bool is_before_measuring() const {
+    return kind == Kind::no_gpu || kind == Kind::bad_request;
+  }
+};
+
+/// Shares rows out to as few processes as their states, groups and isolation allow.
+std::vector<Job> make_jobs(const std::vector<protocol::Row>& rows);
+
+/// Measures the rows of one or more variants in rounds. Each round gives every row one sample from
+/// a fresh process, and runs its processes in a new random order, so that drift favours none.
+class Scheduler {
+ public:
+  Scheduler(std::vector<Variant>& variants, Schedule schedule, RoundLimit& limit,
+            Progress& progress);
+
+  /// Runs the first start, if it is selected, and then rounds until every row is stopped.
+  void run();
+  /// Probes the GPU again, and completes the results files. `signal` is the one that has
+  /// interrupted the runner, or 0.
+  std::optional<Abort> finish(int signal);
+
+ private:
+  /// Returns false if no row was left to run.
+  bool run_round(int round);
+  void drop_stopped_rows(Variant& variant, std::vector<protocol::Row>& rows);
+  void run_job(Variant& variant, Job job);
+  void record(Variant& variant, const JobResult& result);
+  void abort(Abort::Kind kind, const std::string& message);
+  /// Turns whatever `step` throws into an abort, so that the results so far are still reported.
+  void guarded(const std::function<void()>& step);
+  void probe(Variant& variant, const std::string& suffix);
+  void note(Variant& variant, const std::string& text);
+
+  std::vector<Variant>& variants_;
+  Schedule schedule_;
+  RoundLimit& limit_;
+  Progress& progress_;
+  std::mt19937_64 random_;
+  Nanoseconds began_ = monotonic_now();
+  Nanoseconds in_targets_ = 0;
+  std::optional<Abort> abort_;
+};
+
+}  // namespace graphbench::runner

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "bench/schedule/recorder.h"
+#include "bench/schedule/stopping.h"
+
+namespace graphbench::runner {
+
+/// One target with its rows and its results. A plain run has one variant, and `ab` has two.
+struct Variant {
+  /// Put before its messages; empty in a plain run.
+  std::string label;
+  std::unique_ptr<Target> target;
+  std::vector<protocol::Row> rows;
+  Recorder recorder;
+
+  std::vector<std::unique_ptr<StoppingRule>> rules;
+  /// Why a rule gave up on it, or on some of its rows. Empty if none has.
+  std::string given_up;
+  bool has_started = false;
+  bool has_been_probed = false;
+};
+
+/// Runs the NVML probe, and records what it finds under keys that end in `suffix`. A probe that
+/// fails or freezes is recorded as that. Returns warnings about what may disturb the figures.
+std::vector<std::string> record_gpu_state(Variant& variant, const std::string& suffix,
+                                          Nanoseconds phase_timeout);
+
+/// Whether the first probe got its answers.
+bool has_gpu_state(const Run& run);
+
+}  // namespace graphbench::runner

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <filesystem>
+
+#include "bench/protocol/request.h"
+#include "bench/tools/discovery.h"
+#include "model/result.h"
+
+namespace graphbench::runner {
+
+/// A worker build, and the GPU, libraries and environment that a target gets.
+struct Setup {
+  /// Empty means the one beside this program.
+  std::string worker;
+  std::string device = "0";
+  std::string driver;
+  std::string cupti;
+  /// On top of graphbench's own environment.
+  Environment environment;
+  /// By the name of the tool's flag.
+  std::map<std::string, ToolChoice> tools;
+  /// Where the tools' traces go; empty for nowhere.
+  std::string kept_traces;
+};
+
+/// The time in which a worker must answer a request that touches no GPU.
+inline constexpr Nanoseconds kCatalogueTimeout = 30 * kSecond;
+
+/// Makes the paths absolute. Throws UsageError if one does not lead to what it should.
+Setup validated(Setup setup);
+
+Environment worker_environment(const Setup& setup);
+
+/// `request` says what to run; the set-up adds where.
+Command worker_command(const Setup& setup, protocol::Request request);
+
+/// For the GPU at that address, or for every GPU with "all".
+Command probe_command(const Setup& setup, const std::string& pci_address);
+
+struct CuptiChoice {
+  std::string library;
+  /// Why there is none, if so.
+  std::string absence;
+};
+
+/// Has the worker load CUPTI for this state. That touches no GPU either.
+CuptiChoice find_cupti(const Setup& setup, const std::string& state, const Executor& execute);
+
+/// Settles which program each of the rows' tools is. One that is absent is noted as such, unless
+/// its state is among the `named` or its flag was given: then this throws UsageError, as it does
+/// for a named CUPTI state with no CUPTI.
+Setup with_profilers(Setup setup, const std::vector<protocol::Row>& rows,
+                     const std::vector<std::string>& named, const Executor& execute);
+
+/// The CUDA_VISIBLE_DEVICES that shows only the given ones of the GPUs visible in `environment`.
+std::string visible_devices(const Environment& environment, const std::vector<int>& gpus);
+
+/// The set-up with only those GPUs visible, and the first of them chosen. None changes nothing.
+Setup seeing_only(Setup setup, const std::vector<int>& gpus);
+
+/// Replaces {host} by the host's name, and {device} by --device or, under CUDA_VISIBLE_DEVICES, by
+/// the entry there that it chooses.
+std::string with_placeholders_filled(std::string path, const Setup& setup);
+
+/// A run with no results yet, whose context holds all that is known without touching a GPU.
+Run describe_setup(const Setup& setup);
+
+}  // namespace graphbench::runner

@@ -1,0 +1,45 @@
+#include "bench/targets/target.h"
+
+namespace graphbench::runner {
+
+bool JobResult::has_failed() const {
+  return failure && !failed_by(Failure::Kind::unsupported) &&
+         !failed_by(Failure::Kind::interrupted);
+}
+
+bool JobResult::failed_in_startup() const {
+  return has_failed() && failed_row.empty() && failure->phase != kExitPhase;
+}
+
+Nanoseconds JobResult::startup_time() const {
+  if (phase_times.contains(kTotalPhase)) return phase_times.at(kTotalPhase).wall;
+  return failed_in_startup() ? lasted : 0;
+}
+
+Command Target::command_for(const Job& job, const protocol::Request& request) const {
+  const protocol::Row& needs = job.rows.front();
+  Setup setup = setup_;
+  for (const auto& [name, value] : needs.environment) setup.environment[name] = value;
+  Command command = worker_command(seeing_only(std::move(setup), needs.gpus), request);
+  for (const std::string& name : job.unset_variables) command.environment.erase(name);
+  if (job.jit_cache != nullptr) job.jit_cache->give_to(command);
+  return command;
+}
+
+Sample failed_sample(const Failure& failure) {
+  if (failure.kind == Failure::Kind::unsupported)
+    return {.outcome = Outcome::skipped, .message = failure.detail};
+  return {.outcome = Outcome::failed, .message = failure.message(), .failure = failure};
+}
+
+Sample phase_sample(const Clocks& took) {
+  const auto user = static_cast<double>(took.user);
+  const auto system = static_cast<double>(took.system);
+  return {
+      .real_ns = static_cast<double>(took.wall),
+      .cpu_ns = user + system,
+      .iterations = 1,
+      .counters = {{kUserCounter, user / kMicrosecond}, {kSystemCounter, system / kMicrosecond}}};
+}
+
+}  // namespace graphbench::runner

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "bench/machine/jit_cache.h"
+#include "bench/targets/setup.h"
+
+namespace graphbench::runner {
+
+/// The rows that one process is to measure. They agree on what they need of that process.
+struct Job {
+  std::vector<protocol::Row> rows;
+  bool is_in_soak = false;
+  /// Variables that the process must not inherit.
+  std::vector<std::string> unset_variables;
+  /// A cache that outlasts the job. May be null.
+  const PrivateJitCache* jit_cache = nullptr;
+};
+
+struct JobResult {
+  /// By row. A row that failed or was skipped has a sample that says so.
+  std::map<std::string, Sample> samples;
+  /// The name and the metric of a sample that belongs to none of the job's rows.
+  std::optional<Series> unlisted_row;
+  /// Rows that the process died before reaching, for a new one to run.
+  std::vector<protocol::Row> unreached;
+  /// Rows that it had passed, but whose trace was lost with it. They are run apart from the others,
+  /// so that each further failure does not cost their time again.
+  std::vector<protocol::Row> lost;
+
+  std::optional<Failure> failure;
+  /// The row in progress at the failure. Empty before the first row and after the last.
+  std::string failed_row;
+  /// What the process said of its driver and GPU.
+  Context facts;
+  /// The phases that it entered, in order, and the times of those that it timed.
+  std::vector<std::string> phases;
+  std::map<std::string, Clocks> phase_times;
+  /// From exec to the end of the process.
+  Nanoseconds lasted = 0;
+  /// Of the process that used CUDA, if that is known.
+  int pid = 0;
+  /// The pid of a process that outlived SIGKILL, or 0.
+  int survivor = 0;
+
+  [[nodiscard]] bool failed_by(Failure::Kind kind) const {
+    return failure && failure->kind == kind;
+  }
+  /// Whether the failure counts against the target, as a skip or an interruption does not.
+  [[nodiscard]] bool has_failed() const;
+  [[nodiscard]] bool failed_in_startup() const;
+  /// From exec to the first kernel, or to the end if it failed on the way.
+  [[nodiscard]] Nanoseconds startup_time() const;
+};
+
+/// Something that can be measured, in one set-up.
+class Target {
+ public:
+  Target(Setup setup, Executor execute) : setup_(std::move(setup)), execute_(std::move(execute)) {}
+  virtual ~Target() = default;
+
+  /// Touches no GPU. Returns none if the user interrupts, and throws UsageError if it cannot say.
+  [[nodiscard]] virtual std::vector<protocol::Row> rows() const = 0;
+  /// Runs the job in a fresh process. What goes wrong in that process is part of the result, and
+  /// only an error of graphbench's own is thrown.
+  [[nodiscard]] virtual JobResult run(const Job& job, Supervision supervision) const = 0;
+
+  [[nodiscard]] const Setup& setup() const { return setup_; }
+  [[nodiscard]] const Executor& executor() const { return execute_; }
+
+ protected:
+  /// A worker's command, with the environment, the GPUs and the cache that the job asks for.
+  [[nodiscard]] Command command_for(const Job& job, const protocol::Request& request) const;
+
+ private:
+  Setup setup_;
+  Executor execute_;
+};
+
+/// The sample of a row that this failure fails, or skips.
+Sample failed_sample(const Failure& failure);
+
+/// The sample of a row that shows the time of one phase.
+Sample phase_sample(const Clocks& took);
+
+}  // namespace graphbench::runner

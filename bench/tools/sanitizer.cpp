@@ -1,0 +1,46 @@
+// Compute Sanitizer's memcheck.
+
+#include "bench/tools/tool.h"
+#include "support/pattern.h"
+#include "support/strings.h"
+
+namespace graphbench::runner {
+namespace {
+
+constexpr const char* kSanitizerLog = "sanitizer.log";
+
+std::vector<std::string> prepare_sanitizer(const ToolRun& run) {
+  // The worker checks every call itself, and expects some to fail.
+  return {"--tool",
+          "memcheck",
+          "--report-api-errors",
+          "no",
+          "--error-exitcode",
+          "1",
+          "--log-file",
+          with_percent_escaped(run.traces / kSanitizerLog)};
+}
+
+ToolResult review_sanitizer(const ToolRun& run, const Transcript& transcript) {
+  ToolResult result{.log = read_system_file(run.traces / kSanitizerLog).value_or("")};
+  if (result.log.find("Device not supported") != std::string::npos)
+    return {Failure{Failure::Kind::unsupported, "compute-sanitizer does not support this device"}};
+  // A worker or a tool that did not get to its end has a cause of its own.
+  if (transcript.find<protocol::Measured>() == nullptr ||
+      transcript.find<protocol::Done>() == nullptr || transcript.ended_by(Failure::Kind::timeout)) {
+    return result;
+  }
+  const Pattern::Match summary = Pattern("ERROR SUMMARY: ([0-9]{1,9}) error").find(result.log);
+  if (summary.empty())
+    return {.failure = unproven("compute-sanitizer checked nothing"), .log = result.log};
+  const int errors = std::stoi(std::string(summary[1]));
+  result.counters = counter_for_all(run, "sanitizer_errors", errors);
+  if (errors > 0) result.failure = unproven("compute-sanitizer found " + counted(errors, "error"));
+  return result;
+}
+
+}  // namespace
+
+const Tool kSanitizerTool{"sanitizer", "compute-sanitizer", prepare_sanitizer, review_sanitizer};
+
+}  // namespace graphbench::runner

@@ -1,0 +1,72 @@
+#include "bench/tools/traced_run.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "support/errors.h"
+
+namespace graphbench::runner {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail_to_keep(const fs::path& folder, const std::system_error& error) {
+  throw UsageError(fmt::format("--keep-traces: cannot write to {}: {}", folder.string(),
+                               error.code().message()));
+}
+
+}  // namespace
+
+TracedRun::TracedRun(const Tool& tool, const std::string& program,
+                     const std::vector<protocol::Row>& rows)
+    : tool_(tool), run_{program, rows, home_.path(), home_.path() / "traces"} {
+  fs::create_directory(run_.traces);
+}
+
+void TracedRun::wrap(Command& command) const {
+  std::vector<std::string> before = tool_.prepare(run_);
+  before.insert(before.begin(), run_.program);
+  command.arguments.insert(command.arguments.begin(), before.begin(), before.end());
+  for (const char* variable : {"HOME", "TMPDIR"}) command.environment[variable] = run_.home;
+  command.environment.erase("NSYS_TMPDIR");
+  command.scratch.push_back(run_.home);
+}
+
+ToolResult TracedRun::review(const Transcript& transcript) const {
+  // A tool that was killed while it saved a large trace has not removed these.
+  if (const auto* hello = transcript.find<protocol::Hello>()) {
+    std::error_code already_gone;
+    for (const std::string& file : hello->profiler_files) fs::remove(file, already_gone);
+  }
+  if (transcript.ended_by(Failure::Kind::interrupted)) return {.is_trace_lost = true};
+  return tool_.review(run_, transcript);
+}
+
+void TracedRun::keep_traces(const fs::path& destination) const {
+  std::string name = run_.rows.size() == 1 ? run_.rows.front().name : run_.rows.front().state;
+  std::ranges::replace_if(
+      name, [](char each) { return each == '/' || each == ':'; }, '_');
+  try {
+    fs::path folder;
+    int number = 0;
+    do {
+      folder = destination / fmt::format("{}.{}", name, ++number);
+    } while (!fs::create_directory(folder));
+    fs::copy(run_.traces, folder, fs::copy_options::recursive);
+  } catch (const std::system_error& error) {
+    fail_to_keep(destination, error);
+  }
+}
+
+void prepare_trace_folder(const fs::path& folder) {
+  try {
+    fs::create_directories(folder);
+    check_system(access(folder.c_str(), W_OK | X_OK), "access");
+  } catch (const std::system_error& error) {
+    fail_to_keep(folder, error);
+  }
+}
+
+}  // namespace graphbench::runner

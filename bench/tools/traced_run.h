@@ -1,0 +1,29 @@
+#pragma once
+
+#include "bench/tools/tool.h"
+#include "support/temporary_folder.h"
+
+namespace graphbench::runner {
+
+/// One job's run under a tool, which gets a private HOME and TMPDIR. Its files go with this object.
+class TracedRun {
+ public:
+  TracedRun(const Tool& tool, const std::string& program, const std::vector<protocol::Row>& rows);
+
+  /// Makes the worker's command the target of the tool.
+  void wrap(Command& command) const;
+  [[nodiscard]] ToolResult review(const Transcript& transcript) const;
+  /// Copies the traces to a new folder, named for the row, or for the state if there are several
+  /// rows. Throws UsageError if that fails.
+  void keep_traces(const std::filesystem::path& destination) const;
+
+ private:
+  const Tool& tool_;
+  TemporaryFolder home_{"graphbench"};
+  ToolRun run_;
+};
+
+/// Makes the folder for kept traces. Throws UsageError if it cannot be written.
+void prepare_trace_folder(const std::filesystem::path& folder);
+
+}  // namespace graphbench::runner

@@ -1,0 +1,65 @@
+#pragma once
+
+/// A fact is a text in a run's context. These are the keys of the facts that code reads back.
+/// docs/results-format.md describes them all.
+namespace graphbench {
+
+inline constexpr const char* kSchemaKey = "graphbench_schema";
+inline constexpr const char* kSchemaVersion = "1";
+inline constexpr const char* kCompleteKey = "graphbench_complete";
+inline constexpr const char* kIncompleteReasonKey = "graphbench_incomplete_reason";
+/// One note a line.
+inline constexpr const char* kNotesKey = "graphbench_notes";
+
+/// The flags that chose the worker, driver, tools and environment, quoted for a shell.
+inline constexpr const char* kSetupKey = "graphbench_setup";
+
+/// Equal in the two runs of one `ab`.
+inline constexpr const char* kInterleavedKey = "graphbench_interleaved";
+/// Set if `ab` was free to add rounds: the number after which it first looked at the results.
+inline constexpr const char* kFirstLookKey = "graphbench_first_look";
+
+// From the runner.
+inline constexpr const char* kDateKey = "date";
+inline constexpr const char* kHostNameKey = "host_name";
+inline constexpr const char* kCpuModelKey = "cpu_model";
+inline constexpr const char* kExecutableKey = "executable";
+inline constexpr const char* kBuildTypeKey = "library_build_type";
+inline constexpr const char* kCommitKey = "graphbench_commit";
+inline constexpr const char* kSeedKey = "graphbench_seed";
+
+/// Before the name of an environment variable.
+inline constexpr const char* kVariablePrefix = "env_";
+
+// From the worker.
+inline constexpr const char* kGpuNameKey = "gpu_name";
+inline constexpr const char* kGpuUuidKey = "gpu_uuid";
+inline constexpr const char* kGpuAddressKey = "gpu_pci_address";
+inline constexpr const char* kGpuCountKey = "gpu_visible_count";
+inline constexpr const char* kMpsKey = "gpu_mps";
+inline constexpr const char* kDriverLibraryKey = "driver_library";
+inline constexpr const char* kDriverVersionKey = "driver_cuda_version";
+inline constexpr const char* kRuntimeVersionKey = "runtime_version";
+inline constexpr const char* kKernelCodeKey = "kernel_code";
+inline constexpr const char* kCuptiLibraryKey = "cupti_library";
+// The values of kKernelCodeKey: whether the driver had to compile the kernels.
+inline constexpr const char* kSassCode = "sass";
+inline constexpr const char* kPtxCode = "ptx-jit";
+
+// From the NVML probe.
+inline constexpr const char* kKernelModuleKey = "kernel_module";
+inline constexpr const char* kKernelModuleKindKey = "kernel_module_kind";
+inline constexpr const char* kNvmlVersionKey = "nvml_version";
+inline constexpr const char* kConfidentialKey = "confidential_computing";
+inline constexpr const char* kProbeKey = "gpu_probe";
+inline constexpr const char* kPersistenceKey = "gpu_persistence";
+inline constexpr const char* kMigKey = "gpu_mig";
+inline constexpr const char* kGspKey = "gpu_gsp";
+inline constexpr const char* kFabricKey = "gpu_fabric";
+inline constexpr const char* kOtherProcessesKey = "gpu_other_processes";
+inline constexpr const char* kThrottleKey = "gpu_throttle_reasons";
+inline constexpr const char* kSmClockKey = "gpu_sm_clock_mhz";
+/// After the key of a fact that is read again when the run ends.
+inline constexpr const char* kAtEndSuffix = "_at_end";
+
+}  // namespace graphbench

@@ -1,0 +1,84 @@
+#include "model/metric.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/display.h"
+#include "support/strings.h"
+
+namespace graphbench {
+
+std::string Metric::size_axis() const {
+  for (const char* axis : {"trips", "nodes", "count"}) {
+    if (axes.contains(axis)) return axis;
+  }
+  return "";
+}
+
+double Metric::size() const {
+  return std::strtod(value_in(axes, size_axis()).c_str(), nullptr);
+}
+
+Metric Metric::in_state(std::string_view state) const {
+  // Below this size, or under a profiler, the host's share of a launch sets the pace.
+  constexpr double kLeastDevicePacedSize = 100;
+  Metric row = *this;
+  row.profiler = state;
+  if (is_survival_state(state)) row.gating = Gating::none;
+  if (pace == Pace::device && (size() < kLeastDevicePacedSize || state != kNoProfiler))
+    row.pace = Pace::host;
+  return row;
+}
+
+std::string value_text(Unit unit, double value) {
+  return unit == Unit::bytes ? bytes_text(value) : duration_text(value);
+}
+
+std::string change_text(double ratio, Unit unit) {
+  if (unit == Unit::bytes) return short_number(ratio) + " times the memory";
+  if (ratio >= 2) return short_number(ratio) + " times as slow";
+  return fmt::format("{:.1f}% {}", 100 * std::abs(ratio - 1), ratio >= 1 ? "slower" : "faster");
+}
+
+std::string without_state(std::string_view name) {
+  return std::string(name.substr(0, name.rfind("/profiler:")));
+}
+
+Metric plain_metric(std::string_view name) {
+  Metric metric{.case_name = std::string(name.substr(0, name.find('/', name.find('/') + 1)))};
+  for (const std::string& part : split(name, '/')) {
+    const std::size_t colon = part.find(':');
+    if (colon < part.size()) metric.axes[part.substr(0, colon)] = part.substr(colon + 1);
+  }
+  return metric;
+}
+
+Metric release_one_metric(std::string_view name) {
+  Metric metric = plain_metric(name);
+  const auto is_one_of = [&](std::initializer_list<std::string_view> cases) {
+    return std::ranges::count(cases, metric.case_name) > 0;
+  };
+  if (name.starts_with("Init/")) {
+    metric.stage = Stage::startup;
+    metric.threshold = 0.10;
+    if (metric.case_name == "Init/FirstStart") metric.gating = Gating::stalls;
+  } else if (is_one_of({"Lifecycle/ConditionalAfterProfile", "Lifecycle/EventFlood",
+                        "Lifecycle/LateAttach", "Lifecycle/QueuedConditional",
+                        "Lifecycle/SharedGpu"})) {
+    metric.stage = Stage::lifecycle;
+    metric.gating = Gating::stalls;
+  } else if (is_one_of({"Graph/HostBytes", "Graph/DeviceBytes"})) {
+    metric.unit = Unit::bytes;
+    metric.pace = Pace::memory;
+  } else if (is_one_of({"Graph/RoundTrip", "Graph/DeviceTime", "Conditional/While",
+                        "Conditional/Unrolled"})) {
+    metric.pace = Pace::device;
+  } else if (metric.case_name == "Worker/Exit") {
+    metric.stage = Stage::exit;
+  }
+  const std::string state = value_in(metric.axes, "profiler");
+  metric.axes.erase("profiler");
+  return metric.in_state(state);
+}
+
+}  // namespace graphbench

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "model/profiler_state.h"
+
+namespace graphbench {
+
+/// A size in bytes is stored where a time in nanoseconds would be.
+enum class Unit { time, bytes };
+
+/// What about a row's values can fail a comparison.
+enum class Gating {
+  threshold,  ///< a slowdown past the threshold, or a stall
+  stalls,
+  none,
+};
+
+/// What a row's value depends on most.
+enum class Pace { host, device, memory };
+
+/// The part of a process's life that a row is about.
+enum class Stage {
+  steady,
+  startup,
+  lifecycle,  ///< a sequence that has crashed programs
+  exit,       ///< has a sample only when a worker fails after its last row
+};
+
+/// What a row measures, and how it is judged. The defaults are those of another project's row.
+struct Metric {
+  Unit unit = Unit::time;
+  /// The slowdown that is tolerated, as a fraction.
+  double threshold = 0.05;
+  Gating gating = Gating::threshold;
+  Pace pace = Pace::host;
+  Stage stage = Stage::steady;
+  std::string profiler;
+  /// "Family/Case".
+  std::string case_name;
+  /// Such as {"nodes", "100"}.
+  std::map<std::string, std::string> axes;
+
+  /// The axis that gives the row's size: "trips", "nodes" or "count". Empty if it has none.
+  [[nodiscard]] std::string size_axis() const;
+  /// 0 if it has none.
+  [[nodiscard]] double size() const;
+  /// Whether the result is that the work ran without failing, rather than its time.
+  [[nodiscard]] bool is_judged_by_survival() const {
+    return stage == Stage::lifecycle || gating == Gating::none;
+  }
+  /// Turns a case's metric, with its axes set, into that of its row in this profiler state.
+  [[nodiscard]] Metric in_state(std::string_view state) const;
+
+  bool operator==(const Metric&) const = default;
+};
+
+/// A duration, or a size such as "1.25 MB".
+std::string value_text(Unit unit, double value);
+
+/// A ratio of new to old, such as "12.5% slower".
+std::string change_text(double ratio, Unit unit = Unit::time);
+
+/// A row's name for a table that shows the profiler state in another way.
+std::string without_state(std::string_view name);
+
+/// The default metric, with the case and the axes of "Family/Case[/key:value...]".
+Metric plain_metric(std::string_view name);
+
+/// For the results and the workers of release 1, whose rows carry no metric.
+Metric release_one_metric(std::string_view name);
+
+}  // namespace graphbench

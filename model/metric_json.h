@@ -1,0 +1,37 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "model/metric.h"
+
+/// A metric has one spelling, in a worker's catalogue and in a results file.
+namespace graphbench {
+
+// A word from a later release reads as the first entry, which is the default.
+NLOHMANN_JSON_SERIALIZE_ENUM(Unit, {{Unit::time, "time"}, {Unit::bytes, "bytes"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Gating, {{Gating::threshold, "threshold"},
+                                      {Gating::stalls, "stalls"},
+                                      {Gating::none, "none"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Pace, {{Pace::host, "host"},
+                                    {Pace::device, "device"},
+                                    {Pace::memory, "memory"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Stage, {{Stage::steady, "steady"},
+                                     {Stage::startup, "startup"},
+                                     {Stage::lifecycle, "lifecycle"},
+                                     {Stage::exit, "exit"}})
+
+template <typename Json>
+void to_json(Json& json, const Metric& metric) {
+  json = {{"unit", metric.unit},      {"threshold", metric.threshold},
+          {"gating", metric.gating},  {"pace", metric.pace},
+          {"stage", metric.stage},    {"profiler", metric.profiler},
+          {"case", metric.case_name}, {"axes", metric.axes}};
+}
+
+template <typename Json>
+void from_json(const Json& json, Metric& metric) {
+  metric = {json.at("unit"),  json.at("threshold"), json.at("gating"), json.at("pace"),
+            json.at("stage"), json.at("profiler"),  json.at("case"),   json.at("axes")};
+}
+
+}  // namespace graphbench

@@ -1,0 +1,68 @@
+#include "model/result.h"
+
+#include <algorithm>
+
+#include "support/descriptive.h"
+#include "support/strings.h"
+
+namespace graphbench {
+
+std::string Series::name_without_size() const {
+  const std::string axis = metric.size_axis();
+  const std::string part = fmt::format("/{}:{}", axis, value_in(metric.axes, axis));
+  const std::size_t begin = name.rfind(part);
+  return begin < name.size() ? std::string(name).erase(begin, part.size()) : name;
+}
+
+std::size_t Series::count(Outcome outcome) const {
+  return std::ranges::count(samples, outcome, &Sample::outcome);
+}
+
+std::string Series::first_message(Outcome outcome) const {
+  const auto found = std::ranges::find(samples, outcome, &Sample::outcome);
+  return found != samples.end() ? found->message : "";
+}
+
+std::vector<double> Series::real_times() const {
+  std::vector<double> times;
+  for (const Sample& sample : samples) {
+    if (sample.outcome == Outcome::measured) times.push_back(sample.real_ns);
+  }
+  return times;
+}
+
+std::optional<double> Series::median_time() const {
+  std::vector<double> times = real_times();
+  return times.empty() ? std::nullopt : std::optional(median(std::move(times)));
+}
+
+std::vector<double> Series::counter(const std::string& key) const {
+  std::vector<double> values;
+  for (const Sample& sample : samples) {
+    const auto found = sample.counters.find(key);
+    if (sample.outcome == Outcome::measured && found != sample.counters.end()) {
+      values.push_back(found->second);
+    }
+  }
+  return values;
+}
+
+std::string Run::fact(const std::string& key) const {
+  return value_in(context, key);
+}
+
+std::size_t Run::count(Outcome outcome) const {
+  std::size_t total = 0;
+  for (const Series& each : series) total += each.count(outcome);
+  return total;
+}
+
+bool Run::is_ours() const {
+  return context.contains(kSchemaKey);
+}
+
+bool Run::is_complete() const {
+  return !context.contains(kCompleteKey) || fact(kCompleteKey) == "true";
+}
+
+}  // namespace graphbench

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "model/counters.h"
+#include "model/fact_keys.h"
+#include "model/failure.h"
+#include "model/metric.h"
+
+/// The results of a run, apart from any file format.
+namespace graphbench {
+
+enum class Outcome { measured, failed, skipped };
+
+/// What one process gave for one benchmark.
+struct Sample {
+  Outcome outcome = Outcome::measured;
+  double real_ns = 0;
+  double cpu_ns = 0;
+  std::int64_t iterations = 0;
+  Counters counters;
+  std::string label;
+  /// Why it failed or was skipped.
+  std::string message;
+  /// Only for a failed sample. A results file keeps its phase, cause, output and Xids.
+  Failure failure;
+
+  bool operator==(const Sample&) const = default;
+};
+
+/// One benchmark's samples, in the order in which they were taken.
+struct Series {
+  std::string name;
+  std::vector<Sample> samples;
+  Metric metric;
+
+  /// For a chart or a fitted line that shows the size in another way.
+  [[nodiscard]] std::string name_without_size() const;
+
+  [[nodiscard]] std::size_t count(Outcome outcome) const;
+  /// The message of the first sample with this outcome, or an empty one.
+  [[nodiscard]] std::string first_message(Outcome outcome) const;
+  /// Of the measured samples only, as are the counter's values.
+  [[nodiscard]] std::vector<double> real_times() const;
+  [[nodiscard]] std::optional<double> median_time() const;
+  [[nodiscard]] std::vector<double> counter(const std::string& key) const;
+
+  bool operator==(const Series&) const = default;
+};
+
+/// The entries of Google Benchmark's context that are not strings.
+struct Processor {
+  struct Cache {
+    std::string type;
+    int level = 0;
+    int size = 0;
+    int num_sharing = 0;
+  };
+  int count = 0;
+  int mhz = 0;
+  std::optional<bool> scaling_enabled;
+  std::vector<Cache> caches;
+  std::vector<double> load_average;
+};
+
+using Context = std::map<std::string, std::string>;
+
+struct Run {
+  Context context;
+  /// From --benchmark_context. Kept apart, so that it cannot pose as a recorded fact.
+  Context user_context;
+  Processor processor;
+  std::vector<Series> series;
+  /// What a reader had to assume, for whoever judges the run.
+  std::vector<std::string> caveats;
+
+  /// The context's value, or an empty one.
+  [[nodiscard]] std::string fact(const std::string& key) const;
+  [[nodiscard]] std::size_t count(Outcome outcome) const;
+  /// Whether graphbench wrote it, rather than another Google Benchmark program.
+  [[nodiscard]] bool is_ours() const;
+  [[nodiscard]] bool is_complete() const;
+};
+
+/// Finds a run's series by name while the run is being built.
+class SeriesIndex {
+ public:
+  /// The series of that name, appended to `run` if it is new. Every call must pass the same run.
+  Series& find_or_add(Run& run, const std::string& name) {
+    const auto [entry, is_new] = positions_.try_emplace(name, run.series.size());
+    if (is_new) run.series.push_back({name});
+    return run.series[entry->second];
+  }
+
+  [[nodiscard]] bool contains(const std::string& name) const { return positions_.contains(name); }
+
+ private:
+  std::unordered_map<std::string, std::size_t> positions_;
+};
+
+}  // namespace graphbench

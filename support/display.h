@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// Makes texts, numbers and tables fit to show to a person.
+namespace graphbench {
+
+/// One line of valid UTF-8 that cannot steer a terminal: control characters and stray bytes
+/// become \xNN.
+std::string printable(std::string_view text);
+
+/// Printable, and safe in the text and the quoted attributes of HTML and XML.
+std::string markup_text(std::string_view text);
+
+/// The columns that valid UTF-8 takes, counting one for each character.
+std::size_t display_width(std::string_view text);
+
+/// Three significant digits, or all whole digits, and never an exponent.
+std::string short_number(double value);
+/// Such as "2.81 us" or "80.0 s".
+std::string duration_text(double nanoseconds);
+/// Such as "1.25 MB".
+std::string bytes_text(double bytes);
+
+using Cells = std::vector<std::string>;
+
+/// Aligned columns, indented by two spaces, with every cell made printable. `alignment` has an 'l'
+/// or an 'r' for each column; columns past its end are aligned right.
+std::string indented_table(std::vector<Cells> rows, std::string_view alignment);
+
+}  // namespace graphbench

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <regex.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace graphbench {
+
+/// A POSIX extended regular expression. std::regex would overflow the stack on a long text.
+class Pattern {
+ public:
+  /// The whole match, and then each group. They point into the text that was searched.
+  using Match = std::vector<std::string_view>;
+
+  /// Throws UsageError for a malformed expression.
+  explicit Pattern(const std::string& expression);
+
+  [[nodiscard]] bool is_in(std::string_view text) const;
+  /// The first match, or an empty one.
+  [[nodiscard]] Match find(std::string_view text) const;
+  /// The expression must not match an empty text.
+  [[nodiscard]] std::string replace_all(
+      std::string_view text, const std::function<std::string(const Match&)>& replacement) const;
+
+ private:
+  std::shared_ptr<regex_t> compiled_;
+};
+
+}  // namespace graphbench
