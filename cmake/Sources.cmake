@@ -1,8 +1,8 @@
 # graphbench_sources(TARGET LEVEL [GLOB...]): gives TARGET the .cpp files of this folder, or those
 # that the globs match.
 #
-# Headers take most of a compiler's time, so the files of each folder are compiled as one. Names in
-# their unnamed namespaces must therefore differ.
+# Headers take most of a compiler's time, so a target's files are compiled as one. Names in their
+# unnamed namespaces must therefore differ.
 #
 # LEVEL is the optimisation in a release build: O3 for code that is timed, O2 or O1 for code that
 # reads or judges large files, Og for code that mostly waits, and O0 for tests.
@@ -19,12 +19,8 @@ function(graphbench_sources target level)
   target_sources(${target} PRIVATE ${sources})
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-${level}>)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${GRAPHBENCH_UNITY} UNITY_BUILD_MODE GROUP)
-  foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME folder)
-    # Clang's analyzer reads included .cpp files only from a file with this word in its name.
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP UnifiedSource_${folder})
-  endforeach()
+  # Clang's analyzer reads included .cpp files only from a file with this word in its name.
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP UnifiedSource)
 endfunction()
 
 # graphbench_library(NAME LEVEL LIBRARY...): this folder as the library graphbench_NAME.

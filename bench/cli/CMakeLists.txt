@@ -3,5 +3,3 @@
 add_executable(graphbench)
 graphbench_sources(graphbench Og *.cpp analysis/*.cpp)
 target_link_libraries(graphbench PRIVATE graphbench_doctor graphbench_trends CLI11::CLI11)
-get_target_property(sources graphbench SOURCES)
-set_source_files_properties(${sources} PROPERTIES UNITY_GROUP UnifiedSource_cli)
