@@ -2,7 +2,7 @@
 # that the globs match.
 #
 # Headers take most of a compiler's time, so a target's files are compiled as one. Names in their
-# unnamed namespaces must therefore differ.
+# unnamed namespaces must therefore differ, as must those of one unit of LintUnits.cmake.
 #
 # LEVEL is the optimisation in a release build: O3 for code that is timed, O2 or O1 for code that
 # reads or judges large files, Og for code that mostly waits, and O0 for tests.
@@ -18,9 +18,8 @@ function(graphbench_sources target level)
   endif()
   target_sources(${target} PRIVATE ${sources})
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-${level}>)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${GRAPHBENCH_UNITY} UNITY_BUILD_MODE GROUP)
-  # Clang's analyzer reads included .cpp files only from a file with this word in its name.
-  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP UnifiedSource)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${GRAPHBENCH_UNITY}
+    UNITY_BUILD_BATCH_SIZE 0 GRAPHBENCH_GLOBBED_SOURCES "${sources}")
 endfunction()
 
 # graphbench_library(NAME LEVEL LIBRARY...): this folder as the library graphbench_NAME.
