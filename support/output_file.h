@@ -7,7 +7,7 @@
 
 namespace graphbench {
 
-/// A file that a reader sees either whole or not at all. FailureCount throw UsageError.
+/// A file that a reader sees either whole or not at all. Failures throw UsageError.
 class OutputFile {
  public:
   /// Checks that the path can be written, and leaves what is there as it is.

@@ -37,10 +37,15 @@ Pattern::Match Pattern::find(std::string_view text) const {
 }
 
 std::string Pattern::replace_all(
-    std::string_view text, const std::function<std::string(const Match&)>& replacement) const {
+    std::string_view text, const std::function<std::string(std::string_view)>& replacement) const {
   std::string result;
-  for (Match match; !(match = find(text)).empty(); text = {match[0].end(), text.end()})
-    result.append(text.begin(), match[0].begin()).append(replacement(match));
+  for (;;) {
+    regmatch_t found{0, static_cast<regoff_t>(text.size())};
+    if (regexec(compiled_.get(), text.data(), 1, &found, REG_STARTEND) != 0) break;
+    result.append(text.substr(0, found.rm_so))
+        .append(replacement(text.substr(found.rm_so, found.rm_eo - found.rm_so)));
+    text.remove_prefix(found.rm_eo);
+  }
   return result.append(text);
 }
 

@@ -21,9 +21,10 @@ class Pattern {
   [[nodiscard]] bool is_in(std::string_view text) const;
   /// The first match, or an empty one.
   [[nodiscard]] Match find(std::string_view text) const;
-  /// The expression must not match an empty text.
+  /// The expression must not match an empty text. Several times faster than find(), because it
+  /// leaves groups alone.
   [[nodiscard]] std::string replace_all(
-      std::string_view text, const std::function<std::string(const Match&)>& replacement) const;
+      std::string_view text, const std::function<std::string(std::string_view)>& replacement) const;
 
  private:
   std::shared_ptr<regex_t> compiled_;

@@ -60,9 +60,8 @@ constexpr const char* kNoDifference = "The runs record no difference in machine 
 /// Entities, so that no renderer sees markup, a table's edge or a link in it.
 std::string markdown_text(std::string_view text) {
   static const Pattern markup(R"([][\`*_<>&|~$@#!])");
-  return markup.replace_all(printable(text), [](const Pattern::Match& found) {
-    return fmt::format("&#{};", int{found[0][0]});
-  });
+  return markup.replace_all(
+      printable(text), [](std::string_view found) { return fmt::format("&#{};", int{found[0]}); });
 }
 
 std::string markdown_table(const std::vector<Cells>& rows, std::string_view alignment) {

@@ -27,10 +27,12 @@ std::size_t find_report(std::string_view text) {
 std::string repaired_json(std::string_view text) {
   static const Pattern token("\"([^\"\\\n]|\\\\[^\n])*\"|-?(NaN|Infinity|nan\\(ind\\)|nan|inf)");
   static const Pattern escape(R"(\\(["\/bfnrt]|u[[:xdigit:]]{4})?|[[:cntrl:]])");
-  return token.replace_all(text, [](const Pattern::Match& found) -> std::string {
-    if (!found[0].starts_with('"')) return "null";
-    return escape.replace_all(found[0], [](const Pattern::Match& part) {
-      return part[0].size() > 1 ? std::string(part[0]) : fmt::format("\\u{:04x}", int{part[0][0]});
+  return token.replace_all(text, [](std::string_view found) -> std::string {
+    if (!found.starts_with('"')) return "null";
+    if (std::ranges::none_of(found, [](unsigned char byte) { return byte == '\\' || byte < ' '; }))
+      return std::string(found);
+    return escape.replace_all(found, [](std::string_view part) {
+      return part.size() > 1 ? std::string(part) : fmt::format("\\u{:04x}", int{part[0]});
     });
   });
 }

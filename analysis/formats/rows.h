@@ -24,7 +24,7 @@ inline std::optional<TimeUnit> find_time_unit(std::string_view name) {
 
 struct RowStyle {
   TimeUnit unit;
-  /// Leaves out measured samples where aggregates stand for them. FailureCount always stay.
+  /// Leaves out measured samples where aggregates stand for them. Failures always stay.
   bool aggregates_only = false;
 };
 

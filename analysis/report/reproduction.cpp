@@ -8,8 +8,8 @@ namespace graphbench {
 
 std::string reproducing_command(const Run& run, const Series& series) {
   const std::string pattern =
-      Pattern(R"([[\^$.|?*+(){])").replace_all(series.name, [](const Pattern::Match& special) {
-        return "\\" + std::string(special[0]);
+      Pattern(R"([[\^$.|?*+(){])").replace_all(series.name, [](std::string_view special) {
+        return "\\" + std::string(special);
       });
   const std::string setup = run.fact(kSetupKey);
   return fmt::format("graphbench --suite=lifecycle --profilers={} --benchmark_filter={}{}{}",

@@ -66,14 +66,17 @@ CLI::Option* add_path_flag(CLI::App& parser, const std::string& name,
 
 Arguments split_words(std::string_view text) {
   static const Pattern word(R"(('[^']*'|"([^"\]|\\.)*"|\\.|\\$|[^[:space:]'"\])+)");
-  static const Pattern quoting(R"('([^']*)'|"(([^"\]|\\.)*)["]|\\(.))");
-  static const Pattern escape(R"(\\(.))");
+  static const Pattern quoting(R"('[^']*'|"([^"\]|\\.)*"|\\.)");
+  static const Pattern escape(R"(\\.)");
+  const auto escaped = [](std::string_view pair) { return std::string(pair.substr(1)); };
+  const auto unquoted = [&](std::string_view part) {
+    if (part.front() == '\\') return escaped(part);
+    const std::string inside(part.substr(1, part.size() - 2));
+    return part.front() == '"' ? escape.replace_all(inside, escaped) : inside;
+  };
   Arguments words;
-  const std::string rest = word.replace_all(text, [&](const Pattern::Match& found) {
-    words.push_back(quoting.replace_all(found[0], [](const Pattern::Match& part) {
-      const auto escaped = [](const Pattern::Match& each) { return std::string(each[1]); };
-      return fmt::format("{}{}{}", part[1], escape.replace_all(part[2], escaped), part[4]);
-    }));
+  const std::string rest = word.replace_all(text, [&](std::string_view found) {
+    words.push_back(quoting.replace_all(found, unquoted));
     return "";
   });
   if (const std::size_t quote = rest.find_first_of("'\""); quote < rest.size())

@@ -33,7 +33,7 @@ enum class Health { healthy, problem, no_gpu, incomplete };
 
 struct Diagnosis {
   Health health = Health::healthy;
-  /// FailureCount first, then by time lost.
+  /// Failures first, then by time lost.
   std::vector<Finding> findings;
   std::vector<Reason> ruled_out;
   std::vector<Reason> not_ruled_out;

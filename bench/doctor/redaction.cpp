@@ -28,7 +28,7 @@ std::string redacted(std::string text, const Context& names) {
     if (!name.first.empty()) replace_word(text, name.first, name.second);
   });
   static const Pattern home("/home/[-._[:alnum:]]{1,64}");
-  return home.replace_all(text, [](const Pattern::Match&) { return "/home/<user>"; });
+  return home.replace_all(text, [](std::string_view) { return "/home/<user>"; });
 }
 
 Evidence redacted(Evidence evidence, const Context& names) {

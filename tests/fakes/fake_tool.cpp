@@ -28,7 +28,7 @@ std::string output_path(const Words& words, const std::string& flag, int pid) {
       std::ranges::find_if(words, [&](const auto& word) { return word.starts_with(flag); });
   std::string path = *found == flag ? *(found + 1) : found->substr(flag.size());
   if (path.ends_with("%p")) path.replace(path.size() - 2, 2, std::to_string(pid));
-  return Pattern("%%").replace_all(path, [](const Pattern::Match&) { return "%"; });
+  return Pattern("%%").replace_all(path, [](std::string_view) { return "%"; });
 }
 
 /// Each row gets a range, with five kernels in it unless `is_empty`.
