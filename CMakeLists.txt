@@ -15,6 +15,7 @@ include(cmake/Sources.cmake)
 # A folder may use only those before it.
 foreach(folder support model
     analysis/statistics analysis/formats analysis/compare analysis/trends analysis/report
+    analysis/ci
     bench/protocol bench/process bench/machine bench/machine/probe bench/tools bench/targets
     bench/schedule bench/doctor bench/cli)
   add_subdirectory(${folder})

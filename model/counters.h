@@ -8,8 +8,19 @@ namespace graphbench {
 
 using Counters = std::map<std::string, double>;
 
-/// Each process's time for fixed work that uses no CUDA.
+// A control is fixed work that uses no CUDA, and so shows how fast the host is.
+/// Timed once, after the row.
 inline constexpr const char* kControlCounter = "control_us";
+/// Timed in between the row's iterations: arithmetic and system calls, and filling memory.
+inline constexpr const char* kCallsControlCounter = "control_calls_us";
+inline constexpr const char* kMemoryControlCounter = "control_memory_us";
+
+/// Equal in the two samples of an `ab` whose processes took turns.
+inline constexpr const char* kPairCounter = "pair";
+
+// The slowest iteration, and the 99th percentile.
+inline constexpr const char* kMaxCounter = "max_us";
+inline constexpr const char* kP99Counter = "p99_us";
 
 inline constexpr const char* kUserCounter = "user_us";
 inline constexpr const char* kSystemCounter = "system_us";

@@ -14,9 +14,14 @@ inline constexpr const char* kNotesKey = "graphbench_notes";
 /// The flags that chose the worker, driver, tools and environment, quoted for a shell.
 inline constexpr const char* kSetupKey = "graphbench_setup";
 
+// What chose the run's rows. The profiler states have commas between them.
+inline constexpr const char* kSuiteKey = "graphbench_suite";
+inline constexpr const char* kFilterKey = "graphbench_filter";
+inline constexpr const char* kStatesKey = "graphbench_profilers";
+
 /// Equal in the two runs of one `ab`.
 inline constexpr const char* kInterleavedKey = "graphbench_interleaved";
-/// Set if `ab` was free to add rounds: the number after which it first looked at the results.
+/// Set if the run was free to add rounds: the number after which it first looked at the results.
 inline constexpr const char* kFirstLookKey = "graphbench_first_look";
 
 // From the runner.

@@ -46,6 +46,8 @@ struct Metric {
   [[nodiscard]] std::string size_axis() const;
   /// 0 if it has none.
   [[nodiscard]] double size() const;
+  /// Whether its work is large enough for the speed of the host's memory to matter.
+  [[nodiscard]] bool is_large() const { return size_axis() == "nodes" && size() >= 1000; }
   /// Whether the result is that the work ran without failing, rather than its time.
   [[nodiscard]] bool is_judged_by_survival() const {
     return stage == Stage::lifecycle || gating == Gating::none;

@@ -29,6 +29,8 @@ struct Sample {
   std::string message;
   /// Only for a failed sample. A results file keeps its phase, cause, output and Xids.
   Failure failure;
+  /// Which of several pooled runs it is from.
+  std::size_t run = 0;
 
   bool operator==(const Sample&) const = default;
 };

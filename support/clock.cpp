@@ -27,6 +27,10 @@ Nanoseconds process_cpu_now() {
   return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
+Nanoseconds thread_cpu_now() {
+  return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
 Clocks Clocks::now() {
   const Nanoseconds wall = monotonic_now();
   rusage usage{};

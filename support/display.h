@@ -14,6 +14,9 @@ std::string printable(std::string_view text);
 /// Printable, and safe in the text and the quoted attributes of HTML and XML.
 std::string markup_text(std::string_view text);
 
+/// Printable, with entities, so that no Markdown renderer sees markup, a table's edge or a link.
+std::string markdown_text(std::string_view text);
+
 /// The columns that valid UTF-8 takes, counting one for each character.
 std::size_t display_width(std::string_view text);
 
@@ -23,6 +26,9 @@ std::string short_number(double value);
 std::string duration_text(double nanoseconds);
 /// Such as "1.25 MB".
 std::string bytes_text(double bytes);
+
+/// "Warning: " and the printable text, on a line for each.
+std::string warning_lines(const std::vector<std::string>& warnings);
 
 using Cells = std::vector<std::string>;
 

@@ -77,6 +77,7 @@ void OutputFile::check_writable() {
   target_ = follow_links(fs::absolute(given_));
   if (fs::exists(status)) check_system(access(target_.c_str(), W_OK), "access");
   const PendingFile trial(target_);
+  lock_.emplace(target_);
 }
 
 void OutputFile::checkpoint(std::string_view content) const {

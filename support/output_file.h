@@ -3,14 +3,14 @@
 #include <filesystem>
 #include <string_view>
 
-#include "support/posix.h"
+#include "support/file_lock.h"
 
 namespace graphbench {
 
 /// A file that a reader sees either whole or not at all. Failures throw UsageError.
 class OutputFile {
  public:
-  /// Checks that the path can be written, and leaves what is there as it is.
+  /// Checks that the path can be written, locks it, and leaves what is there as it is.
   explicit OutputFile(std::filesystem::path path);
 
   /// Replaces the content. A pipe or a device cannot be replaced, and gets only finish().
@@ -26,6 +26,7 @@ class OutputFile {
   std::filesystem::path given_;
   std::filesystem::path target_;
   Descriptor stream_;
+  std::optional<FileLock> lock_;
 };
 
 }  // namespace graphbench

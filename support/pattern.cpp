@@ -9,6 +9,7 @@
 namespace graphbench {
 
 Pattern::Pattern(const std::string& expression) {
+  check_pattern_size(expression);
   auto regex = std::make_unique<regex_t>();
   if (const int error = regcomp(regex.get(), expression.c_str(), REG_EXTENDED)) {
     std::array<char, 200> cause{};

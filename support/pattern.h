@@ -15,7 +15,7 @@ class Pattern {
   /// The whole match, and then each group. They point into the text that was searched.
   using Match = std::vector<std::string_view>;
 
-  /// Throws UsageError for a malformed expression.
+  /// Throws UsageError for an expression that is malformed, or past the limits in docs/usage.md.
   explicit Pattern(const std::string& expression);
 
   [[nodiscard]] bool is_in(std::string_view text) const;
@@ -29,5 +29,8 @@ class Pattern {
  private:
   std::shared_ptr<regex_t> compiled_;
 };
+
+/// Throws UsageError if compiling the expression could take too much stack, memory or time.
+void check_pattern_size(std::string_view expression);
 
 }  // namespace graphbench

@@ -5,6 +5,7 @@
 #include <boost/locale/utf.hpp>
 
 #include "support/display.h"
+#include "support/pattern.h"
 
 namespace graphbench {
 namespace {
@@ -47,6 +48,18 @@ std::string markup_text(std::string_view text) {
 
 std::size_t display_width(std::string_view text) {
   return std::ranges::count_if(text, Utf8::is_lead);
+}
+
+std::string warning_lines(const std::vector<std::string>& warnings) {
+  std::string text;
+  for (const std::string& warning : warnings) text += "Warning: " + printable(warning) + "\n";
+  return text;
+}
+
+std::string markdown_text(std::string_view text) {
+  static const Pattern markup(R"([][\`*_<>&|~$@#!])");
+  return markup.replace_all(
+      printable(text), [](std::string_view found) { return fmt::format("&#{};", int{found[0]}); });
 }
 
 }  // namespace graphbench

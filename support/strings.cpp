@@ -42,4 +42,11 @@ std::string value_in(const std::map<std::string, std::string>& values, const std
   return found != values.end() ? found->second : "";
 }
 
+std::string first_few(const std::vector<std::string>& items) {
+  constexpr std::size_t kShown = 3;
+  if (items.size() <= kShown) return list_text(items);
+  return fmt::format("{} and {} more", fmt::join(items.begin(), items.begin() + kShown, ", "),
+                     items.size() - kShown);
+}
+
 }  // namespace graphbench

@@ -24,6 +24,9 @@ std::string_view trimmed(std::string_view text);
 /// Empty if there is no such key.
 std::string value_in(const std::map<std::string, std::string>& values, const std::string& key);
 
+/// "a, b, c and 7 more".
+std::string first_few(const std::vector<std::string>& items);
+
 inline constexpr const char* kEmptyList = "none";
 
 /// "a, b", or kEmptyList.

@@ -49,21 +49,29 @@ std::vector<NamedPair> pair_up(const Run& base, const Run& next, const NameFilte
   return pairs;
 }
 
-Circumstances find_circumstances(const Run& base, const Run& next) {
+Circumstances find_circumstances(const Run& base, const Run& next,
+                                 const std::vector<NamedPair>& pairs) {
   const auto differs = [&](const char* key) {
     return !base.fact(key).empty() && !next.fact(key).empty() && base.fact(key) != next.fact(key);
   };
   const bool is_interleaved = !base.fact(kInterleavedKey).empty() &&
                               base.fact(kInterleavedKey) == next.fact(kInterleavedKey);
-  return {is_interleaved, differs(kGpuUuidKey) || differs(kGpuNameKey),
-          is_interleaved ? std::strtoul(next.fact(kFirstLookKey).c_str(), nullptr, 10) : 0};
+  Circumstances found{{is_interleaved, !is_interleaved && base.is_ours() && next.is_ours(),
+                       std::strtoul(next.fact(kFirstLookKey).c_str(), nullptr, 10)},
+                      {.is_other_gpu = differs(kGpuUuidKey) || differs(kGpuNameKey)}};
+  const std::optional<double> before = control_level(base);
+  const std::optional<double> after = control_level(next);
+  if (!is_interleaved && before && after) found.others.control = std::exp(*after - *before);
+  for (const NamedPair& pair : pairs) count_tested_row(*pair.base, *pair.next, found);
+  return found;
 }
 
 /// A row that has both times and failures takes the worse judgement, with both reasons.
 Judgement combine(const Judgement& of_outcomes, const RowComparison& timed) {
   const Judgement& of_times = timed.judgement;
   // A known failure must not block a gate by leaving too few times.
-  const bool is_waived = of_outcomes.verdict == Verdict::skipped && timed.rounds_to_settle;
+  const bool is_waived =
+      of_outcomes.verdict == Verdict::skipped && timed.is_unsettled && !timed.detectable;
   const bool times_lead = of_times.gate < of_outcomes.gate && !is_waived;
   Judgement combined = times_lead ? of_times : of_outcomes;
   combined.reason += "; " + (times_lead ? of_outcomes : of_times).reason;
@@ -76,61 +84,46 @@ class Judge {
       : base_(base),
         next_(next),
         options_(options),
-        circumstances_(find_circumstances(base, next)),
-        pairs_(pair_up(base, next, options.filter)) {}
+        pairs_(pair_up(base, next, options.filter)),
+        circumstances_(find_circumstances(base, next, pairs_)) {}
 
   Comparison run() {
-    judge_rows();
+    for (const NamedPair& pair : pairs_) result_.rows.push_back(judge_row(pair));
     result_.differences = find_differences(base_, next_);
-    add_warnings();
+    result_.warnings = difference_warnings(result_.differences);
+    std::ranges::move(
+        comparison_warnings(base_, next_, result_.rows, options_.policy, circumstances_.others),
+        std::back_inserter(result_.warnings));
     decide();
     std::ranges::stable_sort(result_.rows, {}, [](const RowComparison& row) {
-      const double size = std::abs(std::log(row.ratio.value_or(1)));
+      const double size = std::abs(log_time(row.ratio.value_or(1)));
       return std::tuple(row.judgement.gate, row.judgement.verdict, -size);
     });
     return std::move(result_);
   }
 
  private:
-  void judge_rows() {
-    result_.rows.reserve(pairs_.size());  // `timed_` points into it
-    for (const NamedPair& pair : pairs_) {
-      RowComparison& row = result_.rows.emplace_back();
-      row.name = pair.name;
-      row.metric = pair.metric();
-      row.base_ns = pair.base->median_time();
-      row.new_ns = pair.next->median_time();
-      row.has_failures = pair.next->count(Outcome::failed) > 0;
-      if (row.base_ns && row.new_ns) timed_.push_back({{*pair.base, *pair.next}, &row});
+  [[nodiscard]] RowComparison judge_row(const NamedPair& pair) const {
+    RowComparison row{.name = pair.name,
+                      .metric = pair.metric(),
+                      .base_ns = pair.base->median_time(),
+                      .new_ns = pair.next->median_time(),
+                      .has_failures = pair.next->count(Outcome::failed) > 0};
+    const RowRules rules{pair.name, pair.metric(), options_.policy};
+    if (row.metric.stage == Stage::exit) {
+      row.judgement = judge_outcomes(rules, {with_clean_exits(*pair.base, base_)},
+                                     {with_clean_exits(*pair.next, next_)}, next_.is_complete())
+                          .value_or(Judgement{.reason = "no failure"});
+      return row;
     }
-    judge_times(timed_, options_.policy, circumstances_);
-
-    for (std::size_t i = 0; i < pairs_.size(); ++i) {
-      RowComparison& row = result_.rows[i];
-      if (options_.strict && row.rounds_to_settle) row.judgement.gate = Gate::cannot_judge;
-      if (const std::optional<Judgement> of_outcomes = judge_outcomes_of(pairs_[i])) {
-        row.judgement = row.base_ns && row.new_ns ? combine(*of_outcomes, row) : *of_outcomes;
-      }
-    }
-  }
-
-  [[nodiscard]] std::optional<Judgement> judge_outcomes_of(const NamedPair& pair) const {
-    if (pair.metric().stage != Stage::exit)
-      return judge_outcomes(pair.name, {*pair.base, *pair.next}, options_.policy);
-    return judge_outcomes(
-        pair.name, {with_clean_exits(*pair.base, base_), with_clean_exits(*pair.next, next_)},
-        options_.policy);
-  }
-
-  void add_warnings() {
-    const auto add = [&](std::vector<std::string> more) {
-      std::ranges::move(more, std::back_inserter(result_.warnings));
-    };
-    add(difference_warnings(result_.differences));
-    add(run_warnings("the base", base_));
-    add(run_warnings("the new run", next_));
-    if (!circumstances_.is_interleaved) add(drift_warnings(timed_));
-    add(policy_warnings(options_.policy, base_, next_));
+    const Side base{*pair.base};
+    const Side next{*pair.next};
+    const bool is_timed = row.base_ns && row.new_ns;
+    if (is_timed) judge_times(rules, base, next, circumstances_, row);
+    if (options_.strict && row.is_unsettled) row.judgement.gate = Gate::cannot_judge;
+    if (const auto of_outcomes = judge_outcomes(rules, base, next, next_.is_complete()))
+      row.judgement = is_timed ? combine(*of_outcomes, row) : *of_outcomes;
+    return row;
   }
 
   /// Such as "2 regressed, 1 missing".
@@ -161,24 +154,26 @@ class Judge {
   [[nodiscard]] std::pair<Gate, std::string> conclusion(bool share_a_row) const {
     if (const std::string failing = tally(Gate::fail); !failing.empty())
       return {Gate::fail, failing};
-    if (!share_a_row) return {Gate::cannot_judge, "the runs have no benchmark in common"};
-    if (timed_.empty()) return {Gate::cannot_judge, "no benchmark has times in both runs"};
     if (!next_.is_complete()) return {Gate::cannot_judge, "the new run is incomplete"};
     if (!base_.is_complete()) return {Gate::cannot_judge, "the base is incomplete"};
+    if (!share_a_row) return {Gate::cannot_judge, "the runs have no benchmark in common"};
+    if (std::ranges::none_of(result_.rows,
+                             [](const RowComparison& row) { return row.base_ns && row.new_ns; }))
+      return {Gate::cannot_judge, "no benchmark has times in both runs"};
     for (const RowComparison& row : result_.rows) {
       if (row.judgement.gate != Gate::cannot_judge) continue;
       return {Gate::cannot_judge, fmt::format("{}, such as {}: {}", tally(Gate::cannot_judge),
                                               row.name, row.judgement.reason)};
     }
-    return {Gate::pass, fmt::format("no regression ({})", tally(Gate::pass))};
+    return {Gate::pass, fmt::format("no regression ({}){}", tally(Gate::pass),
+                                    sensitivity_clause(result_.sensitivity()))};
   }
 
   const Run& base_;
   const Run& next_;
   const CompareOptions& options_;
-  Circumstances circumstances_;
   std::vector<NamedPair> pairs_;
-  std::vector<TimedRow> timed_;
+  Circumstances circumstances_;
   Comparison result_;
 };
 
@@ -188,13 +183,19 @@ Comparison compare(const Run& base, const Run& next, const CompareOptions& optio
   return Judge(base, next, options).run();
 }
 
-std::set<std::string> still_unsettled(const Comparison& comparison,
-                                      const std::set<std::string>* earlier) {
+Sensitivity Comparison::sensitivity() const {
+  Sensitivity by_name;
+  for (const RowComparison& row : rows) {
+    if (row.detectable) by_name[row.name] = *row.detectable;
+  }
+  return by_name;
+}
+
+std::set<std::string> rows_to_repeat(const Comparison& comparison) {
   std::set<std::string> names;
   for (const RowComparison& row : comparison.rows) {
-    const bool could_settle =
-        row.judgement.verdict == Verdict::inconclusive && row.rounds_to_settle;
-    if (could_settle && (earlier == nullptr || earlier->contains(row.name))) names.insert(row.name);
+    if (row.judgement.verdict == Verdict::inconclusive && row.rounds_to_settle)
+      names.insert(row.name);
   }
   return names;
 }

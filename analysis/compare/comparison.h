@@ -4,6 +4,7 @@
 
 #include "analysis/compare/differences.h"
 #include "analysis/compare/policy.h"
+#include "analysis/compare/sensitivity.h"
 #include "analysis/compare/verdict.h"
 
 namespace graphbench {
@@ -22,14 +23,14 @@ struct Comparison {
   std::vector<std::string> warnings;
   /// Worst first.
   std::vector<RowComparison> rows;
+
+  [[nodiscard]] Sensitivity sensitivity() const;
 };
 
 /// Throws UsageError if a filter is given and matches no row of either run.
 Comparison compare(const Run& base, const Run& next, const CompareOptions& options);
 
-/// The rows that more rounds could settle. With `earlier`, only those that are in it too: a row
-/// that has sat out some rounds would no longer be looked at on the schedule of looks.h.
-std::set<std::string> still_unsettled(const Comparison& comparison,
-                                      const std::set<std::string>* earlier);
+/// The rows that more rounds could settle.
+std::set<std::string> rows_to_repeat(const Comparison& comparison);
 
 }  // namespace graphbench

@@ -59,10 +59,13 @@ std::string comparison_json(const Comparison& comparison) {
                     {"gate", gate_name(row.judgement.gate)},
                     {"base_median_ns", or_null(row.base_ns)},
                     {"new_median_ns", or_null(row.new_ns)},
-                    {"rounds_to_settle", or_null(row.rounds_to_settle)}});
+                    {"rounds_to_settle", or_null(row.rounds_to_settle)},
+                    {"host_ratio", or_null(row.host_ratio)},
+                    {"detectable_ratio", or_null(row.detectable)}});
   }
   const OutputJson json = {{"verdict", gate_name(comparison.gate)},
                            {"reason", comparison.reason},
+                           {"detectable", sensitivity_json<OutputJson>(comparison.sensitivity())},
                            {"differences", comparison.differences},
                            {"warnings", comparison.warnings},
                            {"benchmarks", std::move(rows)}};

@@ -9,7 +9,7 @@ namespace graphbench {
 Cells comparison_heading();
 Cells comparison_cells(const RowComparison& row);
 
-/// Unchanged and skipped rows are only counted, unless `show_all`.
+/// Rows with no sign of a change are only counted, unless `show_all`.
 std::string comparison_table(const Comparison& comparison, bool show_all);
 
 /// For a pull request. Unchanged rows are in a folded section.

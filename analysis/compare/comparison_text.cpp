@@ -12,10 +12,11 @@ std::string ratio_text(double ratio) {
   return ratio >= 0.1 && ratio < 10 ? fmt::format("{:.3f}", ratio) : short_number(ratio);
 }
 
-/// The rows under their heading, in three tables by how much they matter.
+/// The rows under their heading, in four tables by how much they matter.
 struct Sections {
   static constexpr std::string_view kAlignment = "llrrrrl";
   std::vector<Cells> notable;
+  std::vector<Cells> suspect;
   std::vector<Cells> noisy;
   std::vector<Cells> unchanged;
   bool has_skipped = false;
@@ -31,14 +32,18 @@ struct Sections {
   std::vector<Cells>& section_of(const RowComparison& row) {
     const Judgement& judgement = row.judgement;
     if (judgement.gate != Gate::pass || row.has_failures) return notable;
-    if (judgement.verdict == Verdict::inconclusive) return noisy;
+    if (judgement.verdict == Verdict::inconclusive) return row.looks_slower ? suspect : noisy;
     has_skipped |= judgement.verdict == Verdict::skipped;
     return judgement.verdict >= Verdict::skipped ? unchanged : notable;
   }
 
+  [[nodiscard]] std::string suspect_title() const {
+    return counted(suspect.size() - 1, "row") +
+           " that may be slower, but too noisy to settle (these count only under --strict)";
+  }
   [[nodiscard]] std::string noisy_title() const {
     return counted(noisy.size() - 1, "row") +
-           " too noisy to settle (these count only under --strict)";
+           " with no sign of a slowdown, but too noisy to settle";
   }
   [[nodiscard]] std::string unchanged_title() const {
     return counted(unchanged.size() - 1,
@@ -56,13 +61,6 @@ std::vector<Cells> difference_cells(const Comparison& comparison) {
 }
 
 constexpr const char* kNoDifference = "The runs record no difference in machine or set-up.\n";
-
-/// Entities, so that no renderer sees markup, a table's edge or a link in it.
-std::string markdown_text(std::string_view text) {
-  static const Pattern markup(R"([][\`*_<>&|~$@#!])");
-  return markup.replace_all(
-      printable(text), [](std::string_view found) { return fmt::format("&#{};", int{found[0]}); });
-}
 
 std::string markdown_table(const std::vector<Cells>& rows, std::string_view alignment) {
   std::string text;
@@ -108,20 +106,21 @@ std::string comparison_table(const Comparison& comparison, bool show_all) {
   std::string text = comparison.differences.empty()
                          ? kNoDifference
                          : indented_table(difference_cells(comparison), "lll");
-  for (const std::string& warning : comparison.warnings)
-    text += "Warning: " + printable(warning) + "\n";
+  text += warning_lines(comparison.warnings);
 
   const Sections sections(comparison);
   const auto table = [](const std::vector<Cells>& rows) {
     return indented_table(rows, Sections::kAlignment);
   };
   if (!sections.notable.empty()) text += "\n" + table(sections.notable);
-  if (!sections.noisy.empty())
-    text += fmt::format("\n{}\n{}", sections.noisy_title(), table(sections.noisy));
-  if (!sections.unchanged.empty()) {
-    text += "\n" + sections.unchanged_title() +
-            (show_all ? "\n" + table(sections.unchanged) : " (--all lists them)\n");
-  }
+  if (!sections.suspect.empty())
+    text += fmt::format("\n{}\n{}", sections.suspect_title(), table(sections.suspect));
+  const auto on_request = [&](const std::vector<Cells>& rows) {
+    return show_all ? "\n" + table(rows) : " (--all lists them)\n";
+  };
+  if (!sections.noisy.empty()) text += "\n" + sections.noisy_title() + on_request(sections.noisy);
+  if (!sections.unchanged.empty())
+    text += "\n" + sections.unchanged_title() + on_request(sections.unchanged);
   return fmt::format("{}\n{}: {}\n", text, gate_headline(comparison.gate),
                      printable(comparison.reason));
 }
@@ -137,6 +136,7 @@ std::string comparison_markdown(const Comparison& comparison) {
   const Sections sections(comparison);
   if (!sections.notable.empty())
     text += "\n" + markdown_table(sections.notable, Sections::kAlignment);
+  if (!sections.suspect.empty()) text += folded(sections.suspect_title(), sections.suspect);
   if (!sections.noisy.empty()) text += folded(sections.noisy_title(), sections.noisy);
   if (!sections.unchanged.empty()) text += folded(sections.unchanged_title(), sections.unchanged);
   return text;

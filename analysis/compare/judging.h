@@ -1,54 +1,44 @@
 #pragma once
 
-#include "analysis/compare/policy.h"
-#include "analysis/compare/verdict.h"
-#include "model/result.h"
+#include "analysis/compare/harm.h"
+#include "analysis/compare/shift.h"
 
 /// The steps of a comparison: outcomes.cpp, times.cpp and warnings.cpp.
 namespace graphbench {
 
-/// One benchmark in the two runs. Where a run lacks it, the series has no samples.
-struct SeriesPair {
-  const Series& base;
-  const Series& next;
+/// One benchmark in one run. Where the run lacks it, the series has no samples.
+struct Side {
+  const Series& series;
+  RowSummary summary = summarize_row(series);
 };
 
 /// What failures, skips and absence say about a row, if anything. Times play no part.
-std::optional<Judgement> judge_outcomes(const std::string& name, const SeriesPair& pair,
-                                        const Policy& policy);
+std::optional<Judgement> judge_outcomes(const RowRules& rules, const Side& base, const Side& next,
+                                        bool is_new_run_complete);
 
 inline constexpr std::size_t kFewestSamples = 5;
 
-/// What else, beside the change under test, could make the new run slower.
+/// What all the rows of a comparison share.
 struct Circumstances {
-  bool is_interleaved = false;
-  bool is_other_gpu = false;
-  /// See looks.h; 0 if the number of rounds was fixed.
-  std::size_t first_look = 0;
+  Design design;
+  OtherCauses others;
+  // How many rows are tested, without and with a profiler. The bar for significance rises with
+  // that.
+  std::size_t unprofiled_rows = 0;
+  std::size_t profiled_rows = 0;
 };
 
-struct TimedRow {
-  SeriesPair pair;
-  /// Has its name already, and gets the rest.
-  RowComparison* result;
-};
+/// Counts the row in `circumstances`, if its times will be tested.
+void count_tested_row(const Series& base, const Series& next, Circumstances& circumstances);
 
-/// Judges the times of rows that were measured in both runs. They are judged together, because the
-/// bar for significance rises with their number.
-void judge_times(const std::vector<TimedRow>& rows, const Policy& policy,
-                 const Circumstances& circumstances);
+/// Fills in `row` for a benchmark that has times in both runs.
+void judge_times(const RowRules& rules, const Side& base, const Side& next,
+                 const Circumstances& circumstances, RowComparison& row);
 
-/// How much longer the control took in the new run's processes, if both runs have one.
-std::optional<double> control_ratio(const SeriesPair& pair);
-
-// What a reader should know before trusting a comparison. None of it changes a verdict.
-
-/// The run's caveats and notes, each beginning with `side`.
-std::vector<std::string> run_warnings(std::string_view side, const Run& run);
-
-/// Whether the host's speed changed between the runs.
-std::vector<std::string> drift_warnings(const std::vector<TimedRow>& rows);
-
-std::vector<std::string> policy_warnings(const Policy& policy, const Run& base, const Run& next);
+/// What a reader should know before trusting the comparison of these rows. None of it changes a
+/// verdict.
+std::vector<std::string> comparison_warnings(const Run& base, const Run& next,
+                                             const std::vector<RowComparison>& rows,
+                                             const Policy& policy, const OtherCauses& others);
 
 }  // namespace graphbench

@@ -4,175 +4,193 @@
 #include <cmath>
 
 #include "analysis/compare/judging.h"
-#include "analysis/compare/looks.h"
-#include "analysis/compare/rules.h"
-#include "analysis/statistics/estimates.h"
-#include "support/descriptive.h"
+#include "analysis/compare/sensitivity.h"
 #include "support/display.h"
-#include "support/strings.h"
 
 namespace graphbench {
 namespace {
 
 // The chance of any false "significant" in each family of rows. Profiler rows have a budget of
 // their own, so that they take no power from the rest.
-constexpr double kUnprofiledLevel = 0.01;
-constexpr double kProfiledLevel = 0.005;
+constexpr double kUnprofiledLevel = 0.007;
+constexpr double kProfiledLevel = 0.003;
 constexpr double kIntervalTail = 0.025;
 constexpr double kMostRounds = 1000;
 
-struct TestedRow {
-  const TimedRow* row;
-  Shift shift;
+/// Past this the controls are not believed by themselves: whatever slowed them may be the driver.
+double most_trusted_correction(const Metric& metric) {
+  return metric.is_large() ? 1.25 : 1.15;
+}
+
+bool is_profiled(const Metric& metric) {
+  return !metric.profiler.empty() && metric.profiler != kNoProfiler;
+}
+
+/// Tests a row that has enough samples.
+class RowTest {
+ public:
+  RowTest(const RowRules& rules, const Side& base, const Side& next,
+          const Circumstances& circumstances, RowComparison& row)
+      : base_(base),
+        next_(next),
+        circumstances_(circumstances),
+        row_(row),
+        limit_(rules.limit(*row.base_ns)),
+        tail_(is_profiled(row.metric)
+                  ? kProfiledLevel / static_cast<double>(circumstances.profiled_rows)
+                  : kUnprofiledLevel / static_cast<double>(circumstances.unprofiled_rows)) {}
+
+  /// `plain` is the shift as measured, and `judged` that less the host's share.
+  Judgement judge(const Shift& plain, const Shift& judged) {
+    const double bar = std::log(limit_);
+    // Where the test is weak, the harm rules still stop a pass. They go by the ends of the spread,
+    // which are less certain than its middle.
+    const double chance = kNineInTen * judged.standard_error();
+    row_.detectable = std::exp(std::min(std::max(bar, judged.margin(tail_)) + chance,
+                                        std::max(bar, std::log(kClearSlowdown)) + 2 * chance));
+    const bool is_slower = judged.is_slower(bar, tail_);
+    const double host = row_.host_ratio.value_or(1);
+    if (std::max(host, 1 / host) > most_trusted_correction(row_.metric) &&
+        is_slower != plain.is_slower(bar, tail_)) {
+      return {Verdict::inconclusive, Gate::cannot_judge,
+              finding() + ", and so large a change of the host may hide or mimic a regression"};
+    }
+    if (is_slower) return judge_slowdown(std::exp(judged.estimate()));
+    if (judged.estimate() < -bar && judged.estimate() < -judged.margin(tail_))
+      return {Verdict::improved, Gate::pass, finding()};
+
+    const std::string reach = fmt::format("would catch {}", percent_text(*row_.detectable));
+    if (const std::optional<std::string> far = lone_far_sample()) {
+      row_.is_unsettled = row_.looks_slower = true;
+      row_.rounds_to_settle = static_cast<int>(2 * next_.series.samples.size());
+      return {Verdict::inconclusive, Gate::pass, *far + "; " + reach};
+    }
+    if (judged.estimate() + judged.margin(kIntervalTail) > bar) return judge_noise(judged, reach);
+    const std::string host_note = row_.ratio > limit_ ? finding() + ", so " : "";
+    return {Verdict::unchanged, Gate::pass,
+            fmt::format("{}no worse than the threshold of {}; {}", host_note, percent_text(limit_),
+                        reach)};
+  }
+
+ private:
+  [[nodiscard]] std::string finding() const {
+    if (*row_.base_ns == 0)
+      return "up from nothing to " + value_text(row_.metric.unit, *row_.new_ns);
+    std::string text = change_text(*row_.ratio, row_.metric.unit);
+    if (row_.host_ratio && std::abs(*row_.host_ratio - 1) >= 0.01)
+      text += fmt::format(" where the host alone would make it {}", change_text(*row_.host_ratio));
+    return text;
+  }
+
+  [[nodiscard]] Judgement judge_slowdown(double ratio) const {
+    const std::string text =
+        fmt::format("{}, over the threshold of {}", finding(), percent_text(limit_));
+    OtherCauses others = circumstances_.others;
+    if (row_.host_ratio) others.control.reset();  // the row's own controls have had their say
+    if (const auto other = others.explaining(row_.metric.pace, ratio, limit_))
+      return {Verdict::inconclusive, Gate::cannot_judge, text + ", but " + *other};
+    return {Verdict::regressed, Gate::fail, text};
+  }
+
+  /// Trimming hides it, and it is too little to count as harm.
+  [[nodiscard]] std::optional<std::string> lone_far_sample() const {
+    constexpr double kFar = 10;
+    const double ratio = next_.summary.times.back() / base_.summary.times.back();
+    if (!std::isfinite(ratio) || ratio <= std::max(kFar, limit_)) return std::nullopt;
+    return fmt::format(
+        "one sample is {} as the base's slowest; more rounds would show if that recurs",
+        short_number(ratio) + " times as large");
+  }
+
+  /// The rounds would bring the interval under the limit, or the slowdown to significance, if the
+  /// estimate held.
+  Judgement judge_noise(const Shift& shift, const std::string& reach) {
+    const double room = std::log(limit_) - shift.estimate();
+    const std::optional<double> rounds = room < 0 ? shift.rounds_for_margin(shift.estimate(), tail_)
+                                                  : shift.rounds_for_margin(room, kIntervalTail);
+    row_.is_unsettled = true;
+    row_.looks_slower = room < 0;
+    std::string remedy = "runs drift by that much, so only ab can settle it";
+    if (rounds) {
+      row_.rounds_to_settle = static_cast<int>(std::min(*rounds, kMostRounds));
+      remedy = fmt::format("{} {} rounds would settle it",
+                           *rounds < kMostRounds ? "about" : "at least", *row_.rounds_to_settle);
+    } else if (shift.gains_from_rounds()) {
+      row_.rounds_to_settle = static_cast<int>(2 * next_.series.samples.size());
+      remedy = "more rounds would narrow that";
+    }
+    return {Verdict::inconclusive, Gate::pass,
+            fmt::format("too noisy to rule out {}; {}; {}", percent_text(limit_), reach, remedy)};
+  }
+
+  const Side& base_;
+  const Side& next_;
+  const Circumstances& circumstances_;
+  RowComparison& row_;
+  double limit_;
+  double tail_;
 };
 
-struct Significance {
-  bool is_slower = false;
-  bool is_faster = false;
-  /// The p-value that a row needs if it is the only one to change.
-  double row_level = 0;
-};
-
-std::string percent_text(double ratio) {
-  return fmt::format("{:g}%", std::round(1000 * (ratio - 1)) / 10);
-}
-
-std::optional<Judgement> find_stall(const std::vector<double>& base,
-                                    const std::vector<double>& next) {
-  const double usual = std::ranges::max(base);
-  const auto stalls =
-      std::ranges::count_if(next, [&](double time) { return is_stall(time, usual); });
-  if (stalls == 0) return std::nullopt;
-  return Judgement{Verdict::regressed, Gate::fail,
-                   fmt::format("stall in {} of {}: up to {}, against at most {} in the base",
-                               stalls, counted(next.size(), "sample"),
-                               duration_text(std::ranges::max(next)), duration_text(usual))};
-}
-
-/// Errors shrink with the root of the sample count. This many rounds would bring the interval under
-/// the limit, or the slowdown to significance, if the estimate held.
-int rounds_to_settle(const TestedRow& tested, double limit, double row_level) {
-  const Shift& shift = tested.shift;
-  const double bar = std::log(limit);
-  const bool is_over = shift.estimate > bar;
-  const double wanted_error =
-      is_over ? shift.estimate / critical_value(row_level, shift.degrees_of_freedom)
-              : (bar - shift.estimate) / critical_value(kIntervalTail, shift.degrees_of_freedom);
-  const auto rounds = static_cast<double>(std::min(tested.row->pair.base.count(Outcome::measured),
-                                                   tested.row->pair.next.count(Outcome::measured)));
-  const double needed = std::ceil(rounds * std::pow(shift.standard_error / wanted_error, 2));
-  return static_cast<int>(std::max(rounds + 1, std::fmin(needed, kMostRounds)));
-}
-
-void judge_tested(const TestedRow& tested, const Significance& significance, const Policy& policy,
-                  const Circumstances& circumstances) {
-  RowComparison& result = *tested.row->result;
-  const Metric& metric = result.metric;
-  const double limit = policy.ratio_limit(result.name, metric, *result.base_ns);
-  const double ratio = *result.ratio;
-
-  if (significance.is_slower && ratio > limit) {
-    const std::string finding = fmt::format("{}, over the threshold of {}",
-                                            change_text(ratio, metric.unit), percent_text(limit));
-    const auto other_cause = find_other_cause(
-        metric.pace, ratio, limit, circumstances.is_other_gpu,
-        circumstances.is_interleaved ? std::nullopt : control_ratio(tested.row->pair));
-    result.judgement = other_cause ? Judgement{Verdict::inconclusive, Gate::cannot_judge,
-                                               finding + ", but " + *other_cause}
-                                   : Judgement{Verdict::regressed, Gate::fail, finding};
-  } else if (significance.is_faster && ratio < 1 / limit) {
-    result.judgement = {Verdict::improved, Gate::pass, change_text(ratio, metric.unit)};
-  } else if (result.interval->back() <= limit) {
-    result.judgement = {Verdict::unchanged, Gate::pass,
-                        "no worse than the threshold of " + percent_text(limit)};
-  } else {
-    const int rounds = rounds_to_settle(tested, limit, significance.row_level);
-    result.rounds_to_settle = rounds;
-    result.judgement = {
-        Verdict::inconclusive, Gate::pass,
-        fmt::format("too noisy to rule out {}; {} {} rounds would settle it", percent_text(limit),
-                    rounds < kMostRounds ? "about" : "at least", rounds)};
-  }
-}
-
-void judge_family(const std::vector<TestedRow>& family, double level, const Policy& policy,
-                  const Circumstances& circumstances) {
-  std::vector<double> slower;
-  std::vector<double> faster;
-  for (const TestedRow& tested : family) {
-    const double penalty =
-        look_penalty(circumstances.first_look, tested.row->pair.next.samples.size());
-    const double p_value = tested.shift.p_slower();
-    slower.push_back(penalty * p_value);
-    faster.push_back(penalty * (1 - p_value));
-  }
-  slower = holm_adjusted(slower);
-  faster = holm_adjusted(faster);
-  for (std::size_t i = 0; i < family.size(); ++i) {
-    judge_tested(
-        family[i],
-        {slower[i] <= level, faster[i] <= level, level / static_cast<double>(family.size())},
-        policy, circumstances);
-  }
-}
-
-/// Fills in the ratio, and the judgement if that needs no test. Otherwise returns the shift to
-/// test.
-std::optional<Shift> estimate(const TimedRow& row) {
-  RowComparison& result = *row.result;
-  const std::vector<double> base = row.pair.base.real_times();
-  const std::vector<double> next = row.pair.next.real_times();
-  const std::size_t fewest = std::min(base.size(), next.size());
-  std::optional<Shift> shift;
-  if (fewest >= 2) {
-    shift = estimate_shift(base, next);
-    const double margin =
-        shift->standard_error * critical_value(kIntervalTail, shift->degrees_of_freedom);
-    result.ratio = std::exp(shift->estimate);
-    result.interval = {std::exp(shift->estimate - margin), std::exp(shift->estimate + margin)};
-  } else if (*result.base_ns > 0) {
-    result.ratio = *result.new_ns / *result.base_ns;
-  }
-
-  if (result.metric.gating == Gating::none) {
-    result.judgement = {Verdict::unchanged, Gate::pass, "times under this tool are not judged"};
-  } else if (const auto stall = find_stall(base, next)) {
-    result.judgement = *stall;
-  } else if (result.metric.gating == Gating::stalls) {
-    result.judgement = {Verdict::unchanged, Gate::pass,
-                        "no stall, which is all that its times are judged by"};
-  } else if (fewest < kFewestSamples) {
-    result.rounds_to_settle = static_cast<int>(kFewestSamples);
-    result.judgement = {Verdict::inconclusive, Gate::cannot_judge,
-                        fmt::format("too few samples: {} and {}, where {} a side are needed",
-                                    base.size(), next.size(), kFewestSamples)};
-  } else {
-    return shift;
-  }
-  return std::nullopt;
+/// Nothing if the row's times are to be tested.
+std::optional<Judgement> judge_untested(const RowRules& rules, const RowSummary& base,
+                                        const RowSummary& next, RowComparison& row) {
+  if (row.metric.gating == Gating::none)
+    return Judgement{Verdict::unchanged, Gate::pass, "times under this tool are not judged"};
+  if (std::optional<Judgement> harm = find_certain_harm(rules, base, next)) return harm;
+  if (row.metric.gating == Gating::stalls)
+    return Judgement{Verdict::unchanged, Gate::pass,
+                     "no stall, which is all that its times are judged by"};
+  if (row.metric.unit == Unit::time && *row.base_ns == 0 && *row.new_ns > 0)
+    return Judgement{Verdict::inconclusive, Gate::cannot_judge,
+                     "the base took no time at all, so its work was not timed"};
+  if (std::min(base.times.size(), next.times.size()) >= kFewestSamples) return std::nullopt;
+  row.is_unsettled = true;
+  row.rounds_to_settle = static_cast<int>(kFewestSamples);
+  return Judgement{Verdict::inconclusive, Gate::cannot_judge,
+                   fmt::format("too few samples: {} and {}, where {} a side are needed",
+                               base.times.size(), next.times.size(), kFewestSamples)};
 }
 
 }  // namespace
 
-std::optional<double> control_ratio(const SeriesPair& pair) {
-  const std::vector<double> base = pair.base.counter(kControlCounter);
-  const std::vector<double> next = pair.next.counter(kControlCounter);
-  if (base.empty() || next.empty() || median(base) <= 0) return std::nullopt;
-  return median(next) / median(base);
+void count_tested_row(const Series& base, const Series& next, Circumstances& circumstances) {
+  const std::size_t fewest = std::min(base.count(Outcome::measured), next.count(Outcome::measured));
+  if (next.metric.gating != Gating::threshold || fewest < kFewestSamples) return;
+  ++(is_profiled(next.metric) ? circumstances.profiled_rows : circumstances.unprofiled_rows);
 }
 
-void judge_times(const std::vector<TimedRow>& rows, const Policy& policy,
-                 const Circumstances& circumstances) {
-  std::vector<TestedRow> unprofiled;
-  std::vector<TestedRow> profiled;
-  for (const TimedRow& row : rows) {
-    const std::optional<Shift> shift = estimate(row);
-    if (!shift) continue;
-    const std::string_view state = row.result->metric.profiler;
-    (state.empty() || state == kNoProfiler ? unprofiled : profiled).push_back({&row, *shift});
+void judge_times(const RowRules& rules, const Side& base, const Side& next,
+                 const Circumstances& circumstances, RowComparison& row) {
+  const bool has_ratio = *row.base_ns > 0;
+  if (has_ratio) row.ratio = *row.new_ns / *row.base_ns;
+  const std::optional<Judgement> untested = judge_untested(rules, base.summary, next.summary, row);
+  if (untested) row.judgement = *untested;
+  if (std::min(base.summary.times.size(), next.summary.times.size()) < 2) return;
+
+  const Shift plain(base.series, next.series, circumstances.design, nullptr);
+  const std::optional<ControlModel> controls =
+      untested || plain.is_paired() ? std::nullopt : ControlModel::fit(base.series, next.series);
+  const Shift judged =
+      controls ? Shift(base.series, next.series, circumstances.design, &*controls) : plain;
+  if (controls) row.host_ratio = std::exp(controls->host_shift());
+  if (has_ratio && *row.new_ns > 0) {
+    const double margin = judged.margin(kIntervalTail);
+    row.ratio = std::exp(plain.estimate());
+    row.interval = {*row.ratio / std::exp(margin), *row.ratio * std::exp(margin)};
   }
-  judge_family(unprofiled, kUnprofiledLevel, policy, circumstances);
-  judge_family(profiled, kProfiledLevel, policy, circumstances);
+  if (untested) return;
+  if (!has_ratio && *row.new_ns == 0) {
+    row.judgement = {Verdict::unchanged, Gate::pass, "zero in both runs"};
+    return;
+  }
+
+  row.judgement = RowTest(rules, base, next, circumstances, row).judge(plain, judged);
+  const auto harm = find_harm(rules, base.summary, next.summary, circumstances.others);
+  if (!harm || harm->gate >= row.judgement.gate) return;
+  row.judgement = *harm;
+  row.is_unsettled = harm->gate == Gate::cannot_judge;
+  row.rounds_to_settle =
+      row.is_unsettled ? std::optional<int>(2 * next.series.samples.size()) : std::nullopt;
 }
 
 }  // namespace graphbench

@@ -59,7 +59,15 @@ struct RowComparison {
   /// New over base, with its 95% interval.
   std::optional<double> ratio;
   std::optional<std::array<double, 2>> interval;
-  /// Set if only noise or too few samples keep the row from a verdict.
+  /// The part of the ratio that the row's controls explain. The verdict is on the rest.
+  std::optional<double> host_ratio;
+  /// The ratio that would have been caught nine times in ten.
+  std::optional<double> detectable;
+  /// Only noise or too few samples keep the row from a verdict.
+  bool is_unsettled = false;
+  /// Such a row is over its threshold, if not surely.
+  bool looks_slower = false;
+  /// For such a row, if more rounds would help.
   std::optional<int> rounds_to_settle;
   /// Some samples failed, even if that is no news.
   bool has_failures = false;

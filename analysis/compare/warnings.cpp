@@ -3,14 +3,16 @@
 #include <algorithm>
 
 #include "analysis/compare/judging.h"
-#include "support/descriptive.h"
 #include "support/display.h"
 #include "support/strings.h"
 
 namespace graphbench {
+namespace {
 
-std::vector<std::string> run_warnings(std::string_view side, const Run& run) {
-  std::vector<std::string> lines = run.caveats;
+using Warnings = std::vector<std::string>;
+
+void add_run_warnings(std::string_view side, const Run& run, Warnings& warnings) {
+  Warnings lines = run.caveats;
   std::ranges::move(split(run.fact(kNotesKey), '\n'), std::back_inserter(lines));
   if (!run.is_complete()) lines.push_back("it is incomplete: " + run.fact(kIncompleteReasonKey));
   const auto failing = std::ranges::find_if(
@@ -18,33 +20,65 @@ std::vector<std::string> run_warnings(std::string_view side, const Run& run) {
   if (failing != run.series.end() && run.count(Outcome::measured) == 0) {
     lines.push_back("nothing was measured: " + failing->first_message(Outcome::failed));
   }
-  for (std::string& line : lines) line = fmt::format("{}: {}", side, line);
-  return lines;
-}
-
-std::vector<std::string> drift_warnings(const std::vector<TimedRow>& rows) {
-  constexpr double kNotableDrift = 1.1;
-  std::vector<double> ratios;
-  for (const TimedRow& row : rows) {
-    if (const auto ratio = control_ratio(row.pair)) ratios.push_back(*ratio);
+  std::size_t rounds = 0;
+  for (const Series& series : run.series) rounds = std::max(rounds, series.samples.size());
+  if (rounds > 0 && rounds < kFewestSamples) {
+    lines.push_back(fmt::format("it has {}, and times are compared from {} on",
+                                counted(rounds, "round"), kFewestSamples));
   }
-  const double drift = ratios.empty() ? 1 : median(ratios);
-  if (drift < kNotableDrift && drift > 1 / kNotableDrift) return {};
-  return {fmt::format(
-      "the control, which uses no CUDA, took {} times as long in the new run, so the host itself "
-      "changed; graphbench ab is immune to that",
-      short_number(drift))};
+  for (const std::string& line : lines) warnings.push_back(fmt::format("{}: {}", side, line));
 }
 
-std::vector<std::string> policy_warnings(const Policy& policy, const Run& base, const Run& next) {
+/// Such as " (its filter is 'Init')", for each way in which `run` chose its rows differently.
+std::string selection_text(const Run& run, const Run& other) {
+  std::vector<std::string> parts;
+  for (const auto& [key, what] :
+       {std::pair{kFilterKey, "filter"}, {kSuiteKey, "suite"}, {kStatesKey, "profiler list"}}) {
+    if (!run.fact(key).empty() && run.fact(key) != other.fact(key))
+      parts.push_back(fmt::format("its {} is '{}'", what, run.fact(key)));
+  }
+  return parts.empty() ? "" : fmt::format(" ({})", list_text(parts));
+}
+
+void add_coverage_warnings(const Run& base, const Run& next, const std::vector<RowComparison>& rows,
+                           Warnings& warnings) {
+  const auto count = [&](Verdict verdict) {
+    return std::ranges::count(rows, verdict,
+                              [](const RowComparison& row) { return row.judgement.verdict; });
+  };
+  if (const auto added = count(Verdict::added)) {
+    warnings.push_back(fmt::format("not compared: {} of {}, which the base lacks{}", added,
+                                   counted(rows.size(), "row"), selection_text(base, next)));
+  }
+  const std::string narrowing = selection_text(next, base);
+  if (count(Verdict::missing) > 0 && !narrowing.empty())
+    warnings.push_back(fmt::format("the new run chose other rows{}", narrowing));
+}
+
+}  // namespace
+
+std::vector<std::string> comparison_warnings(const Run& base, const Run& next,
+                                             const std::vector<RowComparison>& rows,
+                                             const Policy& policy, const OtherCauses& others) {
+  constexpr double kNotableDrift = 1.1;
+  Warnings warnings;
+  add_run_warnings("the base", base, warnings);
+  add_run_warnings("the new run", next, warnings);
+  add_coverage_warnings(base, next, rows, warnings);
+  if (const double drift = others.control.value_or(1);
+      std::max(drift, 1 / drift) >= kNotableDrift) {
+    warnings.push_back(fmt::format(
+        "the control, which uses no CUDA, took {} times as long in the new run, so the host itself "
+        "changed; graphbench ab is immune to that",
+        short_number(drift)));
+  }
   std::vector<std::string> names;
   for (const Run* run : {&base, &next}) {
     for (const Series& series : run->series) names.push_back(series.name);
   }
-  std::vector<std::string> lines = policy.unused_patterns(names);
-  for (std::string& line : lines)
-    line = fmt::format("the policy's pattern '{}' matches no row", line);
-  return lines;
+  for (const std::string& pattern : policy.unused_patterns(names))
+    warnings.push_back(fmt::format("the policy's pattern '{}' matches no row", pattern));
+  return warnings;
 }
 
 }  // namespace graphbench

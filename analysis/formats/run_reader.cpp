@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "analysis/formats/distinct_names.h"
 #include "analysis/formats/json_output.h"
 #include "analysis/formats/json_text.h"
 #include "analysis/formats/report_parser.h"
@@ -19,42 +20,6 @@
 
 namespace graphbench {
 namespace {
-
-/// Typed access to one row's fields, with errors that say which row.
-class RowFields {
- public:
-  RowFields(const Fields& fields, std::size_t index) : fields_(fields), index_(index) {}
-
-  [[nodiscard]] const Fields& fields() const { return fields_; }
-  [[nodiscard]] bool has(std::string_view key) const { return find(key) != nullptr; }
-
-  /// `absent` stands in for a field that is missing or null.
-  template <typename Value>
-  Value get(std::string_view key, Value absent) const {
-    const Field* field = find(key);
-    if (field == nullptr || std::holds_alternative<std::monostate>(*field)) return absent;
-    if (const auto* value = std::get_if<Value>(field)) return *value;
-    constexpr std::array kKinds = {"", "true or false", "a number", "a string"};
-    fail(fmt::format(R"("{}" is not {})", key, kKinds.at(Field(absent).index())));
-  }
-
-  [[nodiscard]] std::string text(std::string_view key) const { return get<std::string>(key, ""); }
-
-  [[noreturn]] void fail(std::string_view cause) const {
-    const auto* name = std::get_if<std::string>(find("name"));
-    throw ContentError(fmt::format("benchmarks[{}]{}: {}", index_,
-                                   name != nullptr ? " (" + *name + ")" : "", cause));
-  }
-
- private:
-  [[nodiscard]] const Field* find(std::string_view key) const {
-    const auto found = std::ranges::find(fields_, key, &Fields::value_type::first);
-    return found != fields_.end() ? &found->second : nullptr;
-  }
-
-  const Fields& fields_;
-  std::size_t index_;
-};
 
 bool is_counter(std::string_view key) {
   constexpr std::array<std::string_view, 8> kOwnNumbers = {
@@ -122,13 +87,15 @@ class RunBuilder {
     if (row.has("big_o") || row.has("rms")) return;
     has_run_types_ |= row.has("run_type");
     if (row.text("run_type") != "aggregate") {
-      described(name, parsed, row).samples.push_back(read_sample(row));
+      const std::string own =
+          has_run_types_ ? names_.of(name, row, false) : names_.of_unmarked(name, row);
+      described(own, parsed, row).samples.push_back(read_sample(row));
       return;
     }
     const std::size_t cut = name.rfind('_');
     const auto statistic = row.get("aggregate_name", name.substr(cut + 1));
     if (statistic == "median" || statistic == "mean") {
-      const std::string stem = row.get("run_name", name.substr(0, cut));
+      const std::string stem = names_.of(row.get("run_name", name.substr(0, cut)), row, true);
       add_aggregate(described(stem, parsed, row).name, statistic, read_sample(row));
     }
   }
@@ -147,6 +114,9 @@ class RunBuilder {
           fmt::format("it has only aggregates for {}, so each counts as one sample",
                       counted(aggregated, "row")));
     }
+    if (const std::vector<std::string> shared = names_.shared(); !shared.empty())
+      run_.caveats.push_back("benchmarks that share a name are numbered in their order: " +
+                             first_few(shared));
     run_.context = std::move(context);
     for (Series& each : run_.series) {
       if (described_.contains(each.name)) continue;
@@ -196,6 +166,7 @@ class RunBuilder {
 
   Run run_;
   SeriesIndex index_;
+  DistinctNames names_;
   std::map<std::string, Sample> aggregates_;
   std::set<std::string> described_;
   std::size_t rows_ = 0;

@@ -13,13 +13,25 @@ Run read_run_file(const std::filesystem::path& path);
 /// The same for text in UTF-8. Throws ContentError.
 Run parse_run(std::string_view text);
 
-/// In the order of their names. Throws UsageError if there are none.
-std::vector<std::filesystem::path> json_files(const std::filesystem::path& folder);
+struct FolderListing {
+  /// The .json files, in the order of their names.
+  std::vector<std::filesystem::path> files;
+  /// Names the other entries, if there are any that are not hidden.
+  std::optional<std::string> warning;
+};
 
-/// One side of a comparison: a file, or the .json files of a folder pooled into one run. Each of
-/// graphbench's files adds all its samples. Each of another program's adds one, its median, because
-/// repetitions inside a process are not independent. Where the files disagree on a context value,
-/// it lists them all. Throws UsageError.
+/// Throws UsageError if the folder has no .json file.
+FolderListing list_folder(const std::filesystem::path& folder);
+
+/// Each of graphbench's files adds all its samples. Each of another program's adds one, its median,
+/// because repetitions inside a process are not independent. Where the files disagree on a context
+/// value, it lists them all.
+Run pool_runs(std::vector<Run> runs);
+
+/// Throws UsageError.
+Run pool_files(const std::vector<std::filesystem::path>& files);
+
+/// One side of a comparison: a file, or the pooled files of a folder. Throws UsageError.
 Run read_runs(const std::filesystem::path& path);
 
 }  // namespace graphbench

@@ -1,9 +1,10 @@
 #include <algorithm>
 
-#include "analysis/compare/rules.h"
+#include "analysis/compare/harm.h"
 #include "analysis/report/sections.h"
 #include "analysis/report/state_table.h"
 #include "analysis/statistics/costs.h"
+#include "support/clock.h"
 
 namespace graphbench::report {
 namespace {

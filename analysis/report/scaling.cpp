@@ -4,7 +4,6 @@
 #include <cmath>
 #include <set>
 
-#include "analysis/compare/rules.h"
 #include "analysis/report/sections.h"
 #include "analysis/statistics/estimates.h"
 

@@ -5,27 +5,29 @@
 #include <boost/math/distributions/hypergeometric.hpp>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
-#include <numeric>
 #include <span>
 
 #include "support/descriptive.h"
 
 namespace graphbench {
-namespace {
 
-/// Stands in for a time of zero, which has no logarithm.
-constexpr double kShortestNs = 1e-6;
+Estimate operator+(const Estimate& one, const Estimate& other) {
+  Estimate sum{one.value + other.value, one.variance + other.variance};
+  if (sum.variance == 0) return sum;
+  const auto share = [&](const Estimate& part) {
+    return std::pow(part.variance / sum.variance, 2) / part.degrees_of_freedom;
+  };
+  sum.degrees_of_freedom = 1 / (share(one) + share(other));
+  return sum;
+}
 
-struct Trimmed {
-  double mean;
-  double variance_of_mean;
-  double degrees_of_freedom;
-};
+double log_time(double nanoseconds) {
+  return std::log(std::max(nanoseconds, 1e-6));
+}
 
-Trimmed trim_logs(std::vector<double> values) {
-  for (double& value : values) value = std::log(std::max(value, kShortestNs));
+Estimate trimmed_mean(std::vector<double> values) {
   std::ranges::sort(values);
-  const std::size_t cut = values.size() / 10;
+  const std::size_t cut = trimmed_count(values.size());
   const std::span<const double> kept = std::span(values).subspan(cut, values.size() - 2 * cut);
   const double lowest = kept.front();
   const double highest = kept.back();
@@ -40,45 +42,48 @@ Trimmed trim_logs(std::vector<double> values) {
   return {centre, squares / (count * (count - 1)), count - 1};
 }
 
-}  // namespace
-
-double Shift::p_slower() const {
-  if (standard_error == 0) {
-    if (estimate == 0) return 0.5;
-    return estimate > 0 ? 0 : 1;
+// The best way to lower values is to cap them all at one level, and the bound has one peak in it.
+double monotone_lower_bound(const std::vector<double>& values,
+                            const std::function<double(double variance)>& margin) {
+  const auto bound_under = [&](double cap) {
+    std::vector<double> capped = values;
+    for (double& value : capped) value = std::min(value, cap);
+    const Estimate centre = trimmed_mean(std::move(capped));
+    return centre.value - margin(centre.variance);
+  };
+  std::vector<double> sorted = values;
+  std::ranges::sort(sorted);
+  double low = sorted[trimmed_count(sorted.size())];
+  double high = sorted[sorted.size() - 1 - trimmed_count(sorted.size())];
+  constexpr double kPrecision = 1e-9;
+  while (high - low > kPrecision) {
+    const double third = (high - low) / 3;
+    if (bound_under(low + third) < bound_under(high - third)) {
+      low += third;
+    } else {
+      high -= third;
+    }
   }
-  return cdf(complement(boost::math::students_t(degrees_of_freedom), estimate / standard_error));
+  return bound_under(low);
 }
 
 double critical_value(double tail, double degrees_of_freedom) {
-  return quantile(complement(boost::math::students_t(degrees_of_freedom), tail));
+  using Policy = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  return quantile(
+      complement(boost::math::students_t_distribution<double, Policy>(degrees_of_freedom), tail));
 }
 
-Shift estimate_shift(const std::vector<double>& base, const std::vector<double>& next) {
-  const Trimmed before = trim_logs(base);
-  const Trimmed after = trim_logs(next);
-  const double variance = before.variance_of_mean + after.variance_of_mean;
-  Shift shift{after.mean - before.mean, std::sqrt(variance)};
-  if (variance == 0) return shift;
-  const auto share = [&](const Trimmed& side) {
-    return std::pow(side.variance_of_mean / variance, 2) / side.degrees_of_freedom;
-  };
-  shift.degrees_of_freedom = 1 / (share(before) + share(after));
-  return shift;
-}
-
-std::vector<double> holm_adjusted(const std::vector<double>& p_values) {
-  std::vector<std::size_t> order(p_values.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t index) { return p_values[index]; });
-  std::vector<double> adjusted(p_values.size());
-  double so_far = 0;
-  std::size_t left = p_values.size();
-  for (const std::size_t index : order) {
-    so_far = std::max(so_far, static_cast<double>(left--) * p_values[index]);
-    adjusted[index] = std::min(so_far, 1.0);
-  }
-  return adjusted;
+// Where the t statistic's likelihood ratio, averaged over a normal prior on the effect, reaches
+// 1 / (2 tail). By Ville's inequality it does so that rarely, however long it is watched.
+double sequential_critical_value(double tail, double degrees_of_freedom) {
+  constexpr double kNever = 1e3;
+  // Any prior is valid. This one keeps the value low from about ten samples on.
+  const double prior_variance = std::pow(std::log(2 * tail), 2) / 10;
+  const double count = degrees_of_freedom + 1;
+  const double shrinkage = 1 / (1 + count * prior_variance);
+  const double root = std::pow(2 * tail * std::sqrt(shrinkage), -2 / count);
+  if (shrinkage * root >= 1) return kNever;
+  return std::min(kNever, std::sqrt(degrees_of_freedom * (root - 1) / (1 - shrinkage * root)));
 }
 
 MedianInterval median_interval(std::vector<double> values) {

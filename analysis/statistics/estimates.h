@@ -1,27 +1,36 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 /// The tests behind verdicts. docs/statistics.md says why these.
 namespace graphbench {
 
-/// How one set of times differs from another, on a log scale.
-struct Shift {
-  /// The log of the ratio, new over base.
-  double estimate = 0;
-  double standard_error = 0;
+/// Where a set of values lies, and how well that is known.
+struct Estimate {
+  double value = 0;
+  double variance = 0;
   double degrees_of_freedom = 1;
-
-  /// The one-sided p-value for "new is slower".
-  [[nodiscard]] double p_slower() const;
 };
 
-/// Yuen's test: Welch's, on logs, with a tenth of each side trimmed from either end. Needs two
-/// samples a side.
-Shift estimate_shift(const std::vector<double>& base, const std::vector<double>& next);
+/// The sum of two independent estimates, with Welch's degrees of freedom.
+Estimate operator+(const Estimate& one, const Estimate& other);
 
-/// Holm's adjusted p-values, in the order given.
-std::vector<double> holm_adjusted(const std::vector<double>& p_values);
+/// A time of zero has no logarithm, and counts as a femtosecond.
+double log_time(double nanoseconds);
+
+/// How many of `count` values are cut from either end.
+inline std::size_t trimmed_count(std::size_t count) {
+  return count / 10;
+}
+
+/// The trimmed mean, with the variance of Yuen's test. Needs two values.
+Estimate trimmed_mean(std::vector<double> values);
+
+/// The trimmed mean less `margin` of its variance, at its highest over all ways to lower some
+/// values. Unlike the plain bound, it never falls when a value rises.
+double monotone_lower_bound(const std::vector<double>& values,
+                            const std::function<double(double variance)>& margin);
 
 struct MedianInterval {
   double median = 0;
@@ -35,6 +44,10 @@ MedianInterval median_interval(std::vector<double> values);
 
 /// How many standard errors, estimated with these degrees of freedom, leave `tail` beyond them.
 double critical_value(double tail, double degrees_of_freedom);
+
+/// The same for a test that is repeated after every sample: `tail` is the chance of ever crossing
+/// it. It is huge if the samples are too few.
+double sequential_critical_value(double tail, double degrees_of_freedom);
 
 struct FailureCount {
   unsigned failed = 0;

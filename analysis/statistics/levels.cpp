@@ -9,26 +9,35 @@
 namespace graphbench {
 namespace {
 
-/// The square of what counts as a change in one value. The noise comes from the differences of
-/// neighbours, which a step or a slope hardly touches, and leans on `least_noise` when they are
-/// few.
-double change_penalty(std::span<const double> values, double least_noise, double tail) {
-  constexpr double kPriorWeight = 8;
-  constexpr double kFinestNoise = 0.002;
+/// The noise in a sequence with these differences of neighbours, once `slope` is taken from each.
+double noise_around(std::vector<double> differences, double slope) {
   // The mean of the smallest four fifths of the differences of normal noise, in its deviations.
   constexpr double kTrimmedMean = 0.79;
-  std::vector<double> gaps;
-  for (std::size_t i = 1; i < values.size(); ++i)
-    gaps.push_back(std::abs(values[i] - values[i - 1]));
-  std::ranges::sort(gaps);
-  gaps.resize(gaps.size() - (gaps.size() + 4) / 5);
-  const double seen = mean(gaps) / kTrimmedMean;
-  const double seen_weight = static_cast<double>(gaps.size()) / 2;
+  for (double& difference : differences) difference = std::abs(difference - slope);
+  std::ranges::sort(differences);
+  differences.resize(differences.size() - (differences.size() + 4) / 5);
+  return mean(differences) / kTrimmedMean;
+}
+
+/// The square of what counts as a change in one value, and the noise. That comes from the
+/// differences of neighbours, which a step hardly touches, and leans on `least_noise` when they are
+/// few.
+std::pair<double, double> change_penalty(std::span<const double> values, double least_noise,
+                                         double tail) {
+  constexpr double kPriorWeight = 8;
+  constexpr double kFinestNoise = 0.002;
+  std::vector<double> differences;
+  for (std::size_t i = 1; i < values.size(); ++i) differences.push_back(values[i] - values[i - 1]);
+  double seen = noise_around(differences, 0);
+  // A sequence that rises at every step would otherwise pass its slope off as noise.
+  if (std::ranges::min(differences) > 0)
+    seen = std::min(seen, noise_around(differences, median(differences)));
+  const double seen_weight = 0.4 * static_cast<double>(differences.size());
   const double prior_weight = least_noise > 0 ? kPriorWeight : 0;
   const double noise = std::max({seen, least_noise, kFinestNoise});
-  return std::pow(
-      noise * critical_value(tail / static_cast<double>(values.size()), seen_weight + prior_weight),
-      2);
+  const double deviations =
+      critical_value(tail / static_cast<double>(values.size()), seen_weight + prior_weight);
+  return {std::pow(noise * deviations, 2), noise};
 }
 
 struct Partition {
@@ -89,7 +98,7 @@ bool is_spike(std::span<const double> values, std::size_t at, double far) {
 }  // namespace
 
 Trend find_trend(std::span<const double> values, double least_noise, double tail) {
-  const double penalty = change_penalty(values, least_noise, tail);
+  const auto [penalty, noise] = change_penalty(values, least_noise, tail);
   std::vector<std::size_t> positions;
   std::vector<double> kept;
   for (std::size_t at = 0; at < values.size(); ++at) {
@@ -98,7 +107,7 @@ Trend find_trend(std::span<const double> values, double least_noise, double tail
     kept.push_back(values[at]);
   }
   const Partition partition = best_partition(kept, penalty);
-  Trend trend;
+  Trend trend{.noise = noise, .least_step = std::sqrt(penalty)};
   for (std::size_t i = 0; i + 1 < partition.bounds.size(); ++i) {
     const auto begin = static_cast<std::ptrdiff_t>(partition.bounds[i]);
     const auto end = static_cast<std::ptrdiff_t>(partition.bounds[i + 1]);

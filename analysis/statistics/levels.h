@@ -19,6 +19,10 @@ struct Trend {
   std::vector<Level> levels;
   /// If a sloping line fits better than the levels: how far it rises from first to last.
   std::optional<double> rise;
+  /// The deviation of one value.
+  double noise = 0;
+  /// How far the last value must lie from a long level to count as a step.
+  double least_step = 0;
 };
 
 /// `least_noise` is what each value is known to be uncertain by, or 0. `tail` is the accepted

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <chrono>
 
 #include "analysis/trends/history.h"
@@ -7,6 +9,10 @@ namespace graphbench {
 
 std::optional<std::time_t> parse_date(const std::string& text) {
   using namespace std::chrono;
+  // Versions before 2018 wrote the month, the day and two digits of the year.
+  static const Pattern short_form("^([0-9]{2})/([0-9]{2})/([0-9]{2})( .*)$");
+  if (const Pattern::Match old = short_form.find(text); !old.empty())
+    return parse_date(fmt::format("20{}-{}-{}{}", old[3], old[1], old[2], old[4]));
   static const Pattern pattern(
       "^([0-9]{4})[-/]([0-9]{2})[-/]([0-9]{2})"
       R"(([-T ]([0-9]{2}):([0-9]{2}):([0-9]{2})(\.[0-9]{1,9})?(Z|([-+])([0-9]{2}):?([0-9]{2}))?)?$)");

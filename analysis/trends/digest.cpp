@@ -8,10 +8,23 @@
 #include <utility>
 
 #include "analysis/formats/run_reader.h"
-#include "support/descriptive.h"
+#include "analysis/statistics/controls.h"
 #include "support/errors.h"
 
 namespace graphbench {
+
+namespace {
+
+/// A filter that is past today's limits must not keep a stored run from opening.
+NameFilter recorded_filter(const Run& run) {
+  try {
+    return NameFilter(run.fact(kFilterKey));
+  } catch (const UsageError&) {
+    return {};
+  }
+}
+
+}  // namespace
 
 const RowDigest* RunDigest::find(const std::string& row) const {
   const auto found = rows.find(row);
@@ -20,36 +33,47 @@ const RowDigest* RunDigest::find(const std::string& row) const {
 
 const RowDigest* RunDigest::find_timed(const std::string& row) const {
   const RowDigest* found = find(row);
-  return found != nullptr && found->measured > 0 && found->time.low > 0 ? found : nullptr;
+  return found != nullptr && found->time.low > 0 ? found : nullptr;
+}
+
+bool RunDigest::left_out(const std::string& row, const RunDigest& other) const {
+  if (rows.contains(row) || skipped_rows.contains(row)) return false;
+  const std::string& state = other.rows.at(row).metric->profiler;
+  // Release 1 did not record its profiler list, so a state that it has no row of was not in it.
+  const bool may_lack_state =
+      !run.context.contains(kStatesKey) || run.fact(kStatesKey) != other.run.fact(kStatesKey);
+  const bool has_other_suite =
+      run.fact(kSuiteKey) != other.run.fact(kSuiteKey) && run.fact(kSuiteKey) != "full";
+  return !run.is_complete() || !filter.matches(row) || has_other_suite ||
+         (run.is_ours() && may_lack_state && !states.empty() && !states.contains(state));
 }
 
 std::map<std::string, Metric> metrics_by_name(const std::vector<const RunDigest*>& runs) {
   std::map<std::string, Metric> metrics;
-  for (const RunDigest* run : runs) {
-    for (const auto& [name, row] : run->rows) metrics[name] = *row.metric;
+  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
+    for (const auto& [name, row] : (*run)->rows) metrics.try_emplace(name, *row.metric);
   }
   return metrics;
 }
 
-RunDigest make_digest(std::string name, Run run, const NameFilter& filter) {
-  RunDigest digest{std::move(name)};
-  std::shared_ptr<const Metric> shared;
+RunDigest make_digest(std::string name, Run run, const NameFilter& filter, SharedMetrics* metrics) {
+  RunDigest digest{
+      .name = std::move(name), .control = control_level(run), .filter = recorded_filter(run)};
   for (const Series& series : std::exchange(run.series, {})) {
-    RowDigest row{.measured = series.count(Outcome::measured),
-                  .failed = series.count(Outcome::failed),
-                  .message = series.first_message(Outcome::failed)};
-    if (row.measured + row.failed == 0 || !filter.matches(series.name)) continue;
-    if (row.measured > 0) {
-      const std::vector<double> times = series.real_times();
-      const std::vector<double> controls = series.counter(kControlCounter);
-      row.time = median_interval(times);
-      row.slowest = std::ranges::max(times);
-      row.control = controls.empty() ? 0 : median(controls);
+    if (series.samples.empty()) continue;
+    digest.rounds = std::max(digest.rounds, series.samples.size());
+    digest.states.insert(series.metric.profiler);
+    if (!filter.matches(series.name)) continue;
+    RowDigest row{summarize_row(series)};
+    if (row.failures.count.trials == 0) {
+      digest.skipped_rows.insert(series.name);
+      continue;
     }
-    const Metric& full = series.metric;
-    const Metric metric{full.unit, full.threshold, full.gating, full.pace, full.stage};
-    if (!shared || *shared != metric) shared = std::make_shared<Metric>(metric);
-    row.metric = shared;
+    if (!row.times.empty()) row.time = median_interval(row.times);
+    if (metrics != nullptr) row.metric = (*metrics)[series.name];
+    if (!row.metric || *row.metric != series.metric)
+      row.metric = std::make_shared<Metric>(series.metric);
+    if (metrics != nullptr) (*metrics)[series.name] = row.metric;
     digest.rows.emplace(series.name, std::move(row));
   }
   digest.run = std::move(run);
@@ -58,14 +82,17 @@ RunDigest make_digest(std::string name, Run run, const NameFilter& filter) {
 
 Digests read_digests(const std::filesystem::path& folder, const NameFilter& filter) {
   constexpr unsigned kMostThreads = 8;
-  const std::vector<std::filesystem::path> files = json_files(folder);
+  const FolderListing listing = list_folder(folder);
+  const std::vector<std::filesystem::path>& files = listing.files;
   std::vector<RunDigest> runs(files.size());
   std::vector<std::string> errors(files.size());
   std::atomic<std::size_t> next = 0;
   const auto read_files = [&] {
+    SharedMetrics metrics;
     for (std::size_t index = 0; (index = next++) < files.size();) {
       try {
-        runs[index] = make_digest(files[index].filename(), read_run_file(files[index]), filter);
+        runs[index] =
+            make_digest(files[index].filename(), read_run_file(files[index]), filter, &metrics);
       } catch (const std::exception& error) {
         errors[index] = error.what();
       }
@@ -78,7 +105,7 @@ Digests read_digests(const std::filesystem::path& folder, const NameFilter& filt
     read_files();
   }
 
-  Digests digests;
+  Digests digests{.warning = listing.warning};
   for (std::size_t index = 0; index < files.size(); ++index) {
     if (errors[index].empty()) {
       digests.runs.push_back(std::move(runs[index]));

@@ -1,25 +1,19 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 
-#include "analysis/statistics/estimates.h"
+#include "analysis/compare/row_summary.h"
 #include "model/name_filter.h"
 #include "model/result.h"
 
 /// Runs cut down to a few numbers a row, so that thousands of them fit in memory.
 namespace graphbench {
 
-struct RowDigest {
-  std::size_t measured = 0;
-  std::size_t failed = 0;
-  // Of the measured samples, if there are any.
+struct RowDigest : RowSummary {
+  /// Of the times, if there are any.
   MedianInterval time;
-  double slowest = 0;
-  /// Zero if the run has none.
-  double control = 0;
-  /// Of the first failure.
-  std::string message;
-  /// Without its profiler, case and axes, so that many rows can share one.
+  /// The row's, shared among the runs that one thread reads.
   std::shared_ptr<const Metric> metric;
 };
 
@@ -30,23 +24,39 @@ struct RunDigest {
   Run run;
   /// Without the rows that were skipped.
   std::map<std::string, RowDigest> rows;
+  std::set<std::string> skipped_rows;
+  /// The most samples that a row has.
+  std::size_t rounds = 0;
+  /// See control_level().
+  std::optional<double> control;
+  /// What chose its rows: its own filter, and the profiler states that it has any row of.
+  NameFilter filter;
+  std::set<std::string> states;
 
   /// Null if it has no such row.
   [[nodiscard]] const RowDigest* find(const std::string& row) const;
-  /// Null unless the row has times.
+  /// Null unless the row has times above zero.
   [[nodiscard]] const RowDigest* find_timed(const std::string& row) const;
+  /// Whether it lacks a row of the run `other` because it was not asked for it, or ended early.
+  [[nodiscard]] bool left_out(const std::string& row, const RunDigest& other) const;
 };
 
 /// The metric of each row, from the last of the runs to have it.
 std::map<std::string, Metric> metrics_by_name(const std::vector<const RunDigest*>& runs);
 
-RunDigest make_digest(std::string name, Run run, const NameFilter& filter = {});
+/// By row, so that digests need no copies of their own.
+using SharedMetrics = std::map<std::string, std::shared_ptr<const Metric>>;
+
+RunDigest make_digest(std::string name, Run run, const NameFilter& filter = {},
+                      SharedMetrics* metrics = nullptr);
 
 struct Digests {
   /// In the order of their files' names.
   std::vector<RunDigest> runs;
   /// An error for each file that could not be read.
   std::vector<std::string> unreadable;
+  /// Names what else is in the folder.
+  std::optional<std::string> warning;
 };
 
 /// Reads a folder's .json files on several threads. Throws UsageError if it has none, or if a

@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "analysis/compare/rules.h"
+#include "analysis/compare/harm.h"
 #include "support/descriptive.h"
 #include "support/display.h"
 #include "support/strings.h"
@@ -52,10 +52,11 @@ void judge_own_outcomes(const Member& member, const Policy& policy) {
                 {"", "the run is incomplete: " + digest.run.fact(kIncompleteReasonKey)});
   }
   for (const auto& [name, row] : digest.rows) {
-    if (row.failed == 0 || policy.known_failure(name)) continue;
-    add_problem(*member.node, Status::failed,
-                {name, fmt::format("{} of {} failed: {}", row.failed,
-                                   counted(row.failed + row.measured, "sample"), row.message)});
+    if (row.failures.count.failed == 0 || policy.known_failure(name)) continue;
+    add_problem(
+        *member.node, Status::failed,
+        {name, fmt::format("{} of {} failed: {}", row.failures.count.failed,
+                           counted(row.failures.count.trials, "sample"), row.failures.message)});
   }
 }
 
@@ -66,58 +67,100 @@ double robust_spread(std::vector<double> times, double centre) {
   return kToDeviations * median(times);
 }
 
-void judge_row(const std::string& name, const Metric& metric, std::vector<Member>& group,
-               const Policy& policy, double deviations) {
-  std::vector<double> times;
-  std::vector<double> highs;
-  std::vector<double> slowest;
-  for (const Member& member : group) {
-    const RowDigest* row = member.digest->find_timed(name);
-    if (row == nullptr) continue;
-    times.push_back(row->time.median);
-    highs.push_back(row->time.high);
-    slowest.push_back(row->slowest);
-  }
-  if (times.empty()) return;
-  const double centre = median(times);
-  const double usual_slowest = quantile(slowest, times.size() < kFewestNodes ? 0 : 0.5);
-  const double least =
-      std::max(least_outlier(metric.pace), policy.ratio_limit(name, metric, centre));
-  // Some rows have a slow mode, which most nodes show now and then and a healthy one may stay in.
-  const double least_time = std::max(centre * least, median(highs) * std::sqrt(least));
-  double limit = std::exp(deviations * robust_spread(times, centre));
-  // A few nodes say little of the spread, and one slow node widens it.
-  constexpr std::size_t kLargeGroup = 8;
-  if (times.size() < kLargeGroup) limit = std::min(limit, std::pow(least, 1.5));
-  const bool is_compared = times.size() >= kFewestNodes && metric.gating == Gating::threshold;
-
-  for (Member& member : group) {
-    const RowDigest* row = member.digest->find_timed(name);
-    if (row == nullptr) {
-      if (member.digest->find(name) == nullptr && 2 * times.size() > group.size()) {
-        add_problem(*member.node, Status::failed,
-                    {name, "absent or skipped, although most of its group measured it"});
-      }
-      continue;
+/// Holds each node's figure for one row against its group's.
+class GroupRow {
+ public:
+  GroupRow(const RowRules& rules, const std::vector<Member>& group, double deviations)
+      : rules_(rules), group_size_(group.size()) {
+    std::vector<double> times;
+    std::vector<double> highs;
+    std::vector<double> widths;
+    std::vector<const RowSummary*> rows;
+    for (const Member& member : group) {
+      const RowDigest* row = member.digest->find_timed(rules.name);
+      if (row == nullptr) continue;
+      measurer_ = member.digest;
+      times.push_back(row->time.median);
+      highs.push_back(row->time.high);
+      widths.push_back(row->time.median / row->time.low);
+      rows.push_back(row);
     }
-    member.has_been_compared |= is_compared;
-    const double ratio = row->time.median / centre;
-    if (is_compared && ratio > limit && row->time.low > least_time) {
-      add_problem(
+    nodes_ = times.size();
+    if (nodes_ == 0) return;
+    usual_ = typical_row(rows);
+    centre_ = median(times);
+    spread_ = robust_spread(times, centre_);
+    const double least = std::max(least_outlier(rules.metric.pace), rules.limit(centre_));
+    // Some rows have a slow mode, which most nodes show now and then and a healthy one may stay in.
+    least_low_ = std::max(centre_ * least, median(highs) * std::sqrt(least));
+    least_ratio_ = std::exp(deviations * spread_);
+    // A few nodes say little of the spread, and one slow node widens it.
+    constexpr std::size_t kLargeGroup = 8;
+    if (nodes_ < kLargeGroup) least_ratio_ = std::min(least_ratio_, std::pow(least, 1.5));
+    width_ = median(widths);
+  }
+
+  [[nodiscard]] bool is_compared() const {
+    return nodes_ >= kFewestNodes && rules_.metric.gating == Gating::threshold;
+  }
+
+  /// See Sensitivity.
+  [[nodiscard]] double detectable() const {
+    return std::max(least_ratio_, least_low_ * width_ / centre_) * std::exp(kNineInTen * spread_);
+  }
+
+  void judge(Member& member) const {
+    if (nodes_ == 0) return;
+    const std::string& name = rules_.name;
+    const RowDigest* row = member.digest->find(name);
+    if (row == nullptr) return judge_absence(member);
+    if (row->times.empty()) return;
+    member.has_been_compared |= is_compared();
+    const Unit unit = rules_.metric.unit;
+    const double ratio = row->time.median / centre_;
+    if (is_compared() && ratio > least_ratio_ && row->time.low > least_low_) {
+      return add_problem(
           *member.node, Status::outlier,
           {name,
-           fmt::format("{} against the group's {}: {}", value_text(metric.unit, row->time.median),
-                       value_text(metric.unit, centre), change_text(ratio, metric.unit)),
+           fmt::format("{} against the group's {}: {}", value_text(unit, row->time.median),
+                       value_text(unit, centre_), change_text(ratio, unit)),
            ratio});
-    } else if (metric.gating != Gating::none && is_stall(row->slowest, usual_slowest)) {
-      add_problem(*member.node, Status::outlier,
-                  {name,
-                   fmt::format("stalls for up to {}, against the group's {}",
-                               duration_text(row->slowest), duration_text(usual_slowest)),
-                   row->slowest / usual_slowest});
     }
+    const auto harm = is_compared() ? find_harm(rules_, usual_, *row, {.is_other_gpu = true})
+                                    : find_certain_harm(rules_, usual_, *row);
+    if (!harm) return;
+    if (harm->verdict == Verdict::failed)
+      return add_problem(*member.node, Status::failed, {name, harm->reason});
+    add_problem(*member.node, harm->gate == Gate::fail ? Status::outlier : Status::not_judged,
+                {name, harm->reason, row->times.back() / usual_.times.back()});
   }
-}
+
+ private:
+  void judge_absence(const Member& member) const {
+    if (2 * nodes_ <= group_size_) return;
+    if (member.digest->left_out(rules_.name, *measurer_)) {
+      return add_problem(
+          *member.node, Status::not_judged,
+          {rules_.name, "left out of its run, although most of its group measured it"});
+    }
+    add_problem(*member.node, Status::failed,
+                {rules_.name, "absent or skipped, although most of its group measured it"});
+  }
+
+  const RowRules& rules_;
+  std::size_t group_size_;
+  /// How many nodes have times, and one of them.
+  std::size_t nodes_ = 0;
+  const RunDigest* measurer_ = nullptr;
+  RowSummary usual_;
+  double centre_ = 0;
+  double spread_ = 0;
+  /// A typical node's median over the low end of its interval.
+  double width_ = 1;
+  // What an outlier's ratio, and the low end of its interval, must exceed.
+  double least_ratio_ = 0;
+  double least_low_ = 0;
+};
 
 /// The values that more than half of the group share, counting absence as a value.
 Run usual_setup(const std::vector<Member>& group) {
@@ -137,7 +180,7 @@ Run usual_setup(const std::vector<Member>& group) {
   return usual;
 }
 
-void judge_group(std::vector<Member>& group, const Policy& policy) {
+void judge_group(std::vector<Member>& group, const Policy& policy, Sensitivity& sensitivity) {
   std::vector<const RunDigest*> runs;
   for (const Member& member : group) {
     judge_own_outcomes(member, policy);
@@ -147,7 +190,12 @@ void judge_group(std::vector<Member>& group, const Policy& policy) {
   constexpr double kNormal = 1e6;
   const double deviations = critical_value(
       kFalseOutlierLevel / static_cast<double>(group.size() * (metrics.size() + 1)), kNormal);
-  for (const auto& [name, metric] : metrics) judge_row(name, metric, group, policy, deviations);
+  for (const auto& [name, metric] : metrics) {
+    const RowRules rules{name, metric, policy};
+    const GroupRow row(rules, group, deviations);
+    for (Member& member : group) row.judge(member);
+    if (row.is_compared()) sensitivity[name] = std::max(sensitivity[name], row.detectable());
+  }
 
   const Run usual = usual_setup(group);
   for (const Member& member : group) {
@@ -169,7 +217,21 @@ void judge_group(std::vector<Member>& group, const Policy& policy) {
   }
 }
 
-std::pair<Gate, std::string> conclusion(const std::vector<Node>& nodes) {
+std::vector<std::string> repeated_gpu_warnings(const std::vector<Node>& nodes) {
+  std::map<std::string, std::vector<std::string>> files_by_gpu;
+  for (const Node& node : nodes) files_by_gpu[node.gpu].push_back(node.file);
+  std::vector<std::string> warnings;
+  for (const auto& [gpu, files] : files_by_gpu) {
+    if (gpu.empty() || files.size() < 2) continue;
+    warnings.push_back(
+        fmt::format("{} files are from the same GPU, {}, and each counts as a node: {}",
+                    files.size(), gpu, first_few(files)));
+  }
+  return warnings;
+}
+
+std::pair<Gate, std::string> fleet_conclusion(const Fleet& fleet) {
+  const std::vector<Node>& nodes = fleet.nodes;
   if (nodes.empty()) return {Gate::cannot_judge, "there is no run to judge"};
   const auto count = [&](Status status) {
     return std::ranges::count(nodes, status, &Node::status);
@@ -179,7 +241,8 @@ std::pair<Gate, std::string> conclusion(const std::vector<Node>& nodes) {
                   counted(count(Status::outlier), "outlier"), count(Status::not_judged),
                   count(Status::healthy));
   if (count(Status::failed) + count(Status::outlier) > 0) return {Gate::fail, tally};
-  return {count(Status::not_judged) > 0 ? Gate::cannot_judge : Gate::pass, tally};
+  if (count(Status::not_judged) > 0) return {Gate::cannot_judge, tally};
+  return {Gate::pass, tally + sensitivity_clause(fleet.sensitivity)};
 }
 
 }  // namespace
@@ -196,13 +259,14 @@ Fleet judge_fleet(const std::vector<RunDigest>& runs, const Policy& policy) {
   for (auto& [hardware, members] : by_hardware) {
     for (const Member& member : members) member.node->group = fleet.groups.size();
     fleet.groups.push_back({hardware, members.size()});
-    judge_group(members, policy);
+    judge_group(members, policy, fleet.sensitivity);
   }
   std::ranges::stable_sort(fleet.nodes, {}, [](const Node& node) {
     return std::pair(node.status,
                      node.problems.empty() ? 0 : -node.problems.front().ratio.value_or(0));
   });
-  std::tie(fleet.gate, fleet.reason) = conclusion(fleet.nodes);
+  fleet.warnings = repeated_gpu_warnings(fleet.nodes);
+  std::tie(fleet.gate, fleet.reason) = fleet_conclusion(fleet);
   return fleet;
 }
 

@@ -2,6 +2,7 @@
 
 #include "analysis/compare/differences.h"
 #include "analysis/compare/policy.h"
+#include "analysis/compare/sensitivity.h"
 #include "analysis/compare/verdict.h"
 #include "analysis/trends/digest.h"
 
@@ -42,6 +43,10 @@ struct Fleet {
   std::vector<Group> groups;
   /// Worst first.
   std::vector<Node> nodes;
+  /// What was not compared.
+  std::vector<std::string> warnings;
+  /// For one slow node, in the group where it would be hardest to see.
+  Sensitivity sensitivity;
 };
 
 Fleet judge_fleet(const std::vector<RunDigest>& runs, const Policy& policy);

@@ -41,7 +41,7 @@ std::string fleet_table(const Fleet& fleet) {
   std::vector<Cells> groups = {{"Group", "Hardware", "Files"}};
   for (const Group& group : fleet.groups)
     groups.push_back({std::to_string(groups.size()), group.hardware, std::to_string(group.nodes)});
-  std::string text = indented_table(groups, "ll");
+  std::string text = indented_table(groups, "ll") + warning_lines(fleet.warnings);
   for (const Node& node : fleet.nodes)
     text += node.status == Node::Status::healthy ? "" : node_text(node);
   return fmt::format("{}\n{}: {}\n", text, gate_headline(fleet.gate), fleet.reason);
@@ -65,6 +65,9 @@ std::string fleet_json(const Fleet& fleet) {
   };
   return json_document({{"verdict", gate_name(fleet.gate)},
                         {"reason", fleet.reason},
+                        {"warnings", fleet.warnings},
+                        {"detectable", sensitivity_json<OutputJson>(fleet.sensitivity)},
+                        {"detectable_ratios", fleet.sensitivity},
                         {"groups", list_of(fleet.groups, group_json)},
                         {"nodes", list_of(fleet.nodes, node_json)}});
 }

@@ -6,6 +6,7 @@
 
 #include "analysis/compare/differences.h"
 #include "analysis/compare/policy.h"
+#include "analysis/compare/sensitivity.h"
 #include "analysis/compare/verdict.h"
 #include "analysis/trends/digest.h"
 
@@ -35,6 +36,10 @@ struct History {
   std::vector<RunDigest> runs;
   /// Worst first.
   std::vector<Change> changes;
+  /// What was not compared.
+  std::vector<std::string> warnings;
+  /// For a slowdown that begins with the latest run.
+  Sensitivity sensitivity;
 };
 
 /// Orders the runs by date, or keeps their order if one has none. A slowdown counts against the

@@ -56,7 +56,7 @@ std::string event_text(const History& history, const std::vector<const Change*>&
 std::string history_table(const History& history) {
   std::map<std::pair<std::size_t, std::size_t>, std::vector<const Change*>> events;
   for (const Change& change : history.changes) events[{change.to, change.from}].push_back(&change);
-  std::string text = timeline(history);
+  std::string text = timeline(history) + warning_lines(history.warnings);
   for (const auto& [when, changes] : events) text += event_text(history, changes);
   return fmt::format("{}\n{}: {}\n", text, gate_headline(history.gate), history.reason);
 }
@@ -69,21 +69,25 @@ std::string history_json(const History& history) {
                     {"differences", new_in(history, run)}});
   }
   const auto change_json = [&](const Change& change) {
-    return OutputJson{{"name", change.name},
-                      {"kind", kind_name(change.kind)},
-                      {"verdict", verdict_name(change.judgement.verdict)},
-                      {"gate", gate_name(change.judgement.gate)},
-                      {"reason", change.judgement.reason},
-                      {"from", history.runs[change.from].name},
-                      {"to", history.runs[change.to].name},
-                      {"ratio", change.before_ns ? OutputJson(*change.after_ns / *change.before_ns)
-                                                 : OutputJson()},
-                      {"before_ns", or_null(change.before_ns)},
-                      {"after_ns", or_null(change.after_ns)},
-                      {"differences", change.differences}};
+    return OutputJson{
+        {"name", change.name},
+        {"kind", kind_name(change.kind)},
+        {"verdict", verdict_name(change.judgement.verdict)},
+        {"gate", gate_name(change.judgement.gate)},
+        {"reason", change.judgement.reason},
+        {"from", history.runs[change.from].name},
+        {"to", history.runs[change.to].name},
+        {"ratio",
+         change.before_ns > 0.0 ? OutputJson(*change.after_ns / *change.before_ns) : OutputJson()},
+        {"before_ns", or_null(change.before_ns)},
+        {"after_ns", or_null(change.after_ns)},
+        {"differences", change.differences}};
   };
   return json_document({{"verdict", gate_name(history.gate)},
                         {"reason", history.reason},
+                        {"warnings", history.warnings},
+                        {"detectable", sensitivity_json<OutputJson>(history.sensitivity)},
+                        {"detectable_ratios", history.sensitivity},
                         {"changes", list_of(history.changes, change_json)},
                         {"runs", runs}});
 }

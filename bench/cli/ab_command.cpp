@@ -14,6 +14,7 @@ struct AbFlags {
   std::array<std::string, 2> sides;
   std::string file;
   Nanoseconds budget = 60 * kSecond;
+  bool takes_no_turns = false;
 };
 
 constexpr std::array<const char*, 2> kSideNames = {"a", "b"};
@@ -49,6 +50,7 @@ void add_ab_flags(CLI::App& parser, AbFlags& flags) {
   parser.add_option("--b", flags.sides[1], "The set-up to judge, likewise")->type_name("FLAGS");
   add_seconds_flag(parser, "--budget", 0, flags.budget,
                    "Time for extra rounds on unsettled rows (60)");
+  parser.add_flag("--no-turns", flags.takes_no_turns, "Never have both sides on the GPU at once");
   as_benchmark_flag(parser.add_option("--benchmark_out", flags.file,
                                       "NAME.json gives NAME-a.json and NAME-b.json (ab-TIME.json)"))
       ->type_name("FILE");
@@ -89,6 +91,7 @@ int ab_command(CLI::App& parser, const Arguments& arguments) {
   add_measure_flags(parser, measure);
   if (!parse(parser, arguments)) return kExitGood;
 
+  measure.schedule.takes_turns = !flags.takes_no_turns;
   Measurement measurement(measure);
   const std::vector<std::string> files = add_sides(measurement, measure, flags);
   if (files.empty()) return measurement.overriding_status().value_or(kExitUsage);
@@ -99,7 +102,8 @@ int ab_command(CLI::App& parser, const Arguments& arguments) {
   };
   // More rounds of one side cannot settle a row that the other side no longer measures.
   runner::UntilSettled limit({measure.schedule.rounds, measure.schedule.soak}, flags.budget, [&] {
-    return sides[0].given_up.empty() && sides[1].given_up.empty() ? compare_sides() : Comparison();
+    const bool are_both_measured = sides[0].given_up.empty() && sides[1].given_up.empty();
+    return rows_to_repeat(are_both_measured ? compare_sides() : Comparison());
   });
   measurement.run(limit);
   int status = kExitCannotJudge;

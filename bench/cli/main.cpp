@@ -1,6 +1,6 @@
 #include <iostream>
 
-#include "bench/cli/parsing.h"
+#include "bench/cli/run_command.h"
 #include "support/display.h"
 
 int main(int argc, char** argv) {

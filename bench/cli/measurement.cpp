@@ -28,8 +28,9 @@ void Measurement::add_variant(std::string label, const runner::Setup& given,
                     *profiler, kExternalProfiler));
     say(label + run.context[kNotesKey]);
   }
-  run.context["graphbench_suite"] = flags_.selection.suite;
-  run.context["graphbench_filter"] = flags_.selection.filter.pattern();
+  run.context[kSuiteKey] = flags_.selection.suite;
+  run.context[kFilterKey] = flags_.selection.filter.pattern();
+  run.context[kStatesKey] = fmt::to_string(fmt::join(flags_.selection.profilers, ","));
   run.user_context = flags_.user_context;
   runner::Recorder recorder(std::move(run), destination);
   for (const protocol::Row& row : rows)

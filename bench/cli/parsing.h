@@ -26,9 +26,6 @@ struct Subcommand {
   static std::map<std::string, std::pair<std::string, Body>>& all();
 };
 
-/// `graphbench` with no subcommand.
-int run_command(CLI::App& parser, const Arguments& arguments);
-
 /// A parser on which, as in Google Benchmark, the last of a repeated flag counts.
 std::unique_ptr<CLI::App> make_parser(const std::string& name, const std::string& description);
 

@@ -1,8 +1,11 @@
 // graphbench [flags]: runs the suite.
+#include "bench/cli/run_command.h"
+
 #include <fmt/format.h>
 
 #include "analysis/report/run_text.h"
 #include "bench/cli/measurement.h"
+#include "bench/schedule/until_settled.h"
 #include "support/version.h"
 
 namespace graphbench::cli {
@@ -52,6 +55,19 @@ bool wants_colour(const std::string& choice) {
   return runner::is_capable_terminal(stdout) && !environment_variable("NO_COLOR");
 }
 
+/// Adds the rows that share a process with these. A row that ran with fewer before it would not be
+/// measured as it was in the run that it is compared with.
+std::set<std::string> with_their_processes(std::set<std::string> names,
+                                           const std::vector<protocol::Row>& rows) {
+  for (const runner::Job& job : runner::make_jobs(rows)) {
+    if (std::ranges::none_of(job.rows,
+                             [&](const protocol::Row& row) { return names.contains(row.name); }))
+      continue;
+    for (const protocol::Row& row : job.rows) names.insert(row.name);
+  }
+  return names;
+}
+
 void display(const Run& run, const OutputFlags& output, TimeUnit unit) {
   const Format format = formats().at(output.display_format);
   const RowStyle style{unit, output.display_aggregates_only || output.report_aggregates_only};
@@ -61,7 +77,7 @@ void display(const Run& run, const OutputFlags& output, TimeUnit unit) {
 
 }  // namespace
 
-int run_command(CLI::App& parser, const Arguments& arguments) {
+int run_command(CLI::App& parser, const Arguments& arguments, const ExtraRounds& extra) {
   MeasureFlags flags;
   OutputFlags output;
 
@@ -83,9 +99,13 @@ int run_command(CLI::App& parser, const Arguments& arguments) {
                           {runner::with_placeholders_filled(output.file, setup),
                            formats().at(output.file_format),
                            {flags.unit, output.report_aggregates_only}});
-  runner::RoundLimit limit(flags.schedule.rounds, flags.schedule.soak);
+  runner::Recorder& recorder = measurement.variants().front().recorder;
+  const Run& run = recorder.run();
+  if (extra.budget > 0)
+    recorder.add_facts({{kFirstLookKey, std::to_string(flags.schedule.rounds)}});
+  runner::UntilSettled limit({flags.schedule.rounds, flags.schedule.soak}, extra.budget,
+                             [&] { return with_their_processes(extra.find_open_rows(run), rows); });
   measurement.run(limit);
-  const Run& run = measurement.variants().front().recorder.run();
   if (!measurement.never_began()) display(run, output, flags.unit);
 
   const bool left_a_worker = measurement.was_aborted_by(runner::Abort::Kind::unkillable);

@@ -21,6 +21,10 @@ void add_policy_flag(CLI::App& parser, Policy& policy) {
                 [&](const std::string& path) { policy = Policy::read(path); });
 }
 
+void add_strict_flag(CLI::App& parser, bool& strict) {
+  parser.add_flag("--strict", strict, "Exit with 3 if a row is too noisy to settle");
+}
+
 void add_filter_flag(CLI::App& parser, NameFilter& filter) {
   add_text_flag(parser, "--benchmark_filter", "REGEX", "Judge only the names that match",
                 [&](const std::string& pattern) { filter = NameFilter(pattern); });
@@ -35,17 +39,15 @@ void add_verdict_flags(CLI::App& parser, VerdictFlags& flags) {
   parser.add_option("--format", flags.format, "(table)")
       ->check(CLI::IsMember({"table", "markdown", "json", "junit", "csv"}));
   add_policy_flag(parser, flags.options.policy);
-  parser.add_flag("--strict", flags.options.strict, "Exit with 3 if a row is too noisy to settle");
+  add_strict_flag(parser, flags.options.strict);
   parser.add_flag("--all", flags.show_all, "List unchanged rows in the table too");
 }
 
 int report_verdict(const Comparison& comparison, const VerdictFlags& flags) {
   print(render(comparison, flags));
   if (flags.format == "csv") {  // it has no place for these
-    for (const std::string& warning : comparison.warnings) {
-      std::cerr << "Warning: " << printable(warning) << '\n';
-    }
-    std::cerr << gate_name(comparison.gate) << ": " << printable(comparison.reason) << '\n';
+    std::cerr << warning_lines(comparison.warnings) << gate_name(comparison.gate) << ": "
+              << printable(comparison.reason) << '\n';
   }
   return exit_status(comparison.gate);
 }

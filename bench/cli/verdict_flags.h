@@ -13,6 +13,7 @@ struct VerdictFlags {
 };
 
 void add_policy_flag(CLI::App& parser, Policy& policy);
+void add_strict_flag(CLI::App& parser, bool& strict);
 void add_filter_flag(CLI::App& parser, NameFilter& filter);
 int exit_status(Gate gate);
 

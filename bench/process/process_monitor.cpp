@@ -19,8 +19,8 @@ constexpr Nanoseconds kLongestKillWait = 10 * kSecond;
 
 }  // namespace
 
-ProcessMonitor::ProcessMonitor(const Command& command, const Supervision& supervision)
-    : program_(command.arguments.front()), supervision_(supervision), tree_(command) {
+ProcessMonitor::ProcessMonitor(const Command& command, const Supervision& supervision, int partner)
+    : program_(command.arguments.front()), supervision_(supervision), tree_(command, partner) {
   transcript_.sends_events = command.sends_events;
   begin_phase();
 }

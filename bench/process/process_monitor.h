@@ -16,7 +16,7 @@ class ProcessMonitor {
  public:
   static constexpr std::size_t kDescriptors = 3;
 
-  ProcessMonitor(const Command& command, const Supervision& supervision);
+  ProcessMonitor(const Command& command, const Supervision& supervision, int partner = -1);
 
   [[nodiscard]] bool is_over() const;
   [[nodiscard]] Nanoseconds wake_time() const;

@@ -10,7 +10,7 @@
 
 namespace graphbench::runner {
 
-ProcessTree::ProcessTree(const Command& command) {
+ProcessTree::ProcessTree(const Command& command, int partner) {
   Pipe event_pipe = Pipe::open();
   Pipe output_pipe = Pipe::open();
   Pipe report_pipe = Pipe::open();
@@ -21,7 +21,8 @@ ProcessTree::ProcessTree(const Command& command) {
     run_reaper(command, {.events = event_pipe.writer.get(),
                          .output = output_pipe.writer.get(),
                          .reports = report_pipe.writer.get(),
-                         .kill_pipe = kill_pipe.reader.get()});
+                         .kill_pipe = kill_pipe.reader.get(),
+                         .partner = partner});
   }
   events = std::move(event_pipe.reader);
   output = std::move(output_pipe.reader);

@@ -11,7 +11,8 @@ namespace graphbench::runner {
 /// kernel cannot kill it.
 class ProcessTree {
  public:
-  explicit ProcessTree(const Command& command);
+  /// `partner` is a socket for the program to inherit, or negative.
+  ProcessTree(const Command& command, int partner);
   ProcessTree(const ProcessTree&) = delete;
   ProcessTree& operator=(const ProcessTree&) = delete;
   ~ProcessTree();

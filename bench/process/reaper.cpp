@@ -28,9 +28,10 @@ void report(int descriptor, const ReaperReport& message) noexcept {
 /// here. Ours move out of the way of the numbers that the child needs.
 void keep_only(ReaperDescriptors& own) {
   std::vector<int> kept;
-  for (int* descriptor : {&own.events, &own.output, &own.reports, &own.kill_pipe}) {
-    *descriptor =
-        check_system(fcntl(*descriptor, F_DUPFD_CLOEXEC, protocol::kEventDescriptor + 1), "fcntl");
+  for (int* descriptor : {&own.events, &own.output, &own.reports, &own.kill_pipe, &own.partner}) {
+    if (*descriptor < 0) continue;
+    *descriptor = check_system(
+        fcntl(*descriptor, F_DUPFD_CLOEXEC, protocol::kPartnerDescriptor + 1), "fcntl");
     kept.push_back(*descriptor);
   }
   for (const int descriptor : numbered_entries("/proc/self/fd")) {
@@ -52,6 +53,7 @@ std::vector<char*> null_terminated(std::vector<std::string>& texts) {
   check_system(dup2(own.output, STDOUT_FILENO), "dup2");
   check_system(dup2(own.output, STDERR_FILENO), "dup2");
   if (command.sends_events) check_system(dup2(own.events, protocol::kEventDescriptor), "dup2");
+  if (own.partner >= 0) check_system(dup2(own.partner, protocol::kPartnerDescriptor), "dup2");
   sigset_t none;
   sigemptyset(&none);
   check_system(sigprocmask(SIG_SETMASK, &none, nullptr), "sigprocmask");

@@ -20,6 +20,7 @@ struct ReaperDescriptors {
   int output;     ///< becomes its stdout and stderr
   int reports;    ///< closes when no descendant is left
   int kill_pipe;  ///< when the runner closes its end, or dies, every descendant is killed
+  int partner;    ///< becomes the child's partner descriptor, unless it is negative
 };
 
 /// The body of a reaper, a process just forked from the runner. It starts the command, adopts

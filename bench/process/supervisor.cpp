@@ -1,6 +1,9 @@
 #include "bench/process/supervisor.h"
 
+#include <sys/socket.h>
+
 #include <algorithm>
+#include <array>
 #include <deque>
 
 #include "bench/process/process_monitor.h"
@@ -34,13 +37,22 @@ void wait_and_step(const std::vector<ProcessMonitor*>& monitors, Interrupts& int
 
 std::vector<Transcript> supervise(const Command& command, const Supervision& supervision,
                                   Interrupts& interrupts) {
-  if (interrupts.received() != 0)
-    return {Transcript{.ending = Failure{Failure::Kind::interrupted, "interrupted"}}};
+  if (interrupts.received() != 0) {
+    return std::vector(supervision.partner != nullptr ? 2 : 1,
+                       Transcript{.ending = Failure{Failure::Kind::interrupted, "interrupted"}});
+  }
   std::deque<ProcessMonitor> monitors;
+  if (supervision.partner != nullptr) {
+    std::array<int, 2> ends{};
+    check_system(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "socketpair");
+    const std::array<Descriptor, 2> sockets = {Descriptor(ends[0]), Descriptor(ends[1])};
+    monitors.emplace_back(command, supervision, sockets[0].get());
+    monitors.emplace_back(*supervision.partner, supervision, sockets[1].get());
+  }
+  while (std::ssize(monitors) < supervision.copies) monitors.emplace_back(command, supervision);
   std::vector<ProcessMonitor*> active;
-  do {
-    active.push_back(&monitors.emplace_back(command, supervision));
-  } while (std::ssize(monitors) < supervision.copies);
+  active.reserve(monitors.size());
+  for (ProcessMonitor& monitor : monitors) active.push_back(&monitor);
   while (!active.empty()) {
     wait_and_step(active, interrupts);
     std::erase_if(active, [](const ProcessMonitor* monitor) { return monitor->is_over(); });

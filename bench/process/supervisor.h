@@ -30,10 +30,13 @@ struct Supervision {
   std::function<bool(const PhaseStatus&)> on_poll;
   /// For a process that sends no events: corrects the status at each poll. May be empty.
   std::function<void(PhaseStatus&)> find_phase;
+  /// In place of copies: another program to start, which shares a socket with the first.
+  const Command* partner = nullptr;
 };
 
 /// Runs a process to its end or its deadline, and leaves none of its descendants behind. It sleeps
-/// between events, and every wait is bounded. Returns a transcript for each copy.
+/// between events, and every wait is bounded. Returns a transcript for each copy, or for
+/// the command and its partner.
 std::vector<Transcript> supervise(const Command& command, const Supervision& supervision,
                                   Interrupts& interrupts);
 

@@ -48,6 +48,9 @@ struct Row {
   /// Under nsys: the lines of a private nsys-config.ini.
   std::map<std::string, std::string> nsys_config;
 
+  /// Its worker can take turns with another; see turns.h.
+  bool takes_turns = false;
+
   /// Has no case if the worker is of release 1.
   Metric metric;
 

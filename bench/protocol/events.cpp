@@ -38,7 +38,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(JitCache, {{JitCache::usual, "usual"},
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Row, name, state, default_state, suites, isolation,
                                                 phase, group, environment, gpus, copies, jit_cache,
-                                                copies_meet, captures_range, nsys_config, metric)
+                                                copies_meet, captures_range, nsys_config,
+                                                takes_turns, metric)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Catalogue, rows)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PhaseEntered, phase, row)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Span, phase, took)

@@ -8,6 +8,9 @@ namespace graphbench::protocol {
 /// The descriptor on which the runner listens for events.
 inline constexpr int kEventDescriptor = 3;
 
+/// The socket to the worker that this one takes turns with.
+inline constexpr int kPartnerDescriptor = 4;
+
 /// What the runner asks of one worker process, as its command line.
 struct Request {
   bool supervised = false;
@@ -30,6 +33,8 @@ struct Request {
   std::string barrier_folder;
   /// A round of a soak: cases that repeat their work go on for longer.
   bool soak = false;
+  /// "first" or "second", if it takes turns with another worker.
+  std::string turn;
 
   bool operator==(const Request&) const = default;
 };

@@ -26,10 +26,12 @@ void Recorder::add_series(const Series& named) {
 }
 
 void Recorder::add(const std::string& name, Sample sample) {
+  has_news_ = true;
   index_.find_or_add(run_, name).samples.push_back(std::move(sample));
 }
 
 void Recorder::add_facts(const Context& facts) {
+  has_news_ = true;
   run_.context.insert(facts.begin(), facts.end());
 }
 
@@ -37,13 +39,24 @@ bool Recorder::add_note(const std::string& note) {
   const std::string line = printable(note);
   std::string& notes = run_.context[kNotesKey];
   if (std::ranges::count(split(notes, '\n'), line) > 0) return false;
+  has_news_ = true;
   notes += (notes.empty() ? "" : "\n") + line;
   return true;
 }
 
 void Recorder::checkpoint() {
   holds_earlier_file_ = false;
-  if (file_) file_->checkpoint(render());
+  if (!file_ || !std::exchange(has_news_, false)) return;
+  constexpr Nanoseconds kAlwaysCheap = 5 * kMillisecond;
+  constexpr int kRunPerWrite = 20;
+  const Nanoseconds began = monotonic_now();
+  file_->checkpoint(render());
+  const Nanoseconds took = monotonic_now() - began;
+  next_checkpoint_ = took > kAlwaysCheap ? began + kRunPerWrite * took : 0;
+}
+
+void Recorder::checkpoint_if_cheap() {
+  if (monotonic_now() >= next_checkpoint_) checkpoint();
 }
 
 void Recorder::checkpoint_if_new() {
@@ -51,6 +64,7 @@ void Recorder::checkpoint_if_new() {
 }
 
 void Recorder::close(const std::string& incomplete_reason) {
+  has_news_ = true;
   run_.context[kCompleteKey] = incomplete_reason.empty() ? "true" : "false";
   run_.context[kIncompleteReasonKey] = incomplete_reason;
   if (incomplete_reason.empty()) run_.context.erase(kIncompleteReasonKey);

@@ -2,6 +2,7 @@
 
 #include "analysis/formats/run_writers.h"
 #include "model/result.h"
+#include "support/clock.h"
 #include "support/output_file.h"
 
 namespace graphbench::runner {
@@ -32,8 +33,11 @@ class Recorder {
   /// Returns false if the run has this note already.
   bool add_note(const std::string& note);
 
-  /// Writes what there is so far.
+  /// Writes what there is so far, unless that is in the file already.
   void checkpoint();
+  /// Like checkpoint(), unless the file has grown so large that writing it after every process
+  /// would take over a twentieth of the run.
+  void checkpoint_if_cheap();
   /// Like checkpoint(), unless that would replace an earlier file before it is known that this
   /// run can measure at all.
   void checkpoint_if_new();
@@ -52,6 +56,8 @@ class Recorder {
   Destination destination_;
   std::optional<OutputFile> file_;
   bool holds_earlier_file_ = false;
+  Nanoseconds next_checkpoint_ = 0;
+  bool has_news_ = true;
   JsonWriter json_;
 };
 

@@ -48,6 +48,23 @@ void add_xids(const std::vector<Xid>& xids, JobResult& result) {
   }
 }
 
+/// Out of memory, a GPU that admits one process, or no room under MPS.
+bool may_come_from_sharing(const JobResult& result) {
+  constexpr std::array kErrors = {2, 46, 805, 806, 807, 808, 809};
+  return result.has_failed() && std::ranges::count(kErrors, result.failure->cuda_error) > 0;
+}
+
+/// Removes the rows that both sides can measure in turns, and returns them.
+std::vector<Row> take_rows_for_turns(std::vector<Row>& one, std::vector<Row>& other) {
+  std::vector<Row> shared;
+  std::erase_if(one, [&](const Row& row) {
+    const bool is_shared = row.takes_turns && std::erase(other, row) > 0;
+    if (is_shared) shared.push_back(row);
+    return is_shared;
+  });
+  return shared;
+}
+
 std::string slowest_startup_phase(std::map<std::string, Clocks> times) {
   times.erase(kTotalPhase);
   times.erase(kExitPhase);
@@ -95,25 +112,37 @@ void Scheduler::run() {
   });
 }
 
-bool Scheduler::run_round(int round) {
+std::vector<Scheduler::Task> Scheduler::plan_round(int round) {
   limit_.begin_round(round);
-  std::vector<std::pair<Variant*, Job>> jobs;
+  std::vector<std::vector<Row>> rows;
   for (Variant& variant : variants_) {
     for (const auto& rule : variant.rules) rule->begin_round(round);
-    std::vector<Row> rows = variant.rows;
-    std::erase_if(rows, [](const Row& row) { return row.isolation == Isolation::first_start; });
-    drop_stopped_rows(variant, rows);
-    for (Job& job : make_jobs(rows)) jobs.emplace_back(&variant, std::move(job));
+    std::erase_if(rows.emplace_back(variant.rows),
+                  [](const Row& row) { return row.isolation == Isolation::first_start; });
+    drop_stopped_rows(variant, rows.back());
   }
-  if (jobs.empty()) return false;
-
+  std::vector<Task> tasks;
+  if (schedule_.takes_turns) {
+    // Who goes first alternates, so that it favours neither.
+    for (Job& job : make_jobs(take_rows_for_turns(rows.at(0), rows.at(1))))
+      tasks.push_back({&variants_[round % 2], std::move(job), &variants_[1 - round % 2]});
+  }
+  for (std::size_t index = 0; index < variants_.size(); ++index) {
+    for (Job& job : make_jobs(rows[index])) tasks.push_back({&variants_[index], std::move(job)});
+  }
   // One seed gives one order with every standard library, which std::shuffle does not promise.
-  for (std::size_t left = jobs.size(); left > 1; --left)
-    std::swap(jobs[left - 1], jobs[random_() % left]);
-  progress_.begin_round(round, schedule_.rounds, jobs.size());
-  for (auto& [variant, job] : jobs) {
-    job.is_in_soak = limit_.is_in_soak();
-    run_job(*variant, std::move(job));
+  for (std::size_t left = tasks.size(); left > 1; --left)
+    std::swap(tasks[left - 1], tasks[random_() % left]);
+  return tasks;
+}
+
+bool Scheduler::run_round(int round) {
+  std::vector<Task> tasks = plan_round(round);
+  if (tasks.empty()) return false;
+  progress_.begin_round(round, schedule_.rounds, tasks.size());
+  for (Task& task : tasks) {
+    task.job.is_in_soak = limit_.is_in_soak();
+    task.partner != nullptr ? run_in_turns(task, round) : run_job(*task.variant, task.job);
     progress_.end_job();
   }
   return true;
@@ -135,18 +164,68 @@ void Scheduler::run_job(Variant& variant, Job job) {
   if (abort_) return;
   drop_stopped_rows(variant, job.rows);
   if (job.rows.empty()) return;
-  const auto on_stall = [&](const PhaseStatus& status) {
-    progress_.show_stall(status);
-    // A user may kill the run here, and must not then take an earlier file for its result.
-    if (!variant.has_started) guarded([&] { variant.recorder.checkpoint(); });
-  };
   KernelLog log(KernelLog::From::now);
-  JobResult result = variant.target->run(job, {schedule_.phase_timeout, on_stall});
+  JobResult result = variant.target->run(job, supervision());
   in_targets_ += result.lasted;
+  const std::vector<Xid> xids = result.has_failed() ? log.take_xids() : std::vector<Xid>();
+  for (Job& rest : take(variant, job, std::move(result), xids)) run_job(variant, std::move(rest));
+}
+
+void Scheduler::run_in_turns(const Task& task, int round) {
+  const std::array<Variant*, 2> sides = {task.variant, task.partner};
+  const auto run_apart = [&] {
+    for (Variant* side : sides) run_job(*side, task.job);
+  };
+  for (Variant* side : sides) {
+    std::vector<Row> rows = task.job.rows;
+    drop_stopped_rows(*side, rows);
+    if (abort_ || rows.size() < task.job.rows.size()) return run_apart();
+  }
+  KernelLog log(KernelLog::From::now);
+  auto results = sides[0]->target->run_in_turns(task.job, *sides[1]->target, supervision());
+  in_targets_ += std::max(results[0].lasted, results[1].lasted);
+  // If sharing was not the cause, the failure will come again.
+  if (const auto* refused = std::ranges::find_if(results, may_come_from_sharing);
+      refused != results.end()) {
+    schedule_.takes_turns = false;
+    for (Variant* side : sides) {
+      note(*side, "the sides run one after the other, because with both on the GPU one " +
+                      refused->failure->message());
+    }
+    return run_apart();
+  }
+
+  const bool has_failed = std::ranges::any_of(results, &JobResult::has_failed);
+  const std::vector<Xid> xids = has_failed ? log.take_xids() : std::vector<Xid>();
+  std::array<std::vector<Job>, 2> rest;
+  for (std::size_t side = 0; side < 2; ++side) {
+    for (auto& [name, sample] : results.at(side).samples) {
+      if (sample.outcome == Outcome::measured) sample.counters[kPairCounter] = round;
+    }
+    rest.at(side) = take(*sides.at(side), task.job, std::move(results.at(side)), xids);
+  }
+  for (std::size_t side = 0; side < 2; ++side) {
+    for (Job& job : rest.at(side)) run_job(*sides.at(side), std::move(job));
+  }
+}
+
+Supervision Scheduler::supervision() {
+  return {schedule_.phase_timeout, [this](const PhaseStatus& status) {
+            progress_.show_stall(status);
+            // A user may kill the run here, and must find its results, and no earlier file's.
+            for (Variant& variant : variants_) guarded([&] { variant.recorder.checkpoint(); });
+          }};
+}
+
+std::vector<Job> Scheduler::take(Variant& variant, const Job& job, JobResult result,
+                                 const std::vector<Xid>& xids) {
   // A GPU that goes missing after a process has used it is a failure like any other.
-  if (const std::optional<Abort> obstacle = find_obstacle(result); obstacle && !variant.has_started)
-    return abort(obstacle->kind, variant.label + obstacle->message);
-  if (result.has_failed()) add_xids(log.take_xids(), result);
+  if (const std::optional<Abort> obstacle = find_obstacle(result);
+      obstacle && !variant.has_started) {
+    abort(obstacle->kind, variant.label + obstacle->message);
+    return {};
+  }
+  if (result.has_failed()) add_xids(xids, result);
   // What a process says of the GPUs that a row chose for it need not be true of the run's.
   if (!job.rows.front().gpus.empty()) result.facts.clear();
 
@@ -159,10 +238,9 @@ void Scheduler::run_job(Variant& variant, Job job) {
         fmt::format("worker {} cannot be killed; it is probably stuck in the driver, so see dmesg",
                     result.survivor));
   }
-  variant.recorder.checkpoint();
+  if (!abort_) variant.recorder.checkpoint_if_cheap();
   if (!abort_ && result.facts.contains(kGpuAddressKey)) probe(variant, "");
-  run_job(variant, {std::move(result.lost), job.is_in_soak});
-  run_job(variant, {std::move(result.unreached), job.is_in_soak});
+  return {{std::move(result.lost), job.is_in_soak}, {std::move(result.unreached), job.is_in_soak}};
 }
 
 void Scheduler::record(Variant& variant, const JobResult& result) {

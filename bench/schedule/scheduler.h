@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "bench/machine/xid.h"
 #include "bench/schedule/progress.h"
 #include "bench/schedule/variant.h"
 
@@ -13,6 +14,8 @@ struct Schedule {
   std::uint64_t seed = 0;
   /// If the scheduled rounds end sooner than this after the start, more follow.
   Nanoseconds soak = 0;
+  /// With two variants: their processes take turns, for the rows that can.
+  bool takes_turns = false;
 };
 
 /// Why the whole run ended at once, for every variant.
@@ -49,10 +52,23 @@ class Scheduler {
   std::optional<Abort> finish(int signal);
 
  private:
+  struct Task {
+    Variant* variant;
+    Job job;
+    /// The variant that takes turns with it, or null.
+    Variant* partner = nullptr;
+  };
+
+  std::vector<Task> plan_round(int round);
   /// Returns false if no row was left to run.
   bool run_round(int round);
   void drop_stopped_rows(Variant& variant, std::vector<protocol::Row>& rows);
   void run_job(Variant& variant, Job job);
+  void run_in_turns(const Task& task, int round);
+  Supervision supervision();
+  /// Takes in a process's result. Returns the jobs that it leaves to do.
+  std::vector<Job> take(Variant& variant, const Job& job, JobResult result,
+                        const std::vector<Xid>& xids);
   void record(Variant& variant, const JobResult& result);
   void abort(Abort::Kind kind, const std::string& message);
   /// Turns whatever `step` throws into an abort, so that the results so far are still reported.

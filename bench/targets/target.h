@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "bench/machine/jit_cache.h"
 #include "bench/targets/setup.h"
 
@@ -63,10 +65,16 @@ class Target {
   /// only an error of graphbench's own is thrown.
   [[nodiscard]] virtual JobResult run(const Job& job, Supervision supervision) const = 0;
 
+  /// Runs the job in a process of this target and in one of `second`, which take turns. It is
+  /// called only for rows that say they can, and by default runs one process after the other.
+  [[nodiscard]] virtual std::array<JobResult, 2> run_in_turns(
+      const Job& job, const Target& second, const Supervision& supervision) const {
+    return {run(job, supervision), second.run(job, supervision)};
+  }
+
   [[nodiscard]] const Setup& setup() const { return setup_; }
   [[nodiscard]] const Executor& executor() const { return execute_; }
 
- protected:
   /// A worker's command, with the environment, the GPUs and the cache that the job asks for.
   [[nodiscard]] Command command_for(const Job& job, const protocol::Request& request) const;
 

@@ -1,5 +1,7 @@
 #include "bench/targets/worker_target.h"
 
+#include <set>
+
 #include "bench/tools/traced_run.h"
 #include "support/errors.h"
 #include "support/strings.h"
@@ -49,7 +51,11 @@ std::vector<protocol::Row> WorkerTarget::rows() const {
                                  output.empty() ? "" : ". It wrote: ", output));
   }
   std::vector<protocol::Row> rows = catalogue->rows;
+  std::set<std::string> names;
   for (protocol::Row& row : rows) {
+    if (!names.insert(row.name).second)
+      throw UsageError(
+          fmt::format("the worker {} has two benchmarks named {}", setup().worker, row.name));
     if (row.metric.case_name.empty()) row.metric = release_one_metric(row.name);
   }
   return rows;
@@ -60,6 +66,21 @@ JobResult WorkerTarget::run(const Job& job, Supervision supervision) const {
   supervision.copies = needs.copies;
   return needs.jit_cache == protocol::JitCache::usual ? run_once(job, supervision)
                                                       : run_with_own_cache(job, supervision);
+}
+
+std::array<JobResult, 2> WorkerTarget::run_in_turns(const Job& job, const Target& second,
+                                                    const Supervision& supervision) const {
+  const auto command_of = [&](const Target& target, const char* turn) {
+    protocol::Request request = request_for(job);
+    request.turn = turn;
+    return target.command_for(job, request);
+  };
+  const Command partner = command_of(second, "second");
+  Supervision both = supervision;
+  both.partner = &partner;
+  const std::vector<Transcript> transcripts = executor()(command_of(*this, "first"), both);
+  return {worker_result(job.rows, transcripts.at(0), {}),
+          worker_result(job.rows, transcripts.at(1), {})};
 }
 
 JobResult WorkerTarget::run_once(const Job& job, const Supervision& supervision) const {

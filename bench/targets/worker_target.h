@@ -13,6 +13,8 @@ class WorkerTarget : public Target {
   /// Of several copies, it returns the one that fared worst. Throws UsageError if a tool's traces
   /// cannot be kept.
   [[nodiscard]] JobResult run(const Job& job, Supervision supervision) const override;
+  [[nodiscard]] std::array<JobResult, 2> run_in_turns(
+      const Job& job, const Target& second, const Supervision& supervision) const override;
 
  private:
   [[nodiscard]] JobResult run_once(const Job& job, const Supervision& supervision) const;

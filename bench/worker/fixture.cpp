@@ -2,7 +2,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include "bench/worker/control.h"
+#include "bench/worker/timing/control.h"
 
 namespace graphbench::worker {
 namespace {
@@ -39,7 +39,12 @@ class RowFixture : public benchmark::Fixture {
     Phases& phases = session_.phases();
     phases.begin_row(entry_.row.name);
     phases.enter("Prepare");
+    session_.turns().begin_row();
     Trial trial = session_.make_trial(entry_.point);
+    const Metric& metric = entry_.row.metric;
+    if (metric.pace == Pace::host && metric.gating == Gating::threshold)
+      trial.add_controls(metric.is_large());
+    trial.take_turns(&session_.turns());
     entry_.definition->body(trial);
     throw_deferred_error();
     synchronize_device();

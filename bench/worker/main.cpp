@@ -75,6 +75,7 @@ void run_supervised(const protocol::Request& request, Session& session,
   const bool needs_start = entries.empty() || !entries.front().definition->scenario;
   if (needs_start && session.attempt(request.rows, [&] { session.start_steady(); })) return;
   run_fixtures(request, session, arguments);
+  if (!session.has_failed()) session.turns().finish();
 }
 
 /// Under a profiler that is not ours, no state but `external` is true to its name.

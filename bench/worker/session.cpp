@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "bench/worker/control.h"
+#include "bench/worker/timing/control.h"
 #include "model/fact_keys.h"
 
 namespace graphbench::worker {
@@ -11,6 +11,11 @@ Session::Session(protocol::Request request, ProfilerState state, const protocol:
     : request_(std::move(request)),
       sender_(sender),
       phases_(sender),
+      // A long wait is the partner's doing, and must not count as this worker's hang.
+      turns_(request_.turn.empty()
+                 ? protocol::Turns()
+                 : protocol::Turns(protocol::kPartnerDescriptor, request_.turn == "first",
+                                   [this] { phases_.restart_deadline(); })),
       profile_(state, request_.cupti, sender),
       profiler_(profile_, phases_) {}
 

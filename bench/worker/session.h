@@ -39,6 +39,7 @@ class Session {
     return {Axes(point), request_, phases_, profile_, stream_};
   }
   Phases& phases() { return phases_; }
+  protocol::Turns& turns() { return turns_; }
   Profiler& profiler() { return profiler_; }
 
  private:
@@ -49,6 +50,7 @@ class Session {
   protocol::Request request_;
   const protocol::Sender& sender_;
   Phases phases_;
+  protocol::Turns turns_;
   Profile profile_;
   Profiler profiler_;
   std::optional<ColdStart> start_;

@@ -1,5 +1,6 @@
 #include <random>
 
+#include "analysis/formats/run_reader.h"
 #include "support/errors.h"
 #include "tests/harness/results.h"
 #include "tests/harness/runs.h"
@@ -8,6 +9,8 @@ namespace graphbench::test {
 namespace {
 
 const std::string kRow = "Graph/A/profiler:none";
+/// For runs that do not drift apart.
+const Context kTogether = {{kInterleavedKey, "1"}};
 
 /// Compares one row beside an unchanged one. Returns "verdict/gate of the whole".
 std::string judge(const Series& base, const Series& next, const Context& base_context = {},
@@ -27,12 +30,14 @@ CompareOptions with_policy(const std::string& rules) {
 TEST(Verdicts, ASlowdownMustBeSignificantAndOverTheThreshold) {
   const Series base = steady(kRow, 1000);
   EXPECT_EQ(judge(base, steady(kRow, 1070)), "regressed/fail");
-  EXPECT_EQ(judge(base, steady(kRow, 1030)), "unchanged/pass");
+  EXPECT_EQ(judge(base, steady(kRow, 1005)), "unchanged/pass");
+  EXPECT_EQ(judge(base, steady(kRow, 1030), kTogether, kTogether), "unchanged/pass");
   EXPECT_EQ(judge(base, steady(kRow, 900)), "improved/pass");
   EXPECT_EQ(judge(base, steady(kRow, 1070, 10, 0.4)), "inconclusive/pass");
-  EXPECT_EQ(judge(steady("Init/X", 1000), steady("Init/X", 1070)), "unchanged/pass");
-  EXPECT_EQ(judge(steady("Init/X", 1000), steady("Init/X", 1120)), "regressed/fail");
-  EXPECT_EQ(judge(steady(kRow, 1000, 10, 0), steady(kRow, 1050, 10, 0)), "unchanged/pass");
+  EXPECT_EQ(judge(steady("Init/X", 1000), steady("Init/X", 1010)), "unchanged/pass");
+  EXPECT_EQ(judge(steady("Init/X", 1000), steady("Init/X", 1150)), "regressed/fail");
+  EXPECT_EQ(judge(steady(kRow, 1000, 10, 0), steady(kRow, 1050, 10, 0), kTogether, kTogether),
+            "unchanged/pass");
   EXPECT_EQ(judge(steady(kRow, 0), steady(kRow, 0)), "unchanged/pass");
 }
 
@@ -40,11 +45,13 @@ TEST(Verdicts, OneWildSampleNeitherHidesNorMakesARegression) {
   Series wild = steady(kRow, 1000);
   wild.samples[3].real_ns = 50'000;
   EXPECT_EQ(judge(wild, steady(kRow, 1200)), "regressed/fail");
-  EXPECT_EQ(judge(steady(kRow, 1000), wild), "unchanged/pass");
+  EXPECT_EQ(judge(steady(kRow, 1000), wild), "inconclusive/pass");
 }
 
 TEST(Verdicts, NoisyRowsNameTheirRoundsAndCountOnlyWhenStrict) {
-  const auto noisy = [](int count) { return our_run({steady(kRow, 1000, count, 0.15)}); };
+  const auto noisy = [](int count) {
+    return our_run({steady(kRow, 1000, count, 0.15)}, kTogether);
+  };
   const int rounds = compare(noisy(10), noisy(10), {}).rows[0].rounds_to_settle.value();
   EXPECT_EQ(compare(noisy(10), noisy(10), {}).gate, Gate::pass);
   EXPECT_EQ(compare(noisy(10), noisy(10), {.strict = true}).gate, Gate::cannot_judge);
@@ -54,8 +61,8 @@ TEST(Verdicts, NoisyRowsNameTheirRoundsAndCountOnlyWhenStrict) {
 
 TEST(Verdicts, ProfilerRowsDoNotDiluteTheOthers) {
   const auto verdict_among = [](const std::string& state) {
-    Runs base = our_run({steady(kRow, 1000, 10, 0.05)});
-    Runs next = our_run({steady(kRow, 1070, 10, 0.05)});
+    Runs base = our_run({steady(kRow, 1000, 10, 0.05)}, kTogether);
+    Runs next = our_run({steady(kRow, 1070, 10, 0.05)}, kTogether);
     for (int i = 0; i < 500; ++i) {
       base.series.push_back(steady(std::to_string(i) + "/profiler:" + state, 1000));
       next.series.push_back(base.series.back());
@@ -129,6 +136,7 @@ TEST(Verdicts, AnIncompleteRunNeverPasses) {
   EXPECT_EQ(judge(base, base, {}, incomplete), "unchanged/cannot_judge");
   EXPECT_EQ(judge(base, base, incomplete, {}), "unchanged/cannot_judge");
   EXPECT_EQ(judge(base, steady(kRow, 2000), {}, incomplete), "regressed/fail");
+  EXPECT_EQ(judge(base, {kRow}, {}, incomplete), "inconclusive/cannot_judge");
 }
 
 TEST(Verdicts, AnotherGpuExcusesUpToOneAndAHalfTimes) {
@@ -151,6 +159,84 @@ TEST(Verdicts, ASlowerHostExcusesUnlessTheRunsWereInterleaved) {
   EXPECT_EQ(judge(base, slowed(1200, 55), pair, pair), "regressed/fail");
   EXPECT_EQ(judge(base, slowed(1200, 55), pair, {{kInterleavedKey, "y"}}),
             "inconclusive/cannot_judge");
+}
+
+TEST(Verdicts, NoControlExcusesTheDeviceOrMemory) {
+  for (const char* name :
+       {"Graph/RoundTrip/nodes:100/profiler:none", "Graph/HostBytes/profiler:none"}) {
+    const auto on_host = [&](double value, double control) {
+      return with_counter(with_control(steady(name, value), control), kCallsControlCounter,
+                          control);
+    };
+    EXPECT_EQ(judge(on_host(1000, 50), on_host(1100, 60)), "regressed/fail");
+  }
+}
+
+/// A row whose time follows its control, on a host that wavers by 4% around `host`.
+Series following_its_control(double driver, double host) {
+  Series series = steady(kRow, 1000 * host, 10, 0.04);
+  for (Sample& sample : series.samples) {
+    sample.counters[kCallsControlCounter] = sample.real_ns / 100;
+    sample.real_ns *= driver;
+  }
+  return series;
+}
+
+TEST(Verdicts, AHostBoundRowIsJudgedAgainstItsControls) {
+  const Series base = following_its_control(1, 1);
+  const Comparison on_slow_host =
+      compare(our_run({base}), our_run({following_its_control(1, 1.1)}), {});
+  EXPECT_EQ(on_slow_host.gate, Gate::pass);
+  EXPECT_NEAR(*on_slow_host.rows[0].ratio, 1.1, 1e-6);
+  EXPECT_NEAR(*on_slow_host.rows[0].host_ratio, 1.09, 0.015);
+  EXPECT_EQ(judge(base, following_its_control(1.1, 1)), "regressed/fail");
+  EXPECT_EQ(judge(base, following_its_control(1.12, 1.08)), "regressed/fail");
+  EXPECT_EQ(judge(base, following_its_control(1.12, 0.92)), "regressed/fail");
+  EXPECT_EQ(judge(base, following_its_control(1, 1.25)), "inconclusive/cannot_judge");
+}
+
+TEST(Verdicts, SeveralBaselineRunsShowHowFarARowDrifts) {
+  const auto against = [](const std::vector<double>& levels, double time) {
+    std::vector<Runs> runs;
+    runs.reserve(levels.size());
+    for (const double level : levels) runs.push_back(our_run({steady(kRow, level)}));
+    return compare(pool_runs(runs), our_run({steady(kRow, time)}), {}).rows[0];
+  };
+  EXPECT_EQ(against({1000}, 1100).judgement.gate, Gate::fail);
+  EXPECT_EQ(against({920, 1080, 1000, 1090, 930}, 1100).judgement.gate, Gate::pass);
+  EXPECT_EQ(against({1000}, 1020).judgement.verdict, Verdict::inconclusive);
+  EXPECT_FALSE(against({1000}, 1020).rounds_to_settle);
+  EXPECT_EQ(against(std::vector(40, 1000.0), 1020).judgement.verdict, Verdict::unchanged);
+}
+
+TEST(Verdicts, SamplesThatTookTurnsAreComparedInPairs) {
+  const auto paired = [](double time) {
+    Series series = steady(kRow, time, 10, 0.15);
+    for (std::size_t i = 0; i < series.samples.size(); ++i)
+      series.samples[i].counters[kPairCounter] = static_cast<double>(i);
+    return series;
+  };
+  EXPECT_EQ(judge(paired(1000), paired(1060), kTogether, kTogether), "regressed/fail");
+  EXPECT_EQ(judge(paired(1000), paired(1060)), "inconclusive/pass");
+}
+
+TEST(Verdicts, APassSaysWhatItWouldHaveCaught) {
+  const auto run = [](double factor) {
+    return our_run({steady(kRow, 1000 * factor, 10, 0.1), steady("Other", 100)});
+  };
+  const Comparison pass = compare(run(1), run(1), {});
+  const double detectable = row_named(pass, kRow).detectable.value();
+  EXPECT_THAT(pass.reason, testing::EndsWith(percent_text(detectable) + " in any"));
+  EXPECT_EQ(compare(run(1), run(detectable), {}).gate, Gate::fail);
+  EXPECT_EQ(compare(run(1), run(std::sqrt(detectable)), {}).gate, Gate::pass);
+}
+
+TEST(Verdicts, WarnsOfWhatTheBaseCannotJudge) {
+  const Runs next = our_run({steady(kRow, 1000), steady("Other", 100)});
+  EXPECT_THAT(
+      compare(our_run({steady(kRow, 1000, 3)}, {{kFilterKey, "Graph"}}), next, {}).warnings,
+      ElementsAre(HasSubstr("the base: it has 3 rounds"),
+                  "not compared: 1 of 2 rows, which the base lacks (its filter is 'Graph')"));
 }
 
 TEST(Verdicts, WarnsWhenMoreThanTheDriverChanged) {
@@ -189,6 +275,8 @@ TEST(Policies, AKnownFailureWaivesFailuresButNotSlowdowns) {
   const Series base = steady(kRow, 1000);
   EXPECT_EQ(judge(base, with_failures(base, 8), {}, {}, known), "skipped/pass");
   EXPECT_EQ(judge(base, with_failures(steady(kRow, 2000), 1), {}, {}, known), "regressed/fail");
+  EXPECT_EQ(judge(with_failures(base, 1), with_failures(base, 1, "wrong_result"), {}, {}, known),
+            "failed/fail");
   EXPECT_THAT(compare(our_run({}), our_run({}), known).warnings,
               ElementsAre(HasSubstr("matches no row")));
 }
@@ -258,7 +346,7 @@ TEST(VerdictProperties, RowsAndTheWholeAgree) {
       ASSERT_LE(row.interval->front(), *row.ratio);
       ASSERT_GE(row.interval->back(), *row.ratio);
       ASSERT_NEAR(*row.ratio * *row_named(backward, row.name).ratio, 1, 1e-9);
-      ASSERT_TRUE(row.judgement.verdict != Verdict::regressed || row.interval->front() > 1);
+      ASSERT_TRUE(row.judgement.verdict != Verdict::regressed || row.ratio > 1);
     }
   }
 }

@@ -1,8 +1,10 @@
+#include "analysis/trends/fleet.h"
+
 #include <fmt/format.h>
 
 #include "analysis/formats/run_reader.h"
+#include "tests/harness/noise.h"
 #include "tests/harness/results.h"
-#include "tests/harness/trend_trials.h"
 
 namespace graphbench::test {
 namespace {
@@ -25,8 +27,8 @@ std::vector<RunDigest> like_nodes(int count) {
 }
 
 /// The nodes that are not healthy, such as "odd outlier".
-std::vector<std::string> named(std::vector<RunDigest> nodes,
-                               const std::vector<RunDigest>& more = {}) {
+std::vector<std::string> unhealthy(std::vector<RunDigest> nodes,
+                                   const std::vector<RunDigest>& more = {}) {
   nodes.insert(nodes.end(), more.begin(), more.end());
   std::vector<std::string> texts;
   for (const Node& each : judge_fleet(nodes, {}).nodes) {
@@ -38,10 +40,10 @@ std::vector<std::string> named(std::vector<RunDigest> nodes,
 
 TEST(Fleet, WhatHealthyMachinesDifferByIsNoOutlierEvenInATightGroup) {
   for (const int count : {2, 5, 200}) {
-    EXPECT_THAT(named(like_nodes(count), {node("odd", 108, 135)}), IsEmpty());
-    EXPECT_THAT(named(like_nodes(count), {node("odd", 125, 100)}), ElementsAre("odd outlier"));
-    EXPECT_THAT(named(like_nodes(count), {node("odd", 100, 200)}), ElementsAre("odd outlier"));
-    EXPECT_THAT(named(like_nodes(count), {node("fast", 50, 50)}), IsEmpty());
+    EXPECT_THAT(unhealthy(like_nodes(count), {node("odd", 108, 135)}), IsEmpty());
+    EXPECT_THAT(unhealthy(like_nodes(count), {node("odd", 125, 100)}), ElementsAre("odd outlier"));
+    EXPECT_THAT(unhealthy(like_nodes(count), {node("odd", 100, 200)}), ElementsAre("odd outlier"));
+    EXPECT_THAT(unhealthy(like_nodes(count), {node("fast", 50, 50)}), IsEmpty());
   }
 }
 
@@ -49,14 +51,14 @@ TEST(Fleet, AWideGroupRaisesTheBar) {
   std::vector<RunDigest> wide;
   wide.reserve(30);
   for (int i = 0; i < 30; ++i) wide.push_back(node("n", 100 + 2 * i, 100));
-  EXPECT_THAT(named(wide), IsEmpty());
-  EXPECT_THAT(named(wide, {node("odd", 400, 100)}), ElementsAre("odd outlier"));
+  EXPECT_THAT(unhealthy(wide), IsEmpty());
+  EXPECT_THAT(unhealthy(wide, {node("odd", 400, 100)}), ElementsAre("odd outlier"));
 }
 
 TEST(Fleet, OtherHardwareIsAGroupOfItsOwn) {
   const RunDigest older = node("old", 300, 300, {{"gpu_name", "A100"}});
-  EXPECT_THAT(named(like_nodes(5), {older, older, older}), IsEmpty());
-  EXPECT_THAT(named(like_nodes(5), {older}), ElementsAre("old not_judged"));
+  EXPECT_THAT(unhealthy(like_nodes(5), {older, older, older}), IsEmpty());
+  EXPECT_THAT(unhealthy(like_nodes(5), {older}), ElementsAre("old not_judged"));
   EXPECT_EQ(judge_fleet({older}, {}).gate, Gate::cannot_judge);
 }
 
@@ -75,21 +77,35 @@ TEST(Fleet, NamesFailedAndStallingNodes) {
   Series stalling = steady(kOnHost, 100);
   stalling.samples[0].real_ns = 80e9;
   EXPECT_THAT(
-      named(like_nodes(9),
-            {make_digest(
-                 "crash",
-                 our_run({steady(kOnDevice, 100), with_failures(steady(kOnHost, 100), 1)}, gpu)),
-             make_digest("lost", our_run({steady(kOnDevice, 100), skipped(kOnHost)}, gpu)),
-             make_digest("dead", our_run({}, {{kCompleteKey, "false"}})),
-             make_digest("stall", our_run({steady(kOnDevice, 100), stalling}, gpu)),
-             node("cut", 100, 100, {{kCompleteKey, "false"}})}),
+      unhealthy(like_nodes(9),
+                {make_digest("crash", our_run({steady(kOnDevice, 100),
+                                               with_failures(steady(kOnHost, 100), 1)},
+                                              gpu)),
+                 make_digest("lost", our_run({steady(kOnDevice, 100), skipped(kOnHost)}, gpu)),
+                 make_digest("dead", our_run({}, {{kCompleteKey, "false"}})),
+                 make_digest("stall", our_run({steady(kOnDevice, 100), stalling}, gpu)),
+                 node("cut", 100, 100, {{kCompleteKey, "false"}})}),
       ElementsAre("crash failed", "lost failed", "dead failed", "stall outlier", "cut not_judged"));
 }
 
+TEST(Fleet, SaysWhatItDidNotCompare) {
+  std::vector<RunDigest> nodes = like_nodes(3);
+  for (const char* name : {"first", "again"})
+    nodes.push_back(node(name, 100, 100, {{"gpu_uuid", "GPU-7"}}));
+  EXPECT_THAT(judge_fleet(nodes, {}).warnings,
+              ElementsAre(AllOf(HasSubstr("GPU-7"), HasSubstr("first, again"))));
+  EXPECT_THAT(
+      unhealthy(nodes,
+                {make_digest("narrow", our_run({steady(kOnDevice, 100)},
+                                               {{"gpu_name", "H200"}, {kFilterKey, "While"}}))}),
+      ElementsAre("narrow not_judged"));
+}
+
 TEST(Fleet, TwoRealHealthyMachinesRaiseNoAlarm) {
-  EXPECT_EQ(fleet_alarm_rate(Noise("steady.csv"), Noise("steady_other_h200.csv"),
-                             {.runs = 12, .count = 50}),
-            0);
+  std::vector<RunDigest> nodes;
+  add_blocks(Noise("steady.csv"), 10, nodes);
+  add_blocks(Noise("steady_other_h200.csv"), 10, nodes);
+  EXPECT_THAT(unhealthy(nodes), IsEmpty());
 
   // On one of these, Graph/Capture stayed in a mode twice as slow as the other's usual one.
   const auto real = [](const std::string& name) {
@@ -98,7 +114,7 @@ TEST(Fleet, TwoRealHealthyMachinesRaiseNoAlarm) {
         NameFilter("-FirstStart|cupti"));
   };
   for (const auto& [most, one] : {std::pair{"standard", "ab-self-a"}, {"ab-self-a", "standard"}}) {
-    EXPECT_THAT(named(std::vector<RunDigest>(9, real(most)), {real(one)}), IsEmpty());
+    EXPECT_THAT(unhealthy(std::vector<RunDigest>(9, real(most)), {real(one)}), IsEmpty());
   }
 }
 

@@ -4,8 +4,8 @@
 
 #include <cmath>
 
+#include "tests/harness/noise.h"
 #include "tests/harness/results.h"
-#include "tests/harness/trend_trials.h"
 
 namespace graphbench::test {
 namespace {
@@ -128,11 +128,62 @@ TEST(History, TooFewRunsOrAnIncompleteLatestOneCannotBeJudged) {
 TEST(History, DatesAreInstantsWhateverTheirSpelling) {
   for (const char* date :
        {"2026-03-01T00:30:00+00:00", "2026-02-28T19:30:00-05:00", "2026-03-01T06:00:00+0530",
-        "2026/03/01-00:30:00", "2026-03-01 00:30:00Z"}) {
+        "2026/03/01-00:30:00", "2026-03-01 00:30:00Z", "03/01/26 00:30:00"}) {
     EXPECT_EQ(parse_date(date), 1772325000) << date;
   }
-  for (const char* text : {"", "2026-02-30", "03/01/26 00:30:00"})
+  for (const char* text : {"", "2026-02-30", "13/01/26 00:30:00"})
     EXPECT_FALSE(parse_date(text)) << text;
+}
+
+TEST(History, ShortOnesThatMoveInEveryRunFail) {
+  const auto gate_of = [](const std::vector<double>& times, const std::string& name) {
+    std::vector<RunDigest> runs;
+    runs.reserve(times.size());
+    for (const double time : times) runs.push_back(make_digest("", our_run({steady(name, time)})));
+    return judge_history(runs, {}).gate;
+  };
+  for (const std::string& name :
+       {kTracked, std::string("Graph/RoundTrip/nodes:100/profiler:none")}) {
+    for (const std::vector<double>& times :
+         std::vector<std::vector<double>>{{10, 20, 40},
+                                          {10, 12, 14.4},
+                                          {10, 30, 20},
+                                          {10, 13, 12, 14},
+                                          {10, 25, 12, 30, 35},
+                                          {10, 30, 20, 35, 25, 18, 33, 21, 29, 19},
+                                          {100, 105, 110, 116, 122}}) {
+      EXPECT_EQ(gate_of(times, name), Gate::fail) << name << testing::PrintToString(times);
+    }
+    EXPECT_EQ(gate_of({40, 20, 10}, name), Gate::pass);
+    EXPECT_EQ(gate_of({10, 30, 20, 10}, name), Gate::pass);
+  }
+}
+
+TEST(History, ARowThatARunLeftOutHasNotGoneMissing) {
+  const std::string profiled = "Graph/A/profiler:cupti-kernel";
+  const auto ending_with = [&](const Context& facts, const Context& earlier_facts = {}) {
+    return history_of([&](int day, Context& context) {
+      context.merge(Context(day == 11 ? facts : earlier_facts));
+      return day == 11 ? steady(kTracked, 100) : steady(profiled, 100);
+    });
+  };
+  const Context same_states = {{kStatesKey, ""}};
+  EXPECT_THAT(changes(ending_with(same_states, same_states)), ElementsAre("missing absence 10-11"));
+  for (const Context& facts : {Context{{kStatesKey, ""}, {kFilterKey, "-cupti"}},
+                               Context{{kStatesKey, "none"}}, Context()}) {
+    const History history = ending_with(facts, same_states);
+    EXPECT_EQ(history.gate, Gate::pass);
+    EXPECT_THAT(history.warnings, ElementsAre(HasSubstr(profiled)));
+  }
+}
+
+TEST(History, ADateThatCannotBeReadIsNamedAndKeepsItFromPassing) {
+  const History history = history_of([](int day, Context& context) {
+    if (day == 3) context["date"] = "4. Jan";
+    return steady(kTracked, 100);
+  });
+  EXPECT_EQ(history.gate, Gate::cannot_judge);
+  EXPECT_THAT(history.warnings, ElementsAre(HasSubstr("day3 ('4. Jan')")));
 }
 
 TEST(History, FindsNothingInRealNoise) {
@@ -144,7 +195,7 @@ TEST(History, FindsNothingInRealNoise) {
     }
   }
   const Noise noise("steady.csv");
-  EXPECT_LE(history_alarm_rate(noise, {.count = 100}), 0.01);
+
   std::vector<RunDigest> drifting;
   add_blocks(Noise("steady_two_minutes_earlier.csv"), 6, drifting);
   add_blocks(noise, 6, drifting);

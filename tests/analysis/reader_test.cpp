@@ -185,7 +185,7 @@ TEST_F(Reader, AFolderPoolsOurSamplesAndTakesOneFromEachOtherFile) {
   const Runs theirs = read_runs(scratch.path("theirs"));
   EXPECT_THAT(theirs.series.at(0).real_times(), ElementsAre(2));
   EXPECT_EQ(theirs.series.at(0).samples.size(), 2);
-  EXPECT_THAT(theirs.caveats, IsEmpty());
+  EXPECT_THAT(theirs.caveats, ElementsAre(HasSubstr("passed over: notes.txt")));
 
   scratch.write("ours/1.json",
                 JsonWriter({}).write(our_run({steady("A", 1)}, {{kInterleavedKey, "x"}})));
@@ -239,6 +239,27 @@ TEST(ReaderProperties, WhatIsWrittenIsReadBack) {
   }
 }
 
+TEST_F(Reader, BenchmarksThatShareANameStayApartInEveryVersion) {
+  const auto counts = [](const std::vector<std::string>& rows) {
+    std::string json;
+    for (const std::string& row : rows)
+      json += (json.empty() ? R"({"real_time": 1, )" : R"(, {"real_time": 1, )") + row + "}";
+    std::map<std::string, std::size_t> by_name;
+    for (const Series& series : parse_run(R"({"benchmarks": [)" + json + "]}").series)
+      by_name[series.name] = series.samples.size();
+    return by_name;
+  };
+  const std::map<std::string, std::size_t> apart = {{"A", 2}, {"A #2", 1}};
+  const std::string plain = R"("name": "A")";
+  EXPECT_EQ(counts({plain + R"(, "family_index": 4)", plain + R"(, "family_index": 5)",
+                    plain + R"(, "family_index": 4)"}),
+            apart);
+  EXPECT_EQ(counts({plain + R"(, "repetition_index": 0)", plain + R"(, "repetition_index": 1)",
+                    plain + R"(, "repetition_index": 0)"}),
+            apart);
+  EXPECT_EQ(counts({plain, plain, R"("name": "A_mean")", R"("name": "A_stddev")", plain}), apart);
+}
+
 TEST(ReaderProperties, EveryCutIsRefusedAndDamageNeverCrashes) {
   std::mt19937 random(2);
   const std::string whole = JsonWriter({}).write(run_of_odd_texts(random));
@@ -260,4 +281,5 @@ TEST(ReaderProperties, EveryCutIsRefusedAndDamageNeverCrashes) {
 }
 
 }  // namespace
+
 }  // namespace graphbench::test

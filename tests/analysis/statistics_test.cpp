@@ -1,4 +1,6 @@
-#include "analysis/compare/looks.h"
+#include <random>
+
+#include "analysis/compare/shift.h"
 #include "analysis/formats/text_file.h"
 #include "analysis/statistics/estimates.h"
 #include "tests/harness/noise.h"
@@ -15,11 +17,13 @@ TEST(Statistics, ShiftsAgreeWithSciPy) {
   const Json cases = scipy_cases("shifts");
   ASSERT_EQ(cases.size(), 25);
   for (const Json& recorded : cases) {
-    const Shift shift = estimate_shift(recorded.at("base"), recorded.at("new"));
-    const double margin = shift.standard_error * critical_value(0.025, shift.degrees_of_freedom);
-    EXPECT_NEAR(shift.p_slower() / recorded.at("p").get<double>(), 1, 1e-8) << recorded;
-    EXPECT_NEAR(std::exp(shift.estimate - margin), recorded.at("interval")[0].get<double>(), 1e-8);
-    EXPECT_NEAR(std::exp(shift.estimate + margin), recorded.at("interval")[1].get<double>(), 1e-8);
+    const Shift shift(of_times(recorded.at("base")), of_times(recorded.at("new")), {}, nullptr);
+    EXPECT_NEAR(std::exp(shift.estimate() - shift.margin(0.025)),
+                recorded.at("interval")[0].get<double>(), 1e-8);
+    EXPECT_NEAR(std::exp(shift.estimate() + shift.margin(0.025)),
+                recorded.at("interval")[1].get<double>(), 1e-8);
+    const double p_value = recorded.at("p");
+    EXPECT_NEAR(shift.margin(p_value), shift.estimate(), 1e-6) << recorded;
   }
 }
 
@@ -35,31 +39,49 @@ TEST(Statistics, FailureRatesAgreeWithSciPy) {
 }
 
 TEST(Statistics, EqualTimesAreNoShiftAtAnyCounts) {
-  const Shift shift = estimate_shift(std::vector(7, 0.1), std::vector(13, 0.1));
-  EXPECT_EQ(shift.estimate, 0);
-  EXPECT_EQ(shift.p_slower(), 0.5);
+  const Shift shift(of_times(std::vector(7, 0.1)), of_times(std::vector(13, 0.1)), {}, nullptr);
+  EXPECT_EQ(shift.estimate(), 0);
+  EXPECT_FALSE(shift.is_slower(-1, 0.01));
 }
 
-TEST(Statistics, HolmStepsDownAndKeepsTheOrder) {
-  EXPECT_THAT(holm_adjusted({0.04, 0.01, 0.03, 0.9}),
-              testing::Pointwise(testing::DoubleEq(), {0.09, 0.04, 0.09, 0.9}));
-}
-
-TEST(Statistics, TheLooksShareOneBudget) {
-  double spent = 0;
-  for (int look = 0; look < kMostLooks; ++look)
-    spent += 1 / look_penalty(10, rounds_by_look(10, look));
-  EXPECT_EQ(spent, 1);
-  EXPECT_EQ(look_penalty(10, 11), look_penalty(10, 20));
-  EXPECT_EQ(look_penalty(0, 80), 1);
+TEST(Statistics, NoiseRarelyCrossesTheSequentialBarHoweverOftenItIsWatched) {
+  constexpr double kTail = 0.025;
+  constexpr int kLooks = 200;
+  std::vector<double> sequential(kLooks + 1);
+  std::vector<double> fixed(kLooks + 1);
+  for (int count = 5; count <= kLooks; ++count) {
+    sequential[count] = sequential_critical_value(kTail, count - 1);
+    fixed[count] = critical_value(kTail, count - 1);
+  }
+  const auto crossings = [&](const std::vector<double>& bars) {
+    std::mt19937 random(1);
+    std::normal_distribution<double> noise;
+    int crossed = 0;
+    for (int trial = 0; trial < 2000; ++trial) {
+      double sum = 0;
+      double squares = 0;
+      bool has_crossed = false;
+      for (int count = 1; count <= kLooks; ++count) {
+        const double value = noise(random);
+        sum += value;
+        squares += value * value;
+        has_crossed |= count >= 5 &&
+                       sum > bars[count] * std::sqrt((squares * count - sum * sum) / (count - 1));
+      }
+      crossed += has_crossed ? 1 : 0;
+    }
+    return crossed / 2000.0;
+  };
+  EXPECT_THAT(crossings(sequential), AllOf(testing::Gt(kTail / 4), testing::Le(kTail)));
+  EXPECT_GT(crossings(fixed), 4 * kTail);
 }
 
 TEST(RecordedNoise, RarelyRaisesAnAlarm) {
   const Noise noise("steady.csv");
-  EXPECT_LE(alarm_rate(noise, {}), 0.01);
+
   const Tally blocks = compare_adjacent_blocks(noise, 10);
   ASSERT_GT(blocks.comparisons, 10);
-  EXPECT_LE(blocks.failed, 0.02 * blocks.comparisons);
+  EXPECT_EQ(blocks.failed, 0);
   for (const Tally& files : {compare_files(noise, Noise("steady_two_minutes_earlier.csv"), true),
                              compare_files(noise, Noise("steady_other_h200.csv"), false)}) {
     EXPECT_GT(files.comparisons, 2);
@@ -67,10 +89,20 @@ TEST(RecordedNoise, RarelyRaisesAnAlarm) {
   }
 }
 
-TEST(RecordedNoise, DoesNotHideASlowdown) {
-  const Noise noise("steady.csv");
-  EXPECT_GE(alarm_rate(noise, {.samples = 10, .slowdown = 1.2, .count = 500}), 0.9);
-  EXPECT_GE(alarm_rate(noise, {.samples = 20, .slowdown = 1.1, .count = 500}), 0.9);
+TEST(RepeatedRuns, OfReleaseOneRaiseNoAlarmAndHideNoLargeSlowdown) {
+  std::vector<Runs> runs = read_archive(kReleaseOneRepeats);
+  const Tally unchanged = compare_repeats(runs).whole;
+  EXPECT_EQ(unchanged.comparisons, 72);
+  EXPECT_EQ(unchanged.failed, 0);
+  EXPECT_LE(unchanged.not_judged_share(), 0.1);
+  EXPECT_EQ(judge_repeats_as_histories(runs, runs.size()).failed, 0);
+
+  runs.resize(4);
+  const Tally claims = try_detectable_slowdowns(runs);
+  EXPECT_GE(claims.failed_share() + claims.not_judged_share(), 0.9);
+  EXPECT_EQ(compare_repeats(runs, {is_device_paced, 1.1}).rows.failed_share(), 1);
+  EXPECT_GE(compare_repeats(runs, {is_host_bound, 1.5}).rows.failed_share(), 0.9);
+  EXPECT_EQ(compare_repeats(runs, {is_host_bound, 1.25}).whole.failed_share(), 1);
 }
 
 TEST(Statistics, TheIntervalOfAMedianUsesTheBinomialRanks) {

@@ -1,5 +1,6 @@
 // A worker with no CUDA. Its script's places are "hello" (return:N is added to the protocol's
-// version), "catalogue" (return:1 adds rows that declare a metric, as those of release 1 do not),
+// version), "catalogue" (return:1 adds rows that declare a metric, as those of release 1 do not,
+// and return:2 lets rows take turns), "turn" (return:N is a CUDA error), "slice",
 // "start", "soak", "exit", and each row's name without its state (for a lifecycle row, its state
 // alone), where return:N picks a Fate. A row takes 10 us, or 20 us under a profiler, with up to 1%
 // of noise.
@@ -9,6 +10,7 @@
 
 #include "bench/protocol/request.h"
 #include "bench/protocol/sender.h"
+#include "bench/protocol/turns.h"
 #include "model/profiler_state.h"
 #include "support/posix.h"
 #include "tests/fakes/script.h"
@@ -56,7 +58,10 @@ Catalogue catalogue() {
                         {"lifecycle"},
                         Isolation::own_process});
   }
-  if (fake::arrive("catalogue") == 0) return all;
+  const int extras = fake::arrive("catalogue");
+  for (Row& row : all.rows)
+    row.takes_turns = extras == 2 && row.state == "none" && row.isolation == Isolation::shared;
+  if (extras != 1) return all;
   const auto declare = [&](const std::string& name, Metric metric) {
     metric.case_name = name;
     all.rows.push_back({.name = name + "/profiler:none",
@@ -72,8 +77,13 @@ Catalogue catalogue() {
 }
 
 /// Returns whether the worker may go on.
-bool run_row(const Sender& sender, const std::string& row, const std::string& state) {
+bool run_row(const Sender& sender, const std::string& row, const std::string& state, Turns& turns) {
   sender.send(PhaseEntered{"Measure", row});
+  turns.begin_row();
+  for (int slice = 0; slice < 2 && turns.has_partner(); ++slice) {
+    turns.begin_slice();
+    fake::arrive("slice");
+  }
   const int fate =
       fake::arrive(row.starts_with("Lifecycle/") ? state : row.substr(0, row.rfind('/')));
   if (fate == gpu_fault)
@@ -92,6 +102,24 @@ bool run_row(const Sender& sender, const std::string& row, const std::string& st
     sender.send(sample);
   }
   return fate != cuda_error && fate != wrong_count && fate != gpu_fault;
+}
+
+bool run_rows(const Sender& sender, const Request& request) {
+  if (const int error = request.turn.empty() ? 0 : fake::arrive("turn")) {
+    sender.send(Failure{Failure::Kind::error, "cuCtxCreate failed", error});
+    return false;
+  }
+  std::string current;
+  const auto restart_deadline = [&] { sender.send(PhaseEntered{"Measure", current}); };
+  Turns turns = request.turn.empty()
+                    ? Turns()
+                    : Turns(kPartnerDescriptor, request.turn == "first", restart_deadline);
+  for (const std::string& row : request.rows) {
+    current = row;
+    if (!run_row(sender, row, request.state, turns)) return false;
+  }
+  turns.finish();
+  return true;
 }
 
 int run(std::vector<std::string> arguments) {
@@ -113,9 +141,7 @@ int run(std::vector<std::string> arguments) {
     sender.send(Span{"cuInit", {kMillisecond, 0, kMillisecond}});
     sender.send(Milestone{kTotalPhase, Clocks::now()});
     sender.send(Facts{{{"gpu_name", "Scripted GPU"}, {"gpu_uuid", "GPU-" + request.device}}});
-    for (const std::string& row : request.rows) {
-      if (request.phases.empty() && !run_row(sender, row, request.state)) return 1;
-    }
+    if (request.phases.empty() && !run_rows(sender, request)) return 1;
   }
   sender.send(Done{Clocks::now()});
   return request.catalogue ? 0 : fake::arrive("exit");

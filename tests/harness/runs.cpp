@@ -17,14 +17,25 @@ Series steady(const std::string& name, double nanoseconds, int count, double spr
   return series;
 }
 
-Series with_control(Series series, double control_us) {
-  for (Sample& sample : series.samples) sample.counters[kControlCounter] = control_us;
+Series of_times(const std::vector<double>& nanoseconds, const std::string& name) {
+  Series series = named(name);
+  for (const double time : nanoseconds) series.samples.push_back({.real_ns = time});
   return series;
 }
 
-Series with_failures(Series series, int count) {
+Series with_counter(Series series, const std::string& counter, double value) {
+  for (Sample& sample : series.samples) sample.counters[counter] = value;
+  return series;
+}
+
+Series with_control(Series series, double control_us) {
+  return with_counter(std::move(series), kControlCounter, control_us);
+}
+
+Series with_failures(Series series, int count, const std::string& cause) {
   for (int i = 0; i < count; ++i) {
-    series.samples.at(i) = {.outcome = Outcome::failed, .message = "crashed"};
+    series.samples.at(i) = {
+        .outcome = Outcome::failed, .message = "crashed", .failure = {.cause = cause}};
   }
   return series;
 }

@@ -13,9 +13,14 @@ Series named(const std::string& name);
 /// `count` samples spread evenly over `spread` either side of `nanoseconds`.
 Series steady(const std::string& name, double nanoseconds, int count = 10, double spread = 0.01);
 
+Series of_times(const std::vector<double>& nanoseconds,
+                const std::string& name = "Graph/A/profiler:none");
+
+/// Gives every sample this counter.
+Series with_counter(Series series, const std::string& counter, double value);
 Series with_control(Series series, double control_us);
 /// The first `count` samples become failures.
-Series with_failures(Series series, int count);
+Series with_failures(Series series, int count, const std::string& cause = "SIGSEGV");
 Series skipped(const std::string& name);
 
 Runs our_run(std::vector<Series> series, Context context = {});

@@ -20,7 +20,7 @@ TEST(OutputFile, LeavesTheFileAloneUntilWrittenAndKeepsItsPermissions) {
   file.checkpoint("new");
   EXPECT_EQ(scratch.read("out"), "new");
   EXPECT_EQ(fs::status(path).permissions(), fs::perms(0640));
-  EXPECT_THAT(scratch.names(), testing::ElementsAre("out"));
+  EXPECT_THAT(scratch.names(), testing::ElementsAre(".out.lock", "out"));
 }
 
 TEST(OutputFile, WritesThroughALink) {

@@ -11,7 +11,7 @@ int fleet_command(CLI::App& parser, const Arguments& arguments) {
   if (!parse(parser, arguments)) return kExitGood;
 
   const Digests digests = read_digests(flags.folder, flags.filter);
-  const Fleet fleet = with_unreadable(judge_fleet(digests.runs, flags.policy), digests);
+  const Fleet fleet = with_unread_files(judge_fleet(digests.runs, flags.policy), digests);
   print(flags.format == "json" ? fleet_json(fleet) : fleet_table(fleet));
   return conclude(fleet.gate, digests);
 }

@@ -30,7 +30,8 @@ inline int conclude(Gate gate, const Digests& digests) {
 }
 
 template <typename Result>
-Result with_unreadable(Result result, const Digests& digests) {
+Result with_unread_files(Result result, const Digests& digests) {
+  if (digests.warning) result.warnings.push_back(*digests.warning);
   if (digests.unreadable.empty()) return result;
   result.gate = std::min(result.gate, Gate::cannot_judge);
   result.reason += "; " + counted(digests.unreadable.size(), "file") + " could not be read";

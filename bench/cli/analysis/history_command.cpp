@@ -26,7 +26,7 @@ int history_command(CLI::App& parser, const Arguments& arguments) {
     return date < since;
   });
   const History history =
-      with_unreadable(judge_history(std::move(digests.runs), flags.policy), digests);
+      with_unread_files(judge_history(std::move(digests.runs), flags.policy), digests);
   print(flags.format == "json" ? history_json(history) : history_table(history));
   return conclude(history.gate, digests);
 }

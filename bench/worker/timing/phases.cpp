@@ -23,7 +23,8 @@ void Phases::end_row() {
 }
 
 void Phases::enter(const std::string& phase) {
-  sender_.send(protocol::PhaseEntered{phase, row_});
+  phase_ = phase;
+  restart_deadline();
   phase_range_.emplace(phase);
 }
 

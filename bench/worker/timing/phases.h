@@ -30,6 +30,7 @@ class Phases {
   void begin_row(const std::string& row);
   void end_row();
   void enter(const std::string& phase);
+  void restart_deadline() const { sender_.send(protocol::PhaseEntered{phase_, row_}); }
 
   /// Enters the phase and times `work`. The time counts only once it is given to record().
   template <typename Work>
@@ -54,6 +55,7 @@ class Phases {
  private:
   const protocol::Sender& sender_;
   std::string row_;
+  std::string phase_;
   std::optional<NvtxRange> row_range_;
   std::optional<NvtxRange> phase_range_;
   std::map<std::string, Clocks> recorded_;

@@ -16,11 +16,13 @@ struct RepeatLimits {
 
 // A graph's launches are steady from the third.
 constexpr RepeatLimits kWarmUp{2, 100, 3 * kMillisecond};
-constexpr RepeatLimits kTimed{5, 1000, 25 * kMillisecond};
+// The timed iterations come in slices, with the controls and the partner's turn in between.
+constexpr int kSlices = 5;
+constexpr RepeatLimits kSlice{1, 200, 5 * kMillisecond};
 // Reading the CPU clock would disturb a short span, so there it gets iterations of its own.
 constexpr double kLongSpanNs = kMillisecond;
 constexpr RepeatLimits kCpuTimed{1, 100, 3 * kMillisecond};
-constexpr RepeatLimits kRehearsal{1, 1, 0};
+constexpr RepeatLimits kOnce{1, 1, 0};
 constexpr std::size_t kLeastForP99 = 100;
 
 std::vector<Stopwatch> repeat(const Trial::Iteration& iteration, const RepeatLimits& limits,
@@ -51,17 +53,29 @@ double cpu_clock_cost_ns() {
 }  // namespace
 
 unsigned Trial::measure(const Iteration& iteration) {
-  if (is_rehearsal_) return static_cast<unsigned>(repeat(iteration, kRehearsal).size());
+  if (is_rehearsal_) return static_cast<unsigned>(repeat(iteration, kOnce).size());
   prepare_(traced_work_);
   const auto warm_up = repeat(iteration, kWarmUp);
   const bool is_long = *warm_up.back().value_ns() >= kLongSpanNs;
-  const auto timed = repeat(iteration, kTimed, is_long);
+  std::size_t untimed = warm_up.size();
+  std::vector<Stopwatch> timed;
+  timed.reserve(kSlices * kSlice.most);
+  // Not before the warm-up, because a thread that the driver starts there would inherit the core.
+  std::optional<protocol::PinnedThread> pinned;
+  if (turns_ != nullptr && turns_->has_partner()) pinned.emplace(turns_->core());
+  for (int slice = 0; slice < kSlices; ++slice) {
+    if (pinned) turns_->begin_slice();
+    if (controls_) controls_->time_once();
+    // The controls empty the caches, which a short span would show. A partner takes the GPU too.
+    if (pinned || (controls_ && !is_long)) untimed += repeat(iteration, kOnce).size();
+    std::ranges::copy(repeat(iteration, kSlice, is_long), std::back_inserter(timed));
+  }
   const auto cpu_timed = is_long ? std::vector<Stopwatch>() : repeat(iteration, kCpuTimed, true);
   phases_.enter("Check");
 
   for (const Stopwatch& watch : timed) values_ns_.push_back(*watch.value_ns());
   cpu_ns_ = cpu_time_ns(is_long ? timed : cpu_timed);
-  return static_cast<unsigned>(warm_up.size() + timed.size() + cpu_timed.size());
+  return static_cast<unsigned>(untimed + timed.size() + cpu_timed.size());
 }
 
 unsigned Trial::replay(const GraphExec& exec) const {
@@ -85,14 +99,15 @@ protocol::Measured Trial::sample() const {
   if (values_ns_.empty()) throw std::logic_error("the case never called measure()");
   protocol::Measured sample = summarize(values_ns_);
   sample.cpu_ns = cpu_ns_;
+  if (controls_) sample.counters.merge(controls_->counters());
   return sample;
 }
 
 protocol::Measured summarize(const std::vector<double>& times_ns) {
   protocol::Measured sample{.real_ns = median(times_ns), .iterations = std::ssize(times_ns)};
-  sample.counters["max_us"] = std::ranges::max(times_ns) / kMicrosecond;
+  sample.counters[kMaxCounter] = std::ranges::max(times_ns) / kMicrosecond;
   if (times_ns.size() >= kLeastForP99) {
-    sample.counters["p99_us"] = quantile(times_ns, 0.99) / kMicrosecond;
+    sample.counters[kP99Counter] = quantile(times_ns, 0.99) / kMicrosecond;
   }
   return sample;
 }

@@ -6,8 +6,10 @@
 #include <utility>
 #include <vector>
 
+#include "bench/protocol/turns.h"
 #include "bench/worker/cuda/cuda_handles.h"
 #include "bench/worker/timing/axes.h"
+#include "bench/worker/timing/control.h"
 #include "bench/worker/timing/phases.h"
 #include "bench/worker/timing/traced_work.h"
 
@@ -67,6 +69,12 @@ class Trial : public Axes {
   [[nodiscard]] unsigned replay(const GraphExec& exec) const;
   void forbid_queued_replays() { queues_replays_ = false; }
 
+  /// Has measure() time controls in between its iterations.
+  void add_controls(bool is_large) { controls_.emplace(is_large); }
+  /// Has measure() pass the turn in between its iterations. Null stops that, for a case that a
+  /// switch of GPU context would spoil.
+  void take_turns(protocol::Turns* turns) { turns_ = turns; }
+
   /// In place of measure(), for a case whose metric is in bytes.
   void record_bytes(double bytes) { bytes_ = bytes; }
 
@@ -91,6 +99,8 @@ class Trial : public Axes {
   std::vector<double> values_ns_;
   double cpu_ns_ = 0;
   std::optional<double> bytes_;
+  std::optional<RowControls> controls_;
+  protocol::Turns* turns_ = nullptr;
 };
 
 /// The median of the times, with their maximum and, if there are enough, their 99th percentile.

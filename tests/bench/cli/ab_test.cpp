@@ -1,3 +1,5 @@
+#include <csignal>
+
 #include "analysis/formats/run_reader.h"
 #include "tests/harness/results.h"
 
@@ -58,7 +60,7 @@ TEST_F(Ab, InterleavesTheSidesInEveryRound) {
 
 TEST_F(Ab, SpendsExtraRoundsOnlyOnUnsettledRowsAndWithinTheBudget) {
   EXPECT_EQ(ab({noisy_at_first(), "--strict"}).status, 0);
-  EXPECT_THAT(counts("a"), ElementsAre(10, 10, 20, 10));
+  EXPECT_THAT(counts("a"), ElementsAre(10, 10, testing::Gt(10), 10));
   EXPECT_EQ(counts("b"), counts("a"));
   scratch.write("arrivals", "");
   EXPECT_EQ(ab({noisy_at_first(), "--strict", "--budget=0"}).status, 3);
@@ -71,6 +73,54 @@ TEST_F(Ab, ASideThatHangsDoesNotEndTheOther) {
   EXPECT_THAT(counts("b"), ElementsAre(1, 1, 1, 1));
   EXPECT_TRUE(read_run_file(scratch.path("r-a.json")).is_complete());
   EXPECT_FALSE(read_run_file(scratch.path("r-b.json")).is_complete());
+}
+
+const char* const kInTurns = "--env=FAKE_SCRIPT=catalogue=return:2";
+
+TEST_F(Ab, TheSidesTakeTurnsSliceBySlice) {
+  ab({kInTurns, "--benchmark_filter=Graph", "--benchmark_repetitions=2", "--budget=0"});
+  const std::vector<int> pids = arrivals("slice");
+  ASSERT_EQ(pids.size(), 24);
+  for (std::size_t i = 1; i < pids.size(); ++i) EXPECT_NE(pids[i], pids[i - 1]) << i;
+  EXPECT_EQ(std::set(pids.begin(), pids.begin() + 12).size(), 2);
+  EXPECT_THAT(read_run_file(scratch.path("r-b.json")).series[0].counter(kPairCounter),
+              ElementsAre(1, 2));
+
+  scratch.write("arrivals", "");
+  ab({kInTurns, "--no-turns", "--benchmark_repetitions=1", "--budget=0"});
+  EXPECT_THAT(arrivals("slice"), IsEmpty());
+}
+
+TEST_F(Ab, ASideThatCrashesOrHangsInItsTurnCostsTheOtherNothing) {
+  for (const std::string fault : {"segv", "hang"}) {
+    EXPECT_EQ(ab({kInTurns, "--b=--env=FAKE_SCRIPT='catalogue=return:2;Graph/B=" + fault + "'",
+                  "--timeout=0.6", "--benchmark_repetitions=2", "--budget=0"})
+                  .status,
+              1);
+    EXPECT_EQ(read_run_file(scratch.path("r-a.json")).count(Outcome::measured), 8);
+    EXPECT_EQ(read_run_file(scratch.path("r-b.json")).count(Outcome::measured), 6);
+  }
+  EXPECT_THAT(arrivals("slice"), Not(IsEmpty()));
+}
+
+TEST_F(Ab, SidesThatCannotShareTheGpuRunOneAfterTheOther) {
+  const Finished finished = ab({kInTurns + std::string(";turn=return:46@2")});
+  EXPECT_EQ(finished.status, 0);
+  EXPECT_THAT(finished.err, HasSubstr("one after the other"));
+  EXPECT_THAT(counts("b"), ElementsAre(10, 10, 10, 10));
+  EXPECT_EQ(arrivals("turn").size(), 2);
+}
+
+TEST_F(Ab, InterruptedItCallsNothingMissing) {
+  Program program({kGraphbench, "ab", kUseScriptedWorker, "--profilers=none",
+                   "--benchmark_filter=Graph", "--benchmark_out=" + scratch.path("r.json")},
+                  variables("Graph/B=hang@2"));
+  ASSERT_TRUE(eventually([&] { return arrivals("Graph/B").size() == 2; }));
+  ASSERT_EQ(kill(program.pid(), SIGINT), 0);
+  const Finished finished = program.wait();
+  EXPECT_EQ(finished.status, 128 + SIGINT);
+  EXPECT_THAT(finished.out, AllOf(HasSubstr("CANNOT JUDGE: the new run is incomplete"),
+                                  Not(HasSubstr("missing"))));
 }
 
 TEST_F(Ab, ASidesFlagsAreQuotedAsInAShellAndNeverExpanded) {

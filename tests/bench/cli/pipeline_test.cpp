@@ -1,4 +1,4 @@
-// history, fleet and the CI script, on runs of the scripted worker.
+// history and fleet, on runs of the scripted worker.
 #include <sys/utsname.h>
 
 #include "tests/harness/results.h"
@@ -20,21 +20,6 @@ class Pipeline : public RunTest {
 
   Finished judge(const char* command, const Arguments& flags = {}) {
     return run_program(Arguments{kGraphbench, command, scratch.path("runs")} + flags);
-  }
-
-  int ci(const char* action, const std::string& script = "", const Arguments& options = {},
-         const char* device = "--device=0") {
-    Arguments arguments =
-        Arguments{GRAPHBENCH_SOURCE "/analysis/ci/graphbench-ci", action,
-                  "--baselines=" + scratch.path("base lines"), "--out=" + scratch.path("out")} +
-        options;
-    if (arguments[1] == "check")
-      arguments = arguments + Arguments{"--", kUseScriptedWorker, "--profilers=none",
-                                        "--benchmark_repetitions=5", device};
-    Environment environment = variables(script);
-    environment.insert(
-        {{"GRAPHBENCH", kGraphbench}, {"GITHUB_STEP_SUMMARY", scratch.path("step.md")}});
-    return run_program(arguments, environment).status;
   }
 };
 
@@ -68,39 +53,14 @@ TEST_F(Pipeline, FleetNamesNodesByTheirPlaceholdersAndOneBadFileHidesNothing) {
   EXPECT_EQ(finished.status, 1);
   EXPECT_EQ(Json::parse(finished.out).at("nodes").at(0).at("file"), outlier);
 
+  scratch.write("runs/node9.json.gz", "");
+  EXPECT_THAT(judge("fleet").out, HasSubstr("passed over: node9.json.gz"));
+
   scratch.write("runs/cut.json", "{\"context\":");
   const Finished with_bad_file = judge("fleet");
   EXPECT_EQ(with_bad_file.status, 2);
   EXPECT_THAT(with_bad_file.out, HasSubstr("outlier: " + outlier));
   EXPECT_THAT(with_bad_file.err, HasSubstr("cut.json"));
-}
-
-TEST_F(Pipeline, TheCiScriptGatesOnTheBaselineOfThisGpu) {
-  EXPECT_EQ(ci("accept"), 2);
-  EXPECT_EQ(ci("check"), 3);
-  EXPECT_THAT(scratch.read("out/junit.xml"), HasSubstr("no baseline"));
-  ASSERT_EQ(ci("accept"), 0);
-  EXPECT_EQ(ci("check"), 0);
-  EXPECT_EQ(ci("check", "", {}, "--device=1"), 3);
-
-  EXPECT_EQ(ci("check", "Graph/B=return:150"), 1);
-  EXPECT_THAT(scratch.read("out/summary.md"), HasSubstr("FAIL"));
-  EXPECT_THAT(scratch.read("step.md"), HasSubstr("Graph/B"));
-  EXPECT_THAT(scratch.read("out/junit.xml"), HasSubstr("<failure"));
-  EXPECT_THAT(scratch.read("out/report.html"), HasSubstr("regressed"));
-  ASSERT_EQ(ci("accept"), 0);
-  EXPECT_EQ(ci("check", "Graph/B=return:150"), 0);
-}
-
-TEST_F(Pipeline, TheCiScriptAcceptsNoBadRunAndLeavesNoStaleVerdict) {
-  EXPECT_EQ(ci("check", "Graph/A=segv"), 1);
-  EXPECT_EQ(ci("accept"), 2);
-  EXPECT_EQ(ci("accept", "", {"--force"}), 0);
-  EXPECT_EQ(ci("check", "Graph/A=segv"), 0);
-  EXPECT_EQ(ci("check", "", {"--policy=absent.json"}), 2);
-  EXPECT_EQ(ci("check", "start=return:1"), 4);
-  EXPECT_THAT(scratch.read("out/summary.md"), HasSubstr("status 4"));
-  EXPECT_EQ(ci("accept", "", {"--force"}), 2);
 }
 
 }  // namespace

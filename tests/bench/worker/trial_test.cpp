@@ -38,6 +38,21 @@ TEST_F(TrialTest, GivesSlowWorkFiveIterationsAndTellsSleepFromCpu) {
   EXPECT_FALSE(sample.counters.contains("p99_us"));
 }
 
+TEST_F(TrialTest, TimesControlsUnlessAnotherThreadIsBusy) {
+  trial.add_controls(true);
+  trial.measure([](Stopwatch& watch) { watch.time([] {}); });
+  const Counters alone = trial.sample().counters;
+  EXPECT_GT(alone.at(kMemoryControlCounter), alone.at(kCallsControlCounter));
+
+  RowControls controls(false);
+  controls.time_once();
+  std::thread([] {
+    while (thread_cpu_now() < 50 * kMillisecond) {
+    }
+  }).join();
+  EXPECT_TRUE(controls.counters().empty());
+}
+
 TEST_F(TrialTest, ARehearsalIsNoSample) {
   trial.rehearse([](Trial& rehearsal) {
     EXPECT_EQ(rehearsal.number("nodes"), 12);

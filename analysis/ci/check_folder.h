@@ -1,0 +1,32 @@
+#pragma once
+
+#include "analysis/compare/comparison.h"
+#include "support/file_lock.h"
+
+namespace graphbench::ci {
+
+/// The files that a check leaves. One check or accept at a time can use the folder. Errors throw.
+class CheckFolder {
+ public:
+  explicit CheckFolder(std::filesystem::path folder);
+
+  [[nodiscard]] std::filesystem::path run_file() const { return folder_ / "run.json"; }
+
+  /// So that no earlier verdict can be taken for this check's.
+  void clear() const;
+  /// The page and the file for dashboards.
+  void write_reports(const Run& run, const std::optional<Run>& baseline,
+                     const CompareOptions& options) const;
+  void write_verdict(const Comparison& comparison) const;
+  /// In place of a verdict.
+  void write_no_comparison(const std::string& why) const;
+
+ private:
+  void write(const char* name, const std::string& content) const;
+  void write_summary(const std::string& markdown) const;
+
+  std::filesystem::path folder_;
+  std::optional<FileLock> lock_;
+};
+
+}  // namespace graphbench::ci

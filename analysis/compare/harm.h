@@ -1,0 +1,59 @@
+#pragma once
+
+#include "analysis/compare/policy.h"
+#include "analysis/compare/row_summary.h"
+#include "analysis/compare/verdict.h"
+
+/// The rules that `compare`, `ab`, `history` and `fleet` share. They find harm that is plain to
+/// see, but that a test of a row's middle would miss.
+namespace graphbench {
+
+/// Up to this slowdown, another GPU of the same model may be the whole reason.
+inline constexpr double kOtherGpuRatio = 1.5;
+
+/// No row of a real unchanged run has been this much slower at both ends of its spread.
+inline constexpr double kClearSlowdown = 1.4;
+
+/// Whether a sample is so much slower than the slowest usual one that no statistics are needed.
+bool is_stall(double time_ns, double usual_ns);
+
+/// What else, beside the change under test, could make a row slower.
+struct OtherCauses {
+  bool is_other_gpu = false;
+  /// How many times as long the control took, if that is known and counts.
+  std::optional<double> control;
+
+  /// The one that may explain a slowdown of `ratio` past `limit`.
+  [[nodiscard]] std::optional<std::string> explaining(Pace pace, double ratio, double limit) const;
+};
+
+/// One row, and what is tolerated of it.
+struct RowRules {
+  const std::string& name;
+  const Metric& metric;
+  const Policy& policy;
+
+  [[nodiscard]] double limit(double base_ns) const {
+    return policy.ratio_limit(name, metric, base_ns);
+  }
+};
+
+/// Harm that needs no more than one sample: a stall, a time of zero, or lost profiler records.
+/// Both rows must have times.
+std::optional<Judgement> find_certain_harm(const RowRules& rules, const RowSummary& usual,
+                                           const RowSummary& suspect);
+
+/// That, or a slowdown of some samples, of both ends of a wide spread, or of the tail. Harm that
+/// chance or another cause may explain cannot be judged.
+std::optional<Judgement> find_harm(const RowRules& rules, const RowSummary& usual,
+                                   const RowSummary& suspect, const OtherCauses& others);
+
+/// Whether failures are new, have a new cause, or have become more frequent. `tries` is the number
+/// of ways to divide the samples that `before` and `after` were picked from.
+std::optional<Judgement> find_worse_failures(const RowRules& rules, const Failures& before,
+                                             const Failures& after, std::size_t tries = 1);
+
+/// "3 of 10".
+std::string count_text(FailureCount count);
+
+}  // namespace graphbench

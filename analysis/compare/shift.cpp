@@ -1,0 +1,139 @@
+#include "analysis/compare/shift.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/statistics/drift.h"
+
+namespace graphbench {
+namespace {
+
+std::vector<double> log_times(const Series& series, const ControlModel* controls) {
+  if (controls != nullptr) return controls->corrected_logs(series);
+  std::vector<double> logs = series.real_times();
+  std::ranges::transform(logs, logs.begin(), log_time);
+  return logs;
+}
+
+/// New less base, for the samples whose processes took turns.
+std::vector<double> paired_differences(const Series& base, const Series& next) {
+  const auto by_pair = [](const Series& series) {
+    std::map<std::pair<std::size_t, double>, double> logs;
+    for (const Sample& sample : series.samples) {
+      const auto pair = sample.counters.find(kPairCounter);
+      if (sample.outcome == Outcome::measured && pair != sample.counters.end())
+        logs[{sample.run, pair->second}] = log_time(sample.real_ns);
+    }
+    return logs;
+  };
+  const auto before = by_pair(base);
+  std::vector<double> differences;
+  for (const auto& [pair, value] : by_pair(next)) {
+    if (before.contains(pair)) differences.push_back(value - before.at(pair));
+  }
+  return differences;
+}
+
+/// The level of each of the runs that were pooled into the series.
+std::vector<Estimate> run_levels(const Series& series, const std::vector<double>& logs) {
+  std::map<std::size_t, std::vector<double>> by_run;
+  auto value = logs.begin();
+  for (const Sample& sample : series.samples) {
+    if (sample.outcome == Outcome::measured) by_run[sample.run].push_back(*value++);
+  }
+  std::vector<Estimate> levels;
+  levels.reserve(by_run.size());
+  for (const auto& [run, values] : by_run)
+    levels.push_back(values.size() >= 2 ? trimmed_mean(values) : Estimate{values.front()});
+  return levels;
+}
+
+}  // namespace
+
+Shift::Shift(const Series& base, const Series& next, const Design& design,
+             const ControlModel* controls)
+    : design_(design), rounds_(next.samples.size()) {
+  if (design.is_interleaved) values_ = paired_differences(base, next);
+  is_paired_ = 5 * values_.size() >= 4 * next.count(Outcome::measured);
+  if (!is_paired_) values_ = log_times(next, controls);
+  next_ = trimmed_mean(values_);
+  if (is_paired_) return;
+
+  const std::vector<double> base_logs = log_times(base, controls);
+  base_ = trimmed_mean(base_logs);
+  if (design.has_drift) {
+    const double spread = std::sqrt(base_.variance * (base_.degrees_of_freedom + 1));
+    drift_ = learned_drift(usual_drift(next.metric, spread, controls != nullptr),
+                           run_levels(base, base_logs));
+    // Each side drifts. Pooling does not average that out, since its runs may be minutes apart.
+    drift_.variance *= 2;
+  }
+  if (controls != nullptr)
+    drift_ = drift_ + Estimate{0, controls->host_variance(), 2 * base_.degrees_of_freedom};
+}
+
+double Shift::tail_of_look(double tail) const {
+  return design_.first_look > 0 ? tail / 2 : tail;
+}
+
+double Shift::look_penalty(double tail) const {
+  if (design_.first_look == 0 || rounds_ <= design_.first_look) return 1;
+  const bool both_grew = design_.is_interleaved && !is_paired_;
+  const double degrees = next_.degrees_of_freedom + (both_grew ? base_.degrees_of_freedom : 0);
+  return std::pow(sequential_critical_value(tail / 2, degrees) / critical_value(tail / 2, degrees),
+                  2);
+}
+
+Estimate Shift::error(double new_variance, double penalty) const {
+  const double base_variance = base_.variance * (design_.is_interleaved ? penalty : 1);
+  return Estimate{0, base_variance, base_.degrees_of_freedom} +
+         Estimate{0, new_variance * penalty, next_.degrees_of_freedom} + drift_;
+}
+
+double Shift::margin(double tail) const {
+  const Estimate all = error(next_.variance, look_penalty(tail));
+  return critical_value(tail_of_look(tail), all.degrees_of_freedom) * std::sqrt(all.variance);
+}
+
+bool Shift::is_slower(double least, double tail) const {
+  if (estimate() <= least) return false;
+  const double penalty = look_penalty(tail);
+  // The degrees of freedom must not depend on the new times, so those are taken to vary as the
+  // base's.
+  const double like_base =
+      base_.variance * (base_.degrees_of_freedom + 1) / (next_.degrees_of_freedom + 1);
+  const Estimate expected = error(like_base, penalty);
+  const double deviations =
+      critical_value(tail_of_look(tail), expected.variance > 0 ? expected.degrees_of_freedom
+                                                               : next_.degrees_of_freedom);
+  return monotone_lower_bound(values_, [&](double variance) {
+           return deviations * std::sqrt(error(variance, penalty).variance);
+         }) > base_.value;
+}
+
+double Shift::standard_error() const {
+  return std::sqrt(error(next_.variance, 1).variance);
+}
+
+double Shift::fixed_variance() const {
+  const bool is_base_fixed = design_.first_look > 0 && !design_.is_interleaved;
+  return drift_.variance + (is_base_fixed ? base_.variance : 0);
+}
+
+bool Shift::gains_from_rounds() const {
+  return error(next_.variance, 1).variance > 2 * fixed_variance();
+}
+
+// The samples' errors shrink with the root of their number, and drift does not.
+std::optional<double> Shift::rounds_for_margin(double wanted, double tail) const {
+  const double penalty = look_penalty(tail);
+  const double variance = error(next_.variance, penalty).variance;
+  const double fixed = fixed_variance();
+  const double room = variance * std::pow(wanted / margin(tail), 2) - fixed;
+  if (room <= 0 && design_.has_drift) return std::nullopt;
+  const double growth = room > 0 ? (variance - fixed) / room : INFINITY;
+  return std::max(static_cast<double>(rounds_ + 1),
+                  std::ceil(static_cast<double>(rounds_) * growth));
+}
+
+}  // namespace graphbench

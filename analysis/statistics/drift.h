@@ -1,0 +1,16 @@
+#pragma once
+
+#include "analysis/statistics/estimates.h"
+#include "model/metric.h"
+
+/// Drift is what two unchanged runs differ by, beyond what their samples suggest. More samples do
+/// not reduce it. It is given as the variance of one run's level, on a log scale.
+namespace graphbench {
+
+/// What was measured for rows of this kind. `sample_spread` is the deviation of the row's samples.
+double usual_drift(const Metric& metric, double sample_spread, bool is_corrected_by_controls);
+
+/// Moves `usual` towards what the levels of these runs show. The estimate's value is 0.
+Estimate learned_drift(double usual, const std::vector<Estimate>& run_levels);
+
+}  // namespace graphbench

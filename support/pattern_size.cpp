@@ -1,0 +1,130 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/errors.h"
+#include "support/pattern.h"
+#include "support/strings.h"
+
+namespace graphbench {
+namespace {
+
+/// The C library compiles by recursion, copies what a repeat repeats, and takes memory in the
+/// square of the number of operators. This counts those copies first.
+class PatternSize {
+ public:
+  explicit PatternSize(std::string_view expression) : expression_(expression), rest_(expression) {}
+
+  void check() {
+    while (!rest_.empty()) {
+      const char next = take();
+      if (next == '(') {
+        groups_.emplace_back();
+        if (groups_.size() > kDeepest + 1)
+          refuse(fmt::format("nests over {} parentheses", kDeepest));
+      } else if (next == ')' && groups_.size() > 1) {
+        const Size inside = groups_.back();
+        groups_.pop_back();
+        add({inside.parts + 1, inside.operators + 1});
+      } else if (next == '+' || next == '{') {
+        repeat(next == '+' ? 2 : take_count());
+      } else if (next == '*' || next == '?') {
+        repeat(1);
+      } else {
+        add_atom(next);
+      }
+    }
+  }
+
+ private:
+  static constexpr std::size_t kDeepest = 32;
+  static constexpr double kMostParts = 100'000;
+  static constexpr double kMostOperators = 2'000;
+
+  struct Size {
+    double parts = 0;
+    double operators = 0;
+  };
+
+  char take() {
+    const char first = rest_.empty() ? '\0' : rest_.front();
+    rest_.remove_prefix(rest_.empty() ? 0 : 1);
+    return first;
+  }
+
+  void skip_past(std::string_view end) {
+    rest_.remove_prefix(std::min(rest_.find(end), rest_.size()));
+    rest_.remove_prefix(std::min(end.size(), rest_.size()));
+  }
+
+  /// The larger bound of "{2,5}", or one more than that of "{2,}".
+  double take_count() {
+    double most = 0;
+    for (const std::string& bound : split(rest_.substr(0, rest_.find('}')), ','))
+      most = std::max(most, bound.empty() ? most + 1 : std::strtod(bound.c_str(), nullptr));
+    skip_past("}");
+    return most;
+  }
+
+  void skip_bracket() {
+    if (rest_.starts_with('^')) take();
+    // A closing bracket that comes first is a member.
+    do {
+      if (take() == '[' && rest_.find_first_of(":.=") == 0) skip_past(std::string{take(), ']'});
+    } while (!rest_.empty() && rest_.front() != ']');
+    take();
+  }
+
+  void add_atom(char first) {
+    if (first == '[') skip_bracket();
+    const char escaped = first == '\\' ? take() : '\0';
+    if (escaped >= '1' && escaped <= '9') refuse("has a back-reference");
+    add({1, first == '|' ? 1.0 : 0.0});
+  }
+
+  void add(Size size) {
+    last_ = {};
+    grow(size);
+  }
+
+  void repeat(double copies) {
+    const double more = std::max(copies - 1, 0.0);
+    grow({last_.parts * more, last_.operators * more + copies});
+  }
+
+  void grow(Size more) {
+    for (Size* size : {&last_, &groups_.back()}) {
+      size->parts += more.parts;
+      size->operators += more.operators;
+    }
+    Size total;
+    for (const Size& group : groups_)
+      total = {total.parts + group.parts, total.operators + group.operators};
+    if (total.parts > kMostParts || total.operators > kMostOperators) {
+      refuse(fmt::format("has over {} characters or {} operators, once its repeats are written out",
+                         kMostParts, kMostOperators));
+    }
+  }
+
+  [[noreturn]] void refuse(const std::string& cause) const {
+    constexpr std::size_t kShown = 60;
+    throw UsageError(fmt::format("the pattern '{}{}' is past a limit: it {}",
+                                 expression_.substr(0, kShown),
+                                 expression_.size() > kShown ? "..." : "", cause));
+  }
+
+  std::string_view expression_;
+  std::string_view rest_;
+  /// The open parentheses, after the whole expression.
+  std::vector<Size> groups_{1};
+  /// What a repeat would apply to.
+  Size last_;
+};
+
+}  // namespace
+
+void check_pattern_size(std::string_view expression) {
+  PatternSize(expression).check();
+}
+
+}  // namespace graphbench

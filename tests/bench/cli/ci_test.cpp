@@ -1,0 +1,130 @@
+#include <csignal>
+
+#include "tests/harness/results.h"
+
+namespace graphbench::test {
+namespace {
+
+class Ci : public RunTest {
+ protected:
+  [[nodiscard]] Arguments ci_command(const char* action, const Arguments& options = {},
+                                     const char* device = "--device=0") const {
+    const Arguments arguments =
+        Arguments{GRAPHBENCH_SOURCE "/analysis/ci/graphbench-ci", action,
+                  "--baselines=" + scratch.path("base lines"), "--out=" + scratch.path("out")} +
+        options;
+    if (arguments[1] != "check") return arguments;
+    return arguments + Arguments{"--", kUseScriptedWorker, "--profilers=none",
+                                 "--benchmark_repetitions=5", device};
+  }
+
+  [[nodiscard]] Environment ci_variables(const std::string& script) const {
+    Environment environment = variables(script);
+    environment.insert(
+        {{"GRAPHBENCH", kGraphbench}, {"GITHUB_STEP_SUMMARY", scratch.path("step.md")}});
+    return environment;
+  }
+
+  int ci(const char* action, const std::string& script = "", const Arguments& options = {},
+         const char* device = "--device=0") {
+    last = run_program(ci_command(action, options, device), ci_variables(script));
+    return last.status;
+  }
+
+  Finished last;
+};
+
+TEST_F(Ci, GatesOnTheBaselineOfThisGpu) {
+  EXPECT_EQ(ci("accept"), 2);
+  EXPECT_EQ(ci("check"), 3);
+  EXPECT_THAT(scratch.read("out/junit.xml"), HasSubstr("no baseline"));
+  ASSERT_EQ(ci("accept"), 0);
+  EXPECT_EQ(ci("check"), 0);
+  EXPECT_EQ(ci("check", "", {}, "--device=1"), 3);
+
+  EXPECT_EQ(ci("check", "Graph/B=return:150"), 1);
+  EXPECT_THAT(scratch.read("out/summary.md"), HasSubstr("FAIL"));
+  EXPECT_THAT(scratch.read("step.md"), HasSubstr("Graph/B"));
+  EXPECT_THAT(scratch.read("out/junit.xml"), HasSubstr("<failure"));
+  EXPECT_THAT(scratch.read("out/report.html"), HasSubstr("regressed"));
+  ASSERT_EQ(ci("accept"), 0);
+  EXPECT_EQ(ci("check", "Graph/B=return:150"), 0);
+}
+
+TEST_F(Ci, AcceptsNoBadRunAndLeavesNoStaleVerdict) {
+  EXPECT_EQ(ci("check", "Graph/A=segv"), 1);
+  EXPECT_EQ(ci("accept"), 2);
+  EXPECT_EQ(ci("accept", "", {"--force"}), 0);
+  EXPECT_EQ(ci("check", "Graph/A=segv"), 0);
+  EXPECT_EQ(ci("check", "", {"--policy=absent.json"}), 2);
+  EXPECT_EQ(ci("check", "start=return:1"), 4);
+  EXPECT_THAT(scratch.read("out/summary.md"), HasSubstr("status 4"));
+  EXPECT_EQ(ci("accept", "", {"--force"}), 2);
+}
+
+TEST_F(Ci, AcceptReadsTheRunAndNotItsLayout) {
+  ASSERT_EQ(ci("check", "Graph/A=segv"), 1);
+  scratch.write("out/run.json", Json::parse(scratch.read("out/run.json")).dump(4));
+  EXPECT_EQ(ci("accept"), 2);
+  EXPECT_THAT(last.err, HasSubstr("has failures"));
+
+  ASSERT_EQ(ci("check"), 3);
+  const std::string whole = scratch.read("out/run.json");
+  scratch.write("out/run.json", whole.substr(0, whole.size() - 200));
+  EXPECT_EQ(ci("accept"), 2);
+  EXPECT_THAT(last.err, HasSubstr("cut off"));
+  scratch.write("out/run.json", Json::parse(whole).dump());
+  EXPECT_EQ(ci("accept"), 0);
+}
+
+TEST_F(Ci, ABaselineMayHaveSeveralRuns) {
+  for (const char* script : {"Graph/B=return:100", "Graph/B=return:130", "Graph/B=return:115"}) {
+    ci("check", script, {"--budget=0"});
+    ASSERT_EQ(ci("accept", "", {"--add"}), 0);
+  }
+  EXPECT_THAT(last.out, HasSubstr("has 3 runs"));
+  EXPECT_EQ(ci("accept", "", {"--add"}), 2);
+  EXPECT_EQ(ci("check", "Graph/B=return:128", {"--budget=0"}), 0);
+  ASSERT_EQ(ci("accept"), 0);
+  EXPECT_FALSE(std::filesystem::exists(scratch.path("base lines/GPU-0.2.json")));
+}
+
+TEST_F(Ci, GivesExtraRoundsToTheProcessOfAnUnsettledRow) {
+  ci("check");
+  ASSERT_EQ(ci("accept"), 0);
+  scratch.write("arrivals", "");
+  EXPECT_EQ(ci("check", "Graph/B=return:120@1", {"--strict"}), 0);
+  EXPECT_GT(arrivals("Graph/B").size(), 5);
+  EXPECT_EQ(arrivals("Graph/A").size(), arrivals("Graph/B").size());
+}
+
+TEST_F(Ci, OneCheckAtATimeHasTheFolderAndASignalEndsItsWorkers) {
+  Program first(ci_command("check"), ci_variables("Graph/B=hang"));
+  ASSERT_TRUE(eventually([&] { return !arrivals("Graph/B").empty(); }));
+  for (const char* action : {"check", "accept"}) {
+    EXPECT_EQ(ci(action), 2);
+    EXPECT_THAT(last.err, HasSubstr("another check is using"));
+  }
+  const Finished plain = run_program(
+      {kGraphbench, kUseScriptedWorker, "--benchmark_out=" + scratch.path("out/run.json")});
+  EXPECT_EQ(plain.status, 2);
+  EXPECT_THAT(plain.err, HasSubstr("another graphbench is using"));
+
+  ASSERT_EQ(kill(first.pid(), SIGTERM), 0);
+  EXPECT_EQ(first.wait().status, 128 + SIGTERM);
+  EXPECT_FALSE(is_alive(arrivals("Graph/B").front()));
+  EXPECT_EQ(ci("check"), 3);
+}
+
+TEST_F(Ci, AFileThatCannotBeWrittenIsNoRegression) {
+  ci("check");
+  ASSERT_EQ(ci("accept"), 0);
+  std::filesystem::remove(scratch.path("step.md"));
+  std::filesystem::create_directory(scratch.path("step.md"));
+  EXPECT_EQ(ci("check"), 2);
+  EXPECT_THAT(last.err, HasSubstr("GITHUB_STEP_SUMMARY"));
+  EXPECT_EQ(ci("check", "", {"--out=/dev/null/out"}), 2);
+}
+
+}  // namespace
+}  // namespace graphbench::test

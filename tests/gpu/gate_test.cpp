@@ -1,0 +1,49 @@
+// The verdict on a real GPU, with a real delay in one of the driver's calls.
+#include "tests/gpu/needs_gpu.h"
+
+namespace graphbench::test {
+namespace {
+
+class GpuGate : public NeedsGpu {
+ protected:
+  static constexpr const char* kSlowed = "Graph/Instantiate/shape:chain/nodes:100/profiler:none";
+
+  /// Both sides load the library, so that only the delay differs.
+  static Arguments flags() {
+    return {"--profilers=none", "--benchmark_filter=Graph/(Capture|Instantiate)/.*:100/",
+            "--env=LD_PRELOAD=" GRAPHBENCH_FAKES "/../libslow_instantiation.so"};
+  }
+
+  static void expect_only_the_delay_caught(const Finished& finished) {
+    ASSERT_EQ(finished.status, 1) << finished.out << finished.err;
+    const Json rows = Json::parse(finished.out).at("benchmarks");
+    EXPECT_EQ(rows.at(0).at("name"), kSlowed);
+    EXPECT_EQ(rows.at(0).at("verdict"), "regressed");
+    EXPECT_EQ(rows.at(1).at("gate"), "pass") << rows;
+  }
+};
+
+TEST_F(GpuGate, AbTakesTurnsAndCatchesADelayOfATenth) {
+  expect_only_the_delay_caught(
+      run_program(Arguments{kGraphbench, "ab", "--b=--env=SLOWDOWN_PERCENT=10", "--format=json",
+                            "--benchmark_out=" + scratch.path("r.json")} +
+                  flags()));
+  EXPECT_EQ(Json::parse(scratch.read("r-b.json")).at("benchmarks").at(0).value("pair", 0.0), 1);
+}
+
+TEST_F(GpuGate, TheControlsDoNotAbsorbADelayOfAFifth) {
+  for (const std::string percent : {"0", "20"}) {
+    ASSERT_EQ(run_program(Arguments{kGraphbench, "--env=SLOWDOWN_PERCENT=" + percent,
+                                    "--benchmark_out=" + scratch.path(percent + ".json")} +
+                          flags())
+                  .status,
+              0);
+  }
+  const Finished finished = run_program(
+      {kGraphbench, "compare", "--format=json", scratch.path("0.json"), scratch.path("20.json")});
+  expect_only_the_delay_caught(finished);
+  EXPECT_TRUE(Json::parse(finished.out).at("benchmarks").at(0).at("host_ratio").is_number());
+}
+
+}  // namespace
+}  // namespace graphbench::test
