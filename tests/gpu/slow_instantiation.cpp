@@ -11,21 +11,28 @@
 namespace {
 
 using Lookup = CUresult(const char*, void**, int, cuuint64_t, CUdriverProcAddressQueryResult*);
-using Instantiate = CUresult(CUgraphExec*, CUgraph, unsigned long long);
 
 Lookup* real_lookup = nullptr;
-Instantiate* real_instantiate = nullptr;
+template <typename Options>
+CUresult (*real_instantiate)(CUgraphExec*, CUgraph, Options) = nullptr;
 
-CUresult slow_instantiate(CUgraphExec* exec, CUgraph graph, unsigned long long flags) {
+template <typename Options>
+CUresult slow_instantiate(CUgraphExec* exec, CUgraph graph, Options options) {
   using Clock = std::chrono::steady_clock;
   static const char* const percent = std::getenv("SLOWDOWN_PERCENT");
   static const double factor = 1 + (percent != nullptr ? std::atof(percent) / 100 : 0);
   const Clock::time_point began = Clock::now();
-  const CUresult result = real_instantiate(exec, graph, flags);
+  const CUresult result = real_instantiate<Options>(exec, graph, options);
   const auto end = began + (Clock::now() - began) * factor;
   while (Clock::now() < end) {
   }
   return result;
+}
+
+template <typename Options>
+void wrap(void** function) {
+  real_instantiate<Options> = reinterpret_cast<decltype(real_instantiate<Options>)>(*function);
+  *function = reinterpret_cast<void*>(slow_instantiate<Options>);
 }
 
 CUresult lookup(const char* name, void** function, int version, cuuint64_t flags,
@@ -36,8 +43,10 @@ CUresult lookup(const char* name, void** function, int version, cuuint64_t flags
     real_lookup = reinterpret_cast<Lookup*>(*function);
     *function = reinterpret_cast<void*>(lookup);
   } else if (std::string_view(name) == "cuGraphInstantiateWithFlags") {
-    real_instantiate = reinterpret_cast<Instantiate*>(*function);
-    *function = reinterpret_cast<void*>(slow_instantiate);
+    wrap<unsigned long long>(function);
+  } else if (std::string_view(name) == "cuGraphInstantiateWithParams" &&
+             flags != CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) {
+    wrap<CUDA_GRAPH_INSTANTIATE_PARAMS*>(function);
   }
   return result;
 }
