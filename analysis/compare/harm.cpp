@@ -111,11 +111,12 @@ class HarmFinder {
   }
 
   void find_slower_mode(const Values& usual, const Values& suspect) {
-    constexpr double kLevel = 0.05;
-    const double top = spread_of(usual).high;
+    const auto [bottom, middle, top] = spread_of(usual);
+    // A row that is already uneven may well have a mode that the usual samples missed.
+    const double level = top < 1.15 * bottom ? 0.05 : 0.01;
     const double least = bar(top, kClearSlowdown);
     const FailureCount after = count_over(suspect, least);
-    if (p_fails_more(count_over(usual, least), after) <= kLevel)
+    if (p_fails_more(count_over(usual, least), after) <= level)
       add_slow_samples(false, "samples", suspect, after, top);
   }
 

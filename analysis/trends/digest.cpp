@@ -38,14 +38,16 @@ const RowDigest* RunDigest::find_timed(const std::string& row) const {
 
 bool RunDigest::left_out(const std::string& row, const RunDigest& other) const {
   if (rows.contains(row) || skipped_rows.contains(row)) return false;
-  const std::string& state = other.rows.at(row).metric->profiler;
+  const Metric& metric = *other.rows.at(row).metric;
+  const bool is_first_start = metric.stage == Stage::startup && metric.gating == Gating::stalls;
+  if (is_first_start && run.context.contains(kInterleavedKey)) return true;
   // Release 1 did not record its profiler list, so a state that it has no row of was not in it.
   const bool may_lack_state =
       !run.context.contains(kStatesKey) || run.fact(kStatesKey) != other.run.fact(kStatesKey);
   const bool has_other_suite =
       run.fact(kSuiteKey) != other.run.fact(kSuiteKey) && run.fact(kSuiteKey) != "full";
   return !run.is_complete() || !filter.matches(row) || has_other_suite ||
-         (run.is_ours() && may_lack_state && !states.empty() && !states.contains(state));
+         (run.is_ours() && may_lack_state && !states.empty() && !states.contains(metric.profiler));
 }
 
 std::map<std::string, Metric> metrics_by_name(const std::vector<const RunDigest*>& runs) {

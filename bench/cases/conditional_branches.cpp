@@ -52,17 +52,20 @@ Grid taken_or_not() {
   return grid({{"taken", {"yes", "no"}}, counts()});
 }
 
-const Registration plain{
-    {.name = "Conditional/Plain", .body = round_trips_of(Kind::plain), .full = grid({counts()})}};
-const Registration ifs{{.name = "Conditional/If",
-                        .body = round_trips_of(Kind::if_node),
-                        .standard = grid({{"taken", {"yes", "no"}}, {"count", {10}}}),
-                        .full = taken_or_not()}};
-const Registration if_elses{
-    {.name = "Conditional/IfElse", .body = round_trips_of(Kind::if_else), .full = taken_or_not()}};
-const Registration switches{{.name = "Conditional/Switch",
-                             .body = round_trips_of(Kind::switch_node),
-                             .full = grid({{"branches", {4, 16}}, counts()})}};
+Case round_trip_case(const char* name, Kind kind, Grid full, Grid standard = {}) {
+  return {.name = name,
+          .body = round_trips_of(kind),
+          .standard = std::move(standard),
+          .full = std::move(full),
+          .takes_turns = false};
+}
+
+const Registration plain{round_trip_case("Conditional/Plain", Kind::plain, grid({counts()}))};
+const Registration ifs{round_trip_case("Conditional/If", Kind::if_node, taken_or_not(),
+                                       grid({{"taken", {"yes", "no"}}, {"count", {10}}}))};
+const Registration if_elses{round_trip_case("Conditional/IfElse", Kind::if_else, taken_or_not())};
+const Registration switches{round_trip_case("Conditional/Switch", Kind::switch_node,
+                                            grid({{"branches", {4, 16}}, counts()}))};
 const Registration branch_instantiations{
     {.name = "Conditional/Instantiate",
      .body = instantiate_branches,

@@ -76,12 +76,14 @@ const Registration while_loops{{.name = "Conditional/While",
                                 .body = while_loop,
                                 .standard = by_trips(),
                                 .full = grid({{"trips", {0}}}) + by_body(),
-                                .metric = {.pace = Pace::device}}};
+                                .metric = {.pace = Pace::device},
+                                .takes_turns = false}};
 const Registration unrolled_loops{{.name = "Conditional/Unrolled",
                                    .body = unrolled_loop,
                                    .standard = by_trips(),
                                    .full = by_body(),
-                                   .metric = {.pace = Pace::device}}};
+                                   .metric = {.pace = Pace::device},
+                                   .takes_turns = false}};
 const Registration host_loops{{.name = "Conditional/HostLoop",
                                .body = host_loop,
                                .standard = by_trips(),
@@ -95,7 +97,8 @@ const Registration relaunched_loops{{.name = "Conditional/DeviceLoop",
 const Registration nestings{
     {.name = "Conditional/Nested",
      .body = nested_loops,
-     .full = grid({{"trips", {100}}, {"depth", {2}}}) + grid({{"trips", {1000}}, {"depth", {3}}})}};
+     .full = grid({{"trips", {100}}, {"depth", {2}}}) + grid({{"trips", {1000}}, {"depth", {3}}}),
+     .takes_turns = false}};
 
 }  // namespace
 }  // namespace graphbench::worker

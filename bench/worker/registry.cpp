@@ -50,8 +50,8 @@ protocol::Row make_row(const Case& definition, const Point& point, ProfilerState
   if (std::ranges::count(definition.standard, point) > 0) row.suites.emplace_back("standard");
   if (definition.arrange) definition.arrange(point, row);
   // A profiler's threads, and those that a group's cases leave, would run in the other's turn.
-  row.takes_turns =
-      state == kNoProfiler && row.isolation == protocol::Isolation::shared && row.group.empty();
+  row.takes_turns = definition.takes_turns && state == kNoProfiler &&
+                    row.isolation == protocol::Isolation::shared && row.group.empty();
   return row;
 }
 

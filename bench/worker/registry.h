@@ -51,6 +51,9 @@ struct Case {
   /// What the case measures. Each row adds its name, its axes and its state to this.
   Metric metric;
   protocol::Isolation isolation = protocol::Isolation::shared;
+  /// False for kernels that wait on device memory. With two processes on the GPU, those were about
+  /// a tenth slower in one than in the other.
+  bool takes_turns = true;
   /// In place of `body`: the start-up phase whose time the row shows.
   std::string phase;
   Arrangement arrange;

@@ -62,6 +62,11 @@ TEST(Harm, ASlowdownOfSomeSamples) {
               never_passes());
 }
 
+TEST(Harm, ASecondModeWhereThereWasNone) {
+  const Series usual = steady(kHostRow, 1000);
+  EXPECT_EQ(gates(usual, slowed_in(usual, 4, 1.8)), "????.");
+}
+
 TEST(Harm, ANoisyRowThatDoublesButNotOneThatChangesItsMode) {
   const auto two_modes = [](std::size_t slow) {
     return slowed_in(steady(kHostRow, 2500), slow, 2.2);

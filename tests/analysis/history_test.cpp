@@ -177,6 +177,14 @@ TEST(History, ARowThatARunLeftOutHasNotGoneMissing) {
   }
 }
 
+TEST(History, TheFileOfAnAbHasNotLostTheFirstStart) {
+  EXPECT_EQ(history_of([](int day, Context& context) {
+              if (day == 11) context[kInterleavedKey] = "1";
+              return steady(day < 11 ? "Init/FirstStart/profiler:none" : kTracked, 100);
+            }).gate,
+            Gate::pass);
+}
+
 TEST(History, ADateThatCannotBeReadIsNamedAndKeepsItFromPassing) {
   const History history = history_of([](int day, Context& context) {
     if (day == 3) context["date"] = "4. Jan";

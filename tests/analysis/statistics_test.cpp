@@ -105,6 +105,14 @@ TEST(RepeatedRuns, OfReleaseOneRaiseNoAlarmAndHideNoLargeSlowdown) {
   EXPECT_EQ(compare_repeats(runs, {is_host_bound, 1.25}).whole.failed_share(), 1);
 }
 
+TEST(RepeatedRuns, OnAHostOfTwoSpeedsRaiseNoAlarm) {
+  const std::vector<Runs> runs =
+      read_archive(GRAPHBENCH_SOURCE "/results/h200/580.178.04/repeated.tar.xz");
+  const Tally unchanged = compare_repeats(runs).whole;
+  EXPECT_EQ(unchanged.comparisons, 20);
+  EXPECT_EQ(unchanged.failed + unchanged.not_judged, 0);
+}
+
 TEST(Statistics, TheIntervalOfAMedianUsesTheBinomialRanks) {
   for (const auto& [count, lowest] :
        {std::pair{1, 1}, {5, 1}, {8, 1}, {10, 2}, {20, 6}, {100, 40}}) {

@@ -109,12 +109,12 @@ void study_ab(const std::vector<Runs>& real) {
     }
     return outcomes;
   };
-  print_alarms("Simulated, unchanged", with({}, 500));
+  print_alarms("Simulated, unchanged", with({}, 200));
   for (const auto& [rows, trials] : by_unsettled_rows)
     fmt::print("    {} left {} rows unsettled\n", trials, rows);
   print_catches("Simulated, steady row 3% slower, threshold 1%",
-                with({is_steady, 1.03, 0.01}, 100));
-  print_catches("Simulated, steady row 10% slower", with({is_steady, 1.1}, 100));
+                with({is_steady, 1.03, 0.01}, 20));
+  print_catches("Simulated, steady row 10% slower", with({is_steady, 1.1}, 20));
 }
 
 }  // namespace
