@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "support/errors.h"
 #include "support/pattern.h"
@@ -10,7 +11,8 @@ namespace graphbench {
 namespace {
 
 /// The C library compiles by recursion, copies what a repeat repeats, and takes memory in the
-/// square of the number of operators. This counts those copies first.
+/// square of the number of operators. Each anchor may double its work. This counts those copies
+/// first.
 class PatternSize {
  public:
   explicit PatternSize(std::string_view expression) : expression_(expression), rest_(expression) {}
@@ -25,25 +27,35 @@ class PatternSize {
       } else if (next == ')' && groups_.size() > 1) {
         const Size inside = groups_.back();
         groups_.pop_back();
-        add({inside.parts + 1, inside.operators + 1});
+        add({inside.parts + 1, inside.operators + 1,
+             std::max(inside.anchors, inside.earlier_anchors)});
       } else if (next == '+' || next == '{') {
         repeat(next == '+' ? 2 : take_count());
       } else if (next == '*' || next == '?') {
-        repeat(1);
+        repeat(1, next == '?');
       } else {
         add_atom(next);
       }
     }
+    if (has_back_reference_ &&
+        (has_nested_repeat_ || groups_.front().operators > kMostWithBackReference))
+      refuse(fmt::format("has a back-reference beside a repeated group or over {} operators",
+                         kMostWithBackReference));
   }
 
  private:
   static constexpr std::size_t kDeepest = 32;
   static constexpr double kMostParts = 100'000;
+  static constexpr double kMostWithBackReference = 3;
+  static constexpr double kMostAnchors = 4;
   static constexpr double kMostOperators = 2'000;
 
   struct Size {
     double parts = 0;
     double operators = 0;
+    /// In the current alternative, and the most in an earlier one.
+    double anchors = 0;
+    double earlier_anchors = 0;
   };
 
   char take() {
@@ -78,8 +90,15 @@ class PatternSize {
   void add_atom(char first) {
     if (first == '[') skip_bracket();
     const char escaped = first == '\\' ? take() : '\0';
-    if (escaped >= '1' && escaped <= '9') refuse("has a back-reference");
-    add({1, first == '|' ? 1.0 : 0.0});
+    has_back_reference_ |= escaped >= '1' && escaped <= '9';
+    const bool is_anchor = first == '^' || first == '$' ||
+                           std::string_view("bB<>`'").find(escaped) != std::string_view::npos;
+    // Groups that hold many anchors multiply each other's work.
+    const double anchor_operators = is_anchor && groups_.size() > 1 ? 20 : 0;
+    add({1, first == '|' ? 1.0 : anchor_operators, is_anchor ? 1.0 : 0.0});
+    if (first != '|') return;
+    Size& group = groups_.back();
+    group.earlier_anchors = std::max(group.earlier_anchors, std::exchange(group.anchors, 0));
   }
 
   void add(Size size) {
@@ -87,7 +106,9 @@ class PatternSize {
     grow(size);
   }
 
-  void repeat(double copies) {
+  void repeat(double copies, bool is_optional = false) {
+    if (last_.anchors > 0 && !is_optional) refuse("repeats an anchor");
+    has_nested_repeat_ |= last_.operators > 0;
     const double more = std::max(copies - 1, 0.0);
     grow({last_.parts * more, last_.operators * more + copies});
   }
@@ -96,10 +117,14 @@ class PatternSize {
     for (Size* size : {&last_, &groups_.back()}) {
       size->parts += more.parts;
       size->operators += more.operators;
+      size->anchors += more.anchors;
     }
     Size total;
     for (const Size& group : groups_)
-      total = {total.parts + group.parts, total.operators + group.operators};
+      total = {total.parts + group.parts, total.operators + group.operators,
+               total.anchors + group.anchors};
+    if (total.anchors > kMostAnchors)
+      refuse(fmt::format("has over {} anchors in one alternative", kMostAnchors));
     if (total.parts > kMostParts || total.operators > kMostOperators) {
       refuse(fmt::format("has over {} characters or {} operators, once its repeats are written out",
                          kMostParts, kMostOperators));
@@ -119,6 +144,8 @@ class PatternSize {
   std::vector<Size> groups_{1};
   /// What a repeat would apply to.
   Size last_;
+  bool has_back_reference_ = false;
+  bool has_nested_repeat_ = false;
 };
 
 }  // namespace

@@ -54,15 +54,21 @@ std::optional<std::string> find_lost_records(const RowSummary& usual, const RowS
   return std::nullopt;
 }
 
+/// How many times the usual top a sample must be, to be no healthy one.
+double far_factor(const Metric& metric) {
+  // A start is timed once, and is no median of iterations. Healthy ones reach 4.5 times theirs.
+  if (metric.stage == Stage::startup) return 5;
+  // A row that the host paces may have a second mode, a little over twice as slow.
+  return metric.pace == Pace::device ? 1.15 : 2.5;
+}
+
 class HarmFinder {
  public:
   HarmFinder(const RowRules& rules, bool is_other_gpu)
       : rules_(rules), is_other_gpu_(is_other_gpu) {}
 
   std::vector<Harm> find(const RowSummary& usual, const RowSummary& suspect) {
-    // A row that the host paces may have a second mode, a little over twice as slow.
-    const bool may_have_modes = rules_.metric.pace != Pace::device;
-    find_far_samples("samples", usual.times, suspect.times, may_have_modes ? 2.5 : 1.15);
+    find_far_samples("samples", usual.times, suspect.times, far_factor(rules_.metric));
     if (!is_other_gpu_) find_slower_mode(usual.times, suspect.times);
     find_both_ends(spread_of(usual.times), spread_of(suspect.times));
     if (!usual.p99s.empty() && !suspect.p99s.empty()) {

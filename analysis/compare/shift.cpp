@@ -95,8 +95,8 @@ double Shift::margin(double tail) const {
   return critical_value(tail_of_look(tail), all.degrees_of_freedom) * std::sqrt(all.variance);
 }
 
-bool Shift::is_slower(double least, double tail) const {
-  if (estimate() <= least) return false;
+Slower Shift::is_slower(double least, double tail) const {
+  if (estimate() <= least) return Slower::no;
   const double penalty = look_penalty(tail);
   // The degrees of freedom must not depend on the new times, so those are taken to vary as the
   // base's.
@@ -106,9 +106,19 @@ bool Shift::is_slower(double least, double tail) const {
   const double deviations =
       critical_value(tail_of_look(tail), expected.variance > 0 ? expected.degrees_of_freedom
                                                                : next_.degrees_of_freedom);
-  return monotone_lower_bound(values_, [&](double variance) {
-           return deviations * std::sqrt(error(variance, penalty).variance);
-         }) > base_.value;
+  const auto bar = [&](double variance) {
+    return std::max(least, deviations * std::sqrt(error(variance, penalty).variance));
+  };
+  // Nine of ten pairs agree by chance once in a hundred times, so one that differs earns more
+  // rounds.
+  constexpr std::size_t kManyPairs = 15;
+  const bool is_disputed = is_paired_ && design_.first_look > 0 && values_.size() < kManyPairs &&
+                           std::ranges::min(values_) < -estimate() / 2;
+  if (estimate() > bar(next_.variance)) return is_disputed ? Slower::maybe : Slower::yes;
+  // A few very slow samples widen the margin, and must not hide what the others show.
+  if (monotone_lower_bound(values_, bar) <= base_.value) return Slower::no;
+  // Pairs have no other error than their own spread, and capping can take all of that away.
+  return is_paired_ ? Slower::maybe : Slower::yes;
 }
 
 double Shift::standard_error() const {

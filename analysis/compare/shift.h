@@ -15,6 +15,8 @@ struct Design {
   std::size_t first_look = 0;
 };
 
+enum class Slower { no, maybe, yes };
+
 /// How one row's times moved from the base to the new run, as the logarithm of their ratio. A
 /// `tail` is the accepted chance that noise alone goes that far in one direction.
 class Shift {
@@ -25,8 +27,9 @@ class Shift {
   [[nodiscard]] double estimate() const { return next_.value - base_.value; }
   /// Half the width of the interval around the estimate.
   [[nodiscard]] double margin(double tail) const;
-  /// Whether it is over `least`, and surely over zero. Slower new samples never undo that.
-  [[nodiscard]] bool is_slower(double least, double tail) const;
+  /// Whether it is over `least`, and surely over zero. Slower new samples never turn the answer
+  /// into `no`.
+  [[nodiscard]] Slower is_slower(double least, double tail) const;
   [[nodiscard]] double standard_error() const;
   /// How many rounds would shrink the margin to `wanted`. Nothing if no number would.
   [[nodiscard]] std::optional<double> rounds_for_margin(double wanted, double tail) const;

@@ -48,21 +48,25 @@ class RowTest {
     const double chance = kNineInTen * judged.standard_error();
     row_.detectable = std::exp(std::min(std::max(bar, judged.margin(tail_)) + chance,
                                         std::max(bar, std::log(kClearSlowdown)) + 2 * chance));
-    const bool is_slower = judged.is_slower(bar, tail_);
+    const Slower is_slower = judged.is_slower(bar, tail_);
     const double host = row_.host_ratio.value_or(1);
     if (std::max(host, 1 / host) > most_trusted_correction(row_.metric) &&
         is_slower != plain.is_slower(bar, tail_)) {
       return {Verdict::inconclusive, Gate::cannot_judge,
               finding() + ", and so large a change of the host may hide or mimic a regression"};
     }
-    if (is_slower) return judge_slowdown(std::exp(judged.estimate()));
+    if (is_slower == Slower::yes) return judge_slowdown(std::exp(judged.estimate()));
+    if (is_slower == Slower::maybe) {
+      ask_for_more_rounds();
+      return {Verdict::inconclusive, Gate::cannot_judge,
+              finding() + ", and in nearly every round, but unevenly"};
+    }
     if (judged.estimate() < -bar && judged.estimate() < -judged.margin(tail_))
       return {Verdict::improved, Gate::pass, finding()};
 
     const std::string reach = fmt::format("would catch {}", percent_text(*row_.detectable));
     if (const std::optional<std::string> far = lone_far_sample()) {
-      row_.is_unsettled = row_.looks_slower = true;
-      row_.rounds_to_settle = static_cast<int>(2 * next_.series.samples.size());
+      ask_for_more_rounds();
       return {Verdict::inconclusive, Gate::pass, *far + "; " + reach};
     }
     if (judged.estimate() + judged.margin(kIntervalTail) > bar) return judge_noise(judged, reach);
@@ -73,6 +77,11 @@ class RowTest {
   }
 
  private:
+  void ask_for_more_rounds() {
+    row_.is_unsettled = row_.looks_slower = true;
+    row_.rounds_to_settle = static_cast<int>(2 * next_.series.samples.size());
+  }
+
   [[nodiscard]] std::string finding() const {
     if (*row_.base_ns == 0)
       return "up from nothing to " + value_text(row_.metric.unit, *row_.new_ns);

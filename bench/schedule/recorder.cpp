@@ -47,16 +47,14 @@ bool Recorder::add_note(const std::string& note) {
 void Recorder::checkpoint() {
   holds_earlier_file_ = false;
   if (!file_ || !std::exchange(has_news_, false)) return;
-  constexpr Nanoseconds kAlwaysCheap = 5 * kMillisecond;
-  constexpr int kRunPerWrite = 20;
+
   const Nanoseconds began = monotonic_now();
   file_->checkpoint(render());
-  const Nanoseconds took = monotonic_now() - began;
-  next_checkpoint_ = took > kAlwaysCheap ? began + kRunPerWrite * took : 0;
+  spent_writing_ += monotonic_now() - began;
 }
 
 void Recorder::checkpoint_if_cheap() {
-  if (monotonic_now() >= next_checkpoint_) checkpoint();
+  if (spent_writing_ < kSecond / 2 + (monotonic_now() - began_) / 20) checkpoint();
 }
 
 void Recorder::checkpoint_if_new() {

@@ -35,8 +35,8 @@ class Recorder {
 
   /// Writes what there is so far, unless that is in the file already.
   void checkpoint();
-  /// Like checkpoint(), unless the file has grown so large that writing it after every process
-  /// would take over a twentieth of the run.
+  /// Like checkpoint(), unless writing has taken over half a second and a twentieth of the run.
+  /// Each write is of the whole file, so a long run's would otherwise grow with its square.
   void checkpoint_if_cheap();
   /// Like checkpoint(), unless that would replace an earlier file before it is known that this
   /// run can measure at all.
@@ -56,7 +56,8 @@ class Recorder {
   Destination destination_;
   std::optional<OutputFile> file_;
   bool holds_earlier_file_ = false;
-  Nanoseconds next_checkpoint_ = 0;
+  Nanoseconds began_ = monotonic_now();
+  Nanoseconds spent_writing_ = 0;
   bool has_news_ = true;
   JsonWriter json_;
 };

@@ -163,8 +163,9 @@ TEST(VerdictProperties, SlowerSamplesNeverTurnAFailureIntoAPass) {
       next.series[0].samples[random() % count].real_ns *=
           std::array{1.02, 1.3, 3.0, 1000.0}.at(random() % 4);
       const Gate gate = compare(base, next, {}).gate;
-      ASSERT_LE(gate, worst) << "trial " << trial << ", step " << step;
-      worst = gate;
+      ASSERT_TRUE(gate != Gate::pass || worst == Gate::pass)
+          << "trial " << trial << ", step " << step;
+      worst = std::min(worst, gate);
     }
   }
   EXPECT_GT(failures, 50);

@@ -41,7 +41,7 @@ TEST(Statistics, FailureRatesAgreeWithSciPy) {
 TEST(Statistics, EqualTimesAreNoShiftAtAnyCounts) {
   const Shift shift(of_times(std::vector(7, 0.1)), of_times(std::vector(13, 0.1)), {}, nullptr);
   EXPECT_EQ(shift.estimate(), 0);
-  EXPECT_FALSE(shift.is_slower(-1, 0.01));
+  EXPECT_EQ(shift.is_slower(0, 0.01), Slower::no);
 }
 
 TEST(Statistics, NoiseRarelyCrossesTheSequentialBarHoweverOftenItIsWatched) {
@@ -74,6 +74,28 @@ TEST(Statistics, NoiseRarelyCrossesTheSequentialBarHoweverOftenItIsWatched) {
   };
   EXPECT_THAT(crossings(sequential), AllOf(testing::Gt(kTail / 4), testing::Le(kTail)));
   EXPECT_GT(crossings(fixed), 4 * kTail);
+}
+
+TEST(Statistics, NoisyPairsAreRarelyTakenForSlower) {
+  constexpr int kTrials = 4000;
+  constexpr double kTail = 0.001;
+  std::mt19937 random(2);
+  std::lognormal_distribution<double> time(7, 0.2);
+  const auto side = [&] {
+    Series series = named("A");
+    for (int pair = 0; pair < 10; ++pair)
+      series.samples.push_back({.real_ns = time(random), .counters = {{kPairCounter, pair}}});
+    return series;
+  };
+  int alarms = 0;
+  for (int trial = 0; trial < kTrials; ++trial) {
+    const Series base = side();
+    alarms +=
+        Shift(base, side(), {.is_interleaved = true}, nullptr).is_slower(0.01, kTail) == Slower::yes
+            ? 1
+            : 0;
+  }
+  EXPECT_LE(alarms, 3 * kTail * kTrials);
 }
 
 TEST(RecordedNoise, RarelyRaisesAnAlarm) {

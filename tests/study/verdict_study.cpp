@@ -65,11 +65,12 @@ void study_repeats(const std::vector<Runs>& runs) {
 }
 
 /// An `ab` whose rounds are drawn, for each row, from the real ones, with the sides swapped at
-/// random. It gives open rows more rounds as `ab` does.
+/// random. It gives open rows more rounds as `ab` does. A round that is drawn twice makes a row
+/// look steadier than it is, so this overstates false alarms.
 Comparison simulate_ab(const std::vector<Runs>& real, const Planted& planted,
                        std::mt19937& random) {
   constexpr std::size_t kFirstLook = 10;
-  constexpr std::size_t kMostRounds = 40;
+  constexpr std::size_t kMostRounds = 29;
   std::vector<Runs> sides = real;
   for (Runs& side : sides) {
     side.context[kFirstLookKey] = std::to_string(kFirstLook);
@@ -109,11 +110,10 @@ void study_ab(const std::vector<Runs>& real) {
     }
     return outcomes;
   };
-  print_alarms("Simulated, unchanged", with({}, 200));
+  print_alarms("Simulated, unchanged", with({}, 300));
   for (const auto& [rows, trials] : by_unsettled_rows)
     fmt::print("    {} left {} rows unsettled\n", trials, rows);
-  print_catches("Simulated, steady row 3% slower, threshold 1%",
-                with({is_steady, 1.03, 0.01}, 20));
+  print_catches("Simulated, steady row 3% slower, threshold 1%", with({is_steady, 1.03, 0.01}, 20));
   print_catches("Simulated, steady row 10% slower", with({is_steady, 1.1}, 20));
 }
 
@@ -123,8 +123,11 @@ void study_ab(const std::vector<Runs>& real) {
 int main(int argc, char** argv) {
   using namespace graphbench;
   try {
-    if (argc != 2) throw std::invalid_argument("usage: verdict_study ARCHIVE");
-    const std::vector<Run> runs = test::read_archive(argv[1]);
+    if (argc < 2 || argc > 3) throw std::invalid_argument("usage: verdict_study ARCHIVE [FILTER]");
+    std::vector<Run> runs = test::read_archive(argv[1]);
+    const NameFilter filter(argc > 2 ? argv[2] : "");
+    for (Run& run : runs)
+      std::erase_if(run.series, [&](const Series& row) { return !filter.matches(row.name); });
     const bool is_of_ab = runs.size() == 2 && runs.front().context.contains(kInterleavedKey);
     is_of_ab ? test::study_ab(runs) : test::study_repeats(runs);
   } catch (const std::exception& error) {

@@ -22,6 +22,9 @@ TEST(Patterns, PastALimitAreRefusedWithThatLimit) {
       {repeated("(", 30) + "a" + repeated(")+", 30), "repeats are written out"},
       {repeated("a?", 30'000), "repeats are written out"},
       {"[]](a{900}){900}", "repeats are written out"},
+
+      {"(^|$){400}", "repeats an anchor"},
+      {repeated("(^|$)", 5), "over 4 anchors"},
       {R"((a*)*\1)", "back-reference"}};
   for (const auto& entry : cause_by_pattern) {
     EXPECT_THAT([&] { const Pattern pattern(entry.first); },
@@ -30,10 +33,11 @@ TEST(Patterns, PastALimitAreRefusedWithThatLimit) {
 }
 
 TEST(Patterns, WithinTheLimitsMatch) {
+  EXPECT_TRUE(Pattern(R"(\btrips:([0-9]+)/body:\1\b)").is_in("While/trips:10/body:10"));
   EXPECT_TRUE(Pattern(repeated("(", 32) + "a" + repeated(")", 32)).is_in("a"));
   EXPECT_TRUE(Pattern(repeated(R"([(]\([[:alpha:](])", 40)).is_in(repeated("((x", 40)));
   EXPECT_TRUE(
-      Pattern(repeated("Graph/RoundTrip/shape:chain/nodes:100/profiler:none|", 1000) + "x{2,5}")
+      Pattern(repeated("^Graph/RoundTrip/shape:chain/nodes:100/profiler:none$|", 1000) + "x{2,5}")
           .is_in("xx"));
 }
 
