@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/compare/judging.h"
+#include "analysis/formats/json_text.h"
 #include "analysis/formats/run_reader.h"
 #include "analysis/formats/text_file.h"
 #include "support/errors.h"
@@ -44,7 +45,15 @@ std::string Baselines::accept(const fs::path& file, const Acceptance& how) const
   };
   if (!fs::exists(file))
     refuse("does not exist; run graphbench-ci check first, or fetch its files");
-  const Run run = read_run_file(file);
+  // Read once, since a check may replace the file meanwhile.
+  std::string text;
+  Run run;
+  try {
+    text = read_text_file(file);
+    run = parse_run(text);
+  } catch (const ContentError& error) {
+    refuse(fmt::format("cannot be read: {}", error.what()));
+  }
   if (run.fact(key_).empty()) refuse("names no GPU");
   if (run.fact(kCompleteKey) != "true") refuse("is incomplete, and nothing could pass against it");
   if (run.count(Outcome::failed) > 0 && !how.allows_failures)
@@ -63,7 +72,7 @@ std::string Baselines::accept(const fs::path& file, const Acceptance& how) const
     while (fs::exists(path_of(run, number))) ++number;
   }
   const fs::path target = path_of(run, number);
-  OutputFile(target).finish(read_text_file(file));
+  OutputFile(target).finish(text);
   if (how.adds)
     return fmt::format("added {}; the baseline has {}", target.string(),
                        counted(earlier.size() + 1, "run"));

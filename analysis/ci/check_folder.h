@@ -5,12 +5,14 @@
 
 namespace graphbench::ci {
 
-/// The files that a check leaves. One check or accept at a time can use the folder. Errors throw.
+inline constexpr const char* kRunFile = "run.json";
+
+/// The files that a check leaves. One check at a time can use the folder. Errors throw.
 class CheckFolder {
  public:
   explicit CheckFolder(std::filesystem::path folder);
 
-  [[nodiscard]] std::filesystem::path run_file() const { return folder_ / "run.json"; }
+  [[nodiscard]] std::filesystem::path run_file() const { return folder_ / kRunFile; }
 
   /// So that no earlier verdict can be taken for this check's.
   void clear() const;

@@ -98,7 +98,7 @@ History judge_history(std::vector<RunDigest> runs, const Policy& policy) {
   }
   std::ranges::stable_sort(history.changes, {}, [](const Change& change) {
     const double size =
-        std::abs(std::log(change.after_ns.value_or(1) / change.before_ns.value_or(1)));
+        std::abs(log_time(change.after_ns.value_or(1)) - log_time(change.before_ns.value_or(1)));
     return std::tuple(change.judgement.gate, change.judgement.verdict, -size);
   });
   std::tie(history.gate, history.reason) = conclusion(history, has_judged_times, is_in_order);

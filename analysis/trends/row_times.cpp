@@ -114,6 +114,14 @@ class RowTimes {
     while (since > members.front() + 1 && harm_in(since - 1)) --since;
     Change::Kind kind = Change::Kind::step;
     if (is_stall(rows_.back()->times.back(), usual.times.back())) kind = Change::Kind::stall;
+    // A row that has stalled now and then, as a first start may, is news only if it goes on.
+    const bool has_stalled_before =
+        std::any_of(rows_.begin(), rows_.end() - 1, [&](const RowDigest* row) {
+          return !is_stall(rows_.back()->times.back(), row->times.back());
+        });
+    if (kind == Change::Kind::stall && since + 1 == rows_.size() && has_stalled_before &&
+        rules_.metric.gating == Gating::stalls)
+      return std::nullopt;
     if (latest->verdict == Verdict::failed) kind = Change::Kind::failure;
     return history_.change(kind, timed_[since - 1], timed_[since], *latest);
   }
@@ -207,8 +215,9 @@ class RowTimes {
     if (!exceeds(before.value, after.value)) return;
     const double ratio = std::exp(after.value - before.value);
     const bool was_zero = rows_[before.members.front()]->time.median == 0;
-    const std::string finding =
-        was_zero ? "up from nothing" : change_text(ratio, rules_.metric.unit);
+    const bool is_zero = rows_[after.members.back()]->time.median == 0;
+    std::string finding = change_text(ratio, rules_.metric.unit);
+    if (was_zero || is_zero) finding = was_zero ? "up from nothing" : "down to nothing";
     Judgement judgement{Verdict::regressed, Gate::fail, finding};
     if (ratio < 1) {
       judgement = {Verdict::improved, Gate::pass, finding};
@@ -224,7 +233,7 @@ class RowTimes {
         kind, timed_[is_step ? before.members.back() : before.members.front()],
         timed_[is_step ? after.members.front() : after.members.back()], std::move(judgement)));
     change.before_ns = was_zero ? 0 : std::exp(before.value);
-    change.after_ns = std::exp(after.value);
+    change.after_ns = is_zero ? 0 : std::exp(after.value);
   }
 
   const RowHistory& history_;

@@ -118,12 +118,14 @@ int ci_command(CLI::App& parser, const Arguments& arguments) {
     throw UsageError("accept takes no flags of a run");
 
   const ci::Baselines baselines(flags.baselines, flags.key == "uuid" ? kGpuUuidKey : kGpuNameKey);
-  const ci::CheckFolder folder(flags.out);
+
   if (flags.action == "accept") {
     print(fmt::format("graphbench-ci: {}\n",
-                      printable(baselines.accept(folder.run_file(), flags.acceptance))));
+                      printable(baselines.accept(std::filesystem::path(flags.out) / ci::kRunFile,
+                                                 flags.acceptance))));
     return kExitGood;
   }
+  const ci::CheckFolder folder(flags.out);
   folder.clear();
   Check check(flags, baselines, folder);
   try {

@@ -65,7 +65,7 @@ CLI::Option* add_path_flag(CLI::App& parser, const std::string& name,
 }
 
 Arguments split_words(std::string_view text) {
-  static const Pattern word(R"(('[^']*'|"([^"\]|\\.)*"|\\.|\\$|[^[:space:]'"\])+)");
+  static const Pattern word(R"(('[^']*'|"([^"\]|\\.)*"|\\.?|[^[:space:]'"\])+)");
   static const Pattern quoting(R"('[^']*'|"([^"\]|\\.)*"|\\.)");
   static const Pattern escape(R"(\\.)");
   const auto escaped = [](std::string_view pair) { return std::string(pair.substr(1)); };

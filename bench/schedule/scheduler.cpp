@@ -173,40 +173,45 @@ void Scheduler::run_job(Variant& variant, Job job) {
 
 void Scheduler::run_in_turns(const Task& task, int round) {
   const std::array<Variant*, 2> sides = {task.variant, task.partner};
-  const auto run_apart = [&] {
-    for (Variant* side : sides) run_job(*side, task.job);
-  };
   for (Variant* side : sides) {
     std::vector<Row> rows = task.job.rows;
     drop_stopped_rows(*side, rows);
-    if (abort_ || rows.size() < task.job.rows.size()) return run_apart();
+    if (!abort_ && rows.size() == task.job.rows.size()) continue;
+    for (Variant* each : sides) run_job(*each, task.job);
+    return;
   }
   KernelLog log(KernelLog::From::now);
   auto results = sides[0]->target->run_in_turns(task.job, *sides[1]->target, supervision());
   in_targets_ += std::max(results[0].lasted, results[1].lasted);
-  // If sharing was not the cause, the failure will come again.
-  if (const auto* refused = std::ranges::find_if(results, may_come_from_sharing);
-      refused != results.end()) {
-    schedule_.takes_turns = false;
-    for (Variant* side : sides) {
-      note(*side, "the sides run one after the other, because with both on the GPU one " +
-                      refused->failure->message());
-    }
-    return run_apart();
-  }
 
   const bool has_failed = std::ranges::any_of(results, &JobResult::has_failed);
   const std::vector<Xid> xids = has_failed ? log.take_xids() : std::vector<Xid>();
   std::array<std::vector<Job>, 2> rest;
   for (std::size_t side = 0; side < 2; ++side) {
-    for (auto& [name, sample] : results.at(side).samples) {
+    JobResult& result = results.at(side);
+    // Two starts at once are slower than one, and must not be what cuts the run short.
+    if (result.startup_time() > kSlowStart) stop_taking_turns("started slowly");
+    // If sharing was not the cause, the failure will come again.
+    if (may_come_from_sharing(result)) {
+      stop_taking_turns(result.failure->message());
+      rest.at(side) = {task.job};
+      continue;
+    }
+    for (auto& [name, sample] : result.samples) {
       if (sample.outcome == Outcome::measured) sample.counters[kPairCounter] = round;
     }
-    rest.at(side) = take(*sides.at(side), task.job, std::move(results.at(side)), xids);
+    rest.at(side) = take(*sides.at(side), task.job, std::move(result), xids);
   }
   for (std::size_t side = 0; side < 2; ++side) {
     for (Job& job : rest.at(side)) run_job(*sides.at(side), std::move(job));
   }
+}
+
+void Scheduler::stop_taking_turns(const std::string& what_happened) {
+  if (!std::exchange(schedule_.takes_turns, false)) return;
+  for (Variant& variant : variants_)
+    note(variant,
+         "the sides run one after the other, because with both on the GPU one " + what_happened);
 }
 
 Supervision Scheduler::supervision() {

@@ -65,6 +65,7 @@ class Scheduler {
   void drop_stopped_rows(Variant& variant, std::vector<protocol::Row>& rows);
   void run_job(Variant& variant, Job job);
   void run_in_turns(const Task& task, int round);
+  void stop_taking_turns(const std::string& what_happened);
   Supervision supervision();
   /// Takes in a process's result. Returns the jobs that it leaves to do.
   std::vector<Job> take(Variant& variant, const Job& job, JobResult result,

@@ -185,6 +185,18 @@ TEST(History, TheFileOfAnAbHasNotLostTheFirstStart) {
             Gate::pass);
 }
 
+TEST(History, AFirstStartThatStallsNowAndThenIsNewsOnlyIfItGoesOn) {
+  const auto stalling_on = [](const std::set<int>& days) {
+    return history_of([=](int day, Context& /*context*/) {
+             return steady("Init/FirstStart/profiler:none", days.contains(day) ? 4e9 : 2e8, 1);
+           })
+        .gate;
+  };
+  EXPECT_EQ(stalling_on({11}), Gate::fail);
+  EXPECT_EQ(stalling_on({3, 11}), Gate::pass);
+  EXPECT_EQ(stalling_on({3, 10, 11}), Gate::fail);
+}
+
 TEST(History, ADateThatCannotBeReadIsNamedAndKeepsItFromPassing) {
   const History history = history_of([](int day, Context& context) {
     if (day == 3) context["date"] = "4. Jan";

@@ -109,6 +109,11 @@ TEST_F(Ab, SidesThatCannotShareTheGpuRunOneAfterTheOther) {
   EXPECT_THAT(finished.err, HasSubstr("one after the other"));
   EXPECT_THAT(counts("b"), ElementsAre(10, 10, 10, 10));
   EXPECT_EQ(arrivals("turn").size(), 2);
+
+  ab({"--a=" + (kInTurns + std::string(";turn=return:46")),
+      "--b=" + (kInTurns + std::string(";turn=segv")), "--budget=0"});
+  EXPECT_EQ(read_run_file(scratch.path("r-a.json")).count(Outcome::failed), 0);
+  EXPECT_EQ(read_run_file(scratch.path("r-b.json")).count(Outcome::failed), 3);
 }
 
 TEST_F(Ab, InterruptedItCallsNothingMissing) {

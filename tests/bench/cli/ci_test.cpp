@@ -101,10 +101,9 @@ TEST_F(Ci, GivesExtraRoundsToTheProcessOfAnUnsettledRow) {
 TEST_F(Ci, OneCheckAtATimeHasTheFolderAndASignalEndsItsWorkers) {
   Program first(ci_command("check"), ci_variables("Graph/B=hang"));
   ASSERT_TRUE(eventually([&] { return !arrivals("Graph/B").empty(); }));
-  for (const char* action : {"check", "accept"}) {
-    EXPECT_EQ(ci(action), 2);
-    EXPECT_THAT(last.err, HasSubstr("another check is using"));
-  }
+  EXPECT_EQ(ci("check"), 2);
+  EXPECT_THAT(last.err, HasSubstr("another check is using"));
+  EXPECT_EQ(ci("accept"), 2);
   const Finished plain = run_program(
       {kGraphbench, kUseScriptedWorker, "--benchmark_out=" + scratch.path("out/run.json")});
   EXPECT_EQ(plain.status, 2);
