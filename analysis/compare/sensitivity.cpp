@@ -23,7 +23,7 @@ SensitivitySummary summarize_sensitivity(const Sensitivity& rows) {
 std::string sensitivity_clause(const Sensitivity& rows) {
   if (rows.empty()) return "";
   const SensitivitySummary summary = summarize_sensitivity(rows);
-  const std::string start = "; it would have caught a slowdown of " + percent_text(summary.median);
+  std::string start = "; it would have caught a slowdown of " + percent_text(summary.median);
   if (rows.size() == 1) return start;
   return fmt::format("{} in half of {}, and of {} in any", start,
                      counted(rows.size(), "tested row"), percent_text(summary.worst));

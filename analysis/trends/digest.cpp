@@ -52,8 +52,8 @@ bool RunDigest::left_out(const std::string& row, const RunDigest& other) const {
 
 std::map<std::string, Metric> metrics_by_name(const std::vector<const RunDigest*>& runs) {
   std::map<std::string, Metric> metrics;
-  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
-    for (const auto& [name, row] : (*run)->rows) metrics.try_emplace(name, *row.metric);
+  for (const RunDigest* run : runs) {
+    for (const auto& [name, row] : run->rows) metrics.insert_or_assign(name, *row.metric);
   }
   return metrics;
 }

@@ -9,7 +9,7 @@ class Ci : public RunTest {
  protected:
   [[nodiscard]] Arguments ci_command(const char* action, const Arguments& options = {},
                                      const char* device = "--device=0") const {
-    const Arguments arguments =
+    Arguments arguments =
         Arguments{GRAPHBENCH_SOURCE "/analysis/ci/graphbench-ci", action,
                   "--baselines=" + scratch.path("base lines"), "--out=" + scratch.path("out")} +
         options;
