@@ -9,6 +9,7 @@ target_link_libraries(graphbench_harness
 target_compile_definitions(graphbench_harness PUBLIC
   GRAPHBENCH_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
   GRAPHBENCH_FAKES="${CMAKE_CURRENT_BINARY_DIR}/fakes"
+  GRAPHBENCH_TESTS="${CMAKE_CURRENT_BINARY_DIR}"
   GRAPHBENCH_SOURCE="${PROJECT_SOURCE_DIR}")
 
 # graphbench_tests(NAME LABEL FOLDER...): one program from every *_test.cpp in the folders.

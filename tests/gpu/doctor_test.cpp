@@ -24,7 +24,7 @@ TEST_F(GpuDoctor, NamesTooManyConnections) {
 
 TEST_F(GpuDoctor, NamesAColdJitAndSeesEveryPhaseOfTheProgram) {
   const Json report = examine(
-      {"--env=CUDA_CACHE_PATH=" + scratch.path("cache"), "--", GRAPHBENCH_FAKES "/../ptx_only"});
+      {"--env=CUDA_CACHE_PATH=" + scratch.path("cache"), "--", GRAPHBENCH_TESTS "/ptx_only"});
   EXPECT_EQ(report.at("findings").at(0).at("cause"), "jit");
   EXPECT_THAT(report.at("findings").at(0).at("evidence").dump(),
               HasSubstr("with CUDA_DISABLE_PTX_JIT=1 it fails"));

@@ -1,4 +1,6 @@
 // The verdict on a real GPU, with a real delay in one of the driver's calls.
+#include <filesystem>
+
 #include "tests/gpu/needs_gpu.h"
 
 namespace graphbench::test {
@@ -7,11 +9,18 @@ namespace {
 class GpuGate : public NeedsGpu {
  protected:
   static constexpr const char* kSlowed = "Graph/Instantiate/shape:chain/nodes:100/profiler:none";
+  static constexpr const char* kDelayLibrary = GRAPHBENCH_TESTS "/libslow_instantiation.so";
+
+  void SetUp() override {
+    // The loader passes over a missing preload, which would look like a missed regression.
+    ASSERT_TRUE(std::filesystem::exists(kDelayLibrary)) << kDelayLibrary;
+    NeedsGpu::SetUp();
+  }
 
   /// Both sides load the library, so that only the delay differs.
   static Arguments flags() {
     return {"--profilers=none", "--benchmark_filter=Graph/(Capture|Instantiate)/.*:100/",
-            "--env=LD_PRELOAD=" GRAPHBENCH_FAKES "/../libslow_instantiation.so"};
+            std::string("--env=LD_PRELOAD=") + kDelayLibrary};
   }
 
   static void expect_only_the_delay_caught(const Finished& finished) {

@@ -65,7 +65,7 @@ TEST_F(GpuSuite, EveryStateShowsExactlyTheRecordsExpectedOfAChain) {
 }
 
 TEST_F(GpuSuite, AUsersOwnGraphIsMeasuredInTheDefaultStates) {
-  const Finished finished = run({"--worker=" GRAPHBENCH_FAKES "/../own_graph"});
+  const Finished finished = run({"--worker=" GRAPHBENCH_TESTS "/own_graph"});
   EXPECT_EQ(finished.status, 0) << finished.out;
   for (const std::string state : {"none", "cupti-kernel"})
     EXPECT_EQ(outcomes("Mine/ThreeSteps/profiler:" + state), "...");
@@ -83,7 +83,7 @@ TEST_F(GpuSuite, AWhileLoopSurvivesEveryState) {
 
 TEST_F(GpuSuite, ACuptiThatStaysAttachedIsNotTakenForFinalized) {
   const std::string name = "Graph/RoundTrip/shape:chain/nodes:1/profiler:cupti-finalized";
-  const Finished finished = run({"--cupti=" GRAPHBENCH_FAKES "/../libundetachable_cupti.so",
+  const Finished finished = run({"--cupti=" GRAPHBENCH_TESTS "/libundetachable_cupti.so",
                                  "--benchmark_repetitions=1", "--benchmark_filter=" + name});
   EXPECT_EQ(finished.status, 1) << finished.err;
   EXPECT_THAT(first_error(name), HasSubstr("CUPTI was finalized but still sees API calls"));
