@@ -64,7 +64,7 @@ void use_other_streams() {
 void round_trip_after_streams(Trial& trial, Workload& work) {
   const GraphExec exec = instantiate(work.build());
   bool is_first = true;
-  trial.take_turns(nullptr);
+  trial.stop_taking_turns();
   trial.measure([&](Stopwatch& watch) {
     // In the warm-up, because measure() begins by undoing what this leaves behind.
     if (std::exchange(is_first, false)) use_other_streams();

@@ -44,7 +44,6 @@ class RowFixture : public benchmark::Fixture {
     const Metric& metric = entry_.row.metric;
     if (metric.pace == Pace::host && metric.gating == Gating::threshold)
       trial.add_controls(metric.is_large());
-    trial.take_turns(&session_.turns());
     entry_.definition->body(trial);
     throw_deferred_error();
     synchronize_device();

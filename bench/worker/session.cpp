@@ -74,6 +74,7 @@ Trial Session::make_trial(const Point& point) {
     ++seen.kernels;
   };
   Trial trial(point, phases_, stream_, prepare);
+  trial.take_turns(&turns_, request_.rows.size());
   // There a queued conditional graph faults the GPU, which only the lifecycle suite may risk.
   if (profile_.state() == kSanitizer) trial.forbid_queued_replays();
   return trial;

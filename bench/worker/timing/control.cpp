@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <memory_resource>
 #include <vector>
@@ -96,25 +97,40 @@ double time_control_us() {
   return median(passes);
 }
 
+double control_at_median(const Slices& slices, const std::vector<double>& readings) {
+  std::vector<double> times;
+  std::vector<double> ratios;
+  for (std::size_t slice = 0; slice < slices.size(); ++slice) {
+    const double control = std::sqrt(readings.at(slice) * readings.at(slice + 1));
+    for (const double time : slices[slice]) {
+      times.push_back(time);
+      ratios.push_back(time / control);
+    }
+  }
+  const double ratio = median(ratios);
+  return ratio > 0 ? median(times) / ratio : median(readings);
+}
+
 void RowControls::time_once() {
   constexpr int kShortPasses = 3;
   constexpr int kStepsPerShortPass = 20;
   if (times_us_.empty()) began_ = {thread_cpu_now(), other_threads_cpu_now()};
   if (is_large_) times_us_[kMemoryControlCounter].push_back(time_memory_us());
   Table table{};
-  for (int pass = 0; pass < kShortPasses; ++pass) {
-    times_us_[kCallsControlCounter].push_back(microseconds_of([&] {
+  std::vector<double> passes(kShortPasses);
+  for (double& pass : passes)
+    pass = microseconds_of([&] {
       for (int i = 0; i < kStepsPerShortPass; ++i) step(table);
-    }));
-  }
+    });
+  times_us_[kCallsControlCounter].push_back(median(passes));
 }
 
-Counters RowControls::counters() const {
-  Counters medians;
+Counters RowControls::counters(const Slices& slices) const {
+  Counters counters;
   if (2 * (other_threads_cpu_now() - began_.other_threads_cpu) > thread_cpu_now() - began_.own_cpu)
-    return medians;
-  for (const auto& [name, times] : times_us_) medians[name] = median(times);
-  return medians;
+    return counters;
+  for (const auto& [name, times] : times_us_) counters[name] = control_at_median(slices, times);
+  return counters;
 }
 
 }  // namespace graphbench::worker

@@ -12,17 +12,27 @@ namespace graphbench::worker {
 /// Times a short mix of arithmetic, memory access and system calls, in microseconds.
 double time_control_us();
 
+/// The times of a row's iterations, slice by slice.
+using Slices = std::vector<std::vector<double>>;
+
+/// A control's time at the host speed at which the row took its median. `readings` has one before
+/// each slice and one after the last. Their own median would not do: on a host that switches
+/// between two speeds, it often falls at one speed and the row's median at the other.
+double control_at_median(const Slices& slices, const std::vector<double>& readings);
+
 /// The controls that resemble a row's work. They are timed in between its iterations, because a
-/// host's speed changes from one tenth of a second to the next.
+/// host's speed changes within milliseconds.
 class RowControls {
  public:
   /// See Metric::is_large().
   explicit RowControls(bool is_large) : is_large_(is_large) {}
 
+  [[nodiscard]] bool is_large() const { return is_large_; }
+  /// Before each slice, and after the last.
   void time_once();
-  /// Their medians. There are none if other threads of the process were busy meanwhile: a driver
-  /// that slows the controls in that way must not be excused by them.
-  [[nodiscard]] Counters counters() const;
+  /// There are none if other threads of the process were busy meanwhile: a driver that slows the
+  /// controls in that way must not be excused by them.
+  [[nodiscard]] Counters counters(const Slices& slices) const;
 
  private:
   struct Start {

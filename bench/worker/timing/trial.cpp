@@ -1,6 +1,7 @@
 #include "bench/worker/timing/trial.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "support/descriptive.h"
 
@@ -12,13 +13,20 @@ struct RepeatLimits {
   std::size_t least;
   std::size_t most;
   Nanoseconds duration;
+
+  [[nodiscard]] bool allows(std::size_t done, Nanoseconds spent) const {
+    return done < least || (done < most && spent < duration);
+  }
 };
 
 // A graph's launches are steady from the third.
 constexpr RepeatLimits kWarmUp{2, 100, 3 * kMillisecond};
 // The timed iterations come in slices, with the controls and the partner's turn in between.
-constexpr int kSlices = 5;
-constexpr RepeatLimits kSlice{1, 200, 5 * kMillisecond};
+constexpr RepeatLimits kSlices{5, 25, 25 * kMillisecond};
+constexpr RepeatLimits kSlice{1, 40, kMillisecond};
+// The control of a large row takes milliseconds itself.
+constexpr RepeatLimits kSlicesOfLargeRow{5, 5, 0};
+constexpr RepeatLimits kSliceOfLargeRow{1, 200, 5 * kMillisecond};
 // Reading the CPU clock would disturb a short span, so there it gets iterations of its own.
 constexpr double kLongSpanNs = kMillisecond;
 constexpr RepeatLimits kCpuTimed{1, 100, 3 * kMillisecond};
@@ -29,8 +37,8 @@ std::vector<Stopwatch> repeat(const Trial::Iteration& iteration, const RepeatLim
                               bool reads_cpu = false) {
   std::vector<Stopwatch> watches;
   watches.reserve(limits.most);
-  const Nanoseconds end = monotonic_now() + limits.duration;
-  while (watches.size() < limits.least || (watches.size() < limits.most && monotonic_now() < end)) {
+  const Nanoseconds began = monotonic_now();
+  while (limits.allows(watches.size(), monotonic_now() - began)) {
     iteration(watches.emplace_back(reads_cpu));
     if (!watches.back().value_ns()) throw std::logic_error("an iteration timed nothing");
   }
@@ -57,25 +65,45 @@ unsigned Trial::measure(const Iteration& iteration) {
   prepare_(traced_work_);
   const auto warm_up = repeat(iteration, kWarmUp);
   const bool is_long = *warm_up.back().value_ns() >= kLongSpanNs;
-  std::size_t untimed = warm_up.size();
-  std::vector<Stopwatch> timed;
-  timed.reserve(kSlices * kSlice.most);
+  std::size_t iterations = warm_up.size();
+  const bool is_large = controls_ && controls_->is_large();
+  RepeatLimits limits = is_large ? kSlicesOfLargeRow : kSlices;
   // Not before the warm-up, because a thread that the driver starts there would inherit the core.
   std::optional<protocol::PinnedThread> pinned;
-  if (turns_ != nullptr && turns_->has_partner()) pinned.emplace(turns_->core());
-  for (int slice = 0; slice < kSlices; ++slice) {
+  if (turns_ != nullptr && turns_->has_partner()) {
+    pinned.emplace(turns_->core());
+    limits.most *= length_in_turns_;
+    limits.duration = kSlices.duration * length_in_turns_;
+  }
+  std::vector<Stopwatch> timed;
+  timed.reserve(kSlices.most * kSlice.most * length_in_turns_);
+  Nanoseconds spent = 0;
+  while (limits.allows(slices_ns_.size(), spent)) {
     if (pinned) turns_->begin_slice();
     if (controls_) controls_->time_once();
     // The controls empty the caches, which a short span would show. A partner takes the GPU too.
-    if (pinned || (controls_ && !is_long)) untimed += repeat(iteration, kOnce).size();
-    std::ranges::copy(repeat(iteration, kSlice, is_long), std::back_inserter(timed));
+    const Nanoseconds began = monotonic_now();
+    if (pinned || (controls_ && !is_long)) iterations += repeat(iteration, kOnce).size();
+    const auto slice = repeat(iteration, is_large ? kSliceOfLargeRow : kSlice, is_long);
+    spent += monotonic_now() - began;
+    std::ranges::copy(slice, std::back_inserter(timed));
+    std::ranges::transform(slice, std::back_inserter(slices_ns_.emplace_back()),
+                           [](const Stopwatch& watch) { return *watch.value_ns(); });
   }
+  if (controls_) controls_->time_once();
   const auto cpu_timed = is_long ? std::vector<Stopwatch>() : repeat(iteration, kCpuTimed, true);
   phases_.enter("Check");
 
-  for (const Stopwatch& watch : timed) values_ns_.push_back(*watch.value_ns());
   cpu_ns_ = cpu_time_ns(is_long ? timed : cpu_timed);
-  return static_cast<unsigned>(untimed + timed.size() + cpu_timed.size());
+  return static_cast<unsigned>(iterations + timed.size() + cpu_timed.size());
+}
+
+void Trial::take_turns(protocol::Turns* turns, std::size_t rows_in_process) {
+  constexpr std::size_t kRowsWorthOfTime = 40;
+  constexpr std::size_t kLongest = 6;
+  turns_ = turns;
+  length_in_turns_ = static_cast<unsigned>(std::clamp<std::size_t>(
+      kRowsWorthOfTime / std::max<std::size_t>(rows_in_process, 1), 1, kLongest));
 }
 
 unsigned Trial::replay(const GraphExec& exec) const {
@@ -96,10 +124,12 @@ void Trial::rehearse(const std::function<void(Trial&)>& body) {
 
 protocol::Measured Trial::sample() const {
   if (bytes_) return {.real_ns = *bytes_, .iterations = 1};
-  if (values_ns_.empty()) throw std::logic_error("the case never called measure()");
-  protocol::Measured sample = summarize(values_ns_);
+  if (slices_ns_.empty()) throw std::logic_error("the case never called measure()");
+  std::vector<double> times_ns;
+  std::ranges::copy(slices_ns_ | std::views::join, std::back_inserter(times_ns));
+  protocol::Measured sample = summarize(times_ns);
   sample.cpu_ns = cpu_ns_;
-  if (controls_) sample.counters.merge(controls_->counters());
+  if (controls_) sample.counters.merge(controls_->counters(slices_ns_));
   return sample;
 }
 

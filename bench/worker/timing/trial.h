@@ -71,9 +71,11 @@ class Trial : public Axes {
 
   /// Has measure() time controls in between its iterations.
   void add_controls(bool is_large) { controls_.emplace(is_large); }
-  /// Has measure() pass the turn in between its iterations. Null stops that, for a case that a
-  /// switch of GPU context would spoil.
-  void take_turns(protocol::Turns* turns) { turns_ = turns; }
+  /// Has measure() pass the turn in between its iterations. A process with few rows then measures
+  /// each for longer, because starting it costs more than they do.
+  void take_turns(protocol::Turns* turns, std::size_t rows_in_process);
+  /// For a case that a switch of GPU context would spoil.
+  void stop_taking_turns() { turns_ = nullptr; }
 
   /// In place of measure(), for a case whose metric is in bytes.
   void record_bytes(double bytes) { bytes_ = bytes; }
@@ -96,11 +98,12 @@ class Trial : public Axes {
   TracedWork traced_work_;
   bool is_rehearsal_ = false;
   bool queues_replays_ = true;
-  std::vector<double> values_ns_;
+  Slices slices_ns_;
   double cpu_ns_ = 0;
   std::optional<double> bytes_;
   std::optional<RowControls> controls_;
   protocol::Turns* turns_ = nullptr;
+  unsigned length_in_turns_ = 1;
 };
 
 /// The median of the times, with their maximum and, if there are enough, their 99th percentile.

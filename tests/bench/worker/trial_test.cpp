@@ -50,7 +50,21 @@ TEST_F(TrialTest, TimesControlsUnlessAnotherThreadIsBusy) {
     while (thread_cpu_now() < 50 * kMillisecond) {
     }
   }).join();
-  EXPECT_TRUE(controls.counters().empty());
+  EXPECT_TRUE(controls.counters({}).empty());
+}
+
+TEST(Controls, AreTakenAtTheSpeedOfTheRowsMedian) {
+  // The host is slow for most readings, but the fast slices hold most iterations.
+  const Slices slices = {{5, 5, 5, 5}, {5, 5, 5, 5}, {7}, {10, 10}, {10, 10}, {10, 10}};
+  const std::vector<double> readings = {10, 10, 10, 20, 20, 20, 20};
+  EXPECT_DOUBLE_EQ(control_at_median(slices, readings), 10);
+
+  Slices slower = slices;
+  for (std::vector<double>& slice : slower) {
+    for (double& time : slice) time *= 1.3;
+  }
+  EXPECT_DOUBLE_EQ(control_at_median(slower, readings), 10);
+  EXPECT_DOUBLE_EQ(control_at_median({{0}}, {10, 10}), 10);
 }
 
 TEST_F(TrialTest, ARehearsalIsNoSample) {
