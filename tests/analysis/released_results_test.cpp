@@ -46,7 +46,7 @@ TEST(ReleaseOne, EveryFieldOfItsResultsSurvivesReadingAndWriting) {
   }
   EXPECT_EQ(written.at("graphbench_answers"), stored.at("graphbench_answers"));
   for (const auto& [key, value] : stored.at("context").items())
-    EXPECT_TRUE(!value.is_string() || run.fact(key) == value) << key;
+    EXPECT_TRUE(!value.is_string() || value == run.fact(key)) << key;
 }
 
 TEST(ReleaseOne, ItsRowsAreJudgedAsTheyWere) {
