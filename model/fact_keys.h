@@ -14,6 +14,9 @@ inline constexpr const char* kNotesKey = "graphbench_notes";
 /// The flags that chose the worker, driver, tools and environment, quoted for a shell.
 inline constexpr const char* kSetupKey = "graphbench_setup";
 
+/// A user's program and its arguments, quoted for a shell.
+inline constexpr const char* kCommandKey = "graphbench_command";
+
 // What chose the run's rows. The profiler states have commas between them.
 inline constexpr const char* kSuiteKey = "graphbench_suite";
 inline constexpr const char* kFilterKey = "graphbench_filter";
@@ -36,10 +39,11 @@ inline constexpr const char* kSeedKey = "graphbench_seed";
 /// Before the name of an environment variable.
 inline constexpr const char* kVariablePrefix = "env_";
 
-// From the worker.
+// From the worker, or the tap.
 inline constexpr const char* kGpuNameKey = "gpu_name";
 inline constexpr const char* kGpuUuidKey = "gpu_uuid";
 inline constexpr const char* kGpuAddressKey = "gpu_pci_address";
+inline constexpr const char* kComputeCapabilityKey = "gpu_compute_capability";
 inline constexpr const char* kGpuCountKey = "gpu_visible_count";
 inline constexpr const char* kMpsKey = "gpu_mps";
 inline constexpr const char* kDriverLibraryKey = "driver_library";

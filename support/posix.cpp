@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <cstdlib>
+#include <sstream>
 
 namespace graphbench {
 
@@ -52,6 +53,14 @@ std::optional<std::string> read_system_file(const std::filesystem::path& path) {
 std::optional<std::string> environment_variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+}
+
+std::optional<std::int64_t> resident_bytes() {
+  std::istringstream fields(read_system_file("/proc/self/statm").value_or(""));
+  std::int64_t mapped_pages = 0;
+  std::int64_t resident_pages = 0;
+  if (!(fields >> mapped_pages >> resident_pages)) return std::nullopt;
+  return resident_pages * check_system(sysconf(_SC_PAGESIZE), "sysconf");
 }
 
 std::filesystem::path host_path(const std::string& path) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cerrno>
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -56,6 +57,9 @@ std::string read_some(int descriptor);
 
 /// The content of a file such as those under /proc, or nothing if it cannot be read.
 std::optional<std::string> read_system_file(const std::filesystem::path& path);
+
+/// The memory that this process has in RAM, or nothing if /proc does not say.
+std::optional<std::int64_t> resident_bytes();
 
 /// A path under /dev, /proc or /sys that describes the machine. A container may have the host's
 /// under GRAPHBENCH_HOST_ROOT.

@@ -1,10 +1,8 @@
 #include "bench/worker/cold_start.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <array>
-#include <span>
 #include <thread>
 
 #include "bench/worker/cuda/cuda_check.h"
@@ -158,11 +156,7 @@ std::string ColdStart::uuid_of(CUdevice device) const {
   CUuuid uuid{};
   // Under MIG, only the second version names the instance; CUDA 12 headers do not default to it.
   driver_->call(driver_->get<CUresult(CUuuid*, CUdevice)>("cuDeviceGetUuid_v2"), &uuid, device);
-  const std::span bytes(reinterpret_cast<const unsigned char*>(uuid.bytes), sizeof uuid.bytes);
-  const auto hex = [&](std::size_t first, std::size_t count) {
-    return fmt::format("{:02x}", fmt::join(bytes.subspan(first, count), ""));
-  };
-  return fmt::format("GPU-{}-{}-{}-{}-{}", hex(0, 4), hex(4, 2), hex(6, 2), hex(8, 2), hex(10, 6));
+  return gpu_uuid_text(uuid.bytes);
 }
 
 protocol::Facts ColdStart::facts() const {
@@ -177,7 +171,7 @@ protocol::Facts ColdStart::facts() const {
       {kGpuNameKey, text(DRIVER(cuDeviceGetName))},
       {kGpuUuidKey, uuid_of(device_)},
       {kGpuAddressKey, text(DRIVER(cuDeviceGetPCIBusId))},
-      {"gpu_compute_capability",
+      {kComputeCapabilityKey,
        fmt::format("{}.{}", attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
                    attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR))},
       {kGpuCountKey, std::to_string(device_count_)},

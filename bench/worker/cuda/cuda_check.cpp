@@ -84,8 +84,4 @@ void require_cuda(int version, std::string_view feature) {
                                 cuda_version_text(driver_cuda_version())));
 }
 
-std::string cuda_version_text(int version) {
-  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
-}
-
 }  // namespace graphbench::worker

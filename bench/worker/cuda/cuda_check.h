@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "model/fact_text.h"
+
 namespace graphbench::worker {
 
 [[noreturn]] void throw_cuda_error(cudaError_t error, const char* call);
@@ -25,9 +27,6 @@ void check_count(std::string_view what, std::uint64_t counted, std::uint64_t exp
 bool has_cuda(int version);
 /// Throws Unsupported unless they do.
 void require_cuda(int version, std::string_view feature);
-
-/// "12.4" for 12040.
-std::string cuda_version_text(int version);
 
 /// "call returned NAME (code)", with the meaning of the errors that stop CUDA from starting.
 std::string describe_cuda_error(std::string_view call, std::string_view name, int code);

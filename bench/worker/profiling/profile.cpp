@@ -19,11 +19,6 @@ extern "C" cudaError_t cudaProfilerStop();
 namespace graphbench::worker {
 namespace {
 
-Tracing tracing_of(ProfilerState state) {
-  if (state == kCuptiCallbacks) return Tracing::callbacks;
-  return state == kCuptiGraph || state == kNsysGraph ? Tracing::graphs : Tracing::kernels;
-}
-
 Counters expected_counters(Tracing tracing, const TracedWork& work) {
   Counters counters;
   const auto expect = [&](const char* name, std::uint64_t count) {
@@ -46,6 +41,24 @@ Counters actual_counters(Tracing tracing, const RecordCounts& records) {
 
 }  // namespace
 
+Cupti open_cupti(const std::string& file) {
+  if (!file.empty()) return Cupti(file);
+  const std::string name = fmt::format("libcupti.so.{}", CUDART_VERSION / 1000);
+  std::string last_error;
+  // An installation has its copy beside the library for users' workers, and one level from ours.
+  const std::filesystem::path here = file_of_this_code().parent_path();
+  for (const std::string& candidate :
+       {(here / name).string(), (here / "../lib/graphbench" / name).string(),
+        GRAPHBENCH_CUPTI_FOLDER "/" + name, name}) {
+    try {
+      return Cupti(candidate);
+    } catch (const LibraryError& error) {
+      last_error = error.what();
+    }
+  }
+  throw Unsupported(fmt::format("CUPTI is absent ({}); name one with --cupti=FILE", last_error));
+}
+
 bool Profile::has_capture_range() const {
   return is_nsys_state(state_) || state_ == kNcu;
 }
@@ -55,7 +68,7 @@ void Profile::open(Buffers buffers) {
     check(cudaProfilerStart(), "cudaProfilerStart");
     mark_trace();
   } else if (is_cupti_state(state_)) {
-    if (!tracer_) tracer_.emplace(cupti_file_, tracing_of(state_));
+    if (!tracer_) tracer_.emplace(open_cupti(cupti_file_), tracing_of(state_));
     tracer_->start(buffers);
   }
 }
@@ -73,11 +86,12 @@ void Profile::stop() {
 
 void Profile::finalize(Finalize how) {
   if (!tracer_) return;
-  return how == Finalize::directly ? tracer_->finalize() : tracer_->finalize_in_callback();
+  return how == Finalize::directly ? tracer_->finalize()
+                                   : tracer_->finalize_in_callback(synchronize_device);
 }
 
 std::uint64_t Profile::finalize_with_proof() {
-  tracer_->count_calls();
+  tracer_->count_calls(CUPTI_CB_DOMAIN_RUNTIME_API);
   synchronize_device();
   const std::uint64_t calls = CuptiTracer::take_call_count();
   if (calls == 0)
@@ -125,12 +139,12 @@ void Profile::mark_trace() const {
 }
 
 void Profile::describe() const {
-  if (tracer_) sender_.send(tracer_->facts());
+  if (tracer_) sender_.send(protocol::Facts{tracer_->facts()});
 }
 
 void Profile::check_no_other_cupti() const {
   if (state_ == kExternalProfiler || is_tool_state(state_)) return;
-  const std::string own = tracer_ ? tracer_->facts().facts.at(kCuptiLibraryKey) : "";
+  const std::string own = tracer_ ? tracer_->facts().at(kCuptiLibraryKey) : "";
   for (const std::string& file : mapped_files("libcupti")) {
     if (file == own) continue;
     throw FailureError(Failure::Kind::unproven,

@@ -2,12 +2,15 @@
 
 #include <optional>
 
+#include "bench/cupti/tracer.h"
 #include "bench/protocol/sender.h"
-#include "bench/worker/profiling/cupti_tracer.h"
 #include "bench/worker/timing/traced_work.h"
 #include "model/profiler_state.h"
 
 namespace graphbench::worker {
+
+/// With an empty `file` it takes the toolkit's CUPTI, and throws Unsupported if there is none.
+Cupti open_cupti(const std::string& file);
 
 enum class Finalize { directly, in_callback };
 

@@ -1,9 +1,5 @@
 #include "bench/worker/work/footprint.h"
 
-#include <unistd.h>
-
-#include <sstream>
-
 #include "bench/worker/cuda/cuda_check.h"
 #include "model/failure.h"
 #include "support/posix.h"
@@ -11,12 +7,9 @@
 namespace graphbench::worker {
 
 std::int64_t host_bytes_in_use() {
-  std::istringstream fields(read_system_file("/proc/self/statm").value_or(""));
-  std::int64_t mapped_pages = 0;
-  std::int64_t resident_pages = 0;
-  if (!(fields >> mapped_pages >> resident_pages))
-    throw Unsupported("cannot read /proc/self/statm");
-  return resident_pages * check_system(sysconf(_SC_PAGESIZE), "sysconf");
+  const std::optional<std::int64_t> bytes = resident_bytes();
+  if (!bytes) throw Unsupported("cannot read /proc/self/statm");
+  return *bytes;
 }
 
 std::int64_t device_bytes_in_use() {

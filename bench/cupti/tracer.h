@@ -1,13 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 
 #include "bench/cupti/cupti.h"
-#include "bench/protocol/events.h"
+#include "model/profiler_state.h"
 
-namespace graphbench::worker {
+namespace graphbench {
 
 struct RecordCounts {
   std::uint64_t kernels = 0;
@@ -21,6 +22,8 @@ struct RecordCounts {
 /// What is recorded beside API calls. With `callbacks`, those are seen through the callback API.
 enum class Tracing { kernels, graphs, callbacks };
 
+Tracing tracing_of(ProfilerState state);
+
 /// Where the threads that call CUDA put their records.
 enum class Buffers { per_thread_if_possible, per_thread, shared };
 
@@ -28,9 +31,7 @@ enum class Buffers { per_thread_if_possible, per_thread, shared };
 /// client, so a process has one of these.
 class CuptiTracer {
  public:
-  /// Loads CUPTI. With an empty `file` it takes the toolkit's, and throws Unsupported if there is
-  /// none.
-  CuptiTracer(const std::string& file, Tracing tracing);
+  CuptiTracer(Cupti cupti, Tracing tracing);
 
   /// May be called again after finalizing.
   void start(Buffers buffers);
@@ -39,17 +40,18 @@ class CuptiTracer {
   /// Detaches CUPTI. The device must be idle and the records flushed.
   void finalize();
   /// The same from the exit callback of a runtime call, as PyTorch does.
-  void finalize_in_callback();
+  void finalize_in_callback(void (*make_runtime_call)());
 
-  /// Subscribes to the runtime's calls, which take_call_count() then counts.
-  void count_calls();
+  [[nodiscard]] bool has_other_subscriber() const;
+  /// Subscribes to the runtime's or the driver's calls, which take_call_count() then counts.
+  void count_calls(CUpti_CallbackDomain domain);
   /// The calls since the last time. It calls nothing in CUPTI, which would attach it again.
   static std::uint64_t take_call_count();
 
   /// Flushes, and returns what arrived since the last call. The device must be idle.
   RecordCounts take_records();
 
-  [[nodiscard]] protocol::Facts facts() const;
+  [[nodiscard]] std::map<std::string, std::string> facts() const;
 
  private:
   void choose_buffers(Buffers buffers);
@@ -61,4 +63,4 @@ class CuptiTracer {
   std::optional<bool> has_per_thread_buffers_;
 };
 
-}  // namespace graphbench::worker
+}  // namespace graphbench

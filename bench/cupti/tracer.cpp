@@ -1,22 +1,20 @@
-#include "bench/worker/profiling/cupti_tracer.h"
+#include "bench/cupti/tracer.h"
 
-#include <cuda_runtime_api.h>
 #include <cupti_activity.h>
 #include <cupti_version.h>
-#include <fmt/format.h>
 
 #include <array>
 #include <atomic>
 #include <cstdlib>
 #include <memory>
 
-#include "bench/worker/cuda/cuda_check.h"
 #include "model/fact_keys.h"
+#include "model/failure.h"
 
 #define CUPTI(name, ...) GRAPHBENCH_CUPTI_CALL(cupti_, name, __VA_ARGS__)
 #define CUPTI_FUNCTION(name) cupti_.library().get<decltype(name)>(#name)
 
-namespace graphbench::worker {
+namespace graphbench {
 namespace {
 
 constexpr std::size_t kBufferBytes = 4 << 20;
@@ -88,24 +86,6 @@ void CUPTIAPI finalize_at_exit_of_call(void* /*user*/, CUpti_CallbackDomain /*do
   callback_state().error = result == CUPTI_SUCCESS ? finalize() : result;
 }
 
-Cupti open_cupti(const std::string& file) {
-  if (!file.empty()) return Cupti(file);
-  const std::string name = fmt::format("libcupti.so.{}", CUDART_VERSION / 1000);
-  std::string last_error;
-  // An installation has its copy beside the library for users' workers, and one level from ours.
-  const std::filesystem::path here = file_of_this_code().parent_path();
-  for (const std::string& candidate :
-       {(here / name).string(), (here / "../lib/graphbench" / name).string(),
-        GRAPHBENCH_CUPTI_FOLDER "/" + name, name}) {
-    try {
-      return Cupti(candidate);
-    } catch (const LibraryError& error) {
-      last_error = error.what();
-    }
-  }
-  throw Unsupported(fmt::format("CUPTI is absent ({}); name one with --cupti=FILE", last_error));
-}
-
 }  // namespace
 
 RecordCounts& RecordCounts::operator+=(const RecordCounts& more) {
@@ -116,8 +96,13 @@ RecordCounts& RecordCounts::operator+=(const RecordCounts& more) {
   return *this;
 }
 
-CuptiTracer::CuptiTracer(const std::string& file, Tracing tracing)
-    : cupti_(open_cupti(file)), tracing_(tracing) {
+Tracing tracing_of(ProfilerState state) {
+  if (state == kCuptiCallbacks) return Tracing::callbacks;
+  return state == kCuptiGraph || state == kNsysGraph ? Tracing::graphs : Tracing::kernels;
+}
+
+CuptiTracer::CuptiTracer(Cupti cupti, Tracing tracing)
+    : cupti_(std::move(cupti)), tracing_(tracing) {
   CUPTI(cuptiGetVersion, &version_);
   callback_state().next_record = CUPTI_FUNCTION(cuptiActivityGetNextRecord);
 }
@@ -162,19 +147,28 @@ void CuptiTracer::finalize() {
   CUPTI(cuptiFinalize);
 }
 
-void CuptiTracer::count_calls() {
-  subscribe(count_call, {CUPTI_CB_DOMAIN_RUNTIME_API});
+void CuptiTracer::count_calls(CUpti_CallbackDomain domain) {
+  subscribe(count_call, {domain});
+}
+
+bool CuptiTracer::has_other_subscriber() const {
+  CUpti_SubscriberHandle subscriber = nullptr;
+  const CUptiResult result = CUPTI_FUNCTION(cuptiSubscribe)(&subscriber, count_call, nullptr);
+  if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) return true;
+  cupti_.check(result, "cuptiSubscribe");
+  CUPTI(cuptiUnsubscribe, subscriber);
+  return false;
 }
 
 std::uint64_t CuptiTracer::take_call_count() {
   return callback_state().api_calls.exchange(0);
 }
 
-void CuptiTracer::finalize_in_callback() {
+void CuptiTracer::finalize_in_callback(void (*make_runtime_call)()) {
   callback_state().unsubscribe = CUPTI_FUNCTION(cuptiUnsubscribe);
   callback_state().finalize = CUPTI_FUNCTION(cuptiFinalize);
   subscribe(finalize_at_exit_of_call, {CUPTI_CB_DOMAIN_RUNTIME_API});
-  check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+  make_runtime_call();
   if (callback_state().finalize != nullptr) {
     throw FailureError(Failure::Kind::unproven, "CUPTI made no callback in which to finalize it");
   }
@@ -192,13 +186,13 @@ RecordCounts CuptiTracer::take_records() {
           callback_state().api_calls.exchange(0), dropped};
 }
 
-protocol::Facts CuptiTracer::facts() const {
-  protocol::Facts all{
-      {{kCuptiLibraryKey, cupti_.library().path()}, {"cupti_version", std::to_string(version_)}}};
+std::map<std::string, std::string> CuptiTracer::facts() const {
+  std::map<std::string, std::string> all = {{kCuptiLibraryKey, cupti_.library().path()},
+                                            {"cupti_version", std::to_string(version_)}};
   if (has_per_thread_buffers_) {
-    all.facts["cupti_per_thread_buffers"] = *has_per_thread_buffers_ ? "enabled" : "unsupported";
+    all["cupti_per_thread_buffers"] = *has_per_thread_buffers_ ? "enabled" : "unsupported";
   }
   return all;
 }
 
-}  // namespace graphbench::worker
+}  // namespace graphbench
