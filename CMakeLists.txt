@@ -16,7 +16,7 @@ include(cmake/Sources.cmake)
 foreach(folder support model
     analysis/statistics analysis/formats analysis/compare analysis/trends analysis/report
     analysis/ci
-    bench/protocol bench/process bench/machine bench/machine/probe bench/tools bench/targets
+    bench/protocol bench/control bench/process bench/machine bench/machine/probe bench/tools bench/targets
     bench/schedule bench/doctor bench/cli)
   add_subdirectory(${folder})
 endforeach()
@@ -29,7 +29,7 @@ if(GRAPHBENCH_CUDA)
       bench/worker/work bench/worker/profiling bench/worker bench/cases bench/api)
     add_subdirectory(${folder})
   endforeach()
-  add_dependencies(programs graphbench-worker graphbench-inject)
+  add_dependencies(programs graphbench-worker graphbench-tap)
 endif()
 
 include(cmake/Install.cmake)

@@ -2,7 +2,7 @@
 set(private_libraries lib/graphbench)
 set(programs graphbench graphbench-probe)
 if(GRAPHBENCH_CUDA)
-  list(APPEND programs graphbench-worker graphbench-inject)
+  list(APPEND programs graphbench-worker)
 endif()
 
 # Takes the build machine's folders out of an installed file. A node would search them for libc and
@@ -17,12 +17,13 @@ set(one_search_path BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 set_target_properties(${programs} PROPERTIES
   INSTALL_RPATH $ORIGIN/../${private_libraries} ${one_search_path})
 install(TARGETS ${programs} RUNTIME_DEPENDENCY_SET needed
-  RUNTIME DESTINATION bin LIBRARY DESTINATION bin)
+  RUNTIME DESTINATION bin)
 foreach(program IN LISTS programs)
   install_search_path(${program} bin)
 endforeach()
 
 if(GRAPHBENCH_CUDA)
+  install(TARGETS graphbench-tap LIBRARY DESTINATION bin)
   set_target_properties(graphbench_api PROPERTIES INSTALL_RPATH $ORIGIN ${one_search_path})
   install(TARGETS graphbench_api EXPORT graphbench LIBRARY DESTINATION ${private_libraries})
   install_search_path(graphbench_api ${private_libraries})

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/phases.h"
+#include "model/program.h"
 #include "support/display.h"
 #include "support/strings.h"
 
@@ -17,6 +19,16 @@ std::string Metric::size_axis() const {
 
 double Metric::size() const {
   return std::strtod(value_in(axes, size_axis()).c_str(), nullptr);
+}
+
+bool Metric::is_of_program() const {
+  return !profiler.empty() && case_name.starts_with(kProgramFamily);
+}
+
+bool Metric::is_whole_program() const {
+  if (!is_of_program()) return false;
+  const std::string which = case_name.substr(std::string_view(kProgramFamily).size());
+  return which == kTotalPhase || which == kFirstRunCase;
 }
 
 Metric Metric::in_state(std::string_view state) const {

@@ -50,7 +50,16 @@ struct Metric {
   [[nodiscard]] bool is_large() const { return size_axis() == "nodes" && size() >= 1000; }
   /// Whether the result is that the work ran without failing, rather than its time.
   [[nodiscard]] bool is_judged_by_survival() const {
-    return stage == Stage::lifecycle || gating == Gating::none;
+    return stage == Stage::lifecycle || (gating == Gating::none && !is_of_program()) ||
+           is_survival_state(profiler);
+  }
+  /// Whether it is a row of a user's program.
+  [[nodiscard]] bool is_of_program() const;
+  /// Whether it is one of those that stand for a whole run of the program, and carry its failure.
+  [[nodiscard]] bool is_whole_program() const;
+  /// Whether it is one that a run of the program may lack.
+  [[nodiscard]] bool is_optional() const {
+    return gating == Gating::none && is_of_program() && !is_whole_program();
   }
   /// Turns a case's metric, with its axes set, into that of its row in this profiler state.
   [[nodiscard]] Metric in_state(std::string_view state) const;

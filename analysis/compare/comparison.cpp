@@ -7,6 +7,8 @@
 #include <cmath>
 
 #include "analysis/compare/judging.h"
+#include "model/phases.h"
+#include "model/program.h"
 #include "support/errors.h"
 
 namespace graphbench {
@@ -20,13 +22,21 @@ Series with_clean_exits(Series series, const Run& run) {
   return series;
 }
 
+/// A way in which a program has failed in any state is not new to it.
+void add_program_causes(const Run& run, Failures& failures) {
+  for (const Series& series : run.series) {
+    if (series.metric.is_whole_program())
+      failures.causes.merge(summarize_row(series).failures.causes);
+  }
+}
+
 struct NamedPair {
   std::string name;
   const Series* base;
   const Series* next;
 
   [[nodiscard]] const Metric& metric() const {
-    return (next->samples.empty() ? base : next)->metric;
+    return (next->samples.empty() || base->metric.is_optional() ? base : next)->metric;
   }
 };
 
@@ -116,13 +126,17 @@ class Judge {
                           .value_or(Judgement{.reason = "no failure"});
       return row;
     }
-    const Side base{*pair.base};
+    Side base{*pair.base};
+    if (row.metric.is_whole_program()) add_program_causes(base_, base.summary.failures);
     const Side next{*pair.next};
     const bool is_timed = row.base_ns && row.new_ns;
     if (is_timed) judge_times(rules, base, next, circumstances_, row);
     if (options_.strict && row.is_unsettled) row.judgement.gate = Gate::cannot_judge;
     if (const auto of_outcomes = judge_outcomes(rules, base, next, next_.is_complete()))
       row.judgement = is_timed ? combine(*of_outcomes, row) : *of_outcomes;
+    if (row.metric.is_whole_program() && row.has_failures &&
+        row.judgement.gate == Gate::cannot_judge)
+      row.rounds_to_settle = static_cast<int>(2 * pair.next->samples.size());
     return row;
   }
 
@@ -194,8 +208,10 @@ Sensitivity Comparison::sensitivity() const {
 std::set<std::string> rows_to_repeat(const Comparison& comparison) {
   std::set<std::string> names;
   for (const RowComparison& row : comparison.rows) {
-    if (row.judgement.verdict == Verdict::inconclusive && row.rounds_to_settle)
-      names.insert(row.name);
+    if (row.judgement.verdict != Verdict::inconclusive || !row.rounds_to_settle) continue;
+    // One run of a program gives all its rows.
+    names.insert(row.metric.is_of_program() ? program_row(kTotalPhase, row.metric.profiler).name
+                                            : row.name);
   }
   return names;
 }

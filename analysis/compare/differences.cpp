@@ -10,7 +10,7 @@ namespace graphbench {
 namespace {
 
 bool describes_the_setup(const std::string& key) {
-  if (key.starts_with("graphbench_")) return key == kCommitKey;
+  if (key.starts_with("graphbench_")) return key == kCommitKey || key == kCommandKey;
   const std::set<std::string_view> incidental = {
       kDateKey, kExecutableKey, "mhz_per_cpu", "json_schema_version", kSmClockKey, kProbeKey};
   return !incidental.contains(key) && !key.ends_with(kAtEndSuffix);

@@ -159,6 +159,35 @@ class HarmFinder {
   std::vector<Harm> found_;
 };
 
+// For failure rates. They are not corrected for the number of rows: few rows fail in both runs,
+// and they fail together.
+constexpr double kSureLevel = 0.025;
+constexpr double kSuspectLevel = 0.1;
+
+/// A user's program may fail now and then whatever the driver, so one failure proves nothing, and
+/// only a higher rate fails. A cause that is new still keeps it from passing.
+std::optional<Judgement> find_worse_program(const Failures& before, const Failures& after,
+                                            std::size_t tries, bool is_waived) {
+  constexpr unsigned kEnoughToAlwaysFail = 3;
+  const double p_value = p_fails_more(before.count, after.count) * static_cast<double>(tries);
+  const auto rates = [&](const std::string& message) {
+    return fmt::format("in {} runs against {} before: {}", count_text(after.count),
+                       count_text(before.count), message);
+  };
+  const bool always_fails = before.count.failed == 0 && share_of(after.count) == 1 &&
+                            after.count.trials >= kEnoughToAlwaysFail;
+  if (!is_waived && (p_value <= kSureLevel || always_fails))
+    return Judgement{Verdict::failed, Gate::fail, "fails more often, " + rates(after.message)};
+  for (const auto& [cause, message] : after.causes) {
+    if (before.causes.contains(cause)) continue;
+    return Judgement{Verdict::inconclusive, Gate::cannot_judge,
+                     "fails in a way that is new, or rare, " + rates(message)};
+  }
+  if (is_waived || p_value > kSuspectLevel) return std::nullopt;
+  return Judgement{Verdict::inconclusive, Gate::cannot_judge,
+                   "may fail more often, " + rates(after.message)};
+}
+
 }  // namespace
 
 bool is_stall(double time_ns, double usual_ns) {
@@ -214,11 +243,13 @@ std::optional<Judgement> find_harm(const RowRules& rules, const RowSummary& usua
 
 std::optional<Judgement> find_worse_failures(const RowRules& rules, const Failures& before,
                                              const Failures& after, std::size_t tries) {
-  // Not corrected for the number of rows: few rows fail in both runs, and they fail together.
-  constexpr double kSureLevel = 0.025;
-  constexpr double kSuspectLevel = 0.1;
   if (after.count.failed == 0) return std::nullopt;
   const bool is_waived = rules.policy.known_failure(rules.name).has_value();
+  if (rules.metric.is_of_program()) {
+    return is_waived && before.count.failed == 0
+               ? std::nullopt
+               : find_worse_program(before, after, tries, is_waived);
+  }
   if (before.count.failed == 0) {
     if (is_waived) return std::nullopt;
     return Judgement{

@@ -30,7 +30,8 @@ std::optional<Judgement> judge_outcomes(const RowRules& rules, const Side& base,
     const bool is_absent = next.series.samples.empty();
     const std::string state = is_absent ? "absent from the new run"
                                         : "skipped: " + next.series.first_message(Outcome::skipped);
-    if (before.trials == 0) return Judgement{Verdict::skipped, Gate::pass, state};
+    if (before.trials == 0 || rules.metric.is_optional())
+      return Judgement{Verdict::skipped, Gate::pass, state};
     if (is_absent && !is_new_run_complete)
       return Judgement{Verdict::inconclusive, Gate::cannot_judge, "the new run ended before it"};
     return Judgement{Verdict::missing, Gate::fail, "ran in the base, but is " + state};

@@ -144,7 +144,9 @@ class RowTest {
 std::optional<Judgement> judge_untested(const RowRules& rules, const RowSummary& base,
                                         const RowSummary& next, RowComparison& row) {
   if (row.metric.gating == Gating::none)
-    return Judgement{Verdict::unchanged, Gate::pass, "times under this tool are not judged"};
+    return Judgement{Verdict::unchanged, Gate::pass,
+                     row.metric.is_judged_by_survival() ? "times under this tool are not judged"
+                                                        : "it is shown, and not judged"};
   if (std::optional<Judgement> harm = find_certain_harm(rules, base, next)) return harm;
   if (row.metric.gating == Gating::stalls)
     return Judgement{Verdict::unchanged, Gate::pass,

@@ -94,7 +94,7 @@ std::string entries_as_list(std::string_view entries) {
 std::string failure_rates_json(const Run& run) {
   std::string entries;
   for (const Series& series : run.series) {
-    if (!series.metric.is_judged_by_survival()) continue;
+    if (!series.metric.is_judged_by_survival() && !series.metric.is_whole_program()) continue;
     const FailureRate rate = failure_rate(series);
     OutputJson json = {{"name", series.name},
                        {"failed", rate.failed},
@@ -142,8 +142,8 @@ std::string JsonWriter::write(const Run& run) {
         next_of_case.try_emplace(series.metric.case_name, Position{next_of_case.size()})
             .first->second;
     Rendered& rendered = rendered_[index];
-    if (rendered.samples != series.samples.size()) {
-      rendered = {series.samples.size(), ""};
+    if (rendered.samples != series.samples.size() || rendered.gating != series.metric.gating) {
+      rendered = {series.samples.size(), series.metric.gating, ""};
       for (const ReportRow& row : report_rows(series, style_)) {
         rendered.text += ",\n" + dump(row_json(row, series, position), -1);
       }

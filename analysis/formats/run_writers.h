@@ -17,6 +17,7 @@ class JsonWriter {
  private:
   struct Rendered {
     std::size_t samples = 0;
+    Gating gating = Gating::threshold;
     std::string text;
   };
 

@@ -14,8 +14,8 @@ constexpr std::size_t kFigureColumns = 43;
 std::string heading(const Run& run) {
   std::string text = fmt::format("{}\nRun on ({} X {} MHz CPU s)\n", printable(run.fact(kDateKey)),
                                  run.processor.count, run.processor.mhz);
-  for (const char* key : {kGpuNameKey, kKernelModuleKey, kDriverLibraryKey, kRuntimeVersionKey,
-                          kCuptiLibraryKey, kCommitKey, kSeedKey}) {
+  for (const char* key : {kCommandKey, kGpuNameKey, kKernelModuleKey, kDriverLibraryKey,
+                          kRuntimeVersionKey, kCuptiLibraryKey, kCommitKey, kSeedKey}) {
     if (!run.fact(key).empty()) text += fmt::format("{}: {}\n", key, printable(run.fact(key)));
   }
   for (const auto& [key, value] : run.user_context) {
@@ -57,6 +57,12 @@ std::string row_line(const ReportRow& row, Unit unit, std::size_t width, bool co
 }  // namespace
 
 std::string run_console(const Run& run, const RowStyle& style, bool colour) {
+  // A program may have thousands of graphs, and its summary picks those that matter.
+  constexpr std::size_t kMostProgramRows = 200;
+  if (!run.fact(kCommandKey).empty() && run.series.size() > kMostProgramRows) {
+    return fmt::format("{}The {} rows are too many to show; --benchmark_out keeps them.\n{}",
+                       heading(run), run.series.size(), run_summary(run));
+  }
   std::size_t width = 0;
   for (const Series& series : run.series) width = std::max(width, printable(series.name).size());
   width += std::string_view("_stddev").size();

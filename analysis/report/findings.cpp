@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "analysis/compare/harm.h"
+#include "analysis/report/run_text.h"
 #include "analysis/report/sections.h"
 #include "analysis/report/state_table.h"
 #include "analysis/statistics/costs.h"
@@ -110,6 +111,8 @@ Html findings(const Run& run) {
                         : item("Nothing was measured.", "", true);
   }
   for (const std::string& note : split(run.fact(kNotesKey), '\n')) items += item("Note.", note);
+  if (const std::string advice = own_profiler_advice(run); !advice.empty())
+    items += item("Profiler.", advice);
   for (const std::string& caveat : run.caveats) items += item("Note.", caveat);
   for (const Html& more :
        {startup(run), costs(run), overheads(run), outcomes(run, Outcome::skipped, "Skipped.")})

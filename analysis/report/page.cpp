@@ -69,8 +69,8 @@ std::string report_page(const std::vector<Input>& inputs, const CompareOptions& 
   for (const Input& input : inputs) {
     top += html("{}<ul>{}</ul>\n", heading(input), findings(input.run));
     details += html("<h2>{}</h2>\n", input.name);
-    for (const auto part :
-         {waterfall, scaling_charts, overhead_map, lifecycle_matrix, all_rows, machine_facts})
+    for (const auto part : {waterfall, program_tables, scaling_charts, overhead_map,
+                            lifecycle_matrix, all_rows, machine_facts})
       details += part(input.run);
   }
   return html(R"(<!DOCTYPE html>

@@ -20,6 +20,12 @@ std::string run_problems(const Run& run);
 /// has too few sizes for any.
 std::string costs_text(const Run& run);
 
+/// For a user's program: its graphs, ranges and ranks, what profilers add, and its failure rates.
+std::string program_text(const Run& run);
+
+/// What a CUPTI of the program's own costs it, and the remedy.
+std::string own_profiler_advice(const Run& run);
+
 /// The matrix of failure rates by case and profiler, and what else those cases measure.
 std::string lifecycle_text(const Run& run);
 

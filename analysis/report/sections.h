@@ -12,6 +12,7 @@ Html findings(const Run& run);
 Html waterfall(const Run& run);
 Html scaling_charts(const Run& run);
 
+Html program_tables(const Run& run);
 Html overhead_map(const Run& run);
 Html lifecycle_matrix(const Run& run);
 Html all_rows(const Run& run);

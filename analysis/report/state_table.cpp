@@ -22,6 +22,10 @@ bool lie_apart(const Series& first, const Series& second) {
   return slower.low > faster.high && (has_enough || slower.median >= kBeyondNoise * faster.median);
 }
 
+bool has_no_value(const Series& series) {
+  return series.metric.gating == Gating::none && series.metric.is_judged_by_survival();
+}
+
 }  // namespace
 
 const Series* StateTable::Line::find(std::string_view state) const {
@@ -33,7 +37,7 @@ std::optional<double> StateTable::Line::overhead(std::string_view state) const {
   const Series* profiled = find(state);
   const Series* unprofiled = find(kNoProfiler);
   if (state == kNoProfiler || profiled == nullptr || unprofiled == nullptr ||
-      profiled->metric.gating == Gating::none)
+      has_no_value(*profiled))
     return std::nullopt;
   const std::optional<double> time = profiled->median_time();
   const double base = unprofiled->median_time().value_or(0);
@@ -48,8 +52,7 @@ std::optional<double> StateTable::Line::sure_overhead(std::string_view state) co
 std::string StateTable::Line::cell_text(std::string_view state) const {
   const Series* series = find(state);
   if (series == nullptr) return "";
-  if (series->metric.gating == Gating::none)
-    return series->count(Outcome::failed) > 0 ? "failed" : "survived";
+  if (has_no_value(*series)) return series->count(Outcome::failed) > 0 ? "failed" : "survived";
   if (const std::optional<double> multiple = overhead(state))
     return (lie_apart(*series, *find(kNoProfiler)) ? "" : "~") + short_number(*multiple) + "x";
   const std::optional<double> time = series->median_time();
@@ -58,15 +61,16 @@ std::string StateTable::Line::cell_text(std::string_view state) const {
 
 StateTable make_state_table(const Run& run, std::initializer_list<Stage> stages) {
   StateTable grid;
+  std::unordered_map<std::string, std::size_t> positions;
   for (const Series& series : run.series) {
     if (std::ranges::count(stages, series.metric.stage) == 0 ||
         series.count(Outcome::skipped) == series.samples.size())
       continue;
     const std::string name = without_state(series.name);
     const std::string_view state = series.metric.profiler;
-    if (grid.lines.empty() || grid.lines.back().name != name)
-      grid.lines.push_back({name, &series.metric});
-    grid.lines.back().by_state[state] = &series;
+    const auto [position, is_new] = positions.try_emplace(name, grid.lines.size());
+    if (is_new) grid.lines.push_back({name, &series.metric});
+    grid.lines[position->second].by_state[state] = &series;
     if (std::ranges::count(grid.states, state) == 0) grid.states.push_back(state);
   }
   // The tools come last, whichever line first had them.

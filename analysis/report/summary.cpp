@@ -83,6 +83,8 @@ std::string run_problems(const Run& run) {
   for (const std::string& note : split(run.fact(kNotesKey), '\n')) {
     text += fmt::format("{}  {}\n", text.empty() ? "\nNotes\n" : "", printable(note));
   }
+  if (const std::string advice = own_profiler_advice(run); !advice.empty())
+    text += fmt::format("\nThe program's own profiler\n  {}\n", advice);
   text += list_outcome(run, Outcome::skipped, "Skipped");
   text += list_outcome(run, Outcome::failed, "FAILED");
   text += lifecycle_advice(run);
@@ -93,7 +95,12 @@ std::string run_problems(const Run& run) {
 }
 
 std::string run_summary(const Run& run) {
-  return render(make_state_table(run, {Stage::startup}), "Start-up", true) +
+  StateTable startup = make_state_table(run, {Stage::startup});
+  if (!run.fact(kCommandKey).empty()) {
+    std::erase_if(startup.lines, [](const auto& line) { return !line.metric->axes.empty(); });
+    return render(startup, "Start-up", true) + program_text(run) + run_problems(run);
+  }
+  return render(startup, "Start-up", true) +
          render(one_line_a_case(make_state_table(run, {Stage::steady})), "Steady state", false) +
          costs_text(run) + lifecycle_text(run) + run_problems(run);
 }

@@ -46,6 +46,14 @@ Html rate_cell(const StateTable::Line& line, std::string_view state) {
 
 }  // namespace
 
+Html program_tables(const Run& run) {
+  Html lines;
+  for (const std::string& line : split(trimmed(program_text(run)), '\n'))
+    lines += html("{}\n", line);
+  return section("The program", run.fact(kCommandKey),
+                 lines.empty() ? lines : html("<pre>{}</pre>", lines));
+}
+
 Html overhead_map(const Run& run) {
   const StateTable grid = make_state_table(run, {Stage::startup, Stage::steady});
   if (grid.states.size() < 2) return {};

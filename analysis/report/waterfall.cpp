@@ -4,6 +4,7 @@
 #include "analysis/report/sections.h"
 #include "analysis/report/state_table.h"
 #include "analysis/statistics/estimates.h"
+#include "model/program.h"
 
 namespace graphbench::report {
 namespace {
@@ -15,14 +16,16 @@ struct Bar {
 };
 
 std::vector<Bar> bars_of(const StateTable& grid, std::string_view state) {
-  constexpr std::array<std::string_view, 9> kPhases = {
-      "Process",    "LoadDriver",  "ProfilerAttach", "cuInit", "Context",
-      "ModuleLoad", "FirstKernel", "Runtime",        "Exit"};
+  constexpr std::array<std::string_view, 10> kPhases = {
+      "Process", "BeforeDriver", "LoadDriver",  "ProfilerAttach", "cuInit",
+      "Context", "ModuleLoad",   "FirstKernel", "Runtime",        "Exit"};
   std::vector<Bar> bars;
   double elapsed = 0;
   for (const std::string_view phase : kPhases) {
-    const auto line =
-        std::ranges::find(grid.lines, fmt::format("Init/{}", phase), &StateTable::Line::name);
+    const auto line = std::ranges::find_if(grid.lines, [&](const StateTable::Line& each) {
+      return each.name == fmt::format("Init/{}", phase) ||
+             each.name == fmt::format("{}{}", kProgramFamily, phase);
+    });
     const Series* series = line != grid.lines.end() ? line->find(state) : nullptr;
     if (series == nullptr || series->count(Outcome::measured) == 0) continue;
     bars.push_back({phase, elapsed, median_interval(series->real_times())});

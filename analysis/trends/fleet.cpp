@@ -137,7 +137,7 @@ class GroupRow {
 
  private:
   void judge_absence(const Member& member) const {
-    if (2 * nodes_ <= group_size_) return;
+    if (2 * nodes_ <= group_size_ || rules_.metric.is_optional()) return;
     if (member.digest->left_out(rules_.name, *measurer_)) {
       return add_problem(
           *member.node, Status::not_judged,

@@ -91,6 +91,7 @@ std::optional<Change> find_failure(const RowHistory& row) {
 
 // A row that most runs lacked has not gone missing.
 std::optional<Change> find_absence(const RowHistory& row) {
+  if (row.rules.metric.is_optional()) return std::nullopt;
   const std::string& name = row.rules.name;
   const auto last = std::find_if(row.runs.rbegin(), row.runs.rend(),
                                  [&](const RunDigest& run) { return run.find(name) != nullptr; });

@@ -49,7 +49,7 @@ void add_ab_flags(CLI::App& parser, AbFlags& flags) {
       ->type_name("FLAGS");
   parser.add_option("--b", flags.sides[1], "The set-up to judge, likewise")->type_name("FLAGS");
   add_seconds_flag(parser, "--budget", 0, flags.budget,
-                   "Time for extra rounds on unsettled rows (60)");
+                   "Time for extra rounds on unsettled rows (60), or for all of a program's (600)");
   parser.add_flag("--no-turns", flags.takes_no_turns, "Never have both sides on the GPU at once");
   as_benchmark_flag(parser.add_option("--benchmark_out", flags.file,
                                       "NAME.json gives NAME-a.json and NAME-b.json (ab-TIME.json)"))
@@ -89,7 +89,14 @@ int ab_command(CLI::App& parser, const Arguments& arguments) {
   add_ab_flags(parser, flags);
   add_verdict_flags(parser, verdict);
   add_measure_flags(parser, measure);
-  if (!parse(parser, arguments)) return kExitGood;
+  if (!parse_measure_flags(parser, arguments, measure)) return kExitGood;
+  if (!measure.program.command.empty()) {
+    // Two sides take twice the time, and the question is about the set-ups.
+    if (measure.selection.profilers.empty())
+      measure.selection.profilers = {std::string(kNoProfiler)};
+    if (measure.schedule.budget > 0 && parser.count("--budget") > 0)
+      measure.schedule.budget = std::max<Nanoseconds>(flags.budget, 1);
+  }
 
   measure.schedule.takes_turns = !flags.takes_no_turns;
   Measurement measurement(measure);

@@ -45,7 +45,8 @@ void add_ci_flags(CLI::App& parser, CiFlags& flags) {
                    "Time for extra rounds on unsettled rows (60)");
   parser.add_flag("--force", flags.acceptance.allows_failures, "Accept a run that has failures");
   parser.add_flag("--add", flags.acceptance.adds, "Accept a run beside those in the baseline");
-  parser.footer("Flags after -- go to the run of a check.");
+  parser.footer(
+      "Flags after -- go to the run of a check, and a second -- begins a program to measure.");
 }
 
 class Check {
@@ -86,8 +87,9 @@ class Check {
   int measure() {
     Arguments arguments = {"--benchmark_display_aggregates_only"};
     arguments.insert(arguments.end(), flags_.of_the_run.begin(), flags_.of_the_run.end());
-    arguments.insert(arguments.end(), {"--benchmark_out=" + folder_.run_file().string(),
-                                       "--benchmark_out_format=json"});
+    arguments.insert(
+        std::ranges::find(arguments, "--"),
+        {"--benchmark_out=" + folder_.run_file().string(), "--benchmark_out_format=json"});
     return run_command(*make_parser("graphbench", ""), arguments,
                        {flags_.budget, [this](const Run& run) { return find_open_rows(run); }});
   }

@@ -28,12 +28,9 @@ int doctor_command(CLI::App& parser, const Arguments& arguments) {
   parser.add_option("--format", format, "(text)")->check(CLI::IsMember({"text", "json"}));
   add_path_flag(parser, "--bundle", "FILE", "Also write a bug report, without host and user names",
                 bundle_path);
-  const auto dashes = std::ranges::find(arguments, "--");
-  if (!parse(parser, {arguments.begin(), dashes})) return kExitGood;
-  if (dashes != arguments.end()) {
-    options.command.assign(dashes + 1, arguments.end());
-    if (options.command.empty()) throw UsageError("no command follows --");
-  }
+  Arguments own = arguments;
+  options.command = take_command(own);
+  if (!parse(parser, own)) return kExitGood;
   options.setup = runner::validated(options.setup);
   std::optional<OutputFile> bundle;
   if (!bundle_path.empty()) bundle.emplace(bundle_path);

@@ -4,6 +4,7 @@
 
 #include <charconv>
 
+#include "analysis/compare/judging.h"
 #include "support/errors.h"
 #include "support/strings.h"
 
@@ -57,11 +58,12 @@ void add_selection_flags(CLI::App& parser, runner::Selection& selection) {
 }
 
 void add_schedule_flags(CLI::App& parser, runner::Schedule& schedule) {
-  add_text_flag(parser, "--soak", "DURATION", "Repeat the lifecycle suite for 90s, 30m, 8h...",
-                [&](Text seconds) {
-                  schedule.soak = static_cast<Nanoseconds>(
-                      parse_number(seconds, "--soak", 0.001, 3.6e9) * kSecond);
-                })
+  add_text_flag(
+      parser, "--soak", "DURATION", "Repeat the lifecycle suite or a program for 90s, 30m, 8h...",
+      [&](Text seconds) {
+        schedule.soak =
+            static_cast<Nanoseconds>(parse_number(seconds, "--soak", 0.001, 3.6e9) * kSecond);
+      })
       ->transform(
           CLI::AsNumberWithUnit(std::map<std::string, double>{{"s", 1}, {"m", 60}, {"h", 3600}})
               .description(""))
@@ -118,8 +120,11 @@ CLI::Option* add_seconds_flag(CLI::App& parser, Text name, double least, Nanosec
 }
 
 void add_setup_flags(CLI::App& parser, runner::Setup& setup) {
-  parser.add_option("--device", setup.device, "The GPU, by CUDA's number or its UUID (0)")
-      ->type_name("N|UUID");
+  add_text_flag(parser, "--device", "N|UUID", "The GPU, by CUDA's number or its UUID (0)",
+                [&](Text device) {
+                  setup.device = device;
+                  setup.is_device_given = true;
+                });
   add_path_flag(parser, "--driver", "DIR", "A folder that holds libcuda.so.1", setup.driver);
   add_path_flag(parser, "--cupti", "FILE", "A CUPTI library", setup.cupti);
   add_path_flag(parser, "--worker", "FILE", "Another build's graphbench-worker", setup.worker);
@@ -145,14 +150,10 @@ void add_measure_flags(CLI::App& parser, MeasureFlags& flags) {
   add_schedule_flags(parser, flags.schedule);
   add_path_flag(parser, "--keep-traces", "DIR", "Keep what nsys, ncu and the sanitizer write",
                 flags.setup.kept_traces);
-  parser.final_callback([&] {
-    constexpr int kLifecycleRounds = 5;
-    const bool is_lifecycle = flags.selection.suite == "lifecycle";
-    if (!is_lifecycle && flags.schedule.soak > 0)
-      throw UsageError("--soak needs --suite=lifecycle");
-    if (is_lifecycle && parser.count("--benchmark_repetitions") == 0)
-      flags.schedule.rounds = kLifecycleRounds;
-  });
+  add_seconds_flag(parser, "--duration", 0.001, flags.program.duration,
+                   "Stop a program that never ends after this long");
+  parser.footer(
+      "End with -- COMMAND... to measure a program of your own, which is run many times.");
   as_benchmark_flag(
       add_text_flag(parser, "--benchmark_time_unit", "ns|us|ms|s", "(us)", [&](Text name) {
         const auto unit = find_time_unit(name);
@@ -163,6 +164,43 @@ void add_measure_flags(CLI::App& parser, MeasureFlags& flags) {
       parser, "--benchmark_context", "Entries for the JSON context, with commas between",
       [&](Text list) { add_user_context(list, flags.user_context); }));
   add_refused_flags(parser);
+}
+
+Arguments take_command(Arguments& arguments) {
+  const auto dashes = std::ranges::find(arguments, "--");
+  if (dashes == arguments.end()) return {};
+  Arguments command(dashes + 1, arguments.end());
+  if (command.empty()) throw UsageError("no command follows --");
+  arguments.erase(dashes, arguments.end());
+  return command;
+}
+
+bool parse_measure_flags(CLI::App& parser, const Arguments& arguments, MeasureFlags& flags) {
+  constexpr int kLifecycleRounds = 5;
+  Arguments own = arguments;
+  flags.program.command = take_command(own);
+  if (!parse(parser, own)) return false;
+
+  const bool is_lifecycle = flags.selection.suite == "lifecycle";
+  const bool has_rounds = parser.count("--benchmark_repetitions") > 0;
+  runner::Schedule& schedule = flags.schedule;
+  if (flags.program.command.empty()) {
+    if (!is_lifecycle && schedule.soak > 0)
+      throw UsageError("--soak needs --suite=lifecycle, or a program after --");
+    if (flags.program.duration > 0) throw UsageError("--duration needs a program after --");
+    if (is_lifecycle && !has_rounds) schedule.rounds = kLifecycleRounds;
+    return true;
+  }
+  if (parser.count("--suite") > 0) throw UsageError("--suite cannot be given with a program");
+  flags.program.filter = flags.selection.filter;
+  if (has_rounds) return true;
+  if (schedule.soak > 0) {
+    schedule.rounds = 1;
+  } else if (schedule.budget == 0) {
+    schedule.budget = 600 * kSecond;
+    schedule.least_rounds = kFewestSamples;
+  }
+  return true;
 }
 
 }  // namespace graphbench::cli

@@ -3,6 +3,7 @@
 #include "bench/cli/parsing.h"
 #include "bench/schedule/scheduler.h"
 #include "bench/schedule/selection.h"
+#include "bench/targets/program_target.h"
 
 /// The flags that the commands which measure have in common.
 namespace graphbench::cli {
@@ -11,6 +12,7 @@ struct MeasureFlags {
   runner::Selection selection;
   runner::Schedule schedule;
   runner::Setup setup;
+  runner::Program program;
   TimeUnit unit;
   Context user_context;
 };
@@ -23,6 +25,12 @@ void add_tool_flags(CLI::App& parser, runner::Setup& setup);
 
 /// All of MeasureFlags. Google Benchmark's flags that cannot be honoured are refused by name.
 void add_measure_flags(CLI::App& parser, MeasureFlags& flags);
+
+/// Parses them, and a user's program after "--". Returns false as parse() does.
+bool parse_measure_flags(CLI::App& parser, const Arguments& arguments, MeasureFlags& flags);
+
+/// Takes "--" and the command that follows it off the arguments. Empty if there is none.
+Arguments take_command(Arguments& arguments);
 
 /// A flag of Google Benchmark's, which can also be set by its name in capitals in the environment.
 CLI::Option* as_benchmark_flag(CLI::Option* option);

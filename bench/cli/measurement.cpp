@@ -5,13 +5,20 @@
 #include "bench/protocol/external_profiler.h"
 #include "bench/targets/worker_target.h"
 #include "support/display.h"
+#include "support/strings.h"
 
 namespace graphbench::cli {
 
 using runner::Abort;
 
+std::unique_ptr<runner::Target> Measurement::make_target(const runner::Setup& setup) {
+  if (flags_.program.command.empty())
+    return std::make_unique<runner::WorkerTarget>(setup, execute_);
+  return std::make_unique<runner::ProgramTarget>(setup, execute_, flags_.program);
+}
+
 std::vector<protocol::Row> Measurement::list_rows(const runner::Setup& setup) {
-  const std::vector<protocol::Row> catalogue = runner::WorkerTarget(setup, execute_).rows();
+  const std::vector<protocol::Row> catalogue = make_target(setup)->rows();
   return catalogue.empty() ? catalogue : runner::select_rows(catalogue, flags_.selection);
 }
 
@@ -28,15 +35,21 @@ void Measurement::add_variant(std::string label, const runner::Setup& given,
                     *profiler, kExternalProfiler));
     say(label + run.context[kNotesKey]);
   }
-  run.context[kSuiteKey] = flags_.selection.suite;
+  if (flags_.program.command.empty()) {
+    run.context[kSuiteKey] = flags_.selection.suite;
+  } else {
+    std::vector<std::string> words = flags_.program.command;
+    run.context[kExecutableKey] = words.front();
+    for (std::string& word : words) word = shell_quoted(word);
+    run.context[kCommandKey] = fmt::to_string(fmt::join(words, " "));
+  }
   run.context[kFilterKey] = flags_.selection.filter.pattern();
   run.context[kStatesKey] = fmt::to_string(fmt::join(flags_.selection.profilers, ","));
   run.user_context = flags_.user_context;
   runner::Recorder recorder(std::move(run), destination);
   for (const protocol::Row& row : rows)
     recorder.add_series({.name = row.name, .metric = row.metric});
-  variants_.push_back({std::move(label), std::make_unique<runner::WorkerTarget>(setup, execute_),
-                       std::move(rows), std::move(recorder)});
+  variants_.push_back({std::move(label), make_target(setup), std::move(rows), std::move(recorder)});
 }
 
 void Measurement::run(runner::RoundLimit& limit) {
@@ -63,7 +76,20 @@ std::optional<int> Measurement::overriding_status() {
     progress_.say("every row was skipped, so nothing was measured");
     return kExitNoGpu;
   }
-  return std::nullopt;
+  if (!has_filtered_all_out()) return std::nullopt;
+  progress_.say(fmt::format("no row of the program matches the filter '{}'",
+                            flags_.selection.filter.pattern()));
+  return kExitUsage;
+}
+
+bool Measurement::has_filtered_all_out() const {
+  return !variants_.empty() && std::ranges::all_of(variants_, [&](const runner::Variant& variant) {
+    const Run& run = variant.recorder.run();
+    return run.count(Outcome::failed) == 0 &&
+           std::ranges::none_of(run.series, [&](const Series& series) {
+             return flags_.selection.filter.matches(series.name);
+           });
+  });
 }
 
 }  // namespace graphbench::cli

@@ -9,7 +9,7 @@ class Measurement {
  public:
   explicit Measurement(const MeasureFlags& flags) : flags_(flags) {}
 
-  /// The selected rows of the set-up's worker; none if the user interrupts.
+  /// The selected rows of the set-up's target; none if the user interrupts.
   std::vector<protocol::Row> list_rows(const runner::Setup& setup);
 
   /// Throws UsageError if the destination cannot be written, or if a profiler that was asked for
@@ -32,6 +32,10 @@ class Measurement {
   std::vector<runner::Variant>& variants() { return variants_; }
 
  private:
+  std::unique_ptr<runner::Target> make_target(const runner::Setup& setup);
+  /// Whether the filter let through none of the rows that a program turned out to have.
+  [[nodiscard]] bool has_filtered_all_out() const;
+
   const MeasureFlags& flags_;
   runner::Interrupts interrupts_;
   runner::Executor execute_ = runner::make_executor(interrupts_);

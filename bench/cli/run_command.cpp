@@ -85,7 +85,11 @@ int run_command(CLI::App& parser, const Arguments& arguments, const ExtraRounds&
 
   add_measure_flags(parser, flags);
   add_output_flags(parser, output);
-  if (!parse(parser, arguments)) return kExitGood;
+  add_seconds_flag(parser, "--budget", 0.001, flags.schedule.budget,
+                   "Begin no round of a program that would end after this (600)");
+  if (!parse_measure_flags(parser, arguments, flags)) return kExitGood;
+  if (flags.program.command.empty() && flags.schedule.budget > 0)
+    throw UsageError("--budget needs a program after --");
 
   const runner::Setup setup = runner::validated(flags.setup);
   Measurement measurement(flags);

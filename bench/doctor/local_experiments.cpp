@@ -41,8 +41,9 @@ LocalExperiments::LocalExperiments(DoctorOptions options, runner::Interrupts& in
         "doctor would time the profiler that it runs under ({}); run it without", *profiler));
   }
   if (!options_.command.empty()) {
-    program_ = std::make_unique<runner::ProgramTarget>(options_.setup, worker_.executor(),
-                                                       options_.command);
+    program_ = std::make_unique<runner::ProgramTarget>(
+        options_.setup, worker_.executor(),
+        runner::Program{.command = options_.command, .times_only_start = true});
   }
   machine_.facts = runner::describe_setup(options_.setup).context;
   for (const char* key : {kSchemaKey, kSetupKey, kBuildTypeKey}) machine_.facts.erase(key);

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "bench/doctor/thread_sampler.h"
-#include "bench/protocol/tap.h"
 
 namespace graphbench::doctor {
 namespace {
@@ -9,18 +8,13 @@ namespace {
 /// Says why some phases of a user's program are unknown, if they are.
 void explain_unobserved(Start& start) {
   std::string why;
-  if (const auto error = start.facts.extract(protocol::kTapErrorKey)) {
-    why = "cuInit, the context and module loading could not be told apart, and are part of Rest: " +
-          error.mapped();
-  } else if (start.phases.empty()) {
+  if (start.phases.empty()) {
     why =
-        "the program was not seen to call cuInit. It may not use CUDA, or its driver calls may run "
-        "where CUDA_INJECTION64_PATH does not reach, such as in a container";
+        "the program was not seen to call cuInit. It may not use CUDA, or it may load the driver "
+        "where LD_LIBRARY_PATH does not reach: by an RPATH or a full path, or in a container";
   } else if (!start.failure && !(start.has_phase(kCuInitPhase) && start.has_phase(kContextPhase) &&
                                  start.has_phase(kModulePhase))) {
-    why =
-        "a phase is unknown if CUPTI did not report it. The program may never have reached it; any "
-        "time in it is part of Rest";
+    why = "a phase is unknown if the program made none of its calls";
   }
   if (!why.empty()) start.facts[kUnobservedKey] = why;
 }

@@ -15,6 +15,7 @@ enum class Isolation {
   cold_start,   ///< the phases of one start
   first_start,  ///< the first process of the run, once
   own_process,
+  first_run,  ///< of a user's program: once in each set-up, before the rounds
 };
 
 enum class JitCache {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/report/run_text.h"
+#include "model/program.h"
 #include "support/display.h"
 #include "support/strings.h"
 
@@ -63,6 +64,7 @@ void Recorder::checkpoint_if_new() {
 
 void Recorder::close(const std::string& incomplete_reason) {
   has_news_ = true;
+  ungate_occasional_rows(run_);
   run_.context[kCompleteKey] = incomplete_reason.empty() ? "true" : "false";
   run_.context[kIncompleteReasonKey] = incomplete_reason;
   if (incomplete_reason.empty()) run_.context.erase(kIncompleteReasonKey);

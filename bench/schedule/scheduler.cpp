@@ -48,6 +48,10 @@ void add_xids(const std::vector<Xid>& xids, JobResult& result) {
   }
 }
 
+bool is_before_rounds(const Row& row) {
+  return row.isolation == Isolation::first_start || row.isolation == Isolation::first_run;
+}
+
 /// Out of memory, a GPU that admits one process, or no room under MPS.
 bool may_come_from_sharing(const JobResult& result) {
   constexpr std::array kErrors = {2, 46, 805, 806, 807, 808, 809};
@@ -105,11 +109,38 @@ Scheduler::Scheduler(std::vector<Variant>& variants, Schedule schedule, RoundLim
 void Scheduler::run() {
   guarded([&] {
     for (Variant& variant : variants_) variant.recorder.checkpoint_if_new();
-    for (const Row& row : variants_.front().rows) {
-      if (row.isolation == Isolation::first_start) run_job(variants_.front(), {{row}});
-    }
+    run_first_rows();
     for (int round = 1; !abort_ && run_round(round);) ++round;
   });
+}
+
+void Scheduler::run_first_rows() {
+  for (Variant& variant : variants_) {
+    for (const Row& row : variant.rows) {
+      if (is_before_rounds(row)) run_job(variant, {{row}});
+    }
+  }
+}
+
+int Scheduler::rounds_that_fit(Nanoseconds round_took) const {
+  constexpr Nanoseconds kCountless = 1'000'000'000;
+  if (schedule_.budget == 0 || round_took == 0) return kCountless;
+  const Nanoseconds left = began_ + schedule_.budget - monotonic_now();
+  return static_cast<int>(std::clamp<Nanoseconds>(left / round_took, 0, kCountless));
+}
+
+void Scheduler::forecast(Nanoseconds run_took) {
+  if (std::exchange(has_forecast_, true) || schedule_.soak > 0) return;
+  std::size_t runs = 0;
+  for (const Variant& variant : variants_)
+    runs += variant.rows.size() - std::ranges::count_if(variant.rows, is_before_rounds);
+  const Nanoseconds round = run_took * static_cast<Nanoseconds>(runs);
+  const int rounds =
+      std::min(schedule_.rounds, std::max(schedule_.least_rounds, rounds_that_fit(round)));
+  progress_.say(fmt::format("one run took {}, so {} of {} will take about {}",
+                            duration_text(static_cast<double>(run_took)), counted(rounds, "round"),
+                            counted(runs, "run"),
+                            duration_text(static_cast<double>(round * rounds))));
 }
 
 std::vector<Scheduler::Task> Scheduler::plan_round(int round) {
@@ -117,8 +148,7 @@ std::vector<Scheduler::Task> Scheduler::plan_round(int round) {
   std::vector<std::vector<Row>> rows;
   for (Variant& variant : variants_) {
     for (const auto& rule : variant.rules) rule->begin_round(round);
-    std::erase_if(rows.emplace_back(variant.rows),
-                  [](const Row& row) { return row.isolation == Isolation::first_start; });
+    std::erase_if(rows.emplace_back(variant.rows), is_before_rounds);
     drop_stopped_rows(variant, rows.back());
   }
   std::vector<Task> tasks;
@@ -137,14 +167,24 @@ std::vector<Scheduler::Task> Scheduler::plan_round(int round) {
 }
 
 bool Scheduler::run_round(int round) {
+  const Nanoseconds began = monotonic_now();
+  const int last = std::max(schedule_.least_rounds, round - 1 + rounds_that_fit(last_round_took_));
   std::vector<Task> tasks = plan_round(round);
   if (tasks.empty()) return false;
-  progress_.begin_round(round, schedule_.rounds, tasks.size());
+  if (round > last) {
+    for (Variant& variant : variants_) {
+      if (round <= schedule_.rounds)
+        note(variant, fmt::format("--budget had room for {} of {} rounds", last, schedule_.rounds));
+    }
+    return false;
+  }
+  progress_.begin_round(round, std::min(last, schedule_.rounds), tasks.size());
   for (Task& task : tasks) {
     task.job.is_in_soak = limit_.is_in_soak();
     task.partner != nullptr ? run_in_turns(task, round) : run_job(*task.variant, task.job);
     progress_.end_job();
   }
+  last_round_took_ = monotonic_now() - began;
   return true;
 }
 
@@ -167,6 +207,7 @@ void Scheduler::run_job(Variant& variant, Job job) {
   KernelLog log(KernelLog::From::now);
   JobResult result = variant.target->run(job, supervision());
   in_targets_ += result.lasted;
+  if (job.rows.front().metric.is_of_program() && !result.failure) forecast(result.lasted);
   const std::vector<Xid> xids = result.has_failed() ? log.take_xids() : std::vector<Xid>();
   for (Job& rest : take(variant, job, std::move(result), xids)) run_job(variant, std::move(rest));
 }
@@ -249,14 +290,15 @@ std::vector<Job> Scheduler::take(Variant& variant, const Job& job, JobResult res
 }
 
 void Scheduler::record(Variant& variant, const JobResult& result) {
-  variant.has_started |= result.startup_time() > 0;
+  variant.has_started |= result.startup_time() > 0 || result.facts.contains(kGpuUuidKey);
   variant.recorder.add_facts(result.facts);
   if (result.has_failed()) {
     progress_.say(fmt::format("{}{} {}", variant.label,
                               result.failed_row.empty() ? "a worker" : result.failed_row,
                               result.failure->message()));
   }
-  if (result.unlisted_row) variant.recorder.add_series(*result.unlisted_row);
+  for (const Series& row : result.unlisted_rows) variant.recorder.add_series(row);
+  for (const std::string& text : result.notes) note(variant, text);
   for (const auto& [name, sample] : result.samples) variant.recorder.add(name, sample);
 
   if (result.startup_time() > kSlowStart && !result.failed_in_startup()) {

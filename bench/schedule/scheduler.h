@@ -16,6 +16,9 @@ struct Schedule {
   Nanoseconds soak = 0;
   /// With two variants: their processes take turns, for the rows that can.
   bool takes_turns = false;
+  /// Unless it is 0: after `least_rounds`, no round begins that would end later than this.
+  Nanoseconds budget = 0;
+  int least_rounds = 1;
 };
 
 /// Why the whole run ended at once, for every variant.
@@ -62,6 +65,11 @@ class Scheduler {
   std::vector<Task> plan_round(int round);
   /// Returns false if no row was left to run.
   bool run_round(int round);
+  void run_first_rows();
+  /// Says how long the rounds will be, given the time of the first run of a program.
+  void forecast(Nanoseconds run_took);
+  /// How many more rounds of this length the budget has room for.
+  [[nodiscard]] int rounds_that_fit(Nanoseconds round_took) const;
   void drop_stopped_rows(Variant& variant, std::vector<protocol::Row>& rows);
   void run_job(Variant& variant, Job job);
   void run_in_turns(const Task& task, int round);
@@ -84,6 +92,8 @@ class Scheduler {
   std::mt19937_64 random_;
   Nanoseconds began_ = monotonic_now();
   Nanoseconds in_targets_ = 0;
+  Nanoseconds last_round_took_ = 0;
+  bool has_forecast_ = false;
   std::optional<Abort> abort_;
 };
 

@@ -32,8 +32,10 @@ void check_states(const std::vector<Row>& catalogue, const Selection& selection)
     if (known.contains(state) || (is_profiled && state == kNoProfiler)) continue;
     if (is_profiled)
       throw UsageError(fmt::format("--profilers: {} cannot be had under another profiler", state));
-    throw UsageError(fmt::format("--profilers: this worker has no state '{}'; choose from {}",
-                                 state, fmt::join(known, ", ")));
+    throw UsageError(
+        fmt::format("--profilers: {} has no state '{}'; choose from {}",
+                    catalogue.front().metric.is_of_program() ? "a program" : "this worker", state,
+                    fmt::join(known, ", ")));
   }
 }
 
@@ -60,7 +62,7 @@ std::vector<Row> select_rows(const std::vector<Row>& catalogue, const Selection&
   std::vector<Row> chosen;
   std::ranges::copy_if(catalogue, std::back_inserter(chosen), [&](const Row& row) {
     return contains(row.suites, selection.suite) && state_is_chosen(row, selection) &&
-           selection.filter.matches(row.name);
+           (row.metric.is_whole_program() || selection.filter.matches(row.name));
   });
   if (chosen.empty()) throw UsageError(explain_empty(catalogue, selection));
   return chosen;

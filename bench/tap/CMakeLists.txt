@@ -1,13 +1,27 @@
-# The tap is the library that the driver loads into a user's program, to time it from inside.
-add_library(graphbench-inject MODULE tap.cpp)
-target_compile_options(graphbench-inject PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(graphbench-inject PRIVATE graphbench_protocol graphbench_cupti)
-set_target_properties(graphbench-inject PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+# The tap is the library that times a user's program from inside. The program finds it first as
+# libcuda.so.1. It wraps a few of the driver's functions, and the loader takes all others from the
+# real driver, on which it depends.
 
-# The program that loads it may bring an older C++ library, and must see none of our symbols.
-target_link_options(graphbench-inject PRIVATE LINKER:--as-needed LINKER:-z,nodelete
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# Gives the tap its dependency on that name. The runner makes it a link to the driver.
+add_library(graphbench-driver SHARED ${PROJECT_SOURCE_DIR}/bench/protocol/tap.h)
+set_target_properties(graphbench-driver PROPERTIES LINKER_LANGUAGE CXX)
+
+# The program may bring any C++ library, so the tap has its own copy of all that it uses.
+add_library(graphbench-tap MODULE)
+graphbench_sources(graphbench-tap O2)
+foreach(source support/clock support/posix support/shared_library model/failure bench/cupti/cupti
+    bench/cupti/tracer)
+  target_sources(graphbench-tap PRIVATE ${PROJECT_SOURCE_DIR}/${source}.cpp)
+endforeach()
+target_compile_definitions(graphbench-tap PRIVATE FMT_HEADER_ONLY)
+target_include_directories(graphbench-tap SYSTEM PRIVATE
+  $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES> ${CUDAToolkit_INCLUDE_DIRS}
+  ${GRAPHBENCH_CUPTI_INCLUDE_DIR} ${GRAPHBENCH_NVTX_INCLUDE_DIR})
+target_link_libraries(graphbench-tap PRIVATE -Wl,--no-as-needed graphbench-driver ${CMAKE_DL_LIBS})
+target_link_options(graphbench-tap PRIVATE LINKER:-soname,libcuda.so.1 LINKER:-Bsymbolic
+  LINKER:-z,nodelete LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 if(NOT GRAPHBENCH_SANITIZE)
-  target_link_options(graphbench-inject PRIVATE -static-libstdc++ -static-libgcc)
+  target_link_options(graphbench-tap PRIVATE -static-libstdc++ -static-libgcc)
 endif()
+set_target_properties(graphbench-tap PROPERTIES SKIP_BUILD_RPATH ON
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

@@ -1,155 +1,339 @@
-// The driver loads the tap early in a program's first cuInit. It times the program's start through
-// CUPTI's callbacks, and never lets an error reach the program.
+#include "bench/tap/tap.h"
 
-#include <fcntl.h>
+#include <pthread.h>
 #include <unistd.h>
 
-#include <atomic>
-#include <string_view>
-
-#include "bench/cupti/cupti.h"
-#include "bench/protocol/sender.h"
-#include "bench/protocol/tap.h"
-#include "model/fact_keys.h"
-#include "support/posix.h"
+#include "bench/tap/device_timer.h"
+#include "bench/tap/facts.h"
+#include "bench/tap/first_uses.h"
+#include "bench/tap/profiler.h"
+#include "bench/tap/real_driver.h"
 
 namespace graphbench::tap {
 namespace {
 
-/// Beyond this many the program is doing its work, and no longer starting.
-constexpr int kMostEvents = 100'000;
-
-/// The driver may call back until the process ends, so this is never destroyed.
-struct EventFile {
-  Descriptor file{check_system(open((environment_variable(protocol::kTapFolderVariable).value() +
-                                     "/" + std::to_string(getpid()))
-                                        .c_str(),
-                                    O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR),
-                               "open")};
-  protocol::Sender sender{file.get()};
-  std::atomic<int> events;
-  std::atomic<bool> is_initializing;
-  Clocks init_began;
-
-  void send(const protocol::Event& event) {
-    if (events >= kMostEvents) return;
-    ++events;
-    sender.send(event);
-  }
-
-  void end_init() {
-    if (is_initializing.exchange(false))
-      send(protocol::Span{kCuInitPhase, Clocks::now() - init_began});
-  }
+struct ThreadState {
+  /// Calls that come meanwhile are a profiler's, and not the program's.
+  bool is_in_tap = false;
+  protocol::ThreadLog* log = nullptr;
 };
 
-/// The outermost driver call that a thread is in.
-struct Call {
-  int depth = 0;
-  Clocks began;
-  /// Null until its name, or what happens in it, shows it to be part of the start.
-  const char* phase = nullptr;
+thread_local ThreadState this_thread;
+
+class InTap {
+ public:
+  InTap() { this_thread.is_in_tap = true; }
+  InTap(const InTap&) = delete;
+  InTap& operator=(const InTap&) = delete;
+  ~InTap() { this_thread.is_in_tap = false; }
 };
 
-Call& current_call() {
-  thread_local Call call;
-  return call;
-}
+struct TimedCall {
+  CUresult result;
+  Nanoseconds began;
+  Nanoseconds ended;
 
-const char* phase_by_name(std::string_view function) {
-  if (function.starts_with("cuCtxCreate") || function == "cuDevicePrimaryCtxRetain")
-    return kContextPhase;
-  const bool loads = function.starts_with("cuModuleLoad") ||
-                     function.starts_with("cuLibraryLoad") || function.starts_with("cuLinkAdd") ||
-                     function == "cuLinkComplete";
-  return loads ? kModulePhase : nullptr;
-}
+  [[nodiscard]] bool succeeded() const { return result == CUDA_SUCCESS; }
+  [[nodiscard]] Nanoseconds took() const { return ended - began; }
+};
 
-void on_driver_call(EventFile& log, const CUpti_CallbackData& data) {
-  const std::string_view function = data.functionName != nullptr ? data.functionName : "";
-  const bool is_entry = data.callbackSite == CUPTI_API_ENTER;
-  Call& call = current_call();
-  if (function == "cuInit") {
-    if (!is_entry) log.end_init();
-  } else if (is_entry && call.depth++ == 0) {
-    call.began = Clocks::now();
-    call.phase = phase_by_name(function);
-    if (call.phase == nullptr) return;
-    log.is_initializing = false;  // if its end was missed, its time stays unknown
-    log.send(protocol::Milestone{call.phase, call.began});
-  } else if (!is_entry && call.depth > 0 && --call.depth == 0 && call.phase != nullptr) {
-    log.send(protocol::Span{call.phase, Clocks::now() - call.began});
+void on_exit_of_process();
+
+/// Watches one process. It is never destroyed, because calls come until the process ends.
+class Tap {
+ public:
+  explicit Tap(const std::string& folder) : log_(folder) {
+    log_->rank = launcher_rank();
+    log_->pid = getpid();
   }
-}
 
-/// Under lazy loading a module is loaded, or compiled, inside whichever call first needs it.
-void on_resource(EventFile& log, CUpti_CallbackId what) {
-  Call& call = current_call();
-  if (what == CUPTI_CBID_RESOURCE_CU_INIT_FINISHED) log.end_init();
-  if (call.depth == 0 || call.phase != nullptr) return;
-  if (what == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) call.phase = kContextPhase;
-  if (what == CUPTI_CBID_RESOURCE_MODULE_LOADED) call.phase = kModulePhase;
-}
+  CUresult watch(const DriverCall& call) {
+    const CUresult result = dispatch(call);
+    if (result != CUDA_SUCCESS && log_->fault == 0 && Failure{.cuda_error = result}.is_gpu_fault())
+      log_->fault = result;
+    return result;
+  }
 
-void CUPTIAPI on_callback(void* user, CUpti_CallbackDomain domain, CUpti_CallbackId what,
-                          const void* data) {
-  EventFile& log = *static_cast<EventFile*>(user);
+  void notice_cupti() {
+    if (!is_under_tool_) graphs_.note_own_profiler();
+  }
+
+  void add_range(const std::string& name, Nanoseconds took) {
+    const std::scoped_lock lock(range_mutex_);
+    auto known = range_numbers_.find(name);
+    if (known == range_numbers_.end()) {
+      const std::uint32_t number = next_number(log_, log_->ranges, log_->range_count);
+      if (number == 0) return log_->ranges[0].durations.add(took);
+      log_->ranges[number].name.append(name);
+      known = range_numbers_.emplace(name, number).first;
+    }
+    log_->ranges[known->second].durations.add(took);
+  }
+
+  void at_exit() {
+    if (log_->exit_began.wall != 0) return;
+    log_->exit_began = Clocks::now();
+    device_timer_.collect();
+    profiler_.at_exit();
+  }
+
+ private:
+  CUresult dispatch(const DriverCall& call) {
+    switch (call.kind()) {
+      case Call::init:
+        return has_begun_.exchange(true) ? call.pass_on() : initialize(call);
+      case Call::context:
+        return create_context(call);
+      case Call::module:
+      case Call::kernel:
+        return may_load_code(call) ? pass_on_in_phase(call, Call::module) : call.pass_on();
+      case Call::synchronize:
+        return synchronize(call);
+      case Call::begin_capture:
+        return begin_capture(call);
+      case Call::end_capture:
+        return end_capture(call);
+      case Call::instantiate:
+        return instantiate(call);
+      case Call::launch:
+        return launch(call);
+      case Call::update:
+        return update(call);
+      default:
+        return destroy(call);
+    }
+  }
+
+  protocol::ThreadLog& thread_log() {
+    if (this_thread.log == nullptr)
+      this_thread.log = &log_->threads[thread_count_++ % log_->threads.size()];
+    return *this_thread.log;
+  }
+
+  TimedCall pass_on_timed(const DriverCall& call, std::uint32_t graph = 0) {
+    protocol::ThreadLog& thread = thread_log();
+    const Nanoseconds began = thread.began = monotonic_now();
+    thread.in_flight = call.kind();
+    if (protocol::is_graph_call(call.kind())) {
+      thread.last_graph_call = call.kind();
+      thread.last_graph = graph;
+      thread.last_graph_call_began = began;
+    }
+    const CUresult result = call.pass_on();
+    const Nanoseconds ended = monotonic_now();
+    thread.in_flight = Call::none;
+    return {result, began, ended};
+  }
+
+  template <typename Work>
+  void time_phase(Call phase, Work work) {
+    protocol::ThreadLog& thread = thread_log();
+    const Clocks began = Clocks::now();
+    thread.began = log_->last_startup_call = began.wall;
+    thread.in_flight = phase;
+    work();
+    const Clocks ended = Clocks::now();
+    thread.in_flight = Call::none;
+    const std::scoped_lock lock(phase_mutex_);
+    Clocks& total = log_->phases.at(static_cast<std::size_t>(phase));
+    // Handlers run in reverse order, and this one should come before those that CUDA has added.
+    if (total.wall == 0 && std::atexit(on_exit_of_process) != 0) log_->exit_began.wall = -1;
+    total = total + (ended - began);
+    log_->last_startup_call = ended.wall;
+  }
+
+  CUresult pass_on_in_phase(const DriverCall& call, Call phase) {
+    CUresult result = CUDA_SUCCESS;
+    time_phase(phase, [&] { result = call.pass_on(); });
+    return result;
+  }
+
+  CUresult initialize(const DriverCall& call) {
+    log_->driver_entered = Clocks::now();
+    describe_process(log_);
+    if (!profiler_.is_none()) time_phase(Call::attach, [&] { profiler_.before_init(); });
+    const CUresult result = pass_on_in_phase(call, Call::init);
+    log_->init_error = result;
+    return result;
+  }
+
+  // Libraries retain the primary context again and again, and only the first call creates it.
+  CUresult create_context(const DriverCall& call) {
+    const bool is_primary = std::string_view(call.function.watched->name) != "cuCtxCreate";
+    auto device = static_cast<CUdevice>(call.words[1]);
+    unsigned flags = 0;
+    int is_active = 0;
+    if (is_primary &&
+        GRAPHBENCH_REAL(cuDevicePrimaryCtxGetState, device, &flags, &is_active) == CUDA_SUCCESS &&
+        is_active != 0 && has_context_)
+      return call.pass_on();
+
+    const CUresult result = pass_on_in_phase(call, Call::context);
+    if (result != CUDA_SUCCESS || has_context_.exchange(true)) return result;
+    log_->has_context = true;
+    if (is_primary || GRAPHBENCH_REAL(cuCtxGetDevice, &device) == CUDA_SUCCESS)
+      describe_gpu(device, log_);
+    if (!profiler_.is_none())
+      time_phase(Call::attach,
+                 [&] { profiler_.after_first_context(*call.pointer<CUcontext*>(0)); });
+    return result;
+  }
+
+  bool may_load_code(const DriverCall& call) {
+    const Watched& watched = *call.function.watched;
+    if (watched.subject < 0) return true;
+    std::uint64_t key = call.words[watched.subject] ^ (reinterpret_cast<Word>(&watched) << 40);
+    if (watched.subject_name >= 0 && call.words[watched.subject_name] != 0)
+      key ^= std::hash<std::string_view>()(call.pointer<const char*>(watched.subject_name));
+    return first_uses_.is_first(key);
+  }
+
+  CUresult synchronize(const DriverCall& call) {
+    const CUresult result = pass_on_timed(call).result;
+    if (result == CUDA_SUCCESS) device_timer_.collect();
+    return result;
+  }
+
+  [[nodiscard]] std::optional<Memory> memory_if_asked() const {
+    return reads_memory_ && !graphs_.is_capturing() ? Memory::now() : std::nullopt;
+  }
+
+  CUresult begin_capture(const DriverCall& call) {
+    const std::optional<Memory> in_use = memory_if_asked();
+    const TimedCall timed = pass_on_timed(call);
+    if (timed.succeeded()) graphs_.begin_capture(call.stream(0), timed.began, in_use);
+    return timed.result;
+  }
+
+  CUresult end_capture(const DriverCall& call) {
+    const TimedCall timed = pass_on_timed(call);
+    const auto* graph = call.pointer<CUgraph*>(1);
+    graphs_.end_capture(call.stream(0), timed.succeeded() && graph != nullptr ? *graph : nullptr,
+                        timed.ended, reads_memory_ ? Memory::now() : std::nullopt);
+    return timed.result;
+  }
+
+  CUresult instantiate(const DriverCall& call) {
+    const std::optional<Memory> before = memory_if_asked();
+    const TimedCall timed = pass_on_timed(call);
+    if (!timed.succeeded()) return timed.result;
+    const std::uint32_t number =
+        graphs_.add(*call.pointer<CUgraphExec*>(0), call.pointer<CUgraph>(1), timed.took());
+    thread_log().last_graph = number;
+    if (before) graphs_.add_memory(number, before, Memory::now());
+    return timed.result;
+  }
+
+  CUresult launch(const DriverCall& call) {
+    auto* executable = call.pointer<CUgraphExec>(0);
+    if (!graphs_.is_capturing()) profiler_.before_graph_launch();
+    const Graphs::Launch launch = graphs_.begin_launch(executable);
+    const std::optional<Memory> before = launch.is_first ? memory_if_asked() : std::nullopt;
+    auto sample =
+        launch.is_sampled ? device_timer_.begin(launch.number, call.stream(1)) : std::nullopt;
+    const TimedCall timed = pass_on_timed(call, launch.number);
+    if (!timed.succeeded()) return timed.result;
+    if (sample) device_timer_.end(std::move(*sample), call.stream(1));
+    graphs_.end_launch(executable, launch, timed.began, timed.ended);
+    if (before) graphs_.add_memory(launch.number, before, Memory::now());
+    return timed.result;
+  }
+
+  // The second argument is a graph in cuGraphExecUpdate. Elsewhere it is a node, and no capture's.
+  CUresult update(const DriverCall& call) {
+    const std::uint32_t number = graphs_.number_of(call.pointer<CUgraphExec>(0));
+    const TimedCall timed = pass_on_timed(call, number);
+    if (timed.succeeded()) graphs_.add_update(number, call.pointer<CUgraph>(1), timed.took());
+    return timed.result;
+  }
+
+  // A handle is forgotten first, because another thread may get it again at once.
+  CUresult destroy(const DriverCall& call) {
+    std::uint32_t number = 0;
+    if (call.kind() == Call::destroy_graph) {
+      graphs_.forget(call.pointer<CUgraph>(0));
+    } else {
+      device_timer_.collect();
+      number = graphs_.number_of(call.pointer<CUgraphExec>(0));
+      graphs_.forget(call.pointer<CUgraphExec>(0));
+    }
+    return pass_on_timed(call, number).result;
+  }
+
+  LogFile log_;
+  Graphs graphs_{log_};
+  DeviceTimer device_timer_{graphs_};
+  Profiler profiler_{log_};
+  FirstUses first_uses_;
+  bool reads_memory_ = environment_variable(protocol::kTapMemoryVariable).has_value();
+  /// A tool brings a CUPTI that is not the program's.
+  bool is_under_tool_ = environment_variable("CUDA_INJECTION64_PATH").has_value();
+  std::atomic<bool> has_begun_ = false;
+  std::atomic<bool> has_context_ = false;
+  std::atomic<std::size_t> thread_count_ = 0;
+  std::mutex phase_mutex_;
+  std::mutex range_mutex_;
+  std::unordered_map<std::string, std::uint32_t> range_numbers_;
+};
+
+std::atomic<Tap*> process_tap;
+std::atomic<bool> has_tried_to_watch;
+
+/// Null if this process is not watched.
+Tap* find_tap() {
+  if (has_tried_to_watch) return process_tap;
+  const std::scoped_lock lock(setup_mutex());
+  if (has_tried_to_watch) return process_tap;
   try {
-    if (domain == CUPTI_CB_DOMAIN_RESOURCE) on_resource(log, what);
-    if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
-      on_driver_call(log, *static_cast<const CUpti_CallbackData*>(data));
-  } catch (const std::exception&) {
-    log.events = kMostEvents;
-  }
-}
-
-/// A process can have only one CUPTI at work, so the program's own comes first.
-void subscribe(EventFile& log) {
-  const std::vector<std::string> own = mapped_files("libcupti.so");
-  const std::string file =
-      own.empty() ? environment_variable(protocol::kTapCuptiVariable).value_or("") : own.front();
-  if (file.empty()) throw LibraryError("CUPTI is absent; name one with --cupti=FILE");
-  Cupti(file).subscribe(on_callback, &log, {CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CB_DOMAIN_DRIVER_API});
-}
-
-protocol::Facts describe_process() {
-  protocol::Facts described;
-  for (const std::string name : {"CUDA_MODULE_LOADING", "CUDA_DEVICE_MAX_CONNECTIONS"}) {
-    if (const auto value = environment_variable(name.c_str()))
-      described.facts[kVariablePrefix + name] = *value;
-  }
-  for (const std::string& file : mapped_files("libcuda.so"))
-    described.facts[kDriverLibraryKey] = file;
-  return described;
-}
-
-void begin() {
-  const Clocks loaded = Clocks::now();
-  static EventFile& log = *new EventFile;
-  log.send(protocol::Milestone{kAttachPhase, loaded});
-  protocol::Facts facts = describe_process();
-  try {
-    subscribe(log);
-  } catch (const std::runtime_error& error) {
-    facts.facts[protocol::kTapErrorKey] = error.what();
-  }
-  log.send(facts);
-  log.init_began = Clocks::now();
-  log.send(protocol::Span{kAttachPhase, log.init_began - loaded});
-  if (facts.facts.contains(protocol::kTapErrorKey)) return;
-  log.send(protocol::Milestone{kCuInitPhase, log.init_began});
-  log.is_initializing = true;
-}
-
-}  // namespace
-}  // namespace graphbench::tap
-
-// NOLINTNEXTLINE(readability-identifier-naming): the driver's name for it
-extern "C" int InitializeInjection() {
-  try {
-    graphbench::tap::begin();
+    if (const auto folder = environment_variable(protocol::kTapFolderVariable))
+      process_tap = new Tap(*folder);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "graphbench cannot watch this process: %s\n", error.what());
   }
-  return 1;
+  has_tried_to_watch = true;
+  return process_tap;
 }
+
+void on_exit_of_process() {
+  if (process_tap == nullptr || this_thread.is_in_tap) return;
+  const InTap in_tap;
+  process_tap.load()->at_exit();
+}
+
+// A forked child must not write to its parent's log.
+void after_fork_in_child() {
+  process_tap = nullptr;
+  has_tried_to_watch = false;
+  this_thread.log = nullptr;
+  setup_mutex().unlock();
+}
+
+[[gnu::constructor]] void on_load() {
+  if (pthread_atfork([] { setup_mutex().lock(); }, [] { setup_mutex().unlock(); },
+                     after_fork_in_child) != 0)
+    has_tried_to_watch = true;
+}
+
+}  // namespace
+
+std::mutex& setup_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
+CUresult watch(const DriverCall& call) {
+  Tap* tap = this_thread.is_in_tap ? nullptr : find_tap();
+  if (tap == nullptr) return call.pass_on();
+  const InTap in_tap;
+  return tap->watch(call);
+}
+
+void notice_cupti() {
+  if (Tap* tap = this_thread.is_in_tap ? nullptr : find_tap()) tap->notice_cupti();
+}
+
+void add_range(const std::string& name, Nanoseconds took) {
+  if (Tap* tap = find_tap()) tap->add_range(name, took);
+}
+
+}  // namespace graphbench::tap

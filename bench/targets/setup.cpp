@@ -164,10 +164,13 @@ Setup seeing_only(Setup setup, const std::vector<int>& gpus) {
   return setup;
 }
 
+std::string device_entry(const Setup& setup) {
+  if (setup.device.starts_with("GPU-")) return setup.device;
+  return visible_devices(worker_environment(setup), {std::stoi(setup.device)});
+}
+
 std::string with_placeholders_filled(std::string path, const Setup& setup) {
-  const bool is_uuid = setup.device.starts_with("GPU-");
-  const std::string entry =
-      is_uuid ? "" : visible_devices(worker_environment(setup), {std::stoi(setup.device)});
+  const std::string entry = device_entry(setup);
   for (auto [key, value] : {std::pair<std::string, std::string>{"{host}", host_name()},
                             {"{device}", entry.empty() ? setup.device : entry}}) {
     std::ranges::replace(value, '/', '-');

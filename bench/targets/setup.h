@@ -13,6 +13,8 @@ struct Setup {
   /// Empty means the one beside this program.
   std::string worker;
   std::string device = "0";
+  /// If it is not, a user's program sees every GPU.
+  bool is_device_given = false;
   std::string driver;
   std::string cupti;
   /// On top of graphbench's own environment.
@@ -58,8 +60,11 @@ std::string visible_devices(const Environment& environment, const std::vector<in
 /// The set-up with only those GPUs visible, and the first of them chosen. None changes nothing.
 Setup seeing_only(Setup setup, const std::vector<int>& gpus);
 
-/// Replaces {host} by the host's name, and {device} by --device or, under CUDA_VISIBLE_DEVICES, by
-/// the entry there that it chooses.
+/// --device or, under CUDA_VISIBLE_DEVICES, the entry there that it chooses. Empty if there is
+/// none.
+std::string device_entry(const Setup& setup);
+
+/// Replaces {host} by the host's name, and {device} by that entry.
 std::string with_placeholders_filled(std::string path, const Setup& setup);
 
 /// A run with no results yet, whose context holds all that is known without touching a GPU.

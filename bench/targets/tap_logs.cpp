@@ -1,101 +1,167 @@
 #include "bench/targets/tap_logs.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 
 #include <algorithm>
+#include <set>
 
 #include "bench/process/activity.h"
+#include "model/program.h"
+#include "support/strings.h"
 
 namespace graphbench::runner {
 namespace {
+
+using protocol::Call;
+using protocol::ProcessLog;
 
 Clocks at_least_zero(const Clocks& clocks) {
   return {std::max<Nanoseconds>(clocks.wall, 0), std::max<Nanoseconds>(clocks.user, 0),
           std::max<Nanoseconds>(clocks.system, 0)};
 }
 
+const Clocks& time_in(const ProcessLog& log, Call phase) {
+  return log.phases.at(static_cast<std::size_t>(phase));
+}
+
+bool is_alive(const ProcessLog& log) {
+  const std::optional<Activity> activity = read_activity(log.pid);
+  return activity && activity->state != 'Z';
+}
+
 }  // namespace
 
-void TapLogs::ProcessLog::accept(const protocol::Event& event) {
-  if (const auto* entered = std::get_if<protocol::Milestone>(&event)) {
-    if (!loaded) loaded = entered->at;
-    in_progress = *entered;
-    last_entry = entered->at.wall;
-  } else if (const auto* span = std::get_if<protocol::Span>(&event)) {
-    totals[span->phase] = totals[span->phase] + span->took;
-    if (in_progress && in_progress->phase == span->phase) {
-      last_entry += span->took.wall;
-      in_progress.reset();
-    }
-  } else if (const auto* some = std::get_if<protocol::Facts>(&event)) {
-    facts.insert(some->facts.begin(), some->facts.end());
+void TapLogs::Unmap::operator()(const ProcessLog* log) const {
+  munmap(const_cast<ProcessLog*>(log), sizeof *log);  // fails only for what is not mapped
+}
+
+void TapLogs::refresh() {
+  for (const auto& entry : std::filesystem::directory_iterator(folder())) {
+    // A process that is still making its log has not yet given it its size.
+    if (!entry.path().filename().string().starts_with(protocol::kTapLogPrefix) ||
+        logs_.contains(entry.path()) || entry.file_size() != sizeof(ProcessLog))
+      continue;
+    const Descriptor file(check_system(open(entry.path().c_str(), O_RDONLY | O_CLOEXEC), "open"));
+    void* memory = mmap(nullptr, sizeof(ProcessLog), PROT_READ, MAP_SHARED, file.get(), 0);
+    if (memory == MAP_FAILED) check_system(-1, "mmap");
+    logs_[entry.path()].reset(static_cast<const ProcessLog*>(memory));
   }
 }
 
-Nanoseconds TapLogs::ProcessLog::time_in_driver(Nanoseconds now) const {
-  Nanoseconds time = in_progress ? now - in_progress->at.wall : 0;
-  for (const auto& [phase, took] : totals) time += phase == kAttachPhase ? 0 : took.wall;
-  return time;
-}
-
-void TapLogs::catch_up() {
-  for (const int pid : numbered_entries(folder())) {
-    ProcessLog& log = logs_[pid];
-    if (!log.file.is_open()) {
-      log.file = Descriptor(check_system(
-          open((folder() / std::to_string(pid)).c_str(), O_RDONLY | O_CLOEXEC), "open"));
-    }
-    for (std::string more; !(more = read_some(log.file.get())).empty();) {
-      log.unparsed += more;
-      while (const auto event = protocol::take_event(log.unparsed)) log.accept(*event);
-    }
+std::vector<Rank> TapLogs::ranks() const {
+  const bool any_has_context =
+      std::ranges::any_of(logs_, [](const auto& entry) { return entry.second->has_context; });
+  std::vector<Rank> ranks;
+  std::set<int> given;
+  for (const auto& [path, log] : logs_) {
+    if (any_has_context ? !log->has_context : log->driver_entered.wall == 0) continue;
+    ranks.push_back({log->rank, log.get()});
+    if (log->rank >= 0) given.insert(log->rank);
   }
-}
-
-void TapLogs::find_phase(PhaseStatus& status) {
-  catch_up();
-  const auto latest = std::ranges::max_element(logs_, {}, [](const auto& entry) {
-    const bool is_alive = read_activity(entry.first).has_value();
-    return std::pair(is_alive && entry.second.in_progress, entry.second.last_entry);
+  if (given.size() == ranks.size()) {
+    std::ranges::sort(ranks, {}, &Rank::number);
+    return ranks;
+  }
+  // Processes start in the same order in each run, but race to the driver.
+  std::ranges::sort(ranks, {}, [](const Rank& rank) {
+    return std::pair(rank.log->pid, rank.log->driver_entered.wall);
   });
-  status.position.phase = kBeforeDriverPhase;
-  if (latest == logs_.end() || !latest->second.loaded) return;
-  const ProcessLog& log = latest->second;
-  const bool is_in_call = log.in_progress && read_activity(latest->first);
-  status = {latest->first,
-            {is_in_call ? log.in_progress->phase : kRestPhase},
-            monotonic_now() - log.last_entry};
+  for (int number = 0; Rank & rank : ranks) rank.number = number++;
+  return ranks;
 }
 
-void TapLogs::add_phases(const Transcript& transcript, JobResult& result) {
-  catch_up();
-  const Clocks& end = transcript.ended;
-  const auto busiest = std::ranges::max_element(
-      logs_, {}, [&](const auto& entry) { return entry.second.time_in_driver(end.wall); });
-  // Only a program that was stopped is known to have been in the phase last polled.
-  const bool ended_itself = result.failure && !result.failure->was_stopped();
-  if (ended_itself) result.failure->phase = kBeforeDriverPhase;
-  if (busiest == logs_.end() || !busiest->second.loaded) return;
+const ProcessLog* TapLogs::busiest(Nanoseconds now) const {
+  const auto time_in_driver = [&](const auto& entry) {
+    const ProcessLog& log = *entry.second;
+    const protocol::ThreadLog* call = startup_call_in_flight(log);
+    return std::pair(log.driver_entered.wall != 0,
+                     (call != nullptr ? now - call->began : 0) + time_in(log, Call::init).wall +
+                         time_in(log, Call::context).wall + time_in(log, Call::module).wall);
+  };
+  const auto found = std::ranges::max_element(logs_, {}, time_in_driver);
+  return found != logs_.end() && time_in_driver(*found).first ? found->second.get() : nullptr;
+}
 
-  ProcessLog& log = busiest->second;
-  if (ended_itself) result.failure->phase = log.in_progress ? log.in_progress->phase : kRestPhase;
-  result.pid = busiest->first;
-  result.facts = log.facts;
+std::optional<TapLogs::CallInFlight> TapLogs::oldest_call() const {
+  std::vector<CallInFlight> calls;
+  for (const auto& [path, log] : logs_) {
+    for (const protocol::ThreadLog thread : log->threads) {
+      if (thread.in_flight != Call::none && is_alive(*log))
+        calls.push_back({log->pid, thread.in_flight, thread.began});
+    }
+  }
+  if (calls.empty()) return std::nullopt;
+  return std::ranges::min(calls, {}, [](const CallInFlight& each) {
+    return std::pair(!is_startup_call(each.call), each.began);
+  });
+}
+
+void TapLogs::find_phase(PhaseStatus& status) const {
+  status.position.phase = kBeforeDriverPhase;
+  if (const auto call = oldest_call(); call && is_startup_call(call->call)) {
+    status = {call->pid, {phase_of(call->call)}, monotonic_now() - call->began};
+    return;
+  }
+  const auto latest = std::ranges::max_element(
+      logs_, {}, [](const auto& entry) { return entry.second->last_startup_call; });
+  if (latest == logs_.end() || latest->second->last_startup_call == 0) return;
+  status = {latest->second->pid, {kRestPhase}, monotonic_now() - latest->second->last_startup_call};
+}
+
+const char* phase_of(Call call) {
+  static const std::map<Call, const char*> phases = {{Call::attach, kAttachPhase},
+                                                     {Call::init, kCuInitPhase},
+                                                     {Call::context, kContextPhase},
+                                                     {Call::module, kModulePhase},
+                                                     {Call::begin_capture, kCaptureCase},
+                                                     {Call::end_capture, kCaptureCase},
+                                                     {Call::instantiate, kInstantiateCase},
+                                                     {Call::launch, kLaunchCallCase},
+                                                     {Call::update, kUpdateCase}};
+  return phases.contains(call) ? phases.at(call) : kRestPhase;
+}
+
+const protocol::ThreadLog* startup_call_in_flight(const ProcessLog& log) {
+  const auto* found = std::ranges::find_if(
+      log.threads, [](const protocol::ThreadLog& each) { return is_startup_call(each.in_flight); });
+  return found != log.threads.end() ? found : nullptr;
+}
+
+const char* startup_phase_at_end(const ProcessLog& log) {
+  const protocol::ThreadLog* thread = startup_call_in_flight(log);
+  if (thread != nullptr) return phase_of(thread->in_flight);
+  return log.init_error != 0 ? kCuInitPhase : kRestPhase;
+}
+
+// A program that overwrote its log must not make the runner read past it.
+std::span<const protocol::GraphLog> graphs_of(const ProcessLog& log) {
+  return std::span(log.graphs)
+      .first(1 + std::min<std::size_t>(log.graph_count, ProcessLog::kMostGraphs));
+}
+
+void add_phases(const ProcessLog& log, const Transcript& transcript, JobResult& result) {
+  result.pid = log.pid;
+  for (const std::string& line : split(log.facts.view(), '\n')) {
+    if (const std::size_t equals = line.find('='); equals != std::string::npos)
+      result.facts.emplace(line.substr(0, equals), line.substr(equals + 1));
+  }
   const auto add = [&](const char* phase, const Clocks& took) {
     result.phases.emplace_back(phase);
     result.phase_times[phase] = at_least_zero(took);
   };
-  add(kBeforeDriverPhase, *log.loaded - transcript.began);
-  Nanoseconds rest = end.wall - log.loaded->wall;
-  for (const char* phase : {kAttachPhase, kCuInitPhase, kContextPhase, kModulePhase}) {
-    if (!log.totals.contains(phase)) continue;
-    add(phase, log.totals[phase]);
-    rest -= log.totals[phase].wall;
+  // A process that the command started has CPU clocks of its own.
+  const Clocks exec = log.pid == transcript.pid ? transcript.began : Clocks{transcript.began.wall};
+  add(kBeforeDriverPhase, log.driver_entered - exec);
+  Nanoseconds rest = transcript.ended.wall - log.driver_entered.wall;
+  for (const Call phase : {Call::attach, Call::init, Call::context, Call::module}) {
+    if (time_in(log, phase).wall == 0) continue;
+    add(phase_of(phase), time_in(log, phase));
+    rest -= time_in(log, phase).wall;
   }
   // The time of a call that never returned is not part of the rest.
-  const bool was_stopped_in_call = result.failure && !ended_itself && log.in_progress &&
-                                   result.failure->phase == log.in_progress->phase;
-  if (!was_stopped_in_call) add(kRestPhase, {rest});
+  if (!result.failure || !result.failure->was_stopped() || startup_call_in_flight(log) == nullptr)
+    add(kRestPhase, {rest});
 }
 
 }  // namespace graphbench::runner

@@ -20,8 +20,9 @@ struct Job {
 struct JobResult {
   /// By row. A row that failed or was skipped has a sample that says so.
   std::map<std::string, Sample> samples;
-  /// The name and the metric of a sample that belongs to none of the job's rows.
-  std::optional<Series> unlisted_row;
+  /// The names and the metrics of the samples that belong to none of the job's rows.
+  std::vector<Series> unlisted_rows;
+  std::vector<std::string> notes;
   /// Rows that the process died before reaching, for a new one to run.
   std::vector<protocol::Row> unreached;
   /// Rows that it had passed, but whose trace was lost with it. They are run apart from the others,

@@ -79,9 +79,9 @@ void add_failed_samples(const std::vector<Row>& rows, JobResult& result) {
   } else if (pending.empty()) {
     const Metric metric =
         Metric{.stage = Stage::exit, .case_name = "Worker/Exit"}.in_state(rows.front().state);
-    result.unlisted_row = {.name = metric.case_name + "/profiler:" + metric.profiler,
-                           .metric = metric};
-    result.samples[result.unlisted_row->name] = failed;
+    const std::string name = metric.case_name + "/profiler:" + metric.profiler;
+    result.unlisted_rows = {{.name = name, .metric = metric}};
+    result.samples[name] = failed;
   }
 }
 

@@ -120,6 +120,15 @@ ToolResult review_raw_stream(const fs::path& stream, const ToolRun& run) {
                   "report, its importer needs libdw.so.1"}};
 }
 
+/// Copies of a worker share the folder. A user's program has it to itself.
+std::string report_stem(const ToolRun& run, const Transcript& transcript) {
+  if (const auto* hello = transcript.find<protocol::Hello>())
+    return run.traces / fmt::format("trace-{}", hello->pid);
+  const fs::directory_iterator first(run.traces);
+  return first != fs::directory_iterator() ? fs::path(first->path()).replace_extension()
+                                           : run.traces;
+}
+
 ToolResult review_nsys(const ToolRun& run, const Transcript& transcript) {
   if (std::optional<Failure> failure = find_failure(transcript)) {
     // nsys exits as a shell would report its target's signal.
@@ -132,8 +141,7 @@ ToolResult review_nsys(const ToolRun& run, const Transcript& transcript) {
       transcript.find<protocol::SharedCounters>() == nullptr)
     return {};
 
-  const std::string stem =
-      run.traces / fmt::format("trace-{}", transcript.find<protocol::Hello>()->pid);
+  const std::string stem = report_stem(run, transcript);
   if (fs::exists(stem + ".qdstrm")) return review_raw_stream(stem + ".qdstrm", run);
   if (!fs::exists(stem + ".sqlite")) return {unproven("nsys wrote no report")};
   try {

@@ -26,11 +26,12 @@ ToolResult review_sanitizer(const ToolRun& run, const Transcript& transcript) {
   if (result.log.find("Device not supported") != std::string::npos)
     return {Failure{Failure::Kind::unsupported, "compute-sanitizer does not support this device"}};
   // A worker or a tool that did not get to its end has a cause of its own.
-  if (transcript.find<protocol::Measured>() == nullptr ||
-      transcript.find<protocol::Done>() == nullptr || transcript.ended_by(Failure::Kind::timeout)) {
-    return result;
-  }
   const Pattern::Match summary = Pattern("ERROR SUMMARY: ([0-9]{1,9}) error").find(result.log);
+  const bool has_finished = transcript.sends_events
+                                ? transcript.find<protocol::Measured>() != nullptr &&
+                                      transcript.find<protocol::Done>() != nullptr
+                                : !transcript.ending || !summary.empty();
+  if (!has_finished || transcript.ended_by(Failure::Kind::timeout)) return result;
   if (summary.empty())
     return {.failure = unproven("compute-sanitizer checked nothing"), .log = result.log};
   const int errors = std::stoi(std::string(summary[1]));

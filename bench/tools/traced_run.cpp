@@ -29,9 +29,10 @@ void TracedRun::wrap(Command& command) const {
   std::vector<std::string> before = tool_.prepare(run_);
   before.insert(before.begin(), run_.program);
   command.arguments.insert(command.arguments.begin(), before.begin(), before.end());
+  command.scratch.push_back(run_.home);
+  if (run_.rows.front().metric.is_of_program()) return;
   for (const char* variable : {"HOME", "TMPDIR"}) command.environment[variable] = run_.home;
   command.environment.erase("NSYS_TMPDIR");
-  command.scratch.push_back(run_.home);
 }
 
 ToolResult TracedRun::review(const Transcript& transcript) const {

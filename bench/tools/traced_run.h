@@ -5,7 +5,8 @@
 
 namespace graphbench::runner {
 
-/// One job's run under a tool, which gets a private HOME and TMPDIR. Its files go with this object.
+/// One job's run under a tool. Its files go with this object. With a worker the tool gets a private
+/// HOME and TMPDIR, and a user's program keeps its own.
 class TracedRun {
  public:
   TracedRun(const Tool& tool, const std::string& program, const std::vector<protocol::Row>& rows);

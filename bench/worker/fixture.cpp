@@ -2,7 +2,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include "bench/worker/timing/control.h"
+#include "bench/control/control.h"
 
 namespace graphbench::worker {
 namespace {

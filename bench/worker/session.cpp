@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "bench/worker/timing/control.h"
+#include "bench/control/control.h"
 #include "model/fact_keys.h"
 
 namespace graphbench::worker {

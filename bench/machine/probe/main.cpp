@@ -1,14 +1,16 @@
-// graphbench-probe PCI_ADDRESS|all: reads the state of GPUs for the runner. It is a process of its
-// own because NVML can freeze, and because it keeps the GPU initialised for as long as it is
-// loaded.
+// graphbench-probe PCI_ADDRESS|all|driver: reads the state of GPUs for the runner, or finds the
+// driver library. It is a process of its own because NVML can freeze, and because it keeps the GPU
+// initialised for as long as it is loaded.
 #include <cstdio>
 #include <sstream>
 
 #include "bench/machine/probe/nvml.h"
 #include "bench/protocol/request.h"
 #include "bench/protocol/sender.h"
+#include "bench/protocol/tap.h"
 #include "model/fact_keys.h"
 #include "support/posix.h"
+#include "support/shared_library.h"
 
 namespace graphbench::probe {
 namespace {
@@ -29,8 +31,18 @@ protocol::ProbeAnswers describe_kernel_module() {
                       "/proc/driver/nvidia is absent, as it is with no kernel module loaded"}}};
 }
 
+void report_driver(const protocol::Sender& sender) {
+  try {
+    sender.send(protocol::Facts{{{kDriverLibraryKey, SharedLibrary("libcuda.so.1").path()}}});
+    sender.send(protocol::Done{Clocks::now()});
+  } catch (const LibraryError& error) {
+    sender.send(Failure{Failure::Kind::no_driver, error.what()});
+  }
+}
+
 void report(const std::string& pci_address) {
   const protocol::Sender sender(protocol::kEventDescriptor);
+  if (pci_address == protocol::kDriverQuery) return report_driver(sender);
   sender.send(describe_kernel_module());
   if (!pci_address.empty()) {
     sender.send(protocol::PhaseEntered{"NVML"});

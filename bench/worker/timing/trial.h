@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
+#include "bench/control/control.h"
 #include "bench/protocol/turns.h"
 #include "bench/worker/cuda/cuda_handles.h"
 #include "bench/worker/timing/axes.h"
-#include "bench/worker/timing/control.h"
 #include "bench/worker/timing/phases.h"
 #include "bench/worker/timing/traced_work.h"
 

@@ -1,4 +1,4 @@
-#include "bench/worker/timing/control.h"
+#include "bench/control/control.h"
 
 #include <benchmark/benchmark.h>
 #include <sys/mman.h>
@@ -15,7 +15,7 @@
 #include "support/descriptive.h"
 #include "support/posix.h"
 
-namespace graphbench::worker {
+namespace graphbench {
 namespace {
 
 constexpr int kPasses = 7;
@@ -133,4 +133,4 @@ Counters RowControls::counters(const Slices& slices) const {
   return counters;
 }
 
-}  // namespace graphbench::worker
+}  // namespace graphbench

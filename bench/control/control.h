@@ -7,7 +7,7 @@
 
 /// A control is fixed work that uses no CUDA. Its time lets analysis tell a slower host from a
 /// slower driver. Stored results are compared through it, so changing the work needs a new counter.
-namespace graphbench::worker {
+namespace graphbench {
 
 /// Times a short mix of arithmetic, memory access and system calls, in microseconds.
 double time_control_us();
@@ -45,4 +45,4 @@ class RowControls {
   std::map<std::string, std::vector<double>> times_us_;
 };
 
-}  // namespace graphbench::worker
+}  // namespace graphbench

@@ -1,0 +1,62 @@
+#include "analysis/report/program_lines.h"
+
+#include <algorithm>
+
+#include "model/program.h"
+#include "support/clock.h"
+#include "support/descriptive.h"
+
+namespace graphbench {
+
+ProgramLines::ProgramLines(const Run& run)
+    : table_(make_state_table(run, {Stage::startup, Stage::steady})) {
+  for (const StateTable::Line& each : table_.lines) by_name_[each.name] = &each;
+  if (!table_.states.empty() && std::ranges::count(table_.states, kNoProfiler) == 0)
+    base_state_ = table_.states.front();
+}
+
+const StateTable::Line* ProgramLines::line(std::string_view which, const Axes& axes) const {
+  const auto found = by_name_.find(without_state(program_row(which, kNoProfiler, axes).name));
+  return found != by_name_.end() ? found->second : nullptr;
+}
+
+const Series* ProgramLines::series(std::string_view which, const Axes& axes) const {
+  const StateTable::Line* found = line(which, axes);
+  const Series* in_state = found != nullptr ? found->find(base_state_) : nullptr;
+  return in_state != nullptr && in_state->median_time() ? in_state : nullptr;
+}
+
+std::vector<std::string> ProgramLines::by_time_spent(const std::string& axis) const {
+  std::map<std::string, double> spent;
+  for (const StateTable::Line& each : table_.lines) {
+    const Metric& metric = *each.metric;
+    const Series* base = each.find(base_state_);
+    const bool is_of_a_rank = axis != kRankAxis && metric.axes.contains(kRankAxis);
+    if (!metric.axes.contains(axis) || is_of_a_rank || base == nullptr) continue;
+    spent[metric.axes.at(axis)] += time_spent(*base);
+  }
+  if (axis == kGraphAxis) spent.erase(kAllGraphs);
+  std::vector<std::string> values;
+  values.reserve(spent.size());
+  for (const auto& [value, time] : spent) values.push_back(value);
+  std::ranges::stable_sort(values, {}, [&](const std::string& value) { return -spent.at(value); });
+  return values;
+}
+
+double median_counter(const Series& series, const std::string& counter) {
+  const std::vector<double> values = series.counter(counter);
+  return values.empty() ? 0 : median(values);
+}
+
+double time_spent(const Series& series) {
+  const auto is = [&](const char* which) {
+    return series.metric.case_name == kProgramFamily + std::string(which);
+  };
+  const double typical = series.median_time().value_or(0);
+  if (series.metric.unit != Unit::time || is(kStepCase)) return 0;
+  // Only a few launches are timed on the device.
+  if (is(kDeviceTimeCase)) return typical * median_counter(series, kLaunchesCounter);
+  return std::max(typical, median_counter(series, kSumCounter) * kMicrosecond);
+}
+
+}  // namespace graphbench

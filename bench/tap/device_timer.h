@@ -1,0 +1,40 @@
+#pragma once
+
+#include <deque>
+
+#include "bench/tap/graphs.h"
+
+namespace graphbench::tap {
+
+/// Times launches on the device with a pair of events, and never waits for one. A call that fails
+/// only costs a sample. Any thread may call it.
+class DeviceTimer {
+ public:
+  struct DestroyEvent {
+    void operator()(CUevent event) const;
+  };
+
+  struct Sample {
+    std::uint32_t graph = 0;
+    /// Of the events' context. No later context has it again.
+    unsigned long long context_id = 0;
+    std::unique_ptr<CUevent_st, DestroyEvent> start;
+    std::unique_ptr<CUevent_st, DestroyEvent> end;
+  };
+
+  explicit DeviceTimer(Graphs& graphs) : graphs_(graphs) {}
+
+  /// Before a launch into the stream.
+  std::optional<Sample> begin(std::uint32_t graph, CUstream stream);
+  void end(Sample sample, CUstream stream);
+  /// Logs the samples of the current context that the device has finished.
+  void collect();
+
+ private:
+  Graphs& graphs_;
+  std::mutex mutex_;
+  std::deque<Sample> pending_;
+  std::atomic<bool> has_pending_ = false;
+};
+
+}  // namespace graphbench::tap

@@ -1,0 +1,149 @@
+#include "bench/tap/profiler.h"
+
+#include "bench/tap/real_driver.h"
+#include "model/proof.h"
+
+#define GRAPHBENCH_CHECKED(name, ...) require_success(GRAPHBENCH_REAL(name, __VA_ARGS__), #name)
+
+namespace graphbench::tap {
+namespace {
+
+void require_success(CUresult result, const char* call) {
+  if (result == CUDA_SUCCESS) return;
+  throw Unsupported(fmt::format("the state could not be set up: {} returned CUDA error {}", call,
+                                static_cast<int>(result)));
+}
+
+/// cuCtxCreate makes its context current, and cuDevicePrimaryCtxRetain does not.
+class CurrentContext {
+ public:
+  explicit CurrentContext(CUcontext context) { GRAPHBENCH_CHECKED(cuCtxPushCurrent_v2, context); }
+  CurrentContext(const CurrentContext&) = delete;
+  CurrentContext& operator=(const CurrentContext&) = delete;
+  ~CurrentContext() {
+    CUcontext popped = nullptr;
+    GRAPHBENCH_REAL(cuCtxPopCurrent_v2, &popped);  // cannot fail after a push
+  }
+};
+
+/// Gives a profiler something to record, and waits for it.
+void run_marker_kernel() {
+  const std::string code = fmt::format(
+      ".version 6.0\n.target sm_50\n.address_size 64\n.visible .entry {}() {{ ret; }}\n",
+      kMarkerKernel);
+  CUmodule loaded = nullptr;
+  GRAPHBENCH_CHECKED(cuModuleLoadData, &loaded, code.c_str());
+  const auto unload = [](CUmodule module) { GRAPHBENCH_REAL(cuModuleUnload, module); };
+  const std::unique_ptr<CUmod_st, decltype(unload)> module(loaded);
+  CUfunction kernel = nullptr;
+  GRAPHBENCH_CHECKED(cuModuleGetFunction, &kernel, loaded, kMarkerKernel);
+  GRAPHBENCH_CHECKED(cuLaunchKernel, kernel, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr);
+  GRAPHBENCH_CHECKED(cuStreamSynchronize, nullptr);
+}
+
+/// A call that does nothing, and that CUPTI records.
+void make_traced_call() {
+  int priority = 0;
+  GRAPHBENCH_CHECKED(cuCtxGetStreamPriorityRange, &priority, nullptr);
+}
+
+/// Only one CUPTI can be at work in a process, so the program's own comes before the default.
+std::string choose_cupti(const std::vector<std::string>& own) {
+  if (const auto asked_for = environment_variable(protocol::kTapCuptiVariable)) return *asked_for;
+  if (!own.empty()) return own.front();
+  if (const auto file = environment_variable(protocol::kTapDefaultCuptiVariable)) return *file;
+  throw Unsupported("CUPTI is absent; name one with --cupti=FILE");
+}
+
+}  // namespace
+
+Profiler::Profiler(const LogFile& log)
+    : log_(log),
+      state_(environment_variable(protocol::kTapStateVariable).value_or(std::string(kNoProfiler))),
+      is_late_(state_ == kCuptiLate) {}
+
+void Profiler::before_init() {
+  if (state_ == kCuptiKernel || state_ == kCuptiGraph || state_ == kCuptiCallbacks)
+    attempt([&] { attach(); });
+}
+
+void Profiler::after_first_context(CUcontext context) {
+  const bool detaches = state_ == kCuptiStopped || state_ == kCuptiFinalized;
+  if (!detaches && !is_tracing_ && !is_nsys_state(state_)) return;
+  attempt([&] {
+    const CurrentContext current(context);
+    if (detaches) return trace_and_detach();
+    if (is_nsys_state(state_)) return run_marker_kernel();
+    // A program that is killed later has this much proof.
+    make_traced_call();
+    collect_records();
+  });
+}
+
+void Profiler::attach_late() {
+  attempt([&] {
+    attach();
+    make_traced_call();
+    collect_records();
+  });
+}
+
+void Profiler::at_exit() {
+  if (!is_tracing_) return;
+  attempt([&] {
+    is_tracing_ = false;
+    collect_records();
+    log_->profiler.is_final = true;
+  });
+}
+
+void Profiler::attach() {
+  const std::vector<std::string> own = mapped_files("libcupti.so");
+  tracer_.emplace(Cupti(choose_cupti(own)), tracing_of(state_));
+  if (log_->has_own_profiler || (!own.empty() && tracer_->has_other_subscriber()))
+    throw Unsupported(protocol::kOwnProfilerReason);
+  tracer_->start(Buffers::per_thread_if_possible);
+  is_tracing_ = log_->profiler.has_attached = true;
+  for (const auto& [key, value] : tracer_->facts()) log_.add_fact(key, value);
+}
+
+void Profiler::trace_and_detach() {
+  attach();
+  is_tracing_ = false;
+  run_marker_kernel();
+  tracer_->stop();
+  collect_records();
+  if (state_ != kCuptiFinalized) return;
+  tracer_->count_calls(CUPTI_CB_DOMAIN_DRIVER_API);
+  make_traced_call();
+  if (CuptiTracer::take_call_count() == 0)
+    throw std::runtime_error("CUPTI made no callback, so its detachment cannot be proved");
+  tracer_->finalize();
+  CuptiTracer::take_call_count();  // finalizing may make calls of its own
+  make_traced_call();
+  if (CuptiTracer::take_call_count() > 0)
+    throw std::runtime_error("CUPTI was finalized but still sees API calls");
+}
+
+void Profiler::collect_records() {
+  const RecordCounts records = tracer_->take_records();
+  log_->profiler.kernel_records += records.kernels;
+  log_->profiler.graph_records += records.graphs;
+  log_->profiler.api_records += records.api_calls;
+  log_->profiler.dropped_records += records.dropped;
+}
+
+void Profiler::attempt(const std::function<void()>& step) {
+  protocol::ProfilerLog& log = log_->profiler;
+  if (!log.problem.view().empty()) return;
+  try {
+    step();
+  } catch (const Unsupported& error) {
+    log.is_unsupported = true;
+    log.problem.append(error.what());
+  } catch (const std::exception& error) {
+    log.problem.append(error.what());
+  }
+}
+
+}  // namespace graphbench::tap
