@@ -176,7 +176,9 @@ std::optional<Judgement> find_worse_program(const Failures& before, const Failur
   };
   const bool always_fails = before.count.failed == 0 && share_of(after.count) == 1 &&
                             after.count.trials >= kEnoughToAlwaysFail;
-  if (!is_waived && (p_value <= kSureLevel || always_fails))
+  // A program that is known to fail has a chance of a false alarm in each of its states.
+  const double level = before.causes.empty() ? kSureLevel : kSureLevel / 5;
+  if (!is_waived && (p_value <= level || always_fails))
     return Judgement{Verdict::failed, Gate::fail, "fails more often, " + rates(after.message)};
   for (const auto& [cause, message] : after.causes) {
     if (before.causes.contains(cause)) continue;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/phases.h"
 #include "model/program.h"
 #include "support/clock.h"
 #include "support/descriptive.h"
@@ -11,8 +12,9 @@ namespace graphbench {
 ProgramLines::ProgramLines(const Run& run)
     : table_(make_state_table(run, {Stage::startup, Stage::steady})) {
   for (const StateTable::Line& each : table_.lines) by_name_[each.name] = &each;
-  if (!table_.states.empty() && std::ranges::count(table_.states, kNoProfiler) == 0)
-    base_state_ = table_.states.front();
+  const StateTable::Line* total = line(kTotalPhase, {});
+  if (total != nullptr && total->find(kNoProfiler) == nullptr)
+    base_state_ = total->by_state.begin()->first;
 }
 
 const StateTable::Line* ProgramLines::line(std::string_view which, const Axes& axes) const {
@@ -22,7 +24,9 @@ const StateTable::Line* ProgramLines::line(std::string_view which, const Axes& a
 
 const Series* ProgramLines::series(std::string_view which, const Axes& axes) const {
   const StateTable::Line* found = line(which, axes);
-  const Series* in_state = found != nullptr ? found->find(base_state_) : nullptr;
+  if (found == nullptr) return nullptr;
+  const Series* in_state =
+      found->find(found->metric->unit == Unit::bytes ? kNoProfiler : base_state_);
   return in_state != nullptr && in_state->median_time() ? in_state : nullptr;
 }
 

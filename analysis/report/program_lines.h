@@ -19,7 +19,7 @@ class ProgramLines {
 
   /// Null if the run has no such row.
   [[nodiscard]] const StateTable::Line* line(std::string_view which, const Axes& axes) const;
-  /// In the base state. Null if it has no value.
+  /// In the base state, or for memory in `none`. Null if it has no value.
   [[nodiscard]] const Series* series(std::string_view which, const Axes& axes) const;
 
   /// The values of an axis, with those first on which the program spends most time.

@@ -45,7 +45,7 @@ std::string runs_text(const ProgramLines& lines) {
     const FailureRate rate = failure_rate(*series);
     Names causes;
     for (const auto& [how, count] : rate.by_phase_and_cause)
-      causes.push_back(fmt::format("{} by {} in {}", count, how.second, how.first));
+      causes.push_back(fmt::format("{} in {} ({})", count, how.first, how.second));
     rows.push_back({std::string(state), rate_text(rate), fmt::to_string(fmt::join(causes, ", "))});
   }
   return "\nRuns (with the 95% interval of the failure rate)\n" + indented_table(rows, "lll");

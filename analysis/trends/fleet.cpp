@@ -45,7 +45,25 @@ void add_problem(Node& node, Status status, Node::Problem problem) {
   node.problems.push_back(std::move(problem));
 }
 
-void judge_own_outcomes(const Member& member, const Policy& policy) {
+/// A user's program may fail now and then on every node. That says nothing against one that fails
+/// in the same ways, and no more often than the others.
+bool fails_like_the_others(const RowRules& rules, const Member& member,
+                           const std::vector<Member>& group) {
+  const Failures& own = member.digest->find(rules.name)->failures;
+  Failures others;
+  for (const Member& other : group) {
+    const RowDigest* row = other.node != member.node ? other.digest->find(rules.name) : nullptr;
+    if (row == nullptr) continue;
+    others.count = {others.count.failed + row->failures.count.failed,
+                    others.count.trials + row->failures.count.trials};
+    others.causes.insert(row->failures.causes.begin(), row->failures.causes.end());
+  }
+  return others.count.failed < others.count.trials &&
+         !find_worse_failures(rules, others, own, group.size());
+}
+
+void judge_own_outcomes(const Member& member, const std::vector<Member>& group,
+                        const Policy& policy) {
   const RunDigest& digest = *member.digest;
   if (!digest.run.is_complete()) {
     add_problem(*member.node, digest.rows.empty() ? Status::failed : Status::not_judged,
@@ -53,6 +71,9 @@ void judge_own_outcomes(const Member& member, const Policy& policy) {
   }
   for (const auto& [name, row] : digest.rows) {
     if (row.failures.count.failed == 0 || policy.known_failure(name)) continue;
+    if (row.metric->is_of_program() &&
+        fails_like_the_others({name, *row.metric, policy}, member, group))
+      continue;
     add_problem(
         *member.node, Status::failed,
         {name, fmt::format("{} of {} failed: {}", row.failures.count.failed,
@@ -183,7 +204,7 @@ Run usual_setup(const std::vector<Member>& group) {
 void judge_group(std::vector<Member>& group, const Policy& policy, Sensitivity& sensitivity) {
   std::vector<const RunDigest*> runs;
   for (const Member& member : group) {
-    judge_own_outcomes(member, policy);
+    judge_own_outcomes(member, group, policy);
     runs.push_back(member.digest);
   }
   const auto metrics = metrics_by_name(runs);

@@ -69,8 +69,15 @@ std::optional<int> Measurement::overriding_status() {
   }
   if (const int signal = interrupts_.received()) return kExitSignalBase + signal;
   const auto all_skipped = [](const runner::Variant& variant) {
-    const Run& run = variant.recorder.run();
-    return run.count(Outcome::measured) + run.count(Outcome::failed) == 0;
+    // A program's first run and its memory are there whichever states were asked for.
+    return std::ranges::all_of(variant.recorder.run().series, [](const Series& series) {
+      const bool is_of_first_run = series.metric.is_of_program() &&
+                                   series.metric.gating == Gating::none &&
+                                   series.metric.profiler == kNoProfiler;
+      return series.count(Outcome::failed) +
+                 (is_of_first_run ? 0 : series.count(Outcome::measured)) ==
+             0;
+    });
   };
   if (!variants_.empty() && std::ranges::all_of(variants_, all_skipped)) {
     progress_.say("every row was skipped, so nothing was measured");

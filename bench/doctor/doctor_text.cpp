@@ -88,6 +88,7 @@ std::string first_start_text(const Evidence& evidence) {
       {"", "first", "user", "system", later.empty() ? "" : "later (median)"}};
   for (const std::string& phase : shown_phases(evidence)) {
     const Clocks took = first.time_in(phase);
+    if (phase == kAttachPhase && took.wall == 0) continue;
     if (!first.has_phase(phase)) {
       rows.push_back({phase, "unknown"});
       continue;

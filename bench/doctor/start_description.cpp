@@ -52,6 +52,8 @@ Start describe_start(const runner::JobResult& result, const ThreadSampler& sampl
     }
   }
   if (!is_program) return start;
+  // The report's format has this phase, though the tap attaches no profiler.
+  if (!start.phases.empty()) start.phases.push_back({kAttachPhase, {}});
 
   // Such a program has started well, and goes on with its work.
   const bool outlasted_start =

@@ -21,8 +21,6 @@ inline constexpr const char* kTapCuptiVariable = "GRAPHBENCH_TAP_CUPTI";
 inline constexpr const char* kTapDefaultCuptiVariable = "GRAPHBENCH_TAP_DEFAULT_CUPTI";
 /// If set, the tap reads the memory in use around each graph's creation, which takes time.
 inline constexpr const char* kTapMemoryVariable = "GRAPHBENCH_TAP_MEMORY";
-/// The library that NVTX would have loaded in place of the tap.
-inline constexpr const char* kTapNextNvtxVariable = "GRAPHBENCH_TAP_NEXT_NVTX";
 
 /// Has the probe say which file the loader takes for libcuda.so.1.
 inline constexpr const char* kDriverQuery = "driver";
@@ -178,7 +176,9 @@ struct ProcessLog {
   std::array<Clocks, 5> phases;
   bool has_context;
   bool has_own_profiler;
-  int init_error;
+  /// Of cuInit or, while there is no context, of the last try to make one.
+  int start_error;
+  Call failed_start;
   /// The first error that ruins a context.
   int fault;
   /// Lines of KEY=VALUE.

@@ -11,6 +11,7 @@
 namespace graphbench::tap {
 namespace {
 
+// cuDeviceGet must never be here: CUPTI finds the driver's file from its address.
 constexpr std::array kWatched = std::to_array<Watched>({
     {"cuGetProcAddress", Call::find_function},
     {"cuInit", Call::init},
@@ -173,10 +174,10 @@ bool is_in_cupti(const void* code) {
 // The label keeps the symbol clear of cuda.h, which declares it with its true arguments.
 #define GRAPHBENCH_EXPORT(symbol, count)                                 \
   static_assert(find_watched(#symbol)->words == (count));                \
+  const DriverFunction real_##symbol = exported_function(#symbol);       \
   CUresult export_##symbol(GRAPHBENCH_WORDS_##count(Word)) asm(#symbol); \
   CUresult export_##symbol(GRAPHBENCH_WORDS_##count(Word)) {             \
-    static const DriverFunction function = exported_function(#symbol);   \
-    return enter(function, GRAPHBENCH_WORDS_##count());                  \
+    return enter(real_##symbol, GRAPHBENCH_WORDS_##count());             \
   }
 
 // NOLINTBEGIN(readability-identifier-naming)
@@ -245,12 +246,11 @@ GRAPHBENCH_EXPORT(cuGraphNodeSetEnabled, 6)
 GRAPHBENCH_EXPORT(cuGraphDestroy, 6)
 GRAPHBENCH_EXPORT(cuGraphExecDestroy, 6)
 
-// CUPTI asks for the version as it attaches. cuDeviceGet must stay the driver's own: CUPTI finds
-// the driver's file from its address.
-CUresult export_cuDriverGetVersion(int* version) asm("cuDriverGetVersion");
-CUresult export_cuDriverGetVersion(int* version) {
+// CUPTI asks for the driver's private tables as it attaches.
+CUresult export_cuGetExportTable(const void** table, const CUuuid* id) asm("cuGetExportTable");
+CUresult export_cuGetExportTable(const void** table, const CUuuid* id) {
   if (is_in_cupti(__builtin_return_address(0))) notice_cupti();
-  return GRAPHBENCH_REAL(cuDriverGetVersion, version);
+  return GRAPHBENCH_REAL(cuGetExportTable, table, id);
 }
 // NOLINTEND(readability-identifier-naming)
 

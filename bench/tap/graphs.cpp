@@ -120,16 +120,15 @@ Graphs::Launch Graphs::begin_launch(CUgraphExec executable) {
   const std::scoped_lock lock(mutex_);
   const auto found = executables_.find(executable);
   if (found == executables_.end()) return {};
-  const Executable& known = found->second;
+  Executable& known = found->second;
   const std::uint64_t launch = known.launches + 1;
   const bool is_due = std::ranges::count(kEarlySamples, launch) > 0 ||
                       (launch % kPeriod == 0 && known.last_launch >= last_sampled_ + kShortestGap);
   if (is_due) last_sampled_ = known.last_launch;
-  return {known.number, launch == 1, is_due && !is_capturing_};
+  return {&known, known.number, launch == 1, is_due && !is_capturing_};
 }
 
-void Graphs::end_launch(CUgraphExec executable, const Launch& launch, Nanoseconds began,
-                        Nanoseconds ended) {
+void Graphs::end_launch(const Launch& launch, Nanoseconds began, Nanoseconds ended) {
   const std::scoped_lock lock(mutex_);
   GraphLog& entry = log_->graphs[launch.number];
   ++entry.launches;
@@ -140,9 +139,8 @@ void Graphs::end_launch(CUgraphExec executable, const Launch& launch, Nanosecond
         static_cast<float>(ended - began);
     entry.launch_call.add(ended - began);
   }
-  const auto found = executables_.find(executable);
-  if (found == executables_.end()) return;
-  Executable& known = found->second;
+  if (launch.executable == nullptr) return;
+  Executable& known = *launch.executable;
   if (++known.launches > 2 && began > known.last_launch) entry.step.add(began - known.last_launch);
   known.last_launch = began;
 }

@@ -23,7 +23,15 @@ struct Memory {
 /// times. Any thread may call it.
 class Graphs {
  public:
+  struct Executable {
+    std::uint32_t number = 0;
+    std::uint64_t launches = 0;
+    Nanoseconds last_launch = 0;
+  };
+
   struct Launch {
+    /// Null if the tap did not see it made.
+    Executable* executable = nullptr;
     std::uint32_t number = 0;
     bool is_first = false;
     /// Whether this launch is one of the few whose time on the device is taken.
@@ -43,8 +51,7 @@ class Graphs {
   /// `graph` is the one that it was updated from, if there is one.
   void add_update(std::uint32_t number, CUgraph graph, Nanoseconds took);
   Launch begin_launch(CUgraphExec executable);
-  void end_launch(CUgraphExec executable, const Launch& launch, Nanoseconds began,
-                  Nanoseconds ended);
+  void end_launch(const Launch& launch, Nanoseconds began, Nanoseconds ended);
   void add_device_time(std::uint32_t number, Nanoseconds took);
   void add_memory(std::uint32_t number, std::optional<Memory> before, std::optional<Memory> after);
 
@@ -56,12 +63,6 @@ class Graphs {
   struct Capture {
     Nanoseconds time = 0;
     std::optional<Memory> memory;
-  };
-
-  struct Executable {
-    std::uint32_t number = 0;
-    std::uint64_t launches = 0;
-    Nanoseconds last_launch = 0;
   };
 
   /// Gives a graph the capture that made it, if one did.

@@ -1,5 +1,4 @@
-// NVTX loads the tap as its tool, and then calls it at each end of the program's ranges. A tool
-// that NVTX would have loaded otherwise, such as nsys, still gets every call.
+// NVTX loads the tap as its tool, and then calls it at each end of the program's ranges.
 
 #define NVTX_NO_IMPL
 #include <nvtx3/nvToolsExt.h>
@@ -8,8 +7,6 @@
 #include <unordered_map>
 
 #include "bench/tap/tap.h"
-#include "support/posix.h"
-#include "support/shared_library.h"
 
 namespace graphbench::tap {
 namespace {
@@ -84,169 +81,115 @@ OpenRange open_range(nvtxDomainHandle_t domain, std::string name) {
   return {domain, std::move(name), monotonic_now()};
 }
 
-// Each of these hands the call to `next`, the other tool's function, unless that is null.
+// Pushes and pops give the answer that the program would have got without the tap.
 
-template <typename... Arguments>
-int push(nvtxDomainHandle_t domain, const auto* message, int (*next)(Arguments...),
-         Arguments... arguments) {
-  // The program gets the answer that it would have got without the tap.
-  const int answer = next != nullptr ? next(arguments...) : NVTX_NO_PUSH_POP_TRACKING;
-  if (is_stack_destroyed) return answer;
+template <typename Message>
+int push_in(nvtxDomainHandle_t domain, Message message) {
+  if (is_stack_destroyed) return NVTX_NO_PUSH_POP_TRACKING;
   if (pushed.ranges.size() == kDeepest) {
     ++pushed.too_deep;
   } else {
     pushed.ranges.push_back(open_range(domain, text_of(message)));
   }
-  return answer;
+  return NVTX_NO_PUSH_POP_TRACKING;
 }
 
-template <typename... Arguments>
-int pop(nvtxDomainHandle_t domain, int (*next)(Arguments...), Arguments... arguments) {
+int pop_in(nvtxDomainHandle_t domain) {
   const Nanoseconds ended = monotonic_now();
-  if (!is_stack_destroyed && pushed.too_deep > 0) {
+  if (is_stack_destroyed) return NVTX_NO_PUSH_POP_TRACKING;
+  std::vector<OpenRange>& ranges = pushed.ranges;
+  const auto last = std::ranges::find(ranges.rbegin(), ranges.rend(), domain, &OpenRange::domain);
+  if (pushed.too_deep > 0) {
     --pushed.too_deep;
-  } else if (!is_stack_destroyed) {
-    std::vector<OpenRange>& ranges = pushed.ranges;
-    const auto last = std::ranges::find(ranges.rbegin(), ranges.rend(), domain, &OpenRange::domain);
-    if (last != ranges.rend()) {
-      add_range(last->name, ended - last->began);
-      ranges.erase(std::next(last).base());
-    }
+  } else if (last != ranges.rend()) {
+    add_range(last->name, ended - last->began);
+    ranges.erase(std::next(last).base());
   }
-  return next != nullptr ? next(arguments...) : NVTX_NO_PUSH_POP_TRACKING;
+  return NVTX_NO_PUSH_POP_TRACKING;
 }
 
-template <typename... Arguments>
-nvtxRangeId_t start(nvtxDomainHandle_t domain, const auto* message,
-                    nvtxRangeId_t (*next)(Arguments...), Arguments... arguments) {
-  const nvtxRangeId_t given = next != nullptr ? next(arguments...) : 0;
+template <typename Message>
+nvtxRangeId_t start_in(nvtxDomainHandle_t domain, Message message) {
   OpenRange range = open_range(domain, text_of(message));
   const std::scoped_lock lock(setup_mutex());
   NvtxState& state = nvtx_state();
-  const nvtxRangeId_t id = next != nullptr ? given : ++state.last_id;
-  if (state.started.size() < kMostKept) state.started[id] = std::move(range);
-  return id;
+  ++state.last_id;
+  if (state.started.size() < kMostKept) state.started[state.last_id] = std::move(range);
+  return state.last_id;
 }
 
-template <typename... Arguments>
-void end(nvtxRangeId_t id, void (*next)(Arguments...), Arguments... arguments) {
+void end_in(nvtxDomainHandle_t /*domain*/, nvtxRangeId_t id) {
   const Nanoseconds ended = monotonic_now();
   std::unique_lock lock(setup_mutex());
   const auto range = nvtx_state().started.extract(id);
   lock.unlock();
   if (range) add_range(range.mapped().name, ended - range.mapped().began);
-  if (next != nullptr) next(arguments...);
 }
 
-template <typename Handle, typename... Arguments>
-Handle make_handle(const std::string& name, Handle (*next)(Arguments...), Arguments... arguments) {
-  Handle handle = next != nullptr ? next(arguments...) : nullptr;
+/// For a domain or a registered string.
+void* make_handle(const std::string& name) {
   const std::scoped_lock lock(setup_mutex());
   NvtxState& state = nvtx_state();
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): a handle is never followed
-  if (next == nullptr) handle = reinterpret_cast<Handle>(++state.last_id);
+  auto* handle = reinterpret_cast<void*>(++state.last_id);  // NOLINT(performance-no-int-to-ptr)
   if (state.names.size() < kMostKept) state.names[handle] = name;
   return handle;
 }
 
-/// The tap's functions of NVTX that take text of one character type.
 template <typename Text>
-struct TextHooks {
-  static inline int (*next_push)(Text);
-  static inline nvtxRangeId_t (*next_start)(Text);
-  static inline nvtxDomainHandle_t (*next_create)(Text);
-  static inline nvtxStringHandle_t (*next_register)(nvtxDomainHandle_t, Text);
-
-  static int push_range(Text text) { return push(nullptr, text, next_push, text); }
-  static nvtxRangeId_t start_range(Text text) { return start(nullptr, text, next_start, text); }
-  static nvtxDomainHandle_t create_domain(Text text) {
-    // Given a domain, XLA describes each of its operations, which slows the program.
-    if (next_create == nullptr && text_of(text) == "TSL") return nullptr;
-    return make_handle(text_of(text), next_create, text);
-  }
-  static nvtxStringHandle_t register_text(nvtxDomainHandle_t domain, Text text) {
-    return make_handle(text_of(text), next_register, domain, text);
-  }
-};
-
-using Event = const nvtxEventAttributes_t*;
-
-struct OtherHooks {
-  static inline int (*next_pop)();
-  static inline void (*next_end)(nvtxRangeId_t);
-  static inline int (*next_push_in)(nvtxDomainHandle_t, Event);
-  static inline int (*next_pop_in)(nvtxDomainHandle_t);
-  static inline nvtxRangeId_t (*next_start_in)(nvtxDomainHandle_t, Event);
-  static inline void (*next_end_in)(nvtxDomainHandle_t, nvtxRangeId_t);
-
-  static int pop_range() { return pop(nullptr, next_pop); }
-  static void end_range(nvtxRangeId_t id) { end(id, next_end, id); }
-  static int push_in(nvtxDomainHandle_t domain, Event event) {
-    return push(domain, event, next_push_in, domain, event);
-  }
-  static int pop_in(nvtxDomainHandle_t domain) { return pop(domain, next_pop_in, domain); }
-  static nvtxRangeId_t start_in(nvtxDomainHandle_t domain, Event event) {
-    return start(domain, event, next_start_in, domain, event);
-  }
-  static void end_in(nvtxDomainHandle_t domain, nvtxRangeId_t id) {
-    end(id, next_end_in, domain, id);
-  }
-};
-
-/// One of NVTX's tables of functions, as the tap found it.
-class HookTable {
- public:
-  HookTable(const NvtxExportTableCallbacks& callbacks, NvtxCallbackModule module) {
-    unsigned size = 0;
-    if (callbacks.GetModuleFunctionTable(module, &table_, &size) == 0) return;
-    for (unsigned id = 0; id < size; ++id)
-      before_.push_back(table_[id] != nullptr ? *table_[id] : nullptr);
-  }
-
-  /// An entry that has changed since is the other tool's.
-  template <typename Function>
-  void hook(unsigned id, Function* own, Function*& next) const {
-    if (id >= before_.size() || table_[id] == nullptr) return;
-    if (*table_[id] != before_[id]) next = reinterpret_cast<Function*>(*table_[id]);
-    *table_[id] = reinterpret_cast<NvtxFunctionPointer>(own);
-  }
-
- private:
-  NvtxFunctionTable table_ = nullptr;
-  std::vector<NvtxFunctionPointer> before_;
-};
-
-void start_other_tool(NvtxGetExportTableFunc_t get_table) {
-  const std::string file = environment_variable(protocol::kTapNextNvtxVariable).value_or("");
-  if (file.empty()) return;
-  try {
-    SharedLibrary(file).get<int(NvtxGetExportTableFunc_t)>("InitializeInjectionNvtx2")(get_table);
-  } catch (const LibraryError& error) {
-    std::fprintf(stderr, "graphbench cannot load the program's NVTX tool: %s\n", error.what());
-  }
+void* create_domain(Text text) {
+  // Given a domain, XLA describes each of its operations, which slows the program.
+  return text_of(text) == "TSL" ? nullptr : make_handle(text_of(text));
 }
 
-void install_hooks(const HookTable& core, const HookTable& domains) {
-  using Narrow = TextHooks<const char*>;
-  using Wide = TextHooks<const wchar_t*>;
-  using Events = TextHooks<Event>;
-  using Other = OtherHooks;
-  core.hook(NVTX_CBID_CORE_RangePushA, Narrow::push_range, Narrow::next_push);
-  core.hook(NVTX_CBID_CORE_RangePushW, Wide::push_range, Wide::next_push);
-  core.hook(NVTX_CBID_CORE_RangePushEx, Events::push_range, Events::next_push);
-  core.hook(NVTX_CBID_CORE_RangePop, Other::pop_range, Other::next_pop);
-  core.hook(NVTX_CBID_CORE_RangeStartA, Narrow::start_range, Narrow::next_start);
-  core.hook(NVTX_CBID_CORE_RangeStartW, Wide::start_range, Wide::next_start);
-  core.hook(NVTX_CBID_CORE_RangeStartEx, Events::start_range, Events::next_start);
-  core.hook(NVTX_CBID_CORE_RangeEnd, Other::end_range, Other::next_end);
-  domains.hook(NVTX_CBID_CORE2_DomainRangePushEx, Other::push_in, Other::next_push_in);
-  domains.hook(NVTX_CBID_CORE2_DomainRangePop, Other::pop_in, Other::next_pop_in);
-  domains.hook(NVTX_CBID_CORE2_DomainRangeStartEx, Other::start_in, Other::next_start_in);
-  domains.hook(NVTX_CBID_CORE2_DomainRangeEnd, Other::end_in, Other::next_end_in);
-  domains.hook(NVTX_CBID_CORE2_DomainCreateA, Narrow::create_domain, Narrow::next_create);
-  domains.hook(NVTX_CBID_CORE2_DomainCreateW, Wide::create_domain, Wide::next_create);
-  domains.hook(NVTX_CBID_CORE2_DomainRegisterStringA, Narrow::register_text, Narrow::next_register);
-  domains.hook(NVTX_CBID_CORE2_DomainRegisterStringW, Wide::register_text, Wide::next_register);
+template <typename Text>
+void* register_text(nvtxDomainHandle_t /*domain*/, Text text) {
+  return make_handle(text_of(text));
+}
+
+/// The same function for the default domain.
+template <auto Function, typename Message>
+auto with_no_domain(Message message) {
+  return Function(nullptr, message);
+}
+
+template <typename Function>
+void set_hook(const NvtxExportTableCallbacks& callbacks, NvtxCallbackModule module, unsigned id,
+              Function* function) {
+  NvtxFunctionTable table = nullptr;
+  unsigned size = 0;
+  if (callbacks.GetModuleFunctionTable(module, &table, &size) != 0 && id < size &&
+      table[id] != nullptr)
+    *table[id] = reinterpret_cast<NvtxFunctionPointer>(function);
+}
+
+void set_hooks(const NvtxExportTableCallbacks& callbacks) {
+  using Narrow = const char*;
+  using Wide = const wchar_t*;
+  using Event = const nvtxEventAttributes_t*;
+  const auto core = [&](unsigned id, auto* function) {
+    set_hook(callbacks, NVTX_CB_MODULE_CORE, id, function);
+  };
+  core(NVTX_CBID_CORE_RangePushA, &with_no_domain<push_in<Narrow>, Narrow>);
+  core(NVTX_CBID_CORE_RangePushW, &with_no_domain<push_in<Wide>, Wide>);
+  core(NVTX_CBID_CORE_RangePushEx, &with_no_domain<push_in<Event>, Event>);
+  core(
+      NVTX_CBID_CORE_RangePop, +[] { return pop_in(nullptr); });
+  core(NVTX_CBID_CORE_RangeStartA, &with_no_domain<start_in<Narrow>, Narrow>);
+  core(NVTX_CBID_CORE_RangeStartW, &with_no_domain<start_in<Wide>, Wide>);
+  core(NVTX_CBID_CORE_RangeStartEx, &with_no_domain<start_in<Event>, Event>);
+  core(
+      NVTX_CBID_CORE_RangeEnd, +[](nvtxRangeId_t id) { end_in(nullptr, id); });
+  const auto domains = [&](unsigned id, auto* function) {
+    set_hook(callbacks, NVTX_CB_MODULE_CORE2, id, function);
+  };
+  domains(NVTX_CBID_CORE2_DomainRangePushEx, push_in<Event>);
+  domains(NVTX_CBID_CORE2_DomainRangePop, pop_in);
+  domains(NVTX_CBID_CORE2_DomainRangeStartEx, start_in<Event>);
+  domains(NVTX_CBID_CORE2_DomainRangeEnd, end_in);
+  domains(NVTX_CBID_CORE2_DomainCreateA, create_domain<Narrow>);
+  domains(NVTX_CBID_CORE2_DomainCreateW, create_domain<Wide>);
+  domains(NVTX_CBID_CORE2_DomainRegisterStringA, register_text<Narrow>);
+  domains(NVTX_CBID_CORE2_DomainRegisterStringW, register_text<Wide>);
 }
 
 }  // namespace
@@ -257,10 +200,7 @@ extern "C" int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get_table) {
   const auto* callbacks =
       static_cast<const NvtxExportTableCallbacks*>(get_table(NVTX_ETID_CALLBACKS));
   if (callbacks == nullptr) return 0;
-  const HookTable core(*callbacks, NVTX_CB_MODULE_CORE);
-  const HookTable domains(*callbacks, NVTX_CB_MODULE_CORE2);
-  start_other_tool(get_table);
-  install_hooks(core, domains);
+  set_hooks(*callbacks);
   return 1;
 }
 

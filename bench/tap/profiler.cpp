@@ -41,6 +41,15 @@ void run_marker_kernel() {
   GRAPHBENCH_CHECKED(cuStreamSynchronize, nullptr);
 }
 
+/// With no capture range, these calls only make nsys save its records. A program that is killed
+/// later then has the marker in its trace.
+void mark_nsys_trace() {
+  run_marker_kernel();
+  require_success(call_real<CUresult()>(real_address<Symbol("cuProfilerStop")>), "cuProfilerStop");
+  require_success(call_real<CUresult()>(real_address<Symbol("cuProfilerStart")>),
+                  "cuProfilerStart");
+}
+
 /// A call that does nothing, and that CUPTI records.
 void make_traced_call() {
   int priority = 0;
@@ -57,23 +66,24 @@ std::string choose_cupti(const std::vector<std::string>& own) {
 
 }  // namespace
 
-Profiler::Profiler(const LogFile& log)
+Profiler::Profiler(const LogFile& log, std::function<void(const Step&)> time_step)
     : log_(log),
+      time_step_(std::move(time_step)),
       state_(environment_variable(protocol::kTapStateVariable).value_or(std::string(kNoProfiler))),
       is_late_(state_ == kCuptiLate) {}
 
 void Profiler::before_init() {
   if (state_ == kCuptiKernel || state_ == kCuptiGraph || state_ == kCuptiCallbacks)
-    attempt([&] { attach(); });
+    attempt_timed([&] { attach(); });
 }
 
 void Profiler::after_first_context(CUcontext context) {
   const bool detaches = state_ == kCuptiStopped || state_ == kCuptiFinalized;
   if (!detaches && !is_tracing_ && !is_nsys_state(state_)) return;
-  attempt([&] {
+  attempt_timed([&] {
     const CurrentContext current(context);
     if (detaches) return trace_and_detach();
-    if (is_nsys_state(state_)) return run_marker_kernel();
+    if (is_nsys_state(state_)) return mark_nsys_trace();
     // A program that is killed later has this much proof.
     make_traced_call();
     collect_records();
@@ -81,7 +91,7 @@ void Profiler::after_first_context(CUcontext context) {
 }
 
 void Profiler::attach_late() {
-  attempt([&] {
+  attempt_timed([&] {
     attach();
     make_traced_call();
     collect_records();
@@ -133,7 +143,11 @@ void Profiler::collect_records() {
   log_->profiler.dropped_records += records.dropped;
 }
 
-void Profiler::attempt(const std::function<void()>& step) {
+void Profiler::attempt_timed(const Step& step) {
+  time_step_([&] { attempt(step); });
+}
+
+void Profiler::attempt(const Step& step) {
   protocol::ProfilerLog& log = log_->profiler;
   if (!log.problem.view().empty()) return;
   try {

@@ -13,9 +13,10 @@ namespace graphbench::tap {
 /// never reaches the program.
 class Profiler {
  public:
-  explicit Profiler(const LogFile& log);
+  using Step = std::function<void()>;
 
-  [[nodiscard]] bool is_none() const { return state_ == kNoProfiler; }
+  /// `time_step` runs a step of attaching, and times it.
+  Profiler(const LogFile& log, std::function<void(const Step&)> time_step);
 
   void before_init();
   /// The first context is new, so it is idle.
@@ -31,9 +32,11 @@ class Profiler {
   void trace_and_detach();
   void collect_records();
   /// Does nothing once a step has failed.
-  void attempt(const std::function<void()>& step);
+  void attempt(const Step& step);
+  void attempt_timed(const Step& step);
 
   const LogFile& log_;
+  std::function<void(const Step&)> time_step_;
   std::string state_;
   std::atomic<bool> is_late_;
   std::optional<CuptiTracer> tracer_;

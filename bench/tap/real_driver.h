@@ -14,13 +14,26 @@ inline const SharedLibrary& real_driver() {
   return library;
 }
 
-/// Calls the driver's function of this symbol, which has the type that cuda.h gives `name`. A
-/// driver that lacks it gives CUDA_ERROR_NOT_FOUND.
-#define GRAPHBENCH_REAL_AS(symbol, name, ...)                                  \
-  [&] {                                                                        \
-    static auto* const function = real_driver().find<decltype(name)>(symbol);  \
-    return function != nullptr ? function(__VA_ARGS__) : CUDA_ERROR_NOT_FOUND; \
-  }()
+template <std::size_t Size>
+struct Symbol {
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): the type of a literal
+  constexpr explicit Symbol(const char (&literal)[Size]) : text(std::to_array(literal)) {}
+  std::array<char, Size> text;
+};
+
+/// Null if the driver lacks it. All are looked up as the tap loads, so no call waits for that.
+template <Symbol Name>
+inline void* const real_address = real_driver().find<void>(Name.text.data());
+
+template <typename Function, typename... Arguments>
+CUresult call_real(void* address, Arguments... arguments) {
+  return address != nullptr ? reinterpret_cast<Function*>(address)(arguments...)
+                            : CUDA_ERROR_NOT_FOUND;
+}
+
+/// Calls the driver's function of this symbol, which has the type that cuda.h gives `name`.
+#define GRAPHBENCH_REAL_AS(symbol, name, ...) \
+  call_real<decltype(name)>(real_address<Symbol(symbol)>, __VA_ARGS__)
 #define GRAPHBENCH_REAL(name, ...) GRAPHBENCH_REAL_AS(#name, name, __VA_ARGS__)
 
 /// While it lives, this thread's calls cannot invalidate a capture that is open elsewhere.

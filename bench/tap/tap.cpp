@@ -55,7 +55,7 @@ class Tap {
   }
 
   void notice_cupti() {
-    if (!is_under_tool_) graphs_.note_own_profiler();
+    if (!is_under_tool_ && !log_->profiler.has_attached) graphs_.note_own_profiler();
   }
 
   void add_range(const std::string& name, Nanoseconds took) {
@@ -125,8 +125,7 @@ class Tap {
     return {result, began, ended};
   }
 
-  template <typename Work>
-  void time_phase(Call phase, Work work) {
+  void time_phase(Call phase, const std::function<void()>& work) {
     protocol::ThreadLog& thread = thread_log();
     const Clocks began = Clocks::now();
     thread.began = log_->last_startup_call = began.wall;
@@ -148,12 +147,17 @@ class Tap {
     return result;
   }
 
+  void note_start(Call call, CUresult result) {
+    log_->start_error = result;
+    log_->failed_start = result == CUDA_SUCCESS ? Call::none : call;
+  }
+
   CUresult initialize(const DriverCall& call) {
     log_->driver_entered = Clocks::now();
     describe_process(log_);
-    if (!profiler_.is_none()) time_phase(Call::attach, [&] { profiler_.before_init(); });
+    profiler_.before_init();
     const CUresult result = pass_on_in_phase(call, Call::init);
-    log_->init_error = result;
+    note_start(Call::init, result);
     return result;
   }
 
@@ -169,13 +173,12 @@ class Tap {
       return call.pass_on();
 
     const CUresult result = pass_on_in_phase(call, Call::context);
+    if (!has_context_ && log_->failed_start != Call::init) note_start(Call::context, result);
     if (result != CUDA_SUCCESS || has_context_.exchange(true)) return result;
     log_->has_context = true;
     if (is_primary || GRAPHBENCH_REAL(cuCtxGetDevice, &device) == CUDA_SUCCESS)
       describe_gpu(device, log_);
-    if (!profiler_.is_none())
-      time_phase(Call::attach,
-                 [&] { profiler_.after_first_context(*call.pointer<CUcontext*>(0)); });
+    profiler_.after_first_context(*call.pointer<CUcontext*>(0));
     return result;
   }
 
@@ -189,7 +192,11 @@ class Tap {
   }
 
   CUresult synchronize(const DriverCall& call) {
-    const CUresult result = pass_on_timed(call).result;
+    protocol::ThreadLog& thread = thread_log();
+    thread.began = monotonic_now();
+    thread.in_flight = Call::synchronize;
+    const CUresult result = call.pass_on();
+    thread.in_flight = Call::none;
     if (result == CUDA_SUCCESS) device_timer_.collect();
     return result;
   }
@@ -234,7 +241,7 @@ class Tap {
     const TimedCall timed = pass_on_timed(call, launch.number);
     if (!timed.succeeded()) return timed.result;
     if (sample) device_timer_.end(std::move(*sample), call.stream(1));
-    graphs_.end_launch(executable, launch, timed.began, timed.ended);
+    graphs_.end_launch(launch, timed.began, timed.ended);
     if (before) graphs_.add_memory(launch.number, before, Memory::now());
     return timed.result;
   }
@@ -263,8 +270,7 @@ class Tap {
   LogFile log_;
   Graphs graphs_{log_};
   DeviceTimer device_timer_{graphs_};
-  Profiler profiler_{log_};
-  FirstUses first_uses_;
+  Profiler profiler_{log_, [this](const Profiler::Step& step) { time_phase(Call::attach, step); }};
   bool reads_memory_ = environment_variable(protocol::kTapMemoryVariable).has_value();
   /// A tool brings a CUPTI that is not the program's.
   bool is_under_tool_ = environment_variable("CUDA_INJECTION64_PATH").has_value();
@@ -274,6 +280,7 @@ class Tap {
   std::mutex phase_mutex_;
   std::mutex range_mutex_;
   std::unordered_map<std::string, std::uint32_t> range_numbers_;
+  FirstUses first_uses_;
 };
 
 std::atomic<Tap*> process_tap;

@@ -41,7 +41,7 @@ std::optional<Failure> explain_failure(std::optional<Failure> failure,
                                        const std::vector<Rank>& ranks) {
   if (ranks.empty()) return failure ? failure->in_phase(kBeforeDriverPhase) : failure;
   const ProcessLog& log = *likeliest_culprit(ranks).log;
-  const int error = log.fault != 0 ? log.fault : log.init_error;
+  const int error = log.fault != 0 ? log.fault : log.start_error;
   if (error != 0 && (failure ? failure->kind == Failure::Kind::exit : log.fault != 0)) {
     failure = Failure{Failure::Kind::error,
                       fmt::format("CUDA error {}, and the program ended with {}", error,
@@ -98,9 +98,12 @@ Counters proof_counters(const std::vector<Rank>& ranks, const std::string& state
     add(kind, traces_graphs ? profiler.graph_records : profiler.kernel_records);
     if (runs_marker) add(expected + kind, 1);
     if (!profiler.is_final) continue;
-    // Nodes may be disabled, and then leave no record. Each launch should still leave one.
-    for (const protocol::GraphLog& graph : graphs_of(*rank.log))
-      add(expected + kind, graph.nodes[0] > 0 ? graph.launches : 0);
+    for (const protocol::GraphLog& graph : graphs_of(*rank.log)) {
+      // An update may have disabled nodes, which then leave no record.
+      const std::uint32_t kernels = graph.nodes[0];
+      const bool counts_nodes = !traces_graphs && graph.update.count == 0;
+      add(expected + kind, graph.launches * (counts_nodes ? kernels : std::min(kernels, 1U)));
+    }
   }
   return counters;
 }

@@ -150,11 +150,9 @@ void add_range_figures(const ProcessLog& log, Figures& figures) {
 void add_phase_figures(const ProcessLog& log, const Transcript& transcript, Figures& figures) {
   JobResult start;
   add_phases(log, transcript, start);
-  const protocol::ThreadLog* unfinished = startup_call_in_flight(log);
   for (const std::string& phase : start.phases) {
-    const bool has_failed = (unfinished != nullptr && phase == phase_of(unfinished->in_flight)) ||
-                            (log.init_error != 0 && phase == kCuInitPhase);
-    if (phase != kRestPhase && !has_failed)
+    // A phase that failed, or never ended, has no time.
+    if (phase != kRestPhase && phase != startup_phase_at_end(log))
       figures.push_back({phase, {}, phase_sample(start.phase_times.at(phase))});
   }
 }

@@ -50,21 +50,18 @@ Environment program_environment(const Setup& setup, const Job& job) {
   return environment;
 }
 
-/// A tool's own processes call the driver too, and it points NVTX at itself. So under a tool, the
-/// tap's variables are set by a shell that runs between it and the program.
-void defer_tap_variables(Command& command, const fs::path& folder) {
-  const std::string script = fmt::format(
-      R"(echo $$ >"$0/{0}" && export {1}="$0" {2}="${{{3}-}}" {3}="$0/{4}" && exec "$@")",
-      kProgramPidFile, protocol::kTapFolderVariable, protocol::kTapNextNvtxVariable, kNvtxVariable,
-      kDriverName);
+/// A tool's own processes call the driver too, and nsys removes NVTX's variable. So under a tool,
+/// the tap is turned on by a shell that runs between the tool and the program.
+void turn_tap_on(Command& command, const fs::path& folder, bool is_under_tool) {
+  if (!is_under_tool) {
+    command.environment[protocol::kTapFolderVariable] = folder;
+    command.environment.try_emplace(kNvtxVariable, folder / kDriverName);
+    return;
+  }
+  const std::string script =
+      fmt::format(R"(echo $$ >"$0/{}" && export {}="$0" {}="$0/{}" && exec "$@")", kProgramPidFile,
+                  protocol::kTapFolderVariable, kNvtxVariable, kDriverName);
   command.arguments.insert(command.arguments.begin(), {"/bin/sh", "-c", script, folder});
-}
-
-void add_tap_variables(Command& command, const fs::path& folder) {
-  Environment& environment = command.environment;
-  environment[protocol::kTapFolderVariable] = folder;
-  environment[protocol::kTapNextNvtxVariable] =
-      std::exchange(environment[kNvtxVariable], folder / kDriverName);
 }
 
 /// What a tool's output adds to the result. Returns its counters.
@@ -83,12 +80,12 @@ std::optional<Failure> find_unmeasured(const std::vector<Rank>& ranks, const Job
   if (ranks.empty())
     return result.failure ? result.failure : Failure{Failure::Kind::unsupported, kNoCallReason};
   const bool has_gpu =
-      std::ranges::any_of(ranks, [](const Rank& rank) { return rank.log->init_error == 0; });
-  const int error = ranks.front().log->init_error;
+      std::ranges::any_of(ranks, [](const Rank& rank) { return rank.log->start_error == 0; });
+  const int error = ranks.front().log->start_error;
   if (has_gpu || (result.failure && error != kNoDeviceError)) return std::nullopt;
   return Failure{error == kNoDeviceError ? Failure::Kind::no_gpu : Failure::Kind::error,
-                 fmt::format("cuInit returned CUDA error {} to the program", error), error}
-      .in_phase(kCuInitPhase);
+                 fmt::format("the program got CUDA error {}", error), error}
+      .in_phase(startup_phase_at_end(*ranks.front().log));
 }
 
 Sample whole_run_sample(const JobResult& result, const std::vector<Rank>& ranks,
@@ -178,8 +175,7 @@ Command ProgramTarget::tapped_command(const Job& job, const TapLogs& logs) const
       environment[setup().cupti.empty() ? protocol::kTapDefaultCuptiVariable
                                         : protocol::kTapCuptiVariable] = *default_cupti_;
   }
-  is_tool_state(row.state) ? defer_tap_variables(command, folder)
-                           : add_tap_variables(command, folder);
+  turn_tap_on(command, folder, is_tool_state(row.state));
   return command;
 }
 
@@ -271,6 +267,9 @@ void ProgramTarget::add_rows(const protocol::Row& row, const std::vector<Rank>& 
     found.samples.clear();
     result.unlisted_rows.push_back(std::move(found));
   }
+  if (worker_environment(setup()).contains(kNvtxVariable))
+    result.notes.push_back(
+        fmt::format("{} names another tool, so NVTX ranges have no rows", kNvtxVariable));
   for (const Rank& rank : ranks) add_limit_notes(*rank.log, result);
 }
 

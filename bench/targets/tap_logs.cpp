@@ -130,8 +130,7 @@ const protocol::ThreadLog* startup_call_in_flight(const ProcessLog& log) {
 
 const char* startup_phase_at_end(const ProcessLog& log) {
   const protocol::ThreadLog* thread = startup_call_in_flight(log);
-  if (thread != nullptr) return phase_of(thread->in_flight);
-  return log.init_error != 0 ? kCuInitPhase : kRestPhase;
+  return phase_of(thread != nullptr ? thread->in_flight : log.failed_start);
 }
 
 // A program that overwrote its log must not make the runner read past it.

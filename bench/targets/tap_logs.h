@@ -53,7 +53,7 @@ const char* phase_of(protocol::Call call);
 /// The start-up call that the process is in, or died in.
 const protocol::ThreadLog* startup_call_in_flight(const protocol::ProcessLog& log);
 
-/// The phase of that call, or Rest.
+/// The phase of that call, or of one that failed the start, or else Rest.
 const char* startup_phase_at_end(const protocol::ProcessLog& log);
 
 /// Entry 0, and those in use.

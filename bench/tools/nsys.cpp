@@ -31,11 +31,9 @@ std::vector<std::string> prepare_nsys(const ToolRun& run) {
   write_config(run);
   std::vector<std::string> arguments = {
       "profile",
-      "--trace=cuda,nvtx",
-      "--sample=none",
-      "--cpuctxsw=none",
-      "--wait=primary",
-      "--export=sqlite",
+      // NVTX loads one tool, and in a user's program that is the tap.
+      needs.metric.is_of_program() ? "--trace=cuda" : "--trace=cuda,nvtx", "--sample=none",
+      "--cpuctxsw=none", "--wait=primary", "--export=sqlite",
       needs.state == kNsysGraph ? "--cuda-graph-trace=graph" : "--cuda-graph-trace=node",
       "--output=" + with_percent_escaped(run.traces / "trace-") + "%p"};
   if (needs.captures_range) {

@@ -1,7 +1,9 @@
 // A CUPTI that gives one kernel record and one API record at each flush. Its script's places are
-// "cuptiActivityEnable", "cuptiSubscribe" and "flush" (return:1 gives no records).
+// "cuptiActivityEnable", "cuptiSubscribe", "cuptiFinalize" (return:1 does nothing) and "flush"
+// (return:1 gives no records).
 #include <cupti_activity.h>
 #include <cupti_version.h>
+#include <dlfcn.h>
 
 #include "tests/fakes/script.h"
 
@@ -12,6 +14,7 @@ struct Client {
   CUpti_BuffersCallbackCompleteFunc complete = nullptr;
   CUpti_CallbackFunc callback = nullptr;
   void* user = nullptr;
+  bool is_attached = false;
 };
 
 Client& client() {
@@ -27,7 +30,9 @@ extern "C" {
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*subscriber*/, CUpti_CallbackFunc callback,
                            void* user) {
   const auto result = static_cast<CUptiResult>(fake::arrive("cuptiSubscribe"));
-  if (result == CUPTI_SUCCESS) client() = {.callback = callback, .user = user};
+  if (result != CUPTI_SUCCESS) return result;
+  client().callback = callback;
+  client().user = user;
   return result;
 }
 
@@ -36,10 +41,26 @@ CUptiResult cuptiEnableDomain(uint32_t /*enable*/, CUpti_SubscriberHandle /*subs
   return CUPTI_SUCCESS;
 }
 
-/// For the fake driver.
-void fake_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId what,
-                   const void* data) {
-  if (client().callback != nullptr) client().callback(client().user, domain, what, data);
+CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle /*subscriber*/) {
+  client().callback = nullptr;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiFinalize() {
+  if (fake::arrive("cuptiFinalize") == 0) client() = {};
+  return CUPTI_SUCCESS;
+}
+
+// For the fake driver.
+bool fake_report_call() {
+  const CUpti_CallbackData data{CUPTI_API_EXIT};
+  if (client().callback != nullptr)
+    client().callback(client().user, CUPTI_CB_DOMAIN_DRIVER_API, 0, &data);
+  return true;
+}
+
+bool fake_is_attached() {
+  return client().is_attached;
 }
 
 CUptiResult cuptiGetVersion(uint32_t* version) {
@@ -64,7 +85,16 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requ
 }
 
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind /*kind*/) {
+  // As the real one does when it attaches.
+  void* driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+  if (void* get_table = driver != nullptr ? dlsym(driver, "cuGetExportTable") : nullptr)
+    reinterpret_cast<int (*)(void*, void*)>(get_table)(nullptr, nullptr);
+  client().is_attached = true;
   return static_cast<CUptiResult>(fake::arrive("cuptiActivityEnable"));
+}
+
+CUptiResult cuptiActivityDisable(CUpti_ActivityKind /*kind*/) {
+  return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiActivityFlushAll(uint32_t /*flags*/) {

@@ -1,10 +1,8 @@
 // A libcuda.so.1 with FAKE_GPUS pretend GPUs, or one. Its script's places are the names of its
 // functions, "load", "exit", "gpuN" (for each that cuInit sees), "unheld" (a cuInit while no other
 // process has the GPU), "connectionsN", "eager", "count" (return:N adds N to a kernel's runs),
-// "mode" (return:N is the compute mode), "compile" (return:1 caches nothing) and "lazy" (in a
-// launch; return:1 loads a module).
+// "mode" (return:N is the compute mode) and "compile" (return:1 caches nothing).
 #include <cuda.h>
-#include <cupti_callbacks.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/file.h>
@@ -15,6 +13,7 @@
 #include <sstream>
 #include <vector>
 
+#include "tests/fakes/fake_graphs.h"
 #include "tests/fakes/script.h"
 
 namespace {
@@ -62,27 +61,17 @@ void use_jit_cache() {
   }
 }
 
-void load_injection() {
-  const std::string path = variable("CUDA_INJECTION64_PATH");
-  void* library = path.empty() ? nullptr : dlopen(path.c_str(), RTLD_NOW);
-  if (library != nullptr) reinterpret_cast<int (*)()>(dlsym(library, "InitializeInjection"))();
-}
-
-void tell_cupti(CUpti_CallbackDomain domain, CUpti_CallbackId what,
-                const CUpti_CallbackData& data = {}) {
+/// Calls a function of the fake CUPTI's, if that is loaded.
+bool ask_cupti(const char* function) {
   void* cupti = dlopen("libcupti.so.1", RTLD_NOW | RTLD_NOLOAD);
-  if (cupti != nullptr)
-    reinterpret_cast<CUpti_CallbackFunc>(dlsym(cupti, "fake_callback"))(nullptr, domain, what,
-                                                                        &data);
+  return cupti != nullptr && reinterpret_cast<bool (*)()>(dlsym(cupti, function))();
 }
 
 /// `work` is done inside the call.
 CUresult scripted(const char* function, void (*work)() = nullptr) {
-  tell_cupti(CUPTI_CB_DOMAIN_DRIVER_API, 0, {CUPTI_API_ENTER, function});
   if (work != nullptr) work();
-  const auto result = static_cast<CUresult>(fake::arrive(function));
-  tell_cupti(CUPTI_CB_DOMAIN_DRIVER_API, 0, {CUPTI_API_EXIT, function});
-  return result;
+  ask_cupti("fake_report_call");
+  return static_cast<CUresult>(fake::arrive(function));
 }
 
 template <typename Value>
@@ -105,16 +94,18 @@ CUresult printed(int result) {
 
 }  // namespace
 
+void fake::pay_for_cupti() {
+  if (ask_cupti("fake_is_attached")) arrive("attached");
+}
+
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 extern "C" {
 
 CUresult cuInit(unsigned /*flags*/) {
-  load_injection();
   const auto result = static_cast<CUresult>(fake::arrive("cuInit"));
   for (const int gpu : visible_gpus()) fake::arrive("gpu" + std::to_string(gpu));
   if (visible_gpus().empty()) return CUDA_ERROR_NO_DEVICE;
   open_gpu();
-  tell_cupti(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CU_INIT_FINISHED);
   return result;
 }
 
@@ -160,12 +151,30 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* /*context*/, CUdevice /*device*/) {
   });
 }
 
-CUresult cuMemGetInfo(size_t* /*free*/, size_t* /*total*/) {
+CUresult cuMemGetInfo(size_t* free, size_t* total) {
+  *total = std::size_t{1} << 40;
+  *free = *total - fake::bytes_in_graphs();
   return scripted("cuMemGetInfo");
 }
 
 CUresult cuCtxSetCurrent(CUcontext /*context*/) {
   return CUDA_SUCCESS;
+}
+
+CUresult cuProfilerStop() {
+  return CUDA_SUCCESS;
+}
+
+CUresult cuProfilerStart() {
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPushCurrent(CUcontext /*context*/) {
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetStreamPriorityRange(int* /*least*/, int* /*greatest*/) {
+  return scripted("cuCtxGetStreamPriorityRange");
 }
 
 CUresult cuModuleLoadData(CUmodule* /*module*/, const void* /*image*/) {
@@ -187,13 +196,14 @@ CUresult cuModuleGetGlobal(CUdeviceptr* /*address*/, size_t* /*bytes*/, CUmodule
 
 CUresult cuLaunchKernel(CUfunction /*function*/, unsigned /*grid_x*/, unsigned /*grid_y*/,
                         unsigned /*grid_z*/, unsigned /*block_x*/, unsigned /*block_y*/,
-                        unsigned /*block_z*/, unsigned /*shared*/, CUstream /*stream*/,
-                        void** /*arguments*/, void** /*extra*/) {
+                        unsigned block_z, unsigned shared, CUstream /*stream*/,
+                        void** /*arguments*/, void** extra) {
+  // These arguments come on the stack, and must have survived the tap.
+  if (fake::capture_kernel())
+    return block_z == 6 && shared == 7 && extra == nullptr ? CUDA_SUCCESS
+                                                           : CUDA_ERROR_INVALID_VALUE;
   kernel_runs() += 1 + fake::arrive("count");
-  return scripted("cuLaunchKernel", [] {
-    if (fake::arrive("lazy") != 0)
-      tell_cupti(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED);
-  });
+  return scripted("cuLaunchKernel");
 }
 
 CUresult cuCtxSynchronize() {

@@ -36,6 +36,9 @@ void write_report(const std::string& path, const Words& words, bool is_empty) {
   std::string sql =
       "CREATE TABLE NVTX_EVENTS (text, start, end); CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL "
       "(start);";
+  // A user's program has no rows, and one kernel.
+  if (!is_empty && std::ranges::count(words, "/bin/sh") > 0)
+    sql += "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (0);";
   int time = 0;
   for (const std::string& word : words) {
     if (!word.starts_with("--row=")) continue;
@@ -88,15 +91,16 @@ int run(std::span<char*> arguments) {
   }
   fake::arrive("tool");
   const std::filesystem::path home = environment_variable("HOME").value();
-  std::ofstream(environment_variable("TMPDIR").value() + "/litter") << "x";
+  if (std::ranges::count(words, "/bin/sh") == 0)
+    std::ofstream(environment_variable("TMPDIR").value() + "/litter") << "x";
   if (const auto path = environment_variable("FAKE_CALLS")) {
     std::ofstream calls(*path, std::ios::app);
     for (const std::string& word : words) calls << word << ' ';
     calls << read_system_file(home / ".config/NVIDIA Corporation/nsys-config.ini").value_or("")
           << '\n';
   }
-  const auto target =
-      std::ranges::find_if(words, [](const auto& word) { return word.ends_with("worker"); });
+  const auto target = std::ranges::find_if(
+      words, [](const auto& word) { return word.ends_with("worker") || word == "/bin/sh"; });
   const pid_t pid = check_system(fork(), "fork");
   if (pid == 0) {
     setsid();

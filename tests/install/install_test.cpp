@@ -44,12 +44,17 @@ TEST_F(Installed, RunsWithItsOwnLibraries) {
 }
 
 TEST_F(Installed, SearchesNoFolderOutsideItself) {
-  for (const char* file :
-       {"bin/graphbench", "bin/graphbench-probe", "bin/graphbench-worker",
-        "bin/libgraphbench-inject.so", "lib/graphbench/libgraphbench-worker.so"}) {
+  for (const char* file : {"bin/graphbench", "bin/graphbench-probe", "bin/graphbench-worker",
+                           "lib/graphbench/libgraphbench-worker.so"}) {
     const Finished dynamic = run_program({GRAPHBENCH_READELF, "--dynamic", path(file)});
     EXPECT_THAT(dynamic.out, testing::ContainsRegex(R"(path: \[\$ORIGIN[^]:]*])")) << file;
   }
+}
+
+TEST_F(Installed, TheTapBringsNoLibraryIntoAProgram) {
+  EXPECT_THAT(run_program({GRAPHBENCH_READELF, "--dynamic", path("bin/libgraphbench-tap.so")}).out,
+              AllOf(HasSubstr("libgraphbench-driver.so"), Not(HasSubstr("path:")),
+                    Not(HasSubstr("libstdc++")), Not(HasSubstr("libfmt"))));
 }
 
 TEST_F(Installed, GivesAUsersOwnGraphEveryStateAndTheBundledCupti) {

@@ -8,7 +8,7 @@
 namespace graphbench::test {
 namespace {
 
-const Arguments kWatchProgram = {kUseFakeCupti, "--", kFakeProgram};
+const Arguments kWatchProgram = {"--", kFakeProgram};
 
 class Doctor : public RunTest {
  protected:
@@ -156,8 +156,8 @@ TEST_F(Doctor, ExplainsEachStartUpError) {
 }
 
 TEST_F(Doctor, SplitsAProgramsStartAndRunsItOnceIfAllIsWell) {
-  EXPECT_EQ(examine("imports=sleep:1200;cuInit=sleep:100;cuDevicePrimaryCtxRetain=sleep:200;lazy="
-                    "sleep:300;lazy=return:1;work=sleep:400",
+  EXPECT_EQ(examine("imports=sleep:1200;cuInit=sleep:100;cuDevicePrimaryCtxRetain=sleep:200;"
+                    "cuLaunchKernel=sleep:300;work=sleep:400",
                     kWatchProgram),
             0);
   EXPECT_EQ(report.at("verdict"), "healthy");
@@ -183,17 +183,16 @@ TEST_F(Doctor, NamesAProgramsColdJitAndThenItsDisabledCache) {
 }
 
 TEST_F(Doctor, NamesAProgramsEagerLoadingBehindALauncher) {
-  EXPECT_EQ(
-      examine("eager=sleep:700", {kUseFakeCupti, "--", "sh", "-c", "\"$0\"; true", kFakeProgram},
-              {{"CUDA_MODULE_LOADING", "EAGER"}}),
-      1);
+  EXPECT_EQ(examine("eager=sleep:700", {"--", "sh", "-c", "\"$0\"; true", kFakeProgram},
+                    {{"CUDA_MODULE_LOADING", "EAGER"}}),
+            1);
   EXPECT_THAT(causes(), ElementsAre("eager_loading"));
 }
 
 TEST_F(Doctor, APhaseThatWasNotObservedIsUnknown) {
-  EXPECT_EQ(examine("cuptiSubscribe=return:39", kWatchProgram), 0);
+  EXPECT_EQ(examine("", {"--", GRAPHBENCH_FAKES "/rpath_program"}), 0);
   EXPECT_EQ(report.at("verdict"), "incomplete");
-  EXPECT_GT(seconds_in("BeforeDriver").get<double>(), 0);
+  EXPECT_THAT(report.at("notes").dump(), HasSubstr("RPATH"));
   EXPECT_TRUE(seconds_in("cuInit").is_null());
 
   EXPECT_EQ(examine("cuInit=sleep:1200", {"--once", "--", "true"}), 1);

@@ -1,0 +1,43 @@
+"""Decodes with a Llama from transformers, as one CUDA graph. Its weights are random."""
+
+import torch
+import transformers
+
+STEPS = 200
+BATCH = 4
+CONTEXT = 256
+
+
+def main() -> None:
+    config = transformers.LlamaConfig(
+        num_hidden_layers=32, hidden_size=2048, intermediate_size=5632,
+        num_attention_heads=16, num_key_value_heads=4)
+    torch.set_grad_enabled(False)
+    torch.set_default_device("cuda")
+    model = transformers.LlamaForCausalLM(config).to(torch.bfloat16).eval()
+    cache = transformers.StaticCache(config=config, max_cache_len=CONTEXT)
+    tokens = torch.ones(BATCH, 1, dtype=torch.long)
+    position = torch.zeros(1, dtype=torch.long)
+    slots = torch.arange(CONTEXT)
+
+    def step() -> None:
+        visible = (slots <= position).expand(BATCH, 1, 1, CONTEXT)
+        output = model(input_ids=tokens, attention_mask=visible, position_ids=position[None],
+                       cache_position=position, past_key_values=cache)
+        tokens.copy_(output.logits.argmax(-1))
+        position.add_(1)
+
+    step()
+    torch.cuda.synchronize()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        step()
+    for _ in range(STEPS):
+        with torch.cuda.nvtx.range("decode"):
+            graph.replay()
+            torch.cuda.synchronize()
+    assert position.item() == 1 + STEPS
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,83 @@
+// Verdicts on the rows of a user's program.
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "analysis/trends/fleet.h"
+#include "model/program.h"
+#include "tests/harness/runs.h"
+
+namespace graphbench::test {
+namespace {
+
+Series of_program(Series named, int samples, int failures = 0,
+                  const std::string& cause = "SIGSEGV") {
+  named.samples = with_failures(steady("", 1e9, samples), failures, cause).samples;
+  return named;
+}
+
+Series totals(int failures, int runs = 10, const std::string& cause = "SIGSEGV") {
+  return of_program(program_row("Total", "none"), runs, failures, cause);
+}
+
+Gate gate_between(std::vector<Series> base, std::vector<Series> next) {
+  std::array runs = {our_run(std::move(base)), our_run(std::move(next))};
+  for (Runs& run : runs) ungate_occasional_rows(run);
+  return compare(runs[0], runs[1], {}).gate;
+}
+
+TEST(ProgramVerdict, OnlyAHigherRateOfFailureFailsAndANewKindNeverPasses) {
+  EXPECT_EQ(gate_between({totals(1)}, {totals(3)}), Gate::pass);
+  EXPECT_EQ(gate_between({totals(0)}, {totals(1)}), Gate::cannot_judge);
+  EXPECT_EQ(gate_between({totals(1)}, {totals(1, 10, "timeout")}), Gate::cannot_judge);
+  EXPECT_EQ(gate_between({totals(0)}, {totals(5)}), Gate::fail);
+  EXPECT_EQ(gate_between({totals(0, 3)}, {totals(3, 3)}), Gate::fail);
+  EXPECT_EQ(gate_between({totals(10, 100)}, {totals(30, 100)}), Gate::fail);
+}
+
+TEST(ProgramVerdict, AFailureOfTheFirstRunIsNoNewsIfTheBaseHadItsLike) {
+  const auto first_run = [](int failures) {
+    return of_program(program_row(kFirstRunCase, "none"), 1, failures);
+  };
+  EXPECT_EQ(gate_between({first_run(0), totals(2)}, {first_run(1), totals(2)}), Gate::pass);
+  EXPECT_EQ(gate_between({first_run(0), totals(0)}, {first_run(1), totals(0)}), Gate::cannot_judge);
+}
+
+TEST(ProgramVerdict, AProgramThatFailsAsOftenOnBothSidesSeldomFailsTheGate) {
+  std::mt19937 random(1);
+  for (const unsigned percent : {5, 20, 50}) {
+    const auto flaky = [&] {
+      int failures = 0;
+      for (int run = 0; run < 10; ++run) failures += random() % 100 < percent ? 1 : 0;
+      return totals(failures);
+    };
+    int alarms = 0;
+    for (int trial = 0; trial < 500; ++trial)
+      alarms += gate_between({flaky()}, {flaky()}) == Gate::fail ? 1 : 0;
+    EXPECT_LE(alarms, 5) << percent;
+  }
+}
+
+TEST(ProgramVerdict, ANodeFailsAFleetOnlyIfTheProgramFailsMoreOftenThere) {
+  const auto fleet_gate = [](const std::vector<int>& failures) {
+    std::vector<RunDigest> nodes;
+    nodes.reserve(failures.size());
+    for (const int count : failures) nodes.push_back(make_digest("", our_run({totals(count)}), {}));
+    return judge_fleet(nodes, {}).gate;
+  };
+  EXPECT_EQ(fleet_gate({1, 0, 2, 1, 0, 1}), Gate::pass);
+  EXPECT_EQ(fleet_gate({1, 0, 2, 1, 0, 8}), Gate::fail);
+  EXPECT_EQ(fleet_gate({10, 10, 10, 10, 10, 10}), Gate::fail);
+}
+
+TEST(ProgramVerdict, ARowThatFewRunsHaveIsNotMissedButARegularOneIs) {
+  const auto range = [](int samples) {
+    return of_program(program_row(kRangeCase, "none", {{kNameAxis, "retry"}}), samples);
+  };
+  EXPECT_EQ(gate_between({totals(0), range(2)}, {totals(0)}), Gate::pass);
+  EXPECT_EQ(gate_between({totals(0), range(2)}, {totals(0), range(6)}), Gate::pass);
+  EXPECT_EQ(gate_between({totals(0), range(10)}, {totals(0)}), Gate::fail);
+}
+
+}  // namespace
+}  // namespace graphbench::test

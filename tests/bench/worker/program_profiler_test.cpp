@@ -1,0 +1,91 @@
+// A user's program under profilers, ours and its own.
+#include "tests/harness/user_program.h"
+
+namespace graphbench::test {
+namespace {
+
+class ProgramProfiler : public UserProgramTest {
+ protected:
+  [[nodiscard]] Finished under(const std::string& state, const std::string& script = "",
+                               const Arguments& steps = {"start", "graph:1", "launch:2"}) const {
+    std::filesystem::remove(scratch.path("arrivals"));
+    return measure({"--profilers=" + state, "--benchmark_repetitions=1",
+                    "--nsys=" GRAPHBENCH_FAKES "/tools/nsys",
+                    "--sanitizer=" GRAPHBENCH_FAKES "/tools/compute-sanitizer"},
+                   steps, script);
+  }
+
+  static std::string total(const std::string& state) { return "Program/Total/profiler:" + state; }
+};
+
+TEST_F(ProgramProfiler, CuptiIsAttachedDuringLaunchesUnlessItWasFinalized) {
+  for (const std::string state :
+       {"cupti-kernel", "cupti-stopped", "cupti-late", "cupti-finalized"}) {
+    ASSERT_EQ(under(state).status, 0) << first_error(total(state));
+    EXPECT_EQ(arrivals("attached").size(), state == "cupti-finalized" ? 0 : 2) << state;
+    EXPECT_GT(sample("Total", state).at("kernel_records"), 0) << state;
+    EXPECT_GT(milliseconds("ProfilerAttach", state), 0) << state;
+  }
+}
+
+TEST_F(ProgramProfiler, AStateWithNoProofFailsAndKeepsNoTime) {
+  const std::vector<std::array<std::string, 3>> cases = {
+      {"cupti-kernel", "flush=return:1", "gave 0 kernel records"},
+      {"cupti-stopped", "cuptiActivityEnable=return:1", "cuptiActivityEnable returned"},
+      {"cupti-finalized", "cuptiFinalize=return:1", "still sees API calls"},
+      {"nsys-node", "trace=return:1", "nsys gave 0 kernel records"},
+      {"sanitizer", "trace=return:1", "checked nothing"},
+      {"sanitizer", "trace=return:5", "found 2 errors"}};
+  for (const auto& [state, script, message] : cases) {
+    EXPECT_EQ(under(state, script).status, 1) << state;
+    EXPECT_THAT(first_error(total(state)), HasSubstr(message));
+    EXPECT_EQ(outcomes("Program/LaunchCall/graph:1/profiler:" + state), "") << state;
+  }
+}
+
+TEST_F(ProgramProfiler, AStateThatCannotBeHadIsSkipped) {
+  EXPECT_EQ(under("none,cupti-late", "", {"start"}).status, 0);
+  EXPECT_EQ(outcomes(total("cupti-late")), "s");
+  EXPECT_EQ(under("cupti-late", "", {"start"}).status, 4) << "the first run alone is no result";
+}
+
+TEST_F(ProgramProfiler, ToolsGiveTheirProofAndTheProgramsSignal) {
+  EXPECT_EQ(under("nsys-node,sanitizer", "", {"start", "graph:1", "range:r", "launch:2"}).status,
+            0);
+  EXPECT_EQ(sample("Total", "nsys-node").at("kernel_records"), 1);
+  EXPECT_EQ(sample("Range/name:r", "nsys-node").at("iterations"), 2);
+  EXPECT_EQ(sample("Total", "sanitizer").at("sanitizer_errors"), 0);
+
+  EXPECT_EQ(under("nsys-node", "cuGraphLaunch=segv@4").status, 1);
+  EXPECT_THAT(first_error(total("nsys-node")), HasSubstr("crashed in phase LaunchCall: SIGSEGV"));
+}
+
+TEST_F(ProgramProfiler, AServerUnderAToolIsStoppedAndTheToolIsNot) {
+  EXPECT_EQ(measure({"--profilers=nsys-node", "--benchmark_repetitions=1", "--duration=0.3",
+                     "--nsys=" GRAPHBENCH_FAKES "/tools/nsys"},
+                    {"start"}, "end=hang")
+                .status,
+            0);
+  EXPECT_EQ(sample("Total", "nsys-node").at("kernel_records"), 1);
+}
+
+TEST_F(ProgramProfiler, TheProgramsOwnCuptiIsNoticedWithItsCostAndRemedy) {
+  const Arguments profile = {"start", "graph:1", "launch:20", "cupti:cuptiActivityEnable",
+                             "cupti:cuptiActivityDisable"};
+  Finished finished =
+      under("none,cupti-kernel", "attached=sleep:5", profile + Arguments{"launch:20"});
+  EXPECT_EQ(finished.status, 0);
+  EXPECT_THAT(finished.out,
+              AllOf(HasSubstr("never finalizes it"), HasSubstr("TEARDOWN_CUPTI=1"),
+                    HasSubstr("has crashed programs"), HasSubstr("one subscription")));
+  EXPECT_GE(sample("LaunchCall/graph:1").at("after_own_profiler_us"), 5000);
+  EXPECT_EQ(outcomes(total("cupti-kernel")), "s");
+
+  finished = under("none", "attached=sleep:5;cuGraphLaunch=sleep:5",
+                   profile + Arguments{"cupti:cuptiFinalize", "launch:20"});
+  EXPECT_THAT(finished.out, AllOf(HasSubstr("CUPTI of its own"), Not(HasSubstr("TEARDOWN"))));
+  EXPECT_THAT(under("none,cupti-kernel").out, Not(HasSubstr("CUPTI of its own")));
+}
+
+}  // namespace
+}  // namespace graphbench::test
