@@ -71,8 +71,9 @@ std::string graphs_text(const ProgramLines& lines, const Names& graphs) {
   std::string kinds;
   for (const std::string& graph : shown) {
     const Series* made = lines.series(kInstantiateCase, {{kGraphAxis, graph}});
-    rows.push_back(
-        {graph, made ? fmt::format("{:.0f}", median_counter(*made, kLaunchesCounter)) : ""});
+    rows.push_back({graph, made != nullptr
+                               ? fmt::format("{:.0f}", median_counter(*made, kLaunchesCounter))
+                               : ""});
     if (made == nullptr || median_counter(*made, kNodesCounter) == 0) continue;
     kinds += fmt::format("  Nodes of {}: {}\n",
                          graph == kAllGraphs
@@ -220,8 +221,8 @@ std::string own_profiler_advice(const Run& run) {
   bool has_before_and_after = false;
   for (const std::string& graph : lines.by_time_spent(kGraphAxis)) {
     const Series* calls = lines.series(kLaunchCallCase, {{kGraphAxis, graph}});
-    const double before = calls != nullptr ? median_counter(*calls, kBeforeProfilerCounter) : 0;
-    if (before == 0) continue;
+    if (calls == nullptr || calls->counter(kBeforeProfilerCounter).empty()) continue;
+    const double before = median_counter(*calls, kBeforeProfilerCounter);
     has_before_and_after = true;
     // A host that changes speed can make a call 1.7 times as slow.
     const double after = median_counter(*calls, kAfterProfilerCounter);

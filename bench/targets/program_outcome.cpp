@@ -30,6 +30,17 @@ const Rank& likeliest_culprit(const std::vector<Rank>& ranks) {
   });
 }
 
+std::uint64_t least_graph_records(const ProcessLog& log, bool traces_graphs) {
+  std::uint64_t records = 0;
+  for (const protocol::GraphLog& graph : graphs_of(log)) {
+    // An update may have disabled nodes, which then leave no record.
+    const std::uint32_t kernels = graph.nodes[0];
+    const bool counts_nodes = !traces_graphs && graph.update.count == 0;
+    records += graph.launches * (counts_nodes ? kernels : std::min(kernels, 1U));
+  }
+  return records;
+}
+
 std::string phase_of_failure(const ProcessLog& log) {
   const std::string phase = startup_phase_at_end(log);
   return phase != kRestPhase ? phase : phase_of(last_graph_caller(log).in_flight);
@@ -97,13 +108,7 @@ Counters proof_counters(const std::vector<Rank>& ranks, const std::string& state
     const std::string kind = traces_graphs ? kGraphRecords : kKernelRecords;
     add(kind, traces_graphs ? profiler.graph_records : profiler.kernel_records);
     if (runs_marker) add(expected + kind, 1);
-    if (!profiler.is_final) continue;
-    for (const protocol::GraphLog& graph : graphs_of(*rank.log)) {
-      // An update may have disabled nodes, which then leave no record.
-      const std::uint32_t kernels = graph.nodes[0];
-      const bool counts_nodes = !traces_graphs && graph.update.count == 0;
-      add(expected + kind, graph.launches * (counts_nodes ? kernels : std::min(kernels, 1U)));
-    }
+    if (profiler.is_final) add(expected + kind, least_graph_records(*rank.log, traces_graphs));
   }
   return counters;
 }

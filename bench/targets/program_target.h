@@ -21,7 +21,7 @@ struct Program {
 class ProgramTarget : public Target {
  public:
   /// Throws UsageError if the command cannot be run, or if this build has no tap.
-  ProgramTarget(Setup setup, Executor execute, Program program);
+  ProgramTarget(Setup given, Executor execute, Program program);
 
   [[nodiscard]] std::vector<protocol::Row> rows() const override;
   [[nodiscard]] JobResult run(const Job& job, Supervision supervision) const override;

@@ -6,10 +6,12 @@
 
 // NOLINTBEGIN(readability-identifier-naming)
 unsigned atomicAdd(unsigned* address, unsigned value);
+extern const uint3 threadIdx;
 long long clock64();
 void __nanosleep(unsigned nanoseconds);  // NOLINT(bugprone-reserved-identifier)
 cudaGraphExec_t cudaGetCurrentGraphExec();
-cudaError_t cudaMemcpyFromSymbol(void* destination, const unsigned& symbol, size_t bytes);
+template <typename Symbol>
+cudaError_t cudaMemcpyFromSymbol(void* destination, const Symbol& symbol, size_t bytes);
 #define cudaStreamGraphTailLaunch cudaStreamLegacy
 #define cudaStreamGraphFireAndForget cudaStreamPerThread
 void cudaGraphSetConditional(cudaGraphConditionalHandle handle, unsigned value);

@@ -1,7 +1,6 @@
 #include "bench/worker/timing/trial.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "support/descriptive.h"
 
@@ -126,7 +125,7 @@ protocol::Measured Trial::sample() const {
   if (bytes_) return {.real_ns = *bytes_, .iterations = 1};
   if (slices_ns_.empty()) throw std::logic_error("the case never called measure()");
   std::vector<double> times_ns;
-  std::ranges::copy(slices_ns_ | std::views::join, std::back_inserter(times_ns));
+  for (const auto& slice : slices_ns_) std::ranges::copy(slice, std::back_inserter(times_ns));
   protocol::Measured sample = summarize(times_ns);
   sample.cpu_ns = cpu_ns_;
   if (controls_) sample.counters.merge(controls_->counters(slices_ns_));
