@@ -29,7 +29,8 @@ cudaGraph_t capture(cudaStream_t stream, float weight) {
   for (unsigned sweep = 0; sweep < 100; ++sweep) {
     unsigned from = sweep % 2;
     std::array<void*, 2> arguments = {&from, &weight};
-    check(cudaLaunchKernel(smooth, 1, kCells, arguments.data(), 0, stream));
+    check(cudaLaunchKernel(reinterpret_cast<const void*>(smooth), 1, kCells, arguments.data(), 0,
+                           stream));
   }
   cudaGraph_t graph = nullptr;
   check(cudaStreamEndCapture(stream, &graph));

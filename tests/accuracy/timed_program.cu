@@ -78,12 +78,13 @@ void time_chain(int number, unsigned nodes, cudaStream_t stream, std::ostream& o
   Route direct("libgraphbench-driver.so");
 
   cudaGraph_t graph = nullptr;
-  report("Capture", microseconds_of([&] {
-           check(begin_capture(stream, 0));
-           for (unsigned node = 0; node < nodes; ++node)
-             check(cudaLaunchKernel(empty, 1, 1, nullptr, 0, stream));
-           check(end_capture(stream, &graph));
-         }));
+  report(
+      "Capture", microseconds_of([&] {
+        check(begin_capture(stream, 0));
+        for (unsigned node = 0; node < nodes; ++node)
+          check(cudaLaunchKernel(reinterpret_cast<const void*>(empty), 1, 1, nullptr, 0, stream));
+        check(end_capture(stream, &graph));
+      }));
   cudaGraphExec_t executable = nullptr;
   report("Instantiate", microseconds_of([&] { check(instantiate(&executable, graph, 0)); }));
   report("FirstLaunch", microseconds_of([&] { check(tapped.launch(executable, stream)); }));
@@ -107,7 +108,7 @@ int main(int argc, char** argv) {
   std::ofstream out(argv[1], std::ios::app);
   cudaStream_t stream = nullptr;
   check(cudaStreamCreate(&stream));
-  check(cudaLaunchKernel(empty, 1, 1, nullptr, 0, stream));
+  check(cudaLaunchKernel(reinterpret_cast<const void*>(empty), 1, 1, nullptr, 0, stream));
   check(cudaStreamSynchronize(stream));
   int number = 0;
   for (const unsigned nodes : {10, 100, 1000}) time_chain(++number, nodes, stream, out);

@@ -33,7 +33,8 @@ class Chain {
   cudaGraph_t capture() {
     check(cudaStreamBeginCapture(nullptr, cudaStreamCaptureModeGlobal));
     void* argument = &runs_;
-    for (unsigned node = 0; node < nodes_; ++node) check(cudaLaunchKernel(count, 1, 1, &argument));
+    for (unsigned node = 0; node < nodes_; ++node)
+      check(cudaLaunchKernel(reinterpret_cast<const void*>(count), 1, 1, &argument));
     cudaGraph_t graph = nullptr;
     check(cudaStreamEndCapture(nullptr, &graph));
     return graph;

@@ -22,7 +22,7 @@ __global__ void stir() {
 }  // namespace
 
 int main() {
-  return cudaLaunchKernel(stir, 1, 1, nullptr) == cudaSuccess &&
+  return cudaLaunchKernel(reinterpret_cast<const void*>(stir), 1, 1, nullptr) == cudaSuccess &&
                  cudaDeviceSynchronize() == cudaSuccess
              ? 0
              : 1;
