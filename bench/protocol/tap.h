@@ -138,6 +138,14 @@ struct RangeLog {
   Durations durations;
 };
 
+/// A launch after a graph's first.
+struct LoggedLaunch {
+  std::uint32_t graph;
+  float call;
+  /// 0 if it is not known.
+  float step;
+};
+
 struct alignas(64) ThreadLog {
   Call in_flight;
   Nanoseconds began;
@@ -145,6 +153,9 @@ struct alignas(64) ThreadLog {
   /// Its number, or 0 if it has none.
   std::uint32_t last_graph;
   Nanoseconds last_graph_call_began;
+  /// Launches that are not yet in their graphs' entries. A list costs a launch less than those do.
+  std::uint32_t pending_count;
+  std::array<LoggedLaunch, 32> pending;
 };
 
 /// What the CUPTI that the tap attached has delivered.
@@ -184,7 +195,7 @@ struct ProcessLog {
   /// Lines of KEY=VALUE.
   FixedText<16384> facts;
   ProfilerLog profiler;
-  /// Threads past these share them.
+  /// Threads past these share the last.
   std::array<ThreadLog, 64> threads;
   /// Every capture, whether or not its graph was instantiated.
   Durations captures;
@@ -194,6 +205,21 @@ struct ProcessLog {
   std::uint32_t range_count;
   std::array<RangeLog, 1 + kMostRanges> ranges;
   std::array<GraphLog, 1 + kMostGraphs> graphs;
+
+  void add_launch(const LoggedLaunch& launch) {
+    GraphLog& graph = graphs[std::min<std::size_t>(launch.graph, kMostGraphs)];
+    ++graph.launches;
+    graph.latest_calls[graph.launch_call.count % graph.latest_calls.size()] = launch.call;
+    graph.launch_call.add(static_cast<Nanoseconds>(launch.call));
+    if (launch.step > 0) graph.step.add(static_cast<Nanoseconds>(launch.step));
+  }
+
+  /// By that thread or, once the process has ended, by the runner.
+  void add_pending_launches(ThreadLog& thread) {
+    const std::size_t count = std::min<std::size_t>(thread.pending_count, thread.pending.size());
+    thread.pending_count = 0;
+    for (const LoggedLaunch& launch : std::span(thread.pending).first(count)) add_launch(launch);
+  }
 };
 
 }  // namespace graphbench::protocol

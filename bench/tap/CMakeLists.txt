@@ -13,6 +13,7 @@ foreach(source support/clock support/posix support/shared_library model/failure 
     bench/cupti/tracer)
   target_sources(graphbench-tap PRIVATE ${PROJECT_SOURCE_DIR}/${source}.cpp)
 endforeach()
+target_compile_options(graphbench-tap PRIVATE -fno-plt)
 target_compile_definitions(graphbench-tap PRIVATE FMT_HEADER_ONLY)
 target_include_directories(graphbench-tap SYSTEM PRIVATE
   $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES> ${CUDAToolkit_INCLUDE_DIRS}

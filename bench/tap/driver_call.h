@@ -37,6 +37,8 @@ struct DriverFunction {
   void* address = nullptr;
   /// Whether it takes the null stream to be the calling thread's own.
   bool has_per_thread_stream = false;
+  /// A copy, which spares each call a read from another page.
+  Call call = watched != nullptr ? watched->call : Call::none;
 };
 
 /// A call that the program has made, and that has yet to reach the driver.
@@ -45,7 +47,7 @@ struct DriverCall {
   std::span<const Word> words;
   CUresult (*invoke)(const DriverCall&);
 
-  [[nodiscard]] Call kind() const { return function.watched->call; }
+  [[nodiscard]] Call kind() const { return function.call; }
   [[nodiscard]] CUresult pass_on() const { return invoke(*this); }
 
   template <typename Pointer>

@@ -74,7 +74,7 @@ constexpr const Watched* find_watched(std::string_view symbol) {
 template <std::size_t>
 using NthWord = Word;
 
-CUresult find_function(const DriverCall& call);
+[[gnu::noinline]] CUresult find_function(const DriverCall& call);
 
 template <std::size_t... Index>
 CUresult invoke(const DriverCall& call) {

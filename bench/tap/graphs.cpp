@@ -11,6 +11,8 @@ using NodeCounts = decltype(GraphLog::nodes);
 /// The driver owns the bodies of conditional nodes, so nothing says when their captures are gone.
 constexpr std::size_t kMostCaptured = 4096;
 
+constexpr std::uint64_t kFirstSampledLaunch = 3;
+
 /// Each thread's own stream has the same handle.
 const void* capture_key(CUstream stream) {
   thread_local const char own_stream = 0;
@@ -91,8 +93,8 @@ std::uint32_t Graphs::add(CUgraphExec executable, CUgraph graph, Nanoseconds too
   if (log_->graph_count < protocol::ProcessLog::kMostGraphs) count_nodes(graph, nodes);
   const std::scoped_lock lock(mutex_);
   const std::uint32_t number = next_number(log_, log_->graphs, log_->graph_count);
-  executables_[executable] = {number};
   GraphLog& entry = log_->graphs[number];
+  executables_[executable] = {number, entry.launches + kFirstSampledLaunch};
   if (number != 0) entry.nodes = nodes;
   take_capture(graph, entry);
   entry.instantiate.add(took);
@@ -111,38 +113,32 @@ void Graphs::add_update(std::uint32_t number, CUgraph graph, Nanoseconds took) {
   log_->graphs[number].update.add(took);
 }
 
-// A sample costs the program some microseconds. A few come early, for short programs, and the rest
-// are rare. Their period is a prime, so that it keeps step with no pattern of the program's.
-Graphs::Launch Graphs::begin_launch(CUgraphExec executable) {
-  constexpr std::array<std::uint64_t, 5> kEarlySamples = {3, 6, 12, 24, 48};
-  constexpr std::uint64_t kPeriod = 61;
-  constexpr Nanoseconds kShortestGap = 5 * kMillisecond;
+// A sample costs the program tens of microseconds. A few come early, for short programs, and the
+// rest are rare. Their period is a prime, so that it keeps step with no pattern of the program's.
+Graphs::Launch Graphs::begin_launch(CUgraphExec executable, protocol::ThreadLog& thread) {
+  constexpr std::uint64_t kPeriod = 509;
   const std::scoped_lock lock(mutex_);
+  log_->add_pending_launches(thread);
   const auto found = executables_.find(executable);
   if (found == executables_.end()) return {};
   Executable& known = found->second;
-  const std::uint64_t launch = known.launches + 1;
-  const bool is_due = std::ranges::count(kEarlySamples, launch) > 0 ||
-                      (launch % kPeriod == 0 && known.last_launch >= last_sampled_ + kShortestGap);
-  if (is_due) last_sampled_ = known.last_launch;
-  return {&known, known.number, launch == 1, is_due && !is_capturing_};
+  if (!std::exchange(known.has_been_launched, true)) return {known.number, true};
+  const std::uint64_t launch = log_->graphs[known.number].launches + 1;
+  const bool is_due = launch >= known.next_sample;
+  if (is_due) known.next_sample = launch + std::min(2 * launch, kPeriod);
+  return {known.number, false, is_due && !is_capturing_,
+          static_cast<std::uint32_t>(known.next_sample - launch - 1)};
 }
 
-void Graphs::end_launch(const Launch& launch, Nanoseconds began, Nanoseconds ended) {
+void Graphs::end_launch(const Launch& launch, Nanoseconds took, Nanoseconds step) {
   const std::scoped_lock lock(mutex_);
+  // The event before a sampled launch changes what the call costs.
+  if (!launch.is_first && !launch.is_sampled)
+    return log_->add_launch({launch.number, static_cast<float>(took), static_cast<float>(step)});
   GraphLog& entry = log_->graphs[launch.number];
   ++entry.launches;
-  if (launch.is_first) {
-    entry.first_launch.add(ended - began);
-  } else if (!launch.is_sampled) {  // the event before it changes what the call costs
-    entry.latest_calls[entry.launch_call.count % entry.latest_calls.size()] =
-        static_cast<float>(ended - began);
-    entry.launch_call.add(ended - began);
-  }
-  if (launch.executable == nullptr) return;
-  Executable& known = *launch.executable;
-  if (++known.launches > 2 && began > known.last_launch) entry.step.add(began - known.last_launch);
-  known.last_launch = began;
+  if (launch.is_first) entry.first_launch.add(took);
+  if (step > 0) entry.step.add(step);
 }
 
 void Graphs::add_device_time(std::uint32_t number, Nanoseconds took) {
@@ -166,9 +162,10 @@ void Graphs::forget(CUgraphExec executable) {
   executables_.erase(executable);
 }
 
-void Graphs::note_own_profiler() {
+void Graphs::note_own_profiler(protocol::ThreadLog& thread) {
   const std::scoped_lock lock(mutex_);
   if (std::exchange(log_->has_own_profiler, true)) return;
+  log_->add_pending_launches(thread);
   for (GraphLog& entry : std::span(log_->graphs).first(1 + log_->graph_count)) {
     entry.calls_before_profiler = entry.latest_calls;
     entry.count_before_profiler = entry.launch_call.count;

@@ -23,19 +23,13 @@ struct Memory {
 /// times. Any thread may call it.
 class Graphs {
  public:
-  struct Executable {
-    std::uint32_t number = 0;
-    std::uint64_t launches = 0;
-    Nanoseconds last_launch = 0;
-  };
-
   struct Launch {
-    /// Null if the tap did not see it made.
-    Executable* executable = nullptr;
     std::uint32_t number = 0;
     bool is_first = false;
     /// Whether this launch is one of the few whose time on the device is taken.
     bool is_sampled = false;
+    /// How many launches may follow it before the next of those.
+    std::uint32_t plain_launches_left = 0;
   };
 
   explicit Graphs(const LogFile& log) : log_(log) {}
@@ -50,19 +44,28 @@ class Graphs {
   [[nodiscard]] std::uint32_t number_of(CUgraphExec executable);
   /// `graph` is the one that it was updated from, if there is one.
   void add_update(std::uint32_t number, CUgraph graph, Nanoseconds took);
-  Launch begin_launch(CUgraphExec executable);
-  void end_launch(const Launch& launch, Nanoseconds began, Nanoseconds ended);
+  /// Also takes in the thread's pending launches.
+  Launch begin_launch(CUgraphExec executable, protocol::ThreadLog& thread);
+  /// `step` is 0 if it is not known.
+  void end_launch(const Launch& launch, Nanoseconds took, Nanoseconds step);
   void add_device_time(std::uint32_t number, Nanoseconds took);
   void add_memory(std::uint32_t number, std::optional<Memory> before, std::optional<Memory> after);
 
   void forget(CUgraph graph);
   void forget(CUgraphExec executable);
-  void note_own_profiler();
+  void note_own_profiler(protocol::ThreadLog& thread);
 
  private:
   struct Capture {
     Nanoseconds time = 0;
     std::optional<Memory> memory;
+  };
+
+  struct Executable {
+    std::uint32_t number = 0;
+    /// As the graph's entry counts launches.
+    std::uint64_t next_sample = 0;
+    bool has_been_launched = false;
   };
 
   /// Gives a graph the capture that made it, if one did.
@@ -76,7 +79,6 @@ class Graphs {
   /// What each took, until its graph is used.
   std::map<CUgraph, Capture> captured_;
   std::unordered_map<CUgraphExec, Executable> executables_;
-  Nanoseconds last_sampled_ = 0;
 };
 
 }  // namespace graphbench::tap

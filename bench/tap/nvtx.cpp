@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <unordered_map>
+#include <vector>
 
 #include "bench/tap/tap.h"
 

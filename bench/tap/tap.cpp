@@ -8,17 +8,15 @@
 #include "bench/tap/first_uses.h"
 #include "bench/tap/profiler.h"
 #include "bench/tap/real_driver.h"
+#include "bench/tap/thread_state.h"
 
 namespace graphbench::tap {
 namespace {
 
-struct ThreadState {
-  /// Calls that come meanwhile are a profiler's, and not the program's.
-  bool is_in_tap = false;
-  protocol::ThreadLog* log = nullptr;
-};
-
 thread_local ThreadState this_thread;
+
+/// Counts instantiations, since each may give out the handle of a graph that is gone.
+std::atomic<std::uint32_t> instantiations;
 
 class InTap {
  public:
@@ -47,15 +45,16 @@ class Tap {
     log_->pid = getpid();
   }
 
-  CUresult watch(const DriverCall& call) {
-    const CUresult result = dispatch(call);
+  CUresult watch(const DriverCall& call) { return note_result(dispatch(call)); }
+
+  CUresult note_result(CUresult result) {
     if (result != CUDA_SUCCESS && log_->fault == 0 && Failure{.cuda_error = result}.is_gpu_fault())
       log_->fault = result;
     return result;
   }
 
   void notice_cupti() {
-    if (!is_under_tool_ && !log_->profiler.has_attached) graphs_.note_own_profiler();
+    if (!is_under_tool_ && !log_->profiler.has_attached) graphs_.note_own_profiler(thread_log());
   }
 
   void add_range(const std::string& name, Nanoseconds took) {
@@ -106,7 +105,7 @@ class Tap {
 
   protocol::ThreadLog& thread_log() {
     if (this_thread.log == nullptr)
-      this_thread.log = &log_->threads[thread_count_++ % log_->threads.size()];
+      this_thread.log = &log_->threads[std::min(thread_count_++, log_->threads.size() - 1)];
     return *this_thread.log;
   }
 
@@ -226,6 +225,7 @@ class Tap {
     if (!timed.succeeded()) return timed.result;
     const std::uint32_t number =
         graphs_.add(*call.pointer<CUgraphExec*>(0), call.pointer<CUgraph>(1), timed.took());
+    ++instantiations;
     thread_log().last_graph = number;
     if (before) graphs_.add_memory(number, before, Memory::now());
     return timed.result;
@@ -234,14 +234,22 @@ class Tap {
   CUresult launch(const DriverCall& call) {
     auto* executable = call.pointer<CUgraphExec>(0);
     if (!graphs_.is_capturing()) profiler_.before_graph_launch();
-    const Graphs::Launch launch = graphs_.begin_launch(executable);
+    const std::uint32_t generation = instantiations;
+    const Graphs::Launch launch = graphs_.begin_launch(executable, thread_log());
     const std::optional<Memory> before = launch.is_first ? memory_if_asked() : std::nullopt;
     auto sample =
         launch.is_sampled ? device_timer_.begin(launch.number, call.stream(1)) : std::nullopt;
     const TimedCall timed = pass_on_timed(call, launch.number);
     if (!timed.succeeded()) return timed.result;
     if (sample) device_timer_.end(std::move(*sample), call.stream(1));
-    graphs_.end_launch(launch, timed.began, timed.ended);
+    KnownGraph& known = this_thread.known_graph(executable);
+    const bool is_known = known.executable == executable && known.number == launch.number;
+    graphs_.end_launch(launch, timed.took(),
+                       is_known && !launch.is_first ? known.step_to(timed.began) : 0);
+    // A list of pending launches has one writer, and the last threads share theirs.
+    const bool has_own_log = this_thread.log != &log_->threads.back();
+    known = {executable, launch.number, has_own_log ? launch.plain_launches_left : 0, generation,
+             launch.is_first ? 0 : timed.began};
     if (before) graphs_.add_memory(launch.number, before, Memory::now());
     return timed.result;
   }
@@ -311,8 +319,15 @@ void on_exit_of_process() {
 void after_fork_in_child() {
   process_tap = nullptr;
   has_tried_to_watch = false;
-  this_thread.log = nullptr;
+  this_thread = {};
   setup_mutex().unlock();
+}
+
+[[gnu::noinline]] CUresult watch_in_full(const DriverCall& call) {
+  Tap* tap = this_thread.is_in_tap ? nullptr : find_tap();
+  if (tap == nullptr) return call.pass_on();
+  const InTap in_tap;
+  return tap->watch(call);
 }
 
 [[gnu::constructor]] void on_load() {
@@ -329,10 +344,12 @@ std::mutex& setup_mutex() {
 }
 
 CUresult watch(const DriverCall& call) {
-  Tap* tap = this_thread.is_in_tap ? nullptr : find_tap();
-  if (tap == nullptr) return call.pass_on();
-  const InTap in_tap;
-  return tap->watch(call);
+  if (call.kind() != Call::launch) return watch_in_full(call);
+  ThreadState& thread = this_thread;
+  KnownGraph* graph = thread.find_plain_launch(call.pointer<CUgraphExec>(0), instantiations);
+  if (graph == nullptr) return watch_in_full(call);
+  const CUresult result = thread.launch_plainly(*graph, call);
+  return result == CUDA_SUCCESS ? result : process_tap.load()->note_result(result);
 }
 
 void notice_cupti() {

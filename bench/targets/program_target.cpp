@@ -206,7 +206,7 @@ JobResult ProgramTarget::run(const Job& job, Supervision supervision) const {
 
   Transcript transcript = executor()(command, supervision).front();
   if (stop.explains(transcript)) transcript.ending.reset();
-  logs.refresh();
+  logs.finish();
   const std::vector<Rank> ranks = logs.ranks();
   JobResult result{.failure = find_failure(transcript),
                    .failed_row = row.name,

@@ -32,8 +32,8 @@ bool is_alive(const ProcessLog& log) {
 
 }  // namespace
 
-void TapLogs::Unmap::operator()(const ProcessLog* log) const {
-  munmap(const_cast<ProcessLog*>(log), sizeof *log);  // fails only for what is not mapped
+void TapLogs::Unmap::operator()(ProcessLog* log) const {
+  munmap(log, sizeof *log);  // fails only for what is not mapped
 }
 
 void TapLogs::refresh() {
@@ -42,10 +42,20 @@ void TapLogs::refresh() {
     if (!entry.path().filename().string().starts_with(protocol::kTapLogPrefix) ||
         logs_.contains(entry.path()) || entry.file_size() != sizeof(ProcessLog))
       continue;
-    const Descriptor file(check_system(open(entry.path().c_str(), O_RDONLY | O_CLOEXEC), "open"));
-    void* memory = mmap(nullptr, sizeof(ProcessLog), PROT_READ, MAP_SHARED, file.get(), 0);
+    const Descriptor file(check_system(open(entry.path().c_str(), O_RDWR | O_CLOEXEC), "open"));
+    void* memory =
+        mmap(nullptr, sizeof(ProcessLog), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
     if (memory == MAP_FAILED) check_system(-1, "mmap");
-    logs_[entry.path()].reset(static_cast<const ProcessLog*>(memory));
+    logs_[entry.path()].reset(static_cast<ProcessLog*>(memory));
+  }
+}
+
+void TapLogs::finish() {
+  refresh();
+  for (const auto& [path, log] : logs_) {
+    for (protocol::ThreadLog& thread : log->threads) {
+      if (thread.pending_count > 0) log->add_pending_launches(thread);
+    }
   }
 }
 
@@ -86,9 +96,9 @@ const ProcessLog* TapLogs::busiest(Nanoseconds now) const {
 std::optional<TapLogs::CallInFlight> TapLogs::oldest_call() const {
   std::vector<CallInFlight> calls;
   for (const auto& [path, log] : logs_) {
-    for (const protocol::ThreadLog thread : log->threads) {
-      if (thread.in_flight != Call::none && is_alive(*log))
-        calls.push_back({log->pid, thread.in_flight, thread.began});
+    for (const protocol::ThreadLog& thread : log->threads) {
+      const CallInFlight call{log->pid, thread.in_flight, thread.began};
+      if (call.call != Call::none && is_alive(*log)) calls.push_back(call);
     }
   }
   if (calls.empty()) return std::nullopt;

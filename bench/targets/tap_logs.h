@@ -19,6 +19,8 @@ class TapLogs {
 
   /// Takes in the logs of new processes.
   void refresh();
+  /// The same once the program has ended, with the launches that its threads had yet to add.
+  void finish();
 
   /// Those that made a context or, if none did, those that called cuInit. A launcher that only
   /// counts the GPUs is therefore no rank.
@@ -40,11 +42,11 @@ class TapLogs {
 
  private:
   struct Unmap {
-    void operator()(const protocol::ProcessLog* log) const;
+    void operator()(protocol::ProcessLog* log) const;
   };
 
   TemporaryFolder folder_{"graphbench-tap"};
-  std::map<std::filesystem::path, std::unique_ptr<const protocol::ProcessLog, Unmap>> logs_;
+  std::map<std::filesystem::path, std::unique_ptr<protocol::ProcessLog, Unmap>> logs_;
 };
 
 /// The phase of a start-up call, or the case of a graph call.

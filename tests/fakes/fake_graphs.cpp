@@ -1,5 +1,6 @@
 // The fake driver's graphs and events. The places are the names of the functions. A graph takes
-// 50 us on the device, and the driver's memory shrinks by 2 MiB with each instantiation.
+// 50 us on the device, and the driver's memory shrinks by 2 MiB with each instantiation. At that
+// place, return:-1 gives out the last handle again.
 #include "tests/fakes/fake_graphs.h"
 
 #include <cuda.h>
@@ -104,9 +105,11 @@ CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType* type) {
 
 CUresult cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph /*graph*/,
                                      unsigned long long /*flags*/) {
+  const int result = fake::arrive("cuGraphInstantiate");
+  if (result >= 0) ++instantiations;
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  *executable = reinterpret_cast<CUgraphExec>(++instantiations);
-  return arrive("cuGraphInstantiate");
+  *executable = reinterpret_cast<CUgraphExec>(1 + instantiations);
+  return static_cast<CUresult>(std::max(result, 0));
 }
 
 CUresult cuGraphExecUpdate(CUgraphExec /*executable*/, CUgraph /*graph*/,

@@ -5,9 +5,9 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <map>
 #include <string>
 #include <thread>
-#include <vector>
 
 namespace {
 
@@ -127,14 +127,12 @@ void fault() {
 
 int main(int argc, char** argv) {
   const std::string which = argc > 1 ? argv[1] : "";
-  for (const auto& [name, run] : {std::pair{"captures", &launch_beside_captures},
-                                  {"reset", &launch_across_a_reset},
-                                  {"many", &launch_many_graphs},
-                                  {"serve", &serve},
-                                  {"fault", &fault}}) {
-    if (which != name) continue;
-    run();
-    return 0;
-  }
-  return 2;
+  const std::map<std::string, void (*)()> runs = {{"captures", launch_beside_captures},
+                                                  {"reset", launch_across_a_reset},
+                                                  {"many", launch_many_graphs},
+                                                  {"serve", serve},
+                                                  {"fault", fault}};
+  if (runs.count(which) == 0) return 2;
+  runs.at(which)();
+  return 0;
 }

@@ -44,10 +44,20 @@ TEST_F(ProgramRows, GraphsAreNumberedInOrderAndTheirSizesAreCounters) {
   EXPECT_EQ(calls.at("kernel_nodes"), 40);
   EXPECT_EQ(calls.at("memset_nodes"), 1);
   EXPECT_EQ(calls.at("launches"), 7);
-  EXPECT_EQ(calls.at("iterations"), 4) << "less the first, and two that were timed on the device";
+  EXPECT_EQ(calls.at("iterations"), 5) << "less the first, and one that was timed on the device";
   EXPECT_THAT(rows("Program/LaunchCall/graph:1/profiler:none"), IsEmpty());
   EXPECT_EQ(sample("Instantiate/graph:all").at("graphs"), 2);
   EXPECT_EQ(sample("DeviceBytes/graph:all").at("real_time"), 4 << 20);
+}
+
+TEST_F(ProgramRows, AGraphThatGetsAnOldHandleHasItsOwnLaunches) {
+  ASSERT_EQ(measure(kOnce, {"start", "graph:1", "launch:50", "graph:1", "launch:20"},
+                    "cuGraphInstantiate=return:-1")
+                .status,
+            0);
+  EXPECT_EQ(sample("LaunchCall/graph:1").at("launches"), 50);
+  EXPECT_EQ(sample("LaunchCall/graph:2").at("launches"), 20);
+  EXPECT_EQ(sample("Step/graph:2").at("iterations"), 18);
 }
 
 TEST_F(ProgramRows, TheStateNoneLoadsNoCuptiAndNeverSynchronizes) {
