@@ -292,6 +292,8 @@ class Tap {
 };
 
 std::atomic<Tap*> process_tap;
+/// Never used again, since its locks may be held. This keeps it from a leak checker's report.
+std::atomic<Tap*> parents_tap;
 std::atomic<bool> has_tried_to_watch;
 
 /// Null if this process is not watched.
@@ -317,7 +319,7 @@ void on_exit_of_process() {
 
 // A forked child must not write to its parent's log.
 void after_fork_in_child() {
-  process_tap = nullptr;
+  if (process_tap != nullptr) parents_tap = process_tap.exchange(nullptr);
   has_tried_to_watch = false;
   this_thread = {};
   setup_mutex().unlock();

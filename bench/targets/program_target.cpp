@@ -169,11 +169,11 @@ Command ProgramTarget::tapped_command(const Job& job, const TapLogs& logs) const
   environment[protocol::kTapStateVariable] = row.state;
   if (row.isolation == protocol::Isolation::first_run)
     environment[protocol::kTapMemoryVariable] = "1";
-  if (is_cupti_state(row.state)) {
+  if (!setup().cupti.empty()) {
+    environment[protocol::kTapCuptiVariable] = setup().cupti;
+  } else if (is_cupti_state(row.state)) {
     if (!default_cupti_) default_cupti_ = find_cupti(setup(), row.state, executor()).library;
-    if (!default_cupti_->empty())
-      environment[setup().cupti.empty() ? protocol::kTapDefaultCuptiVariable
-                                        : protocol::kTapCuptiVariable] = *default_cupti_;
+    if (!default_cupti_->empty()) environment[protocol::kTapDefaultCuptiVariable] = *default_cupti_;
   }
   turn_tap_on(command, folder, is_tool_state(row.state));
   return command;

@@ -124,7 +124,9 @@ Setup with_profilers(Setup setup, const std::vector<protocol::Row>& rows,
       if (is_named && !absence.empty())
         throw UsageError(fmt::format("--profilers={}: {}", state, absence));
     };
-    if (is_named && is_cupti_state(state)) require(find_cupti(setup, state, execute).absence);
+    // A user's program may bring its own CUPTI.
+    if (is_named && is_cupti_state(state) && !rows.front().metric.is_of_program())
+      require(find_cupti(setup, state, execute).absence);
     const Tool* tool = tool_for_state(state);
     if (tool == nullptr) continue;
     const auto [entry, is_new] = chosen.try_emplace(std::string(tool->name));
