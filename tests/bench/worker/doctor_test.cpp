@@ -168,7 +168,7 @@ TEST_F(Doctor, SplitsAProgramsStartAndRunsItOnceIfAllIsWell) {
     EXPECT_GE(seconds_in(phase).get<double>(), seconds) << phase;
     sum += seconds_in(phase).get<double>();
   }
-  EXPECT_LE(sum, report.at("starts").at(0).at("seconds"));
+  EXPECT_NEAR(sum, report.at("starts").at(0).at("seconds").get<double>(), 1e-6);
   EXPECT_EQ(arrivals("imports").size(), 1);
 }
 

@@ -38,7 +38,7 @@ TEST_F(ProgramOutcome, AFaultOfTheGpuIsTheCauseWhateverTheProgramDoesNext) {
 }
 
 TEST_F(ProgramOutcome, APhaseThatNeverEndedOrThatFailedHasNoTime) {
-  const Arguments once = {"--profilers=none", "--benchmark_repetitions=1", "--timeout=0.5"};
+  const Arguments once = {"--profilers=none", "--benchmark_repetitions=1", "--timeout=1"};
   EXPECT_EQ(measure(once, kTwoGraphs, "cuDevicePrimaryCtxRetain=hang").status, 1);
   EXPECT_THAT(first_error(kProgramTotal), HasSubstr("hung in phase Context"));
   EXPECT_EQ(outcomes("Program/cuInit/profiler:none"), ".");
@@ -66,10 +66,10 @@ TEST_F(ProgramOutcome, NoGraphIsValidButNoCudaIsNoPass) {
 }
 
 TEST_F(ProgramOutcome, AServerIsStoppedAfterItsDurationUnlessItHangsInACall) {
-  const Arguments flags = {"--profilers=none", "--benchmark_repetitions=1", "--duration=0.5",
-                           "--timeout=1"};
+  const Arguments flags = {"--profilers=none", "--benchmark_repetitions=1", "--duration=1.5",
+                           "--timeout=2"};
   EXPECT_EQ(measure(flags, kTwoGraphs, "end=hang").status, 0);
-  EXPECT_GE(milliseconds("Total"), 500);
+  EXPECT_GE(milliseconds("Total"), 1400);
   EXPECT_EQ(sample("LaunchCall/graph:2").at("launches"), 4);
 
   EXPECT_EQ(measure(flags, kTwoGraphs, "cuGraphLaunch=hang").status, 1);

@@ -61,7 +61,7 @@ TEST_F(ProgramProfiler, ToolsGiveTheirProofAndTheProgramsSignal) {
 }
 
 TEST_F(ProgramProfiler, AServerUnderAToolIsStoppedAndTheToolIsNot) {
-  EXPECT_EQ(measure({"--profilers=nsys-node", "--benchmark_repetitions=1", "--duration=0.3",
+  EXPECT_EQ(measure({"--profilers=nsys-node", "--benchmark_repetitions=1", "--duration=1.5",
                      "--nsys=" GRAPHBENCH_FAKES "/tools/nsys"},
                     {"start"}, "end=hang")
                 .status,

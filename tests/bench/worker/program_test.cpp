@@ -117,7 +117,7 @@ TEST_F(ProgramRows, RanksHaveTheirLaunchersNumbersAndTheStragglerIsNamed) {
   const std::string launcher =
       R"("$0" init; RANK=7 FAKE_SCRIPT=cuGraphLaunch=sleep:30 "$0" "$@" & RANK=2 "$0" "$@"; wait)";
   const Finished finished = run(kOnce + Arguments{kUseFakeDriver, "--", "sh", "-c", launcher,
-                                                  kGraphProgram, "start", "graph:1", "launch:9"});
+                                                  kGraphProgram, "start", "graph:1", "launch:20"});
   ASSERT_EQ(finished.status, 0);
   EXPECT_GE(milliseconds("LaunchCall/graph:1/rank:7"), 30);
   EXPECT_LT(milliseconds("LaunchCall/graph:1/rank:2"), 30);
