@@ -11,11 +11,12 @@ set(GRAPHBENCH_CUDA_MAJOR "" CACHE STRING "Accept only this major version of the
 include(cmake/Dependencies.cmake)
 include(cmake/CompilerSettings.cmake)
 include(cmake/Sources.cmake)
+include(cmake/EmbeddedText.cmake)
 
 # A folder may use only those before it.
 foreach(folder support model
     analysis/statistics analysis/formats analysis/compare analysis/trends analysis/report
-    analysis/ci
+    analysis/ci analysis/recording analysis/explain analysis/export
     bench/protocol bench/control bench/process bench/machine bench/machine/probe bench/tools bench/targets
     bench/schedule bench/doctor bench/cli)
   add_subdirectory(${folder})
@@ -26,7 +27,7 @@ add_custom_target(programs DEPENDS graphbench graphbench-probe)
 
 if(GRAPHBENCH_CUDA)
   foreach(folder kernels bench/cupti bench/tap bench/worker/cuda bench/worker/timing
-      bench/worker/work bench/worker/profiling bench/worker bench/cases bench/api)
+      bench/worker/work bench/worker/replay bench/worker/profiling bench/worker bench/cases bench/api)
     add_subdirectory(${folder})
   endforeach()
   add_dependencies(programs graphbench-worker graphbench-tap)

@@ -4,7 +4,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/CudaCode.cmake)
 
 add_library(graphbench_kernels STATIC
   cells.cu conditional.cu device_launch.cu latch.cu loop.cu marker.cu mix.cu nodes.cu
-  sleeping_trip.cu)
+  sleeping_trip.cu stand_in.cu stand_in_large.cu stand_in_loop.cu)
 graphbench_cuda_code(graphbench_kernels)
 set_target_properties(graphbench_kernels PROPERTIES CUDA_RUNTIME_LIBRARY Static)
 target_link_libraries(graphbench_kernels PUBLIC CUDA::cudart_static)

@@ -7,7 +7,7 @@ describe_sources() (
   cd "$root" || exit
   pwd -P
   if [[ -e .git ]]; then git rev-parse -q --verify HEAD 2>/dev/null || true; fi
-  find CMakeLists.txt CMakePresets.json analysis bench cmake kernels model support \
+  find CMakeLists.txt CMakePresets.json analysis bench cmake kernels model recordings support \
     -type f -printf '%p\t%s\t%T@\n' | LC_ALL=C sort
 )
 

@@ -16,6 +16,9 @@ std::string run_summary(const Run& run);
 /// Only the last part: notes, skips, failures, and why the run is incomplete.
 std::string run_problems(const Run& run);
 
+/// The end of what a process or a log said, indented and labelled.
+std::string last_lines(std::string_view source, const std::string& text);
+
 /// The costs per node and per trip, and the break-even points, with no profiler. Empty if the run
 /// has too few sizes for any.
 std::string costs_text(const Run& run);

@@ -39,16 +39,6 @@ std::string render(const StateTable& grid, std::string_view title, bool with_det
                      indented_table(rows, "l"));
 }
 
-std::string last_lines(std::string_view source, const std::string& text) {
-  constexpr std::size_t kShown = 3;
-  const std::vector<std::string> lines = split(trimmed(text), '\n');
-  std::string shown;
-  for (std::size_t i = lines.size() - std::min(lines.size(), kShown); i < lines.size(); ++i) {
-    shown += fmt::format("    {}: {}\n", source, printable(lines[i]));
-  }
-  return shown;
-}
-
 /// Samples with this outcome, grouped by message.
 std::string list_outcome(const Run& run, Outcome outcome, std::string_view title) {
   struct MessageGroup {
@@ -77,6 +67,16 @@ std::string list_outcome(const Run& run, Outcome outcome, std::string_view title
 }
 
 }  // namespace
+
+std::string last_lines(std::string_view source, const std::string& text) {
+  constexpr std::size_t kShown = 3;
+  const std::vector<std::string> lines = split(trimmed(text), '\n');
+  std::string shown;
+  for (std::size_t i = lines.size() - std::min(lines.size(), kShown); i < lines.size(); ++i) {
+    shown += fmt::format("    {}: {}\n", source, printable(lines[i]));
+  }
+  return shown;
+}
 
 std::string run_problems(const Run& run) {
   std::string text;

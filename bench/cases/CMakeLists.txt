@@ -2,4 +2,8 @@
 # new case needs only its file.
 add_executable(graphbench-worker)
 graphbench_sources(graphbench-worker O3)
-target_link_libraries(graphbench-worker PRIVATE graphbench_worker_main)
+target_link_libraries(graphbench-worker PRIVATE graphbench_worker_main graphbench_replay)
+
+file(GLOB recordings CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+  ${PROJECT_SOURCE_DIR}/recordings/*.json)
+graphbench_embed_text(graphbench-worker shipped_recordings ${recordings})

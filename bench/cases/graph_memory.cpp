@@ -18,10 +18,7 @@ void measure_footprint(Trial& trial, Workload& work, std::int64_t (*bytes_in_use
     // Left to the end of the process: destroyed, its memory would serve the next row for free.
     static_cast<void>(exec.release());
   };
-  const auto execs_for = [&](unsigned nodes) { return std::max(nodes / work.size(), 1U); };
-  trial.record_bytes(bytes_per_object(
-      make_exec, bytes_in_use,
-      {.unmeasured = execs_for(10'000), .least = execs_for(20'000), .most = execs_for(50'000)}));
+  trial.record_bytes(bytes_per_graph(make_exec, bytes_in_use, work.size()));
 }
 
 Case memory_case(const char* name, std::int64_t (*bytes_in_use)()) {

@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "analysis/compare/judging.h"
+#include "bench/cli/replay_flags.h"
 #include "support/errors.h"
 #include "support/strings.h"
 
@@ -145,6 +146,7 @@ void add_tool_flags(CLI::App& parser, runner::Setup& setup) {
 
 void add_measure_flags(CLI::App& parser, MeasureFlags& flags) {
   add_selection_flags(parser, flags.selection);
+  add_replay_flags(parser, flags.setup.replay);
   add_setup_flags(parser, flags.setup);
   add_tool_flags(parser, flags.setup);
   add_schedule_flags(parser, flags.schedule);
@@ -181,6 +183,10 @@ bool parse_measure_flags(CLI::App& parser, const Arguments& arguments, MeasureFl
   flags.program.command = take_command(own);
   if (!parse(parser, own)) return false;
 
+  if (!flags.setup.replay.files.empty() &&
+      (!flags.program.command.empty() || parser.count("--suite") > 0))
+    throw UsageError("a recording takes the place of a suite or a program; give only one of them");
+  flags.replay_facts = check_recordings(flags.setup.replay);
   const bool is_lifecycle = flags.selection.suite == "lifecycle";
   const bool has_rounds = parser.count("--benchmark_repetitions") > 0;
   runner::Schedule& schedule = flags.schedule;

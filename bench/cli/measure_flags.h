@@ -15,6 +15,8 @@ struct MeasureFlags {
   runner::Program program;
   TimeUnit unit;
   Context user_context;
+  /// What check_recordings() returned.
+  Context replay_facts;
 };
 
 /// --driver, --cupti, --env, --device and --worker.

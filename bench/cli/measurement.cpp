@@ -25,6 +25,7 @@ std::vector<protocol::Row> Measurement::list_rows(const runner::Setup& setup) {
 void Measurement::add_variant(std::string label, const runner::Setup& given,
                               std::vector<protocol::Row> rows,
                               const runner::Destination& destination) {
+  for (const std::string& file : given.replay.files) refuse_to_replace(file, destination.path);
   const runner::Setup setup =
       runner::with_profilers(given, rows, flags_.selection.profilers, execute_);
   Run run = runner::describe_setup(setup);
@@ -36,7 +37,7 @@ void Measurement::add_variant(std::string label, const runner::Setup& given,
     say(label + run.context[kNotesKey]);
   }
   if (flags_.program.command.empty()) {
-    run.context[kSuiteKey] = flags_.selection.suite;
+    run.context[kSuiteKey] = setup.replay.files.empty() ? flags_.selection.suite : "replay";
   } else {
     std::vector<std::string> words = flags_.program.command;
     run.context[kExecutableKey] = words.front();
@@ -47,6 +48,10 @@ void Measurement::add_variant(std::string label, const runner::Setup& given,
   run.context[kStatesKey] = fmt::to_string(fmt::join(flags_.selection.profilers, ","));
   run.user_context = flags_.user_context;
   runner::Recorder recorder(std::move(run), destination);
+  Context facts = flags_.replay_facts;
+  for (const std::string& note : split(facts[kNotesKey], '\n')) recorder.add_note(note);
+  facts.erase(kNotesKey);
+  recorder.add_facts(facts);
   for (const protocol::Row& row : rows)
     recorder.add_series({.name = row.name, .metric = row.metric});
   variants_.push_back({std::move(label), make_target(setup), std::move(rows), std::move(recorder)});

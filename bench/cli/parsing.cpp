@@ -93,6 +93,12 @@ std::pair<std::string, std::string> split_assignment(const std::string& text,
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
+void refuse_to_replace(const std::string& input, const std::string& output) {
+  std::error_code absent;
+  if (std::filesystem::equivalent(input, output, absent))
+    throw UsageError("the output would replace the input " + input);
+}
+
 void print(const std::string& text) {
   try {
     write_all(STDOUT_FILENO, text);

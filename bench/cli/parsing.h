@@ -50,6 +50,9 @@ Arguments split_words(std::string_view text);
 std::pair<std::string, std::string> split_assignment(const std::string& text,
                                                      const std::string& flag);
 
+/// Throws UsageError if the two paths lead to one file.
+void refuse_to_replace(const std::string& input, const std::string& output);
+
 /// Writes to stdout. Throws UsageError if that fails.
 void print(const std::string& text);
 

@@ -32,6 +32,7 @@ struct CallbackState {
   std::atomic<decltype(cuptiUnsubscribe)*> unsubscribe;
   /// Set while a callback is to finalize.
   std::atomic<decltype(cuptiFinalize)*> finalize;
+  std::atomic<GraphKernelObserver*> observer;
   std::atomic<std::uint64_t> kernels;
   std::atomic<std::uint64_t> graphs;
   std::atomic<std::uint64_t> api_calls;
@@ -49,15 +50,23 @@ void CUPTIAPI provide_buffer(std::uint8_t** buffer, std::size_t* size, std::size
   *most_records = 0;
 }
 
+void count_kernel(const CUpti_Activity* record) {
+  ++callback_state().kernels;
+  GraphKernelObserver* observer = callback_state().observer;
+  // Since CUDA 12.0, each later form of the record begins with this one.
+  const auto* kernel = reinterpret_cast<const CUpti_ActivityKernel9*>(record);
+  if (observer != nullptr && kernel->graphNodeId != 0)
+    observer->on_kernel(kernel->graphNodeId, kernel->start, kernel->end);
+}
+
 void CUPTIAPI count_records(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
                             std::size_t /*size*/, std::size_t used) {
   const std::unique_ptr<std::uint8_t, decltype(&std::free)> owner(buffer, &std::free);
   if (used == 0) return;
   CUpti_Activity* record = nullptr;
   CUptiResult result = CUPTI_SUCCESS;
-  // Only `kind` is read, which every CUPTI version keeps in the same place.
   while ((result = callback_state().next_record.load()(buffer, used, &record)) == CUPTI_SUCCESS) {
-    if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) ++callback_state().kernels;
+    if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) count_kernel(record);
     if (record->kind == CUPTI_ACTIVITY_KIND_GRAPH_TRACE) ++callback_state().graphs;
     if (record->kind == CUPTI_ACTIVITY_KIND_RUNTIME || record->kind == CUPTI_ACTIVITY_KIND_DRIVER) {
       ++callback_state().api_calls;
@@ -76,6 +85,14 @@ bool is_exit_of_call(const void* data) {
 void CUPTIAPI count_call(void* /*user*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*call*/,
                          const void* data) {
   if (is_exit_of_call(data)) ++callback_state().api_calls;
+}
+
+void CUPTIAPI pass_on_clone(void* /*user*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId event,
+                            const void* data) {
+  if (event != CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED) return;
+  const auto* cloned = static_cast<const CUpti_GraphData*>(
+      static_cast<const CUpti_ResourceData*>(data)->resourceDescriptor);
+  callback_state().observer.load()->on_clone(cloned->originalNode, cloned->node);
 }
 
 void CUPTIAPI finalize_at_exit_of_call(void* /*user*/, CUpti_CallbackDomain /*domain*/,
@@ -147,8 +164,23 @@ void CuptiTracer::finalize() {
   CUPTI(cuptiFinalize);
 }
 
-void CuptiTracer::count_calls(CUpti_CallbackDomain domain) {
+std::uint64_t CuptiTracer::finalize_with_proof(CUpti_CallbackDomain domain, void (*make_call)()) {
   subscribe(count_call, {domain});
+  make_call();
+  const std::uint64_t calls = callback_state().api_calls.exchange(0);
+  if (calls == 0)
+    throw FailureError(Failure::Kind::unproven,
+                       "CUPTI made no callback, so its detachment cannot be proved");
+  finalize();
+  callback_state().api_calls = 0;  // finalizing may make calls of its own
+  make_call();
+  check_detached();
+  return calls;
+}
+
+void CuptiTracer::check_detached() {
+  if (callback_state().api_calls.exchange(0) > 0)
+    throw FailureError(Failure::Kind::unproven, "CUPTI was finalized but still sees API calls");
 }
 
 bool CuptiTracer::has_other_subscriber() const {
@@ -160,8 +192,21 @@ bool CuptiTracer::has_other_subscriber() const {
   return false;
 }
 
-std::uint64_t CuptiTracer::take_call_count() {
-  return callback_state().api_calls.exchange(0);
+void CuptiTracer::observe(GraphKernelObserver& observer) {
+  get_node_id_ = CUPTI_FUNCTION(cuptiGetGraphNodeId);
+  flush_all_ = CUPTI_FUNCTION(cuptiActivityFlushAll);
+  callback_state().observer = &observer;
+  subscribe(pass_on_clone, {CUPTI_CB_DOMAIN_RESOURCE});
+}
+
+std::optional<std::uint64_t> CuptiTracer::node_id(CUgraphNode node) const {
+  std::uint64_t id = 0;
+  return get_node_id_(node, &id) == CUPTI_SUCCESS ? std::optional(id) : std::nullopt;
+}
+
+void CuptiTracer::flush_finished_records() const {
+  if (const CUptiResult result = flush_all_(0); result != CUPTI_SUCCESS)
+    callback_state().error = result;
 }
 
 void CuptiTracer::finalize_in_callback(void (*make_runtime_call)()) {

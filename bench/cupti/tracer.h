@@ -27,6 +27,15 @@ Tracing tracing_of(ProfilerState state);
 /// Where the threads that call CUDA put their records.
 enum class Buffers { per_thread_if_possible, per_thread, shared };
 
+/// Learns which graph nodes ran when. CUPTI calls it, on any thread, until the process ends.
+class GraphKernelObserver {
+ public:
+  virtual ~GraphKernelObserver() = default;
+  virtual void on_clone(CUgraphNode original, CUgraphNode clone) = 0;
+  /// The times are in nanoseconds.
+  virtual void on_kernel(std::uint64_t node_id, std::uint64_t start, std::uint64_t end) = 0;
+};
+
 /// Traces through CUPTI as PyTorch's profiler does, and only counts the records. CUPTI serves one
 /// client, so a process has one of these.
 class CuptiTracer {
@@ -42,11 +51,21 @@ class CuptiTracer {
   /// The same from the exit callback of a runtime call, as PyTorch does.
   void finalize_in_callback(void (*make_runtime_call)());
 
+  /// Finalizes with a callback subscribed to the domain of `make_call`. Throws FailureError unless
+  /// that saw a call before, and sees none after. Returns how many it saw.
+  std::uint64_t finalize_with_proof(CUpti_CallbackDomain domain, void (*make_call)());
+  /// After that: throws FailureError if the callback has seen another call. It calls nothing in
+  /// CUPTI, which would attach it again.
+  static void check_detached();
+
   [[nodiscard]] bool has_other_subscriber() const;
-  /// Subscribes to the runtime's or the driver's calls, which take_call_count() then counts.
-  void count_calls(CUpti_CallbackDomain domain);
-  /// The calls since the last time. It calls nothing in CUPTI, which would attach it again.
-  static std::uint64_t take_call_count();
+
+  /// While it traces kernels.
+  void observe(GraphKernelObserver& observer);
+  /// As a kernel's record names the node.
+  [[nodiscard]] std::optional<std::uint64_t> node_id(CUgraphNode node) const;
+  /// Has the records of finished work delivered. An error is left for take_records().
+  void flush_finished_records() const;
 
   /// Flushes, and returns what arrived since the last call. The device must be idle.
   RecordCounts take_records();
@@ -61,6 +80,8 @@ class CuptiTracer {
   Tracing tracing_;
   std::uint32_t version_ = 0;
   std::optional<bool> has_per_thread_buffers_;
+  CUptiResult (*get_node_id_)(CUgraphNode, std::uint64_t*) = nullptr;
+  CUptiResult (*flush_all_)(std::uint32_t) = nullptr;
 };
 
 }  // namespace graphbench

@@ -12,7 +12,7 @@ namespace graphbench::runner {
 namespace {
 
 constexpr std::size_t kOutputTailBytes = 2048;
-constexpr std::size_t kMostEventBytes = 16 << 20;
+constexpr std::size_t kMostEventBytes = 64 << 20;
 constexpr Nanoseconds kExitAfterFailure = 5 * kSecond;
 constexpr Nanoseconds kShortestKillWait = 2 * kSecond;
 constexpr Nanoseconds kLongestKillWait = 10 * kSecond;

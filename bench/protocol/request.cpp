@@ -22,12 +22,15 @@ bool read_argument(const std::string& argument, Request& request) {
   if (argument == "--catalogue") return request.catalogue = true;
   if (argument == "--shares-gpu") return request.shares_gpu = true;
   if (argument == "--soak") return request.soak = true;
+  if (argument == "--remove-features") return request.replay.removes_features = true;
   if (std::string count; read_value(argument, "--gpus=", count)) {
     request.gpus = std::stoul(count);
     return true;
   }
   return add_value(argument, "--row=", request.rows) ||
          add_value(argument, "--phase=", request.phases) ||
+         add_value(argument, "--replay=", request.replay.files) ||
+         read_value(argument, "--graph=", request.replay.graphs) ||
          read_value(argument, "--profiler=", request.state) ||
          read_value(argument, "--device=", request.device) ||
          read_value(argument, "--driver=", request.driver) ||
@@ -50,6 +53,9 @@ std::vector<std::string> to_arguments(const Request& request) {
   if (request.gpus > 0) arguments.push_back("--gpus=" + std::to_string(request.gpus));
   if (!request.driver.empty()) arguments.push_back("--driver=" + request.driver);
   if (!request.cupti.empty()) arguments.push_back("--cupti=" + request.cupti);
+  if (request.replay.removes_features) arguments.emplace_back("--remove-features");
+  if (!request.replay.graphs.empty()) arguments.push_back("--graph=" + request.replay.graphs);
+  for (const std::string& file : request.replay.files) arguments.push_back("--replay=" + file);
   for (const std::string& row : request.rows) arguments.push_back("--row=" + row);
   for (const std::string& phase : request.phases) arguments.push_back("--phase=" + phase);
   return arguments;

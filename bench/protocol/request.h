@@ -11,6 +11,17 @@ inline constexpr int kEventDescriptor = 3;
 /// The socket to the worker that this one takes turns with.
 inline constexpr int kPartnerDescriptor = 4;
 
+/// The recordings whose rows take the place of the worker's own.
+struct ReplayChoice {
+  std::vector<std::string> files;
+  /// As --graph gives them. Empty means the most used.
+  std::string graphs;
+  /// For `explain`: rows with each feature removed.
+  bool removes_features = false;
+
+  bool operator==(const ReplayChoice&) const = default;
+};
+
 /// What the runner asks of one worker process, as its command line.
 struct Request {
   bool supervised = false;
@@ -35,6 +46,7 @@ struct Request {
   bool soak = false;
   /// "first" or "second", if it takes turns with another worker.
   std::string turn;
+  ReplayChoice replay;
 
   bool operator==(const Request&) const = default;
 };

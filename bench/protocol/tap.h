@@ -50,6 +50,7 @@ enum class Call : std::uint8_t {
   destroy_executable,
   // Others.
   kernel,
+  add_node,
   synchronize,
   find_function,
 };

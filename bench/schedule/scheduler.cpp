@@ -22,16 +22,6 @@ constexpr const char* kNoGpuAdvice =
     "no GPU ({}). Check that nvidia-smi lists one, that CUDA_VISIBLE_DEVICES does not hide it, "
     "and that this job or container was given one";
 
-/// The abort that a variant's first process calls for, if it shows that nothing can be measured.
-std::optional<Abort> find_obstacle(const JobResult& result) {
-  if (result.failed_by(Failure::Kind::no_driver))
-    return Abort{Abort::Kind::no_gpu, fmt::format(kNoDriverAdvice, result.failure->detail)};
-  if (result.failed_by(Failure::Kind::no_gpu))
-    return Abort{Abort::Kind::no_gpu, fmt::format(kNoGpuAdvice, result.failure->detail)};
-  if (!result.failed_by(Failure::Kind::bad_request)) return std::nullopt;
-  return Abort{Abort::Kind::bad_request, result.failure->detail};
-}
-
 /// Gives the failure those of the `xids` that name its process or its GPU.
 void add_xids(const std::vector<Xid>& xids, JobResult& result) {
   constexpr std::size_t kMostBytes = 4096;
@@ -78,6 +68,15 @@ std::string slowest_startup_phase(std::map<std::string, Clocks> times) {
 }
 
 }  // namespace
+
+std::optional<Abort> find_obstacle(const JobResult& result) {
+  if (result.failed_by(Failure::Kind::no_driver))
+    return Abort{Abort::Kind::no_gpu, fmt::format(kNoDriverAdvice, result.failure->detail)};
+  if (result.failed_by(Failure::Kind::no_gpu))
+    return Abort{Abort::Kind::no_gpu, fmt::format(kNoGpuAdvice, result.failure->detail)};
+  if (!result.failed_by(Failure::Kind::bad_request)) return std::nullopt;
+  return Abort{Abort::Kind::bad_request, result.failure->detail};
+}
 
 std::vector<Job> make_jobs(const std::vector<Row>& rows) {
   std::vector<Job> jobs;

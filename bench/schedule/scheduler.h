@@ -38,6 +38,9 @@ struct Abort {
   }
 };
 
+/// The abort that a variant's first process calls for, if it shows that nothing can be measured.
+std::optional<Abort> find_obstacle(const JobResult& result);
+
 /// Shares rows out to as few processes as their states, groups and isolation allow.
 std::vector<Job> make_jobs(const std::vector<protocol::Row>& rows);
 

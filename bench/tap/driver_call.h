@@ -37,6 +37,8 @@ struct DriverFunction {
   void* address = nullptr;
   /// Whether it takes the null stream to be the calling thread's own.
   bool has_per_thread_stream = false;
+  /// Whether it is of CUDA 12.3 or later, which gave some functions an argument for edge data.
+  bool takes_edge_data = false;
   /// A copy, which spares each call a read from another page.
   Call call = watched != nullptr ? watched->call : Call::none;
 };

@@ -43,6 +43,7 @@ constexpr std::array kWatched = std::to_array<Watched>({
     {"cuStreamBeginCapture", Call::begin_capture},
     {"cuStreamBeginCaptureToGraph", Call::begin_capture},
     {"cuStreamEndCapture", Call::end_capture},
+    {"cuGraphAddNode", Call::add_node},
     {"cuGraphInstantiate", Call::instantiate},
     {"cuGraphInstantiateWithFlags", Call::instantiate},
     {"cuGraphInstantiateWithParams", Call::instantiate},
@@ -138,7 +139,8 @@ CUresult find_function(const DriverCall& call) {
   void*& address = *call.pointer<void**>(1);
   if (watched == nullptr || address == nullptr) return result;
   const DriverFunction function{
-      watched, address, (call.words[3] & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) != 0};
+      watched, address, (call.words[3] & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) != 0,
+      static_cast<int>(call.words[2]) >= 12030};
   if (watched->words == kRegisterWords) address = Wrappers<112, kRegisterWords>::wrap(function);
   if (watched->words == 8) address = Wrappers<8, 8>::wrap(function);
   if (watched->words == 10) address = Wrappers<4, 10>::wrap(function);
@@ -148,7 +150,7 @@ CUresult find_function(const DriverCall& call) {
 
 DriverFunction exported_function(const char* symbol) {
   return {find_watched(symbol), real_driver().find<void>(symbol),
-          std::string_view(symbol).ends_with("_ptsz")};
+          std::string_view(symbol).ends_with("_ptsz"), std::string_view(symbol).ends_with("_v2")};
 }
 
 bool is_in_cupti(const void* code) {
@@ -221,6 +223,8 @@ GRAPHBENCH_EXPORT(cuStreamBeginCaptureToGraph, 6)
 GRAPHBENCH_EXPORT(cuStreamBeginCaptureToGraph_ptsz, 6)
 GRAPHBENCH_EXPORT(cuStreamEndCapture, 6)
 GRAPHBENCH_EXPORT(cuStreamEndCapture_ptsz, 6)
+GRAPHBENCH_EXPORT(cuGraphAddNode, 6)
+GRAPHBENCH_EXPORT(cuGraphAddNode_v2, 6)
 GRAPHBENCH_EXPORT(cuGraphInstantiate, 6)
 GRAPHBENCH_EXPORT(cuGraphInstantiate_v2, 6)
 GRAPHBENCH_EXPORT(cuGraphInstantiateWithFlags, 6)

@@ -28,6 +28,12 @@ void describe_gpu(int device, const LogFile& log) {
     log.add_fact(kGpuUuidKey, gpu_uuid_text(uuid.bytes));
 
   int number = 0;
+  int minor = 0;
+  if (GRAPHBENCH_REAL(cuDeviceGetAttribute, &number, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+                      device) == CUDA_SUCCESS &&
+      GRAPHBENCH_REAL(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+                      device) == CUDA_SUCCESS)
+    log.add_fact(kComputeCapabilityKey, std::to_string(number) + "." + std::to_string(minor));
   if (GRAPHBENCH_REAL(cuDeviceGetCount, &number) == CUDA_SUCCESS)
     log.add_fact(kGpuCountKey, std::to_string(number));
   if (GRAPHBENCH_REAL(cuDriverGetVersion, &number) == CUDA_SUCCESS)

@@ -78,7 +78,10 @@ void Graphs::end_capture(CUstream stream, CUgraph graph, Nanoseconds ended,
   // Several captures may add to one graph.
   Capture& capture = captured_[graph];
   capture.time += ended - open.mapped().time;
-  capture.memory = growth(open.mapped().memory, in_use);
+  if (const std::optional<Memory> grown = growth(open.mapped().memory, in_use)) {
+    const Memory earlier = capture.memory.value_or(Memory());
+    capture.memory = {earlier.device + grown->device, earlier.host + grown->host};
+  }
 }
 
 void Graphs::take_capture(CUgraph graph, GraphLog& entry) {
@@ -130,8 +133,17 @@ Graphs::Launch Graphs::begin_launch(CUgraphExec executable, protocol::ThreadLog&
           static_cast<std::uint32_t>(known.next_sample - launch - 1)};
 }
 
-void Graphs::end_launch(const Launch& launch, Nanoseconds took, Nanoseconds step) {
+void Graphs::note_last_launch(std::uint32_t number, Nanoseconds began) {
   const std::scoped_lock lock(mutex_);
+  last_launches_.at(number) = std::max(last_launches_.at(number), began);
+}
+
+void Graphs::end_launch(const Launch& launch, Nanoseconds began, Nanoseconds took) {
+  const std::scoped_lock lock(mutex_);
+  const Nanoseconds last =
+      std::exchange(last_launches_.at(launch.number), launch.is_first ? 0 : began);
+  // The graphs past the limit share a number, so the last launch may have been another's.
+  const Nanoseconds step = last != 0 && launch.number != 0 ? began - last : 0;
   // The event before a sampled launch changes what the call costs.
   if (!launch.is_first && !launch.is_sampled)
     return log_->add_launch({launch.number, static_cast<float>(took), static_cast<float>(step)});

@@ -46,8 +46,9 @@ class Graphs {
   void add_update(std::uint32_t number, CUgraph graph, Nanoseconds took);
   /// Also takes in the thread's pending launches.
   Launch begin_launch(CUgraphExec executable, protocol::ThreadLog& thread);
-  /// `step` is 0 if it is not known.
-  void end_launch(const Launch& launch, Nanoseconds took, Nanoseconds step);
+  /// Takes in when the last plain launch began, from which the next step counts.
+  void note_last_launch(std::uint32_t number, Nanoseconds began);
+  void end_launch(const Launch& launch, Nanoseconds began, Nanoseconds took);
   void add_device_time(std::uint32_t number, Nanoseconds took);
   void add_memory(std::uint32_t number, std::optional<Memory> before, std::optional<Memory> after);
 
@@ -79,6 +80,8 @@ class Graphs {
   /// What each took, until its graph is used.
   std::map<CUgraph, Capture> captured_;
   std::unordered_map<CUgraphExec, Executable> executables_;
+  /// By number. It is 0 until the second, since the first is no ordinary step.
+  std::array<Nanoseconds, 1 + protocol::ProcessLog::kMostGraphs> last_launches_{};
 };
 
 }  // namespace graphbench::tap

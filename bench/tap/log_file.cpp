@@ -1,7 +1,6 @@
 #include "bench/tap/log_file.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 namespace graphbench::tap {
@@ -13,23 +12,16 @@ LogFile::LogFile(const std::string& folder)
     : path_(folder + "/" + protocol::kTapLogPrefix + "XXXXXX") {
   const Descriptor file(check_system(mkostemp(path_.data(), O_CLOEXEC), "mkostemp"));
   check_system(ftruncate(file.get(), sizeof(ProcessLog)), "ftruncate");
-  void* memory =
-      mmap(nullptr, sizeof(ProcessLog), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
-  if (memory == MAP_FAILED) check_system(-1, "mmap");
-  log_.reset(static_cast<ProcessLog*>(memory));
-  const std::span header(static_cast<std::byte*>(memory), offsetof(ProcessLog, ranges));
+  log_ = file_.emplace(file, sizeof(ProcessLog)).as<ProcessLog>();
+  const std::span header(file_->as<std::byte>(), offsetof(ProcessLog, ranges));
   if (!reserve(header) || !reserve(std::span(log_->ranges).first(kBlock)) ||
       !reserve(std::span(log_->graphs).first(kBlock)))
     throw std::system_error(ENOSPC, std::generic_category(), path_);
 }
 
-void LogFile::Unmap::operator()(ProcessLog* log) const {
-  munmap(log, sizeof *log);  // fails only for an address that is not mapped
-}
-
 bool LogFile::reserve_bytes(std::span<std::byte> bytes) const {
   const Descriptor file(open(path_.c_str(), O_RDWR | O_CLOEXEC));
-  const off_t offset = bytes.data() - reinterpret_cast<std::byte*>(log_.get());
+  const off_t offset = bytes.data() - file_->as<std::byte>();
   if (!file.is_open() || posix_fallocate(file.get(), offset, std::ssize(bytes)) != 0) return false;
   std::ranges::fill(bytes, std::byte());
   return true;

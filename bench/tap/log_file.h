@@ -1,9 +1,7 @@
 #pragma once
 
-#include <memory>
-
 #include "bench/protocol/tap.h"
-#include "support/posix.h"
+#include "support/mapped_file.h"
 
 namespace graphbench::tap {
 
@@ -16,7 +14,7 @@ class LogFile {
   /// Throws std::system_error.
   explicit LogFile(const std::string& folder);
 
-  protocol::ProcessLog* operator->() const { return log_.get(); }
+  protocol::ProcessLog* operator->() const { return log_; }
 
   /// Makes room on the disk for these entries of the log, and brings them into memory. Without
   /// that a full disk would kill the program, and its calls would wait for page faults.
@@ -28,14 +26,11 @@ class LogFile {
   void add_fact(const std::string& key, const std::string& value) const;
 
  private:
-  struct Unmap {
-    void operator()(protocol::ProcessLog* log) const;
-  };
-
   bool reserve_bytes(std::span<std::byte> bytes) const;
 
   std::string path_;
-  std::unique_ptr<protocol::ProcessLog, Unmap> log_;
+  std::optional<MappedFile> file_;
+  protocol::ProcessLog* log_ = nullptr;
 };
 
 /// Hands out the numbers of a log's graphs or ranges, and reserves their entries in blocks.

@@ -72,9 +72,12 @@ Profiler::Profiler(const LogFile& log, std::function<void(const Step&)> time_ste
       state_(environment_variable(protocol::kTapStateVariable).value_or(std::string(kNoProfiler))),
       is_late_(state_ == kCuptiLate) {}
 
-void Profiler::before_init() {
-  if (state_ == kCuptiKernel || state_ == kCuptiGraph || state_ == kCuptiCallbacks)
-    attempt_timed([&] { attach(); });
+void Profiler::before_init(const std::function<void(CuptiTracer&)>& on_attached) {
+  if (state_ != kCuptiKernel && state_ != kCuptiGraph && state_ != kCuptiCallbacks) return;
+  attempt_timed([&] {
+    attach();
+    on_attached(*tracer_);
+  });
 }
 
 void Profiler::after_first_context(CUcontext context) {
@@ -123,16 +126,8 @@ void Profiler::trace_and_detach() {
   run_marker_kernel();
   tracer_->stop();
   collect_records();
-  if (state_ != kCuptiFinalized) return;
-  tracer_->count_calls(CUPTI_CB_DOMAIN_DRIVER_API);
-  make_traced_call();
-  if (CuptiTracer::take_call_count() == 0)
-    throw std::runtime_error("CUPTI made no callback, so its detachment cannot be proved");
-  tracer_->finalize();
-  CuptiTracer::take_call_count();  // finalizing may make calls of its own
-  make_traced_call();
-  if (CuptiTracer::take_call_count() > 0)
-    throw std::runtime_error("CUPTI was finalized but still sees API calls");
+  if (state_ == kCuptiFinalized)
+    tracer_->finalize_with_proof(CUPTI_CB_DOMAIN_DRIVER_API, make_traced_call);
 }
 
 void Profiler::collect_records() {

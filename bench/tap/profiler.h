@@ -18,7 +18,7 @@ class Profiler {
   /// `time_step` runs a step of attaching, and times it.
   Profiler(const LogFile& log, std::function<void(const Step&)> time_step);
 
-  void before_init();
+  void before_init(const std::function<void(CuptiTracer&)>& on_attached);
   /// The first context is new, so it is idle.
   void after_first_context(CUcontext context);
   void before_graph_launch() {

@@ -8,6 +8,7 @@
 #include "bench/tap/first_uses.h"
 #include "bench/tap/profiler.h"
 #include "bench/tap/real_driver.h"
+#include "bench/tap/recorder.h"
 #include "bench/tap/thread_state.h"
 
 namespace graphbench::tap {
@@ -43,6 +44,7 @@ class Tap {
   explicit Tap(const std::string& folder) : log_(folder) {
     log_->rank = launcher_rank();
     log_->pid = getpid();
+    if (environment_variable(protocol::kTapRecordVariable)) recorder_.emplace(folder);
   }
 
   CUresult watch(const DriverCall& call) { return note_result(dispatch(call)); }
@@ -86,6 +88,8 @@ class Tap {
       case Call::module:
       case Call::kernel:
         return may_load_code(call) ? pass_on_in_phase(call, Call::module) : call.pass_on();
+      case Call::add_node:
+        return add_node(call);
       case Call::synchronize:
         return synchronize(call);
       case Call::begin_capture:
@@ -154,7 +158,9 @@ class Tap {
   CUresult initialize(const DriverCall& call) {
     log_->driver_entered = Clocks::now();
     describe_process(log_);
-    profiler_.before_init();
+    profiler_.before_init([&](CuptiTracer& tracer) {
+      if (recorder_) recorder_->take_kernel_times(tracer);
+    });
     const CUresult result = pass_on_in_phase(call, Call::init);
     note_start(Call::init, result);
     return result;
@@ -196,7 +202,15 @@ class Tap {
     thread.in_flight = Call::synchronize;
     const CUresult result = call.pass_on();
     thread.in_flight = Call::none;
-    if (result == CUDA_SUCCESS) device_timer_.collect();
+    if (result != CUDA_SUCCESS) return result;
+    device_timer_.collect();
+    if (recorder_) recorder_->note_wait();
+    return result;
+  }
+
+  CUresult add_node(const DriverCall& call) {
+    const CUresult result = call.pass_on();
+    if (result == CUDA_SUCCESS && recorder_) recorder_->note_new_node(call);
     return result;
   }
 
@@ -221,6 +235,7 @@ class Tap {
 
   CUresult instantiate(const DriverCall& call) {
     const std::optional<Memory> before = memory_if_asked();
+    if (recorder_) KernelTimes::forget_clones();
     const TimedCall timed = pass_on_timed(call);
     if (!timed.succeeded()) return timed.result;
     const std::uint32_t number =
@@ -228,6 +243,7 @@ class Tap {
     ++instantiations;
     thread_log().last_graph = number;
     if (before) graphs_.add_memory(number, before, Memory::now());
+    if (recorder_) recorder_->note_instantiation(number, call, !graphs_.is_capturing());
     return timed.result;
   }
 
@@ -242,13 +258,14 @@ class Tap {
     const TimedCall timed = pass_on_timed(call, launch.number);
     if (!timed.succeeded()) return timed.result;
     if (sample) device_timer_.end(std::move(*sample), call.stream(1));
+    if (recorder_) recorder_->note_launch(launch.number);
     KnownGraph& known = this_thread.known_graph(executable);
-    const bool is_known = known.executable == executable && known.number == launch.number;
-    graphs_.end_launch(launch, timed.took(),
-                       is_known && !launch.is_first ? known.step_to(timed.began) : 0);
+    // The graph that loses its place here must not lose the start of its step with it.
+    if (known.executable != nullptr) graphs_.note_last_launch(known.number, known.last_launch);
+    graphs_.end_launch(launch, timed.began, timed.took());
     // A list of pending launches has one writer, and the last threads share theirs.
-    const bool has_own_log = this_thread.log != &log_->threads.back();
-    known = {executable, launch.number, has_own_log ? launch.plain_launches_left : 0, generation,
+    const bool may_be_plain = this_thread.log != &log_->threads.back() && !recorder_;
+    known = {executable, launch.number, may_be_plain ? launch.plain_launches_left : 0, generation,
              launch.is_first ? 0 : timed.began};
     if (before) graphs_.add_memory(launch.number, before, Memory::now());
     return timed.result;
@@ -258,7 +275,9 @@ class Tap {
   CUresult update(const DriverCall& call) {
     const std::uint32_t number = graphs_.number_of(call.pointer<CUgraphExec>(0));
     const TimedCall timed = pass_on_timed(call, number);
-    if (timed.succeeded()) graphs_.add_update(number, call.pointer<CUgraph>(1), timed.took());
+    if (!timed.succeeded()) return timed.result;
+    graphs_.add_update(number, call.pointer<CUgraph>(1), timed.took());
+    if (recorder_) recorder_->note_update(number, call, timed.took());
     return timed.result;
   }
 
@@ -271,6 +290,7 @@ class Tap {
       device_timer_.collect();
       number = graphs_.number_of(call.pointer<CUgraphExec>(0));
       graphs_.forget(call.pointer<CUgraphExec>(0));
+      if (recorder_) recorder_->note_destruction(number);
     }
     return pass_on_timed(call, number).result;
   }
@@ -279,6 +299,7 @@ class Tap {
   Graphs graphs_{log_};
   DeviceTimer device_timer_{graphs_};
   Profiler profiler_{log_, [this](const Profiler::Step& step) { time_phase(Call::attach, step); }};
+  std::optional<Recorder> recorder_;
   bool reads_memory_ = environment_variable(protocol::kTapMemoryVariable).has_value();
   /// A tool brings a CUPTI that is not the program's.
   bool is_under_tool_ = environment_variable("CUDA_INJECTION64_PATH").has_value();

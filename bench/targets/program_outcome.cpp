@@ -122,6 +122,8 @@ std::optional<Failure> find_unproven_state(const std::vector<Rank>& ranks, const
     has_attached |= profiler.has_attached;
     // After a fault every call fails, the profiler's too.
     if (problem.empty() || rank.log->fault != 0) continue;
+    // A crash under a profiler that was at work is the graver news.
+    if (has_failed && profiler.has_attached) continue;
     return Failure{profiler.is_unsupported ? Failure::Kind::unsupported : Failure::Kind::unproven,
                    problem};
   }

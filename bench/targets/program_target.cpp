@@ -4,6 +4,7 @@
 
 #include "bench/control/control.h"
 #include "bench/protocol/external_profiler.h"
+#include "bench/protocol/recorded_graph.h"
 #include "bench/targets/program_outcome.h"
 #include "bench/targets/program_rows.h"
 #include "bench/targets/program_stop.h"
@@ -169,6 +170,7 @@ Command ProgramTarget::tapped_command(const Job& job, const TapLogs& logs) const
   environment[protocol::kTapStateVariable] = row.state;
   if (row.isolation == protocol::Isolation::first_run)
     environment[protocol::kTapMemoryVariable] = "1";
+  if (program_.take_graphs) environment[protocol::kTapRecordVariable] = "1";
   if (!setup().cupti.empty()) {
     environment[protocol::kTapCuptiVariable] = setup().cupti;
   } else if (is_cupti_state(row.state)) {
@@ -207,6 +209,7 @@ JobResult ProgramTarget::run(const Job& job, Supervision supervision) const {
   Transcript transcript = executor()(command, supervision).front();
   if (stop.explains(transcript)) transcript.ending.reset();
   logs.finish();
+  if (program_.take_graphs) program_.take_graphs(logs);
   const std::vector<Rank> ranks = logs.ranks();
   JobResult result{.failure = find_failure(transcript),
                    .failed_row = row.name,

@@ -14,6 +14,8 @@ struct Program {
   NameFilter filter;
   /// For `doctor`: the result has the phases of the start, and no rows.
   bool times_only_start = false;
+  /// For `record`: has the tap keep the graphs, and is called with them when a run has ended.
+  std::function<void(const TapLogs&)> take_graphs;
 };
 
 /// A user's command, which the tap times from inside. It lists one row for each profiler state,

@@ -96,6 +96,7 @@ Command worker_command(const Setup& setup, protocol::Request request) {
   request.device = setup.device;
   request.driver = setup.driver;
   request.cupti = setup.cupti;
+  request.replay = setup.replay;
   Command command{protocol::to_arguments(request), worker_environment(setup)};
   command.arguments.insert(command.arguments.begin(), setup.worker);
   return command;

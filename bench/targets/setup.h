@@ -23,6 +23,7 @@ struct Setup {
   std::map<std::string, ToolChoice> tools;
   /// Where the tools' traces go; empty for nowhere.
   std::string kept_traces;
+  protocol::ReplayChoice replay;
 };
 
 /// The time in which a worker must answer a request that touches no GPU.

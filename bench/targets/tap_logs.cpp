@@ -1,7 +1,6 @@
 #include "bench/targets/tap_logs.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <set>
@@ -32,27 +31,21 @@ bool is_alive(const ProcessLog& log) {
 
 }  // namespace
 
-void TapLogs::Unmap::operator()(ProcessLog* log) const {
-  munmap(log, sizeof *log);  // fails only for what is not mapped
-}
-
 void TapLogs::refresh() {
   for (const auto& entry : std::filesystem::directory_iterator(folder())) {
     // A process that is still making its log has not yet given it its size.
     if (!entry.path().filename().string().starts_with(protocol::kTapLogPrefix) ||
-        logs_.contains(entry.path()) || entry.file_size() != sizeof(ProcessLog))
+        files_.contains(entry.path()) || entry.file_size() != sizeof(ProcessLog))
       continue;
     const Descriptor file(check_system(open(entry.path().c_str(), O_RDWR | O_CLOEXEC), "open"));
-    void* memory =
-        mmap(nullptr, sizeof(ProcessLog), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
-    if (memory == MAP_FAILED) check_system(-1, "mmap");
-    logs_[entry.path()].reset(static_cast<ProcessLog*>(memory));
+    logs_.push_back(
+        files_.try_emplace(entry.path(), file, sizeof(ProcessLog)).first->second.as<ProcessLog>());
   }
 }
 
 void TapLogs::finish() {
   refresh();
-  for (const auto& [path, log] : logs_) {
+  for (ProcessLog* log : logs_) {
     for (protocol::ThreadLog& thread : log->threads) {
       if (thread.pending_count > 0) log->add_pending_launches(thread);
     }
@@ -60,13 +53,12 @@ void TapLogs::finish() {
 }
 
 std::vector<Rank> TapLogs::ranks() const {
-  const bool any_has_context =
-      std::ranges::any_of(logs_, [](const auto& entry) { return entry.second->has_context; });
+  const bool any_has_context = std::ranges::any_of(logs_, &ProcessLog::has_context);
   std::vector<Rank> ranks;
   std::set<int> given;
-  for (const auto& [path, log] : logs_) {
+  for (ProcessLog* log : logs_) {
     if (any_has_context ? !log->has_context : log->driver_entered.wall == 0) continue;
-    ranks.push_back({log->rank, log.get()});
+    ranks.push_back({log->rank, log});
     if (log->rank >= 0) given.insert(log->rank);
   }
   if (given.size() == ranks.size()) {
@@ -82,20 +74,20 @@ std::vector<Rank> TapLogs::ranks() const {
 }
 
 const ProcessLog* TapLogs::busiest(Nanoseconds now) const {
-  const auto time_in_driver = [&](const auto& entry) {
-    const ProcessLog& log = *entry.second;
+  const auto time_in_driver = [&](const ProcessLog* each) {
+    const ProcessLog& log = *each;
     const protocol::ThreadLog* call = startup_call_in_flight(log);
     return std::pair(log.driver_entered.wall != 0,
                      (call != nullptr ? now - call->began : 0) + time_in(log, Call::init).wall +
                          time_in(log, Call::context).wall + time_in(log, Call::module).wall);
   };
   const auto found = std::ranges::max_element(logs_, {}, time_in_driver);
-  return found != logs_.end() && time_in_driver(*found).first ? found->second.get() : nullptr;
+  return found != logs_.end() && time_in_driver(*found).first ? *found : nullptr;
 }
 
 std::optional<TapLogs::CallInFlight> TapLogs::oldest_call() const {
   std::vector<CallInFlight> calls;
-  for (const auto& [path, log] : logs_) {
+  for (ProcessLog* log : logs_) {
     for (const protocol::ThreadLog& thread : log->threads) {
       const CallInFlight call{log->pid, thread.in_flight, thread.began};
       if (call.call != Call::none && is_alive(*log)) calls.push_back(call);
@@ -113,10 +105,9 @@ void TapLogs::find_phase(PhaseStatus& status) const {
     status = {call->pid, {phase_of(call->call)}, monotonic_now() - call->began};
     return;
   }
-  const auto latest = std::ranges::max_element(
-      logs_, {}, [](const auto& entry) { return entry.second->last_startup_call; });
-  if (latest == logs_.end() || latest->second->last_startup_call == 0) return;
-  status = {latest->second->pid, {kRestPhase}, monotonic_now() - latest->second->last_startup_call};
+  const auto latest = std::ranges::max_element(logs_, {}, &ProcessLog::last_startup_call);
+  if (latest == logs_.end() || (*latest)->last_startup_call == 0) return;
+  status = {(*latest)->pid, {kRestPhase}, monotonic_now() - (*latest)->last_startup_call};
 }
 
 const char* phase_of(Call call) {

@@ -2,6 +2,7 @@
 
 #include "bench/protocol/tap.h"
 #include "bench/targets/target.h"
+#include "support/mapped_file.h"
 
 namespace graphbench::runner {
 
@@ -41,12 +42,9 @@ class TapLogs {
   void find_phase(PhaseStatus& status) const;
 
  private:
-  struct Unmap {
-    void operator()(protocol::ProcessLog* log) const;
-  };
-
   TemporaryFolder folder_{"graphbench-tap"};
-  std::map<std::filesystem::path, std::unique_ptr<protocol::ProcessLog, Unmap>> logs_;
+  std::map<std::filesystem::path, MappedFile> files_;
+  std::vector<protocol::ProcessLog*> logs_;
 };
 
 /// The phase of a start-up call, or the case of a graph call.

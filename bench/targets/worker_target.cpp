@@ -3,6 +3,7 @@
 #include <set>
 
 #include "bench/tools/traced_run.h"
+#include "model/replay.h"
 #include "support/errors.h"
 #include "support/strings.h"
 
@@ -44,6 +45,10 @@ std::vector<protocol::Row> WorkerTarget::rows() const {
   if (transcript.ended_by(Failure::Kind::interrupted)) return {};
   const auto* catalogue = transcript.find<protocol::Catalogue>();
   const std::optional<Failure> failure = find_failure(transcript);
+  // A worker that does not know --replay lists its own rows, or none.
+  if (!setup().replay.files.empty() && catalogue != nullptr &&
+      (catalogue->rows.empty() || !catalogue->rows.front().name.starts_with(kReplayFamily)))
+    throw UsageError(fmt::format("the worker {} cannot replay a recording", setup().worker));
   if (catalogue == nullptr || catalogue->rows.empty() || failure) {
     const std::string_view output = trimmed(transcript.output_tail);
     throw UsageError(fmt::format("the worker {} did not list its benchmarks: {}{}{}",

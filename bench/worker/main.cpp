@@ -30,7 +30,7 @@ ProfilerState parse_state(const std::string& name) {
 }
 
 std::vector<Entry> requested_entries(const protocol::Request& request) {
-  std::vector<Entry> entries = list_entries();
+  std::vector<Entry> entries = list_entries(request.replay);
   std::erase_if(entries, [&](const Entry& entry) {
     return entry.row.state != request.state ||
            (request.supervised &&
@@ -40,7 +40,9 @@ std::vector<Entry> requested_entries(const protocol::Request& request) {
 }
 
 void print_help() {
-  fmt::print("graphbench-worker [--profiler=STATE] [--device=N] [--driver=DIR] [--cupti=FILE]\n");
+  fmt::print(
+      "graphbench-worker [--profiler=STATE] [--device=N] [--driver=DIR] [--cupti=FILE] "
+      "[--replay=FILE]\n");
   benchmark::PrintDefaultHelp();
 }
 
@@ -84,7 +86,7 @@ void send_catalogue(const protocol::Request& request, const protocol::Sender& se
     sender.send(protocol::Facts{CuptiTracer(open_cupti(request.cupti), Tracing::kernels).facts()});
   const bool is_profiled = protocol::find_external_profiler(own_environment()).has_value();
   protocol::Catalogue catalogue;
-  for (const Entry& entry : list_entries()) {
+  for (const Entry& entry : list_entries(request.replay)) {
     if ((entry.row.state == kExternalProfiler) == is_profiled) catalogue.rows.push_back(entry.row);
   }
   sender.send(catalogue);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 
 namespace graphbench::worker {
 namespace {
@@ -12,6 +13,8 @@ std::deque<Case>& cases() {
   static std::deque<Case> registered;
   return registered;
 }
+
+ReplayRegistration::Source replay_source = nullptr;
 
 std::string row_name(const Case& definition, const Point& point, std::string_view state) {
   std::string name = definition.name;
@@ -95,7 +98,15 @@ Registration::Registration(Case definition) {
   cases().push_back(std::move(definition));
 }
 
-std::vector<Entry> list_entries() {
+ReplayRegistration::ReplayRegistration(Source source) {
+  replay_source = source;
+}
+
+std::vector<Entry> list_entries(const protocol::ReplayChoice& replay) {
+  if (const auto source = std::exchange(replay_source, nullptr)) {
+    if (!replay.files.empty()) cases().clear();
+    std::ranges::move(source(replay), std::back_inserter(cases()));
+  }
   std::vector<Entry> entries;
   for (const Case& definition : cases()) {
     for (const Point& point : definition.standard + definition.full + definition.lifecycle) {

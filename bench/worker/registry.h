@@ -67,6 +67,13 @@ struct Registration {
   explicit Registration(Case definition);
 };
 
+/// The same for cases that come from recordings, which are read only when rows are listed. They run
+/// after the others, so that their allocations leave those as they were.
+struct ReplayRegistration {
+  using Source = std::vector<Case> (*)(const protocol::ReplayChoice&);
+  explicit ReplayRegistration(Source source);
+};
+
 /// One row, with what is needed to run it.
 struct Entry {
   protocol::Row row;
@@ -74,7 +81,8 @@ struct Entry {
   Point point;
 };
 
-/// Every row of every registered case in every state, start-up first. Needs no GPU.
-std::vector<Entry> list_entries();
+/// Every row of every registered case in every state, start-up first, or only those of the
+/// recordings that are chosen. Needs no GPU. A process must always give the same choice.
+std::vector<Entry> list_entries(const protocol::ReplayChoice& replay);
 
 }  // namespace graphbench::worker

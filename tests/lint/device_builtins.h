@@ -7,6 +7,7 @@
 // NOLINTBEGIN(readability-identifier-naming)
 unsigned atomicAdd(unsigned* address, unsigned value);
 extern const uint3 threadIdx;
+extern const uint3 blockIdx;
 long long clock64();
 void __nanosleep(unsigned nanoseconds);  // NOLINT(bugprone-reserved-identifier)
 cudaGraphExec_t cudaGetCurrentGraphExec();

@@ -30,9 +30,7 @@ int report_command(CLI::App& parser, const Arguments& arguments) {
   const OutputFile page(out);
   std::vector<report::Input> inputs;
   for (const std::string& file : files) {
-    std::error_code absent;
-    if (std::filesystem::equivalent(file, out, absent))
-      throw UsageError("--out would replace the input " + file);
+    refuse_to_replace(file, out);
     inputs.push_back({file, read_runs(file)});
   }
   if (format == "html") {

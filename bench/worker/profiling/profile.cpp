@@ -91,22 +91,7 @@ void Profile::finalize(Finalize how) {
 }
 
 std::uint64_t Profile::finalize_with_proof() {
-  tracer_->count_calls(CUPTI_CB_DOMAIN_RUNTIME_API);
-  synchronize_device();
-  const std::uint64_t calls = CuptiTracer::take_call_count();
-  if (calls == 0)
-    throw FailureError(Failure::Kind::unproven,
-                       "CUPTI made no callback, so its detachment cannot be proved");
-  tracer_->finalize();
-  CuptiTracer::take_call_count();  // finalizing may make calls of its own
-  synchronize_device();
-  check_detached();
-  return calls;
-}
-
-void Profile::check_detached() {
-  if (CuptiTracer::take_call_count() > 0)
-    throw FailureError(Failure::Kind::unproven, "CUPTI was finalized but still sees API calls");
+  return tracer_->finalize_with_proof(CUPTI_CB_DOMAIN_RUNTIME_API, synchronize_device);
 }
 
 void Profile::close(Finalize how) {

@@ -26,11 +26,8 @@ class Profile {
   void flush();
   void stop();
   void finalize(Finalize how = Finalize::directly);
-  /// Finalizes with a callback subscribed. Throws FailureError unless that saw a call before, and
-  /// sees none after. Returns how many it saw.
+  /// As CuptiTracer does it.
   std::uint64_t finalize_with_proof();
-  /// After that: throws FailureError if the callback has seen another call.
-  static void check_detached();
   /// Waits for the device, and then stops, flushes and finalizes.
   void close(Finalize how = Finalize::directly);
 

@@ -53,7 +53,7 @@ bool Profiler::attach_late() {
 
 Counters Profiler::prove(const TracedWork& work) {
   if (profile_.state() == kCuptiFinalized) {
-    Profile::check_detached();  // a flush would attach CUPTI again
+    CuptiTracer::check_detached();  // a flush would attach CUPTI again
     return before_detach_;
   }
   profile_.flush();

@@ -122,12 +122,13 @@ void Trial::rehearse(const std::function<void(Trial&)>& body) {
 }
 
 protocol::Measured Trial::sample() const {
-  if (bytes_) return {.real_ns = *bytes_, .iterations = 1};
+  if (bytes_) return {.real_ns = *bytes_, .iterations = 1, .counters = counters_};
   if (slices_ns_.empty()) throw std::logic_error("the case never called measure()");
   std::vector<double> times_ns;
   for (const auto& slice : slices_ns_) std::ranges::copy(slice, std::back_inserter(times_ns));
   protocol::Measured sample = summarize(times_ns);
   sample.cpu_ns = cpu_ns_;
+  sample.counters.merge(Counters(counters_));
   if (controls_) sample.counters.merge(controls_->counters(slices_ns_));
   return sample;
 }

@@ -20,13 +20,15 @@ class Stopwatch {
  public:
   explicit Stopwatch(bool reads_cpu) : reads_cpu_(reads_cpu) {}
 
+  /// The times of several calls add up.
   template <typename Work>
   void time(Work work) {
     const Nanoseconds cpu_begin = reads_cpu_ ? process_cpu_now() : 0;
     const Nanoseconds begin = monotonic_now();
     work();
-    value_ns_ = static_cast<double>(monotonic_now() - begin);
-    if (reads_cpu_) cpu_ns_ = static_cast<double>(process_cpu_now() - cpu_begin);
+    const Nanoseconds end = monotonic_now();
+    value_ns_ = value_ns_.value_or(0) + static_cast<double>(end - begin);
+    if (reads_cpu_) cpu_ns_ += static_cast<double>(process_cpu_now() - cpu_begin);
   }
 
   /// Reports this in place of the host's time, as when the device timed the work.
@@ -80,6 +82,8 @@ class Trial : public Axes {
   /// In place of measure(), for a case whose metric is in bytes.
   void record_bytes(double bytes) { bytes_ = bytes; }
 
+  void add_to_counter(const std::string& name, double count) { counters_[name] += count; }
+
   /// Runs `body` on a trial whose measure() makes one iteration and keeps no time.
   void rehearse(const std::function<void(Trial&)>& body);
   [[nodiscard]] bool is_rehearsal() const { return is_rehearsal_; }
@@ -99,6 +103,7 @@ class Trial : public Axes {
   bool is_rehearsal_ = false;
   bool queues_replays_ = true;
   Slices slices_ns_;
+  Counters counters_;
   double cpu_ns_ = 0;
   std::optional<double> bytes_;
   std::optional<RowControls> controls_;

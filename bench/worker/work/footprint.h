@@ -23,4 +23,8 @@ struct FootprintLimits {
 double bytes_per_object(const std::function<void()>& make_object,
                         const std::function<std::int64_t()>& bytes_in_use, FootprintLimits limits);
 
+/// The same for executable graphs of so many nodes.
+double bytes_per_graph(const std::function<void()>& make_exec,
+                       const std::function<std::int64_t()>& bytes_in_use, std::size_t nodes);
+
 }  // namespace graphbench::worker

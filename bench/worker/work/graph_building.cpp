@@ -5,25 +5,11 @@
 namespace graphbench::worker {
 namespace {
 
-// CUDA 13 gave these calls an argument for edge data.
-cudaError_t add_node(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* parents,
-                     std::size_t count, cudaGraphNodeParams* parameters) {
-#if CUDART_VERSION >= 13000
-  return cudaGraphAddNode(node, graph, parents, nullptr, count, parameters);
-#else
-  return cudaGraphAddNode(node, graph, parents, count, parameters);
-#endif
-}
-
 void add_programmatic_edge(cudaGraph_t graph, cudaGraphNode_t from, cudaGraphNode_t to) {
   cudaGraphEdgeData edge{};
   edge.from_port = cudaGraphKernelNodePortProgrammatic;
   edge.type = cudaGraphDependencyTypeProgrammatic;
-#if CUDART_VERSION >= 13000
-  check(cudaGraphAddDependencies(graph, &from, &to, &edge, 1), "cudaGraphAddDependencies");
-#else
-  check(cudaGraphAddDependencies_v2(graph, &from, &to, &edge, 1), "cudaGraphAddDependencies");
-#endif
+  add_edge(graph, from, to, edge);
 }
 
 void add_children(cudaGraph_t graph, std::span<const KernelCall> calls) {
@@ -61,6 +47,12 @@ cudaGraphNode_t Chain::add(const KernelCall& call) {
   return last_.front();
 }
 
+void* Chain::add_allocation(std::size_t bytes) {
+  cudaMemAllocNodeParams parameters = allocation_parameters(bytes);
+  add_with(cudaGraphAddMemAllocNode, "cudaGraphAddMemAllocNode", &parameters);
+  return parameters.dptr;
+}
+
 cudaGraphConditionalHandle Chain::make_condition(std::optional<unsigned> default_value) const {
   cudaGraphConditionalHandle condition = 0;
   check(cudaGraphConditionalHandleCreate(&condition, graph_, default_value.value_or(0),
@@ -77,7 +69,7 @@ std::span<cudaGraph_t> Chain::add_conditional(cudaGraphConditionalNodeType type,
   parameters.conditional.handle = condition;
   parameters.conditional.type = type;
   parameters.conditional.size = bodies;
-  add_with(add_node, "cudaGraphAddNode", &parameters);
+  last_.assign(1, add_node(graph_, last_, parameters));
   return {parameters.conditional.phGraph_out, bodies};
 }
 

@@ -5,12 +5,11 @@
 #include <span>
 
 #include "bench/worker/cuda/cuda_handles.h"
+#include "bench/worker/cuda/graph_calls.h"
 #include "bench/worker/work/topology.h"
 
 /// Checked ways to put nodes into graphs.
 namespace graphbench::worker {
-
-using Nodes = std::vector<cudaGraphNode_t>;
 
 /// The parameters of a kernel node, which point into this object and into `call`.
 class KernelParameters {
@@ -36,6 +35,9 @@ class Chain {
   explicit Chain(cudaGraph_t graph) : graph_(graph) {}
 
   cudaGraphNode_t add(const KernelCall& call);
+
+  /// Returns the address that it will have.
+  void* add_allocation(std::size_t bytes);
 
   /// For the cudaGraphAdd...Node functions, whose first four arguments this supplies.
   template <typename Function, typename... Arguments>

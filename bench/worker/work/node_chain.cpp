@@ -27,14 +27,9 @@ void add_memset(Chain& chain, unsigned* cell, unsigned value) {
 
 void add_allocation(Chain& chain, unsigned* cell) {
   constexpr std::size_t kBytes = 1 << 20;
-  cudaMemAllocNodeParams parameters{};
-  parameters.poolProps.allocType = cudaMemAllocationTypePinned;
-  parameters.poolProps.location.type = cudaMemLocationTypeDevice;
-  parameters.poolProps.location.id = current_device();
-  parameters.bytesize = kBytes;
-  chain.add_with(cudaGraphAddMemAllocNode, "cudaGraphAddMemAllocNode", &parameters);
-  chain.add(kernels::fill_cell(cell, static_cast<unsigned*>(parameters.dptr)));
-  chain.add_with(cudaGraphAddMemFreeNode, "cudaGraphAddMemFreeNode", parameters.dptr);
+  void* memory = chain.add_allocation(kBytes);
+  chain.add(kernels::fill_cell(cell, static_cast<unsigned*>(memory)));
+  chain.add_with(cudaGraphAddMemFreeNode, "cudaGraphAddMemFreeNode", memory);
 }
 
 }  // namespace
@@ -55,9 +50,7 @@ NodeChain::NodeChain(std::string_view kind, unsigned nodes, bool is_checked)
       device_cells_(nodes + 2),
       host_cells_(kind_ == Kind::host ? make_pinned<unsigned>(nodes + 2) : nullptr),
       cells_(host_cells_ ? host_cells_.get() : device_cells_.data()) {
-  if (kind_ == Kind::allocation && device_attribute(cudaDevAttrMemoryPoolsSupported) == 0) {
-    throw Unsupported("a GPU with memory pools is needed for allocation nodes");
-  }
+  if (kind_ == Kind::allocation) require_memory_pools();
   while (kind_ == Kind::event && events_.size() <= (nodes + 1) / 2) {
     events_.push_back(make_event(is_checked ? cudaEventDefault : cudaEventDisableTiming));
   }

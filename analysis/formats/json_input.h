@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+/// Reads JSON whose every field must make sense. All of it throws ContentError.
+namespace graphbench {
+
+struct JsonLimits {
+  std::size_t depth = 0;
+  /// A list or an object counts as several, since it takes that much more memory.
+  std::size_t values = 0;
+};
+
+/// Refuses a document past the limits before it takes memory, and one with a key twice in an
+/// object.
+nlohmann::json parse_bounded_json(std::string_view text, JsonLimits limits);
+
+/// A value in a document, which says where it is if it is not what it should be. It refers to the
+/// value that holds it.
+class JsonValue {
+ public:
+  explicit JsonValue(const nlohmann::json& document) : json_(document) {}
+
+  [[noreturn]] void fail(std::string_view cause) const;
+
+  [[nodiscard]] std::int64_t integer(std::int64_t least, std::int64_t most) const;
+  [[nodiscard]] double number() const;
+  [[nodiscard]] bool boolean() const;
+  [[nodiscard]] const std::string& text() const;
+
+  /// Of a list.
+  [[nodiscard]] std::size_t size() const;
+  [[nodiscard]] JsonValue item(std::size_t index) const { return {json_[index], this, {}, index}; }
+
+  /// Of an object.
+  [[nodiscard]] std::vector<std::string_view> keys() const;
+  [[nodiscard]] std::optional<JsonValue> find(std::string_view key) const;
+  [[nodiscard]] JsonValue at(std::string_view key) const;
+  /// A misspelt key must not read as a default.
+  void refuse_keys_but(const std::vector<std::string_view>& known) const;
+
+ private:
+  JsonValue(const nlohmann::json& json, const JsonValue* holder, std::string_view key,
+            std::size_t index)
+      : json_(json), holder_(holder), key_(key), index_(index) {}
+
+  [[nodiscard]] std::string place() const;
+  void require(bool is_right, std::string_view expected) const;
+
+  const nlohmann::json& json_;
+  const JsonValue* holder_ = nullptr;
+  std::string_view key_;
+  std::size_t index_ = 0;
+};
+
+}  // namespace graphbench

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "model/skeleton.h"
+
+namespace graphbench {
+
+inline constexpr const char* kRecordingSchemaKey = "graphbench_recording_schema";
+
+/// A program's graphs, with what is alike stored once. docs/recording-format.md describes each
+/// part.
+struct Recording {
+  struct SharedOperation {
+    Operation operation;
+    std::vector<std::uint32_t> bodies;
+  };
+
+  struct Body {
+    /// The operation of each.
+    std::vector<std::uint32_t> nodes;
+    /// With the node that each leads to, in the order of those. Both ends count within the body.
+    std::vector<std::pair<std::uint32_t, Edge>> edges;
+  };
+
+  struct Graph {
+    /// As the program's own rows have it.
+    std::int64_t number = 0;
+    std::uint32_t body = 0;
+    /// With those of the bodies inside it.
+    std::size_t nodes = 0;
+    std::int64_t flags = 0;
+    bool is_captured = false;
+    std::int64_t launches = 0;
+    /// Those that came after an update.
+    std::int64_t updated_launches = 0;
+    bool is_updated_whole = false;
+    // These count nodes as a skeleton does.
+    std::vector<std::uint32_t> updated_nodes;
+    std::vector<std::uint32_t> switched_nodes;
+    /// For each kernel node, or empty.
+    std::vector<std::uint32_t> durations_ns;
+    /// What the program's own calls took.
+    std::map<std::string, double> measured_ns;
+  };
+
+  /// Where it was made.
+  std::map<std::string, std::string> source;
+  /// What the program's graphs have and the recording lacks, in sentences.
+  std::vector<std::string> omitted;
+  /// By Operation::kernel. Empty if the names were left out.
+  std::vector<std::string> kernel_names;
+  std::vector<SharedOperation> operations;
+  std::vector<Body> bodies;
+  std::vector<Graph> graphs;
+
+  [[nodiscard]] Skeleton skeleton(const Graph& graph) const;
+  /// Its name if the recording has one, or else "kernel 7".
+  [[nodiscard]] std::string kernel_name(const Operation& kernel) const;
+};
+
+/// Adds graphs to a recording.
+class RecordingBuilder {
+ public:
+  explicit RecordingBuilder(Recording& recording) : recording_(recording) {}
+
+  /// `graph` has its number, its launches and its measured times.
+  void add(const Skeleton& skeleton, Recording::Graph graph);
+
+ private:
+  /// Takes the nodes from `next` on that are in this body.
+  std::uint32_t add_body(const Skeleton& skeleton, std::uint32_t owner, std::uint32_t body,
+                         std::uint32_t& next);
+  std::uint32_t add_operation(Recording::SharedOperation shared);
+
+  Recording& recording_;
+  // By their fields.
+  std::map<std::vector<std::int64_t>, std::uint32_t> known_operations_;
+  std::map<std::vector<std::uint32_t>, std::uint32_t> known_bodies_;
+};
+
+}  // namespace graphbench

@@ -1,0 +1,175 @@
+// graphbench record --out=FILE -- COMMAND...
+#include "analysis/recording/graph_choice.h"
+#include "analysis/recording/recording_file.h"
+#include "analysis/report/run_text.h"
+#include "bench/cli/measure_flags.h"
+#include "bench/targets/program_recording.h"
+#include "support/display.h"
+#include "support/errors.h"
+#include "support/strings.h"
+#include "support/version.h"
+
+namespace graphbench::cli {
+namespace {
+
+struct RecordFlags {
+  std::string out;
+  runner::Setup setup;
+  runner::Program program;
+  Nanoseconds phase_timeout = 120 * kSecond;
+  std::optional<int> rank;
+  bool omits_names = false;
+  bool omits_durations = false;
+};
+
+struct RecordedRun {
+  runner::JobResult result;
+  Recording recording;
+  /// Why the run failed or was skipped.
+  std::string problem;
+};
+
+/// Runs the program, once at a time, with the tap keeping its graphs.
+class RecordingRuns {
+ public:
+  explicit RecordingRuns(const RecordFlags& flags)
+      : flags_(flags), target_(flags.setup, runner::make_executor(interrupts_), program()) {}
+
+  RecordedRun run(ProfilerState state) {
+    const std::vector<protocol::Row> rows = target_.rows();
+    const auto row = std::ranges::find_if(rows, [&](const protocol::Row& each) {
+      return each.state == state && each.isolation != protocol::Isolation::first_run;
+    });
+    if (row == rows.end()) throw UsageError("record cannot run under another profiler");
+    is_traced_ = state != kNoProfiler;
+    RecordedRun run{target_.run(
+        {{*row}}, {flags_.phase_timeout,
+                   [&](const runner::PhaseStatus& stall) { progress_.show_stall(stall); }})};
+    run.recording = std::exchange(recording_, {});
+    if (run.result.failure) run.problem = run.result.samples[row->name].message;
+    return run;
+  }
+
+  void say(const std::string& line) { progress_.say(line); }
+  int signal() { return interrupts_.received(); }
+
+ private:
+  runner::Program program() {
+    runner::Program recorded = flags_.program;
+    recorded.take_graphs = [this](const runner::TapLogs& logs) { take_graphs(logs); };
+    return recorded;
+  }
+
+  void take_graphs(const runner::TapLogs& logs) {
+    const std::vector<runner::Rank> ranks = logs.ranks();
+    const auto chosen = std::ranges::find_if(ranks, [&](const runner::Rank& rank) {
+      return flags_.rank ? rank.number == *flags_.rank : rank.log->graph_count > 0;
+    });
+    if (chosen == ranks.end()) return;
+    recording_ = runner::recorded_graphs(logs, *chosen, is_traced_);
+    if (ranks.size() > 1) {
+      recording_.omitted.push_back(
+          fmt::format("the program has {} ranks, and these are the graphs of rank {}", ranks.size(),
+                      chosen->number));
+    }
+  }
+
+  const RecordFlags& flags_;
+  runner::Interrupts interrupts_;
+  runner::Progress progress_{stderr};
+  runner::ProgramTarget target_;
+  bool is_traced_ = false;
+  Recording recording_;
+};
+
+/// From a second run, under CUPTI. Returns why there are none, if so.
+std::string add_durations(RecordingRuns& runs, Recording& recording) {
+  runs.say("run 2 of 2: how long each kernel takes");
+  RecordedRun traced = runs.run(kCuptiKernel);
+  if (traced.result.failure || traced.recording.graphs.empty()) {
+    runs.say("under CUPTI: " + (traced.problem.empty() ? "it made no graph" : traced.problem));
+    return "the program could not be traced";
+  }
+  runner::take_measured_times(recording, traced.recording);
+  recording = std::move(traced.recording);
+  return "";
+}
+
+std::string recording_summary(const Recording& recording, const std::string& file) {
+  std::string text =
+      fmt::format("{} holds {}.\n", printable(file), counted(recording.graphs.size(), "graph"));
+  for (const Recording::Graph* graph : choose_graphs(recording, "")) {
+    text += fmt::format("  graph {}: {}; launches: {}\n", graph->number,
+                        nodes_text(recording.skeleton(*graph)), graph->launches);
+  }
+  if (!recording.omitted.empty()) text += "What it lacks:\n";
+  for (const std::string& line : recording.omitted) text += "  " + printable(line) + "\n";
+  return text;
+}
+
+bool parse_record_flags(CLI::App& parser, Arguments arguments, RecordFlags& flags) {
+  parser.footer("End with -- COMMAND..., which is run twice.");
+  add_path_flag(parser, "--out", "FILE", "Where to write", flags.out)->required();
+  parser.add_flag("--no-names", flags.omits_names, "Leave out the names of kernels");
+  parser.add_flag("--no-durations", flags.omits_durations, "Run it only once, with no profiler");
+  parser.add_option("--rank", flags.rank, "Of several processes (the first with a graph)")
+      ->type_name("N");
+  add_setup_flags(parser, flags.setup);
+  add_seconds_flag(parser, "--timeout", 0.001, flags.phase_timeout, "Limit for each phase (120)");
+  add_seconds_flag(parser, "--duration", 0.001, flags.program.duration,
+                   "Stop a program that never ends after this long");
+  flags.program.command = take_command(arguments);
+  if (!parse(parser, arguments)) return false;
+  if (flags.program.command.empty()) throw UsageError("record needs a program after --");
+  flags.setup = runner::validated(flags.setup);
+  return true;
+}
+
+int record_command(CLI::App& parser, const Arguments& arguments) {
+  RecordFlags flags;
+  if (!parse_record_flags(parser, arguments, flags)) return kExitGood;
+  const OutputFile file(flags.out);
+  RecordingRuns runs(flags);
+  runs.say(
+      fmt::format("run 1 of {}: the graphs, and what they cost", flags.omits_durations ? 1 : 2));
+  RecordedRun first = runs.run(kNoProfiler);
+  Recording& recording = first.recording;
+  if (const auto obstacle = runner::find_obstacle(first.result)) {
+    runs.say(obstacle->message);
+    return kExitNoGpu;
+  }
+  if (first.result.has_failed()) {
+    runs.say("the program " + first.problem);
+    std::cerr << last_lines("stderr", first.result.failure->output);
+  }
+  std::string why_untimed =
+      first.result.failure ? "the program failed" : "--no-durations was given";
+  if (!first.result.failure && !flags.omits_durations && !recording.graphs.empty())
+    why_untimed = add_durations(runs, recording);
+  if (runs.signal() != 0) return kExitSignalBase + runs.signal();
+  if (recording.graphs.empty()) {
+    for (const std::string& line : recording.omitted) runs.say(line);
+    if (first.result.failed_by(Failure::Kind::unsupported)) runs.say(first.problem);
+    runs.say(fmt::format("{} instantiated no graph that can be recorded, so nothing was written",
+                         flags.rank ? fmt::format("rank {}", *flags.rank) : "the program"));
+    return first.result.has_failed() ? kExitFailed : kExitNoGpu;
+  }
+
+  if (!why_untimed.empty())
+    recording.omitted.push_back("kernels have no durations: " + why_untimed);
+  if (flags.omits_names) recording.kernel_names.clear();
+  // Nothing that names the host, the user or the program.
+  recording.source = {{"graphbench_version", version()}};
+  for (const char* key : {kGpuNameKey, kComputeCapabilityKey, kDriverVersionKey})
+    recording.source[key] = value_in(first.result.facts, key);
+  file.finish(recording_json(recording));
+  print(recording_summary(recording, flags.out));
+  return first.result.has_failed() ? kExitFailed : kExitGood;
+}
+
+const Subcommand record_subcommand(
+    "record", "Saves the shape of a program's graphs, for --replay, explain and export.",
+    record_command);
+
+}  // namespace
+}  // namespace graphbench::cli

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <string>
+
+#include "bench/protocol/tap.h"
+#include "model/skeleton.h"
+
+/// For `graphbench record`, the tap keeps a mapped file for each graph, beside the process's log.
+namespace graphbench::protocol {
+
+inline constexpr const char* kTapRecordVariable = "GRAPHBENCH_TAP_RECORD";
+
+inline std::string recorded_graph_file(int pid, std::size_t number) {
+  return "graph-" + std::to_string(pid) + "-" + std::to_string(number);
+}
+
+/// What the tap could not put into a node's operation.
+enum class Gap {
+  none,
+  unreadable,
+  argument_sizes,
+  array_copy,
+  other_gpu,
+  access_policy,
+  updates_from_device,
+  outside_allocation,
+};
+
+struct RecordedNode {
+  Operation operation;
+  std::uint32_t owner = kNoOwner;
+  std::uint32_t body = 0;
+  /// Its edges follow those of the node before it.
+  std::uint32_t edge_count = 0;
+  Gap gap = Gap::none;
+  /// Calls that changed its parameters, and that enabled or disabled it.
+  std::uint64_t updates = 0;
+  std::uint64_t switches = 0;
+  /// From CUPTI's records of a kernel. The sums wrap round, and only their differences count.
+  std::uint64_t runs = 0;
+  std::uint64_t sum_of_starts = 0;
+  std::uint64_t sum_of_ends = 0;
+};
+
+/// The beginning of the file. Its nodes, its edges and its names follow.
+struct RecordedGraph {
+  std::size_t node_count = 0;
+  std::size_t edge_count = 0;
+  std::size_t name_bytes = 0;
+  std::int64_t flags = 0;
+  std::uint64_t whole_updates = 0;
+  /// Of nodes that the graph did not have at its instantiation.
+  std::uint64_t other_updates = 0;
+  /// For each launch that came after updates, the time of those.
+  Durations updates{};
+  Durations repeated_instantiations{};
+  /// Set last.
+  bool is_complete = false;
+
+  [[nodiscard]] std::size_t file_size() const {
+    return sizeof *this + node_count * sizeof(RecordedNode) + edge_count * sizeof(Edge) +
+           name_bytes;
+  }
+  std::span<RecordedNode> nodes() {
+    return {reinterpret_cast<RecordedNode*>(this + 1), node_count};
+  }
+  std::span<Edge> edges() {
+    return {reinterpret_cast<Edge*>(nodes().data() + node_count), edge_count};
+  }
+  /// Lines of "NUMBER NAME", for Operation::kernel.
+  std::span<char> names() {
+    return {reinterpret_cast<char*>(edges().data() + edge_count), name_bytes};
+  }
+};
+
+}  // namespace graphbench::protocol

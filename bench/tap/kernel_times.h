@@ -1,0 +1,36 @@
+#pragma once
+
+#include <mutex>
+#include <unordered_map>
+
+#include "bench/cupti/tracer.h"
+#include "bench/protocol/recorded_graph.h"
+
+namespace graphbench::tap {
+
+/// Adds CUPTI's records of kernels to the nodes that ran them. A record names a node of the
+/// executable graph, which the driver clones from the program's as it instantiates.
+class KernelTimes : public GraphKernelObserver {
+ public:
+  /// The tracer has started, and must outlive this.
+  explicit KernelTimes(CuptiTracer& tracer) : tracer_(tracer) { tracer.observe(*this); }
+
+  /// Before an instantiation, on its thread.
+  static void forget_clones();
+  /// After it, with each handle's node.
+  void add_nodes(const std::unordered_map<CUgraphNode, protocol::RecordedNode*>& nodes);
+  /// Takes in the records that are ready, now and then, because a program may be killed.
+  void collect();
+
+  void on_clone(CUgraphNode original, CUgraphNode clone) override;
+  void on_kernel(std::uint64_t node_id, std::uint64_t start, std::uint64_t end) override;
+
+ private:
+  CuptiTracer& tracer_;
+  std::atomic<Nanoseconds> last_collected_ = 0;
+  /// Never held during a call of the driver or of CUPTI, which may wait for a callback.
+  std::mutex mutex_;
+  std::unordered_map<std::uint64_t, protocol::RecordedNode*> by_id_;
+};
+
+}  // namespace graphbench::tap

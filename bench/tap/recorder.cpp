@@ -1,0 +1,117 @@
+#include "bench/tap/recorder.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "bench/tap/real_driver.h"
+
+namespace graphbench::tap {
+namespace {
+
+bool is_call_of(const DriverCall& call, std::string_view name) {
+  return call.function.watched->name == name;
+}
+
+std::int64_t instantiation_flags(const DriverCall& call) {
+  if (is_call_of(call, "cuGraphInstantiateWithParams"))
+    return static_cast<std::int64_t>(call.pointer<CUDA_GRAPH_INSTANTIATE_PARAMS*>(2)->flags);
+  cuuint64_t flags = 0;
+  const CUresult result =
+      GRAPHBENCH_REAL(cuGraphExecGetFlags, *call.pointer<CUgraphExec*>(0), &flags);
+  return result == CUDA_SUCCESS ? static_cast<std::int64_t>(flags) : 0;
+}
+
+/// The driver refuses a second executable graph of some graphs, and nothing is timed then.
+void repeat_instantiation(CUgraph graph, protocol::RecordedGraph& recorded) {
+  constexpr int kRepeats = 5;
+  for (int repeat = 0; repeat < kRepeats && (recorded.flags & kUploadFlag) == 0; ++repeat) {
+    CUgraphExec executable = nullptr;
+    const Nanoseconds began = monotonic_now();
+    if (GRAPHBENCH_REAL(cuGraphInstantiateWithFlags, &executable, graph, recorded.flags) !=
+        CUDA_SUCCESS)
+      return;
+    recorded.repeated_instantiations.add(monotonic_now() - began);
+    if (GRAPHBENCH_REAL(cuGraphExecDestroy, executable) != CUDA_SUCCESS) return;
+  }
+}
+
+}  // namespace
+
+void Recorder::note_new_node(const DriverCall& call) {
+  const auto* made = call.pointer<CUgraphNodeParams*>(call.function.takes_edge_data ? 5 : 4);
+  if (made->type == CU_GRAPH_NODE_TYPE_CONDITIONAL)
+    reader_.note_conditional(*call.pointer<CUgraphNode*>(0), made->conditional);
+}
+
+Recorder::Entry Recorder::write(std::uint32_t number, const ReadGraph& read) const {
+  std::string names;
+  for (const auto& [kernel, name] : read.names) names += std::to_string(kernel) + " " + name + "\n";
+  const protocol::RecordedGraph header{read.nodes.size(), read.edges.size(), names.size()};
+  const std::string path = folder_ + "/" + protocol::recorded_graph_file(getpid(), number);
+  const Descriptor file(
+      check_system(open(path.c_str(), O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600), "open"));
+  // A full disk would otherwise kill the program as it wrote to the mapping.
+  if (const int error = posix_fallocate(file.get(), 0, static_cast<off_t>(header.file_size())))
+    throw std::system_error(error, std::generic_category(), path);
+
+  Entry entry{std::make_unique<MappedFile>(file, header.file_size())};
+  protocol::RecordedGraph& graph = entry.graph() = header;
+  std::ranges::copy(read.nodes, graph.nodes().begin());
+  std::ranges::copy(read.edges, graph.edges().begin());
+  std::ranges::copy(names, graph.names().begin());
+  for (std::size_t place = 0; place < read.handles.size(); ++place)
+    entry.nodes[read.handles[place]] = &graph.nodes()[place];
+  return entry;
+}
+
+void Recorder::note_instantiation(std::uint32_t number, const DriverCall& call, bool may_repeat) {
+  if (number == 0) return;
+  try {
+    Entry entry = write(number, reader_.read(call.pointer<CUgraph>(1)));
+    entry.graph().flags = instantiation_flags(call);
+    if (kernel_times_) {
+      kernel_times_->add_nodes(entry.nodes);
+    } else if (may_repeat) {
+      repeat_instantiation(call.pointer<CUgraph>(1), entry.graph());
+    }
+    entry.graph().is_complete = true;
+    const std::scoped_lock lock(mutex_);
+    entries_[number] = std::move(entry);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "graphbench cannot record graph %u: %s\n", number, error.what());
+  }
+}
+
+void Recorder::note_update(std::uint32_t number, const DriverCall& call, Nanoseconds took) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = entries_.find(number);
+  if (found == entries_.end()) return;
+  Entry& entry = found->second;
+  entry.in_updates += took;
+  const auto node = entry.nodes.find(call.pointer<CUgraphNode>(1));
+  if (is_call_of(call, "cuGraphExecUpdate")) {
+    ++entry.graph().whole_updates;
+  } else if (node == entry.nodes.end()) {
+    ++entry.graph().other_updates;
+  } else {
+    ++(is_call_of(call, "cuGraphNodeSetEnabled") ? node->second->switches : node->second->updates);
+  }
+}
+
+void Recorder::note_launch(std::uint32_t number) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = entries_.find(number);
+  if (found != entries_.end() && found->second.in_updates > 0)
+    found->second.graph().updates.add(std::exchange(found->second.in_updates, 0));
+}
+
+void Recorder::note_wait() {
+  if (kernel_times_) kernel_times_->collect();
+}
+
+void Recorder::note_destruction(std::uint32_t number) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = entries_.find(number); found != entries_.end()) found->second.nodes = {};
+}
+
+}  // namespace graphbench::tap

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "bench/tap/driver_call.h"
+#include "bench/tap/graph_reader.h"
+#include "bench/tap/kernel_times.h"
+#include "support/mapped_file.h"
+
+namespace graphbench::tap {
+
+/// Keeps a file for each of the program's graphs, for `graphbench record`. It is told of calls that
+/// have succeeded, and of graphs by their numbers. Any thread may call it, and nothing that goes
+/// wrong reaches the program: the graph then has no complete file.
+class Recorder {
+ public:
+  explicit Recorder(std::string folder) : folder_(std::move(folder)) {}
+
+  /// Before any graph is made.
+  void take_kernel_times(CuptiTracer& tracer) { kernel_times_.emplace(tracer); }
+
+  void note_new_node(const DriverCall& call);
+  /// With `may_repeat` it also times a few more instantiations, since a program's first is dearer
+  /// than those of a replay.
+  void note_instantiation(std::uint32_t number, const DriverCall& call, bool may_repeat);
+  void note_update(std::uint32_t number, const DriverCall& call, Nanoseconds took);
+  void note_launch(std::uint32_t number);
+  void note_wait();
+  void note_destruction(std::uint32_t number);
+
+ private:
+  using NodesByHandle = std::unordered_map<CUgraphNode, protocol::RecordedNode*>;
+
+  struct Entry {
+    /// It stays to the end, since CUPTI's records come late.
+    std::unique_ptr<MappedFile> file;
+    NodesByHandle nodes;
+    Nanoseconds in_updates = 0;
+
+    [[nodiscard]] protocol::RecordedGraph& graph() const {
+      return *file->as<protocol::RecordedGraph>();
+    }
+  };
+
+  [[nodiscard]] Entry write(std::uint32_t number, const ReadGraph& read) const;
+
+  std::string folder_;
+  GraphReader reader_;
+  std::optional<KernelTimes> kernel_times_;
+  std::mutex mutex_;
+  std::map<std::uint32_t, Entry> entries_;
+};
+
+}  // namespace graphbench::tap
