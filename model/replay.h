@@ -7,6 +7,7 @@ inline constexpr const char* kReplayFamily = "Replay/";
 
 // The cases beside those that a program has too.
 inline constexpr const char* kBuildCase = "Build";
+inline constexpr const char* kFirstInstantiateCase = "FirstInstantiate";
 inline constexpr const char* kRoundTripCase = "RoundTrip";
 
 /// Among a recording's measured times, beside the cases of a program.

@@ -5,7 +5,7 @@ add_subdirectory(fakes)
 add_library(graphbench_harness STATIC)
 graphbench_sources(graphbench_harness O1 harness/*.cpp)
 target_link_libraries(graphbench_harness
-  PUBLIC graphbench_doctor graphbench_trends GTest::gmock GTest::gtest_main)
+  PUBLIC graphbench_doctor graphbench_trends graphbench_explain GTest::gmock GTest::gtest_main)
 target_compile_definitions(graphbench_harness PUBLIC
   GRAPHBENCH_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
   GRAPHBENCH_FAKES="${CMAKE_CURRENT_BINARY_DIR}/fakes"
@@ -42,7 +42,10 @@ if(GRAPHBENCH_CUDA)
   graphbench_tests(worker_tests worker bench/worker)
   graphbench_tests(gpu_tests gpu gpu)
   target_link_libraries(worker_tests PRIVATE graphbench_worker)
-  target_link_libraries(gpu_tests PRIVATE graphbench_worker)
+  target_link_libraries(gpu_tests PRIVATE graphbench_worker graphbench_replay)
+  foreach(tests worker_tests gpu_tests)
+    target_compile_definitions(${tests} PRIVATE GRAPHBENCH_NVCC="${CMAKE_CUDA_COMPILER}")
+  endforeach()
 
   add_executable(own_graph ${PROJECT_SOURCE_DIR}/examples/own_graph/own_graph.cu)
   target_link_libraries(own_graph PRIVATE graphbench::worker)
@@ -72,10 +75,11 @@ if(GRAPHBENCH_CUDA)
   add_executable(relax ${PROJECT_SOURCE_DIR}/examples/programs/relax.cu)
   add_executable(awkward_program gpu/awkward_program.cu)
   add_executable(every_node_program gpu/every_node_program.cu)
+  add_executable(nsys_fault study/nsys_fault.cu)
   target_compile_options(awkward_program PRIVATE --default-stream=per-thread)
   target_include_directories(relax SYSTEM PRIVATE ${GRAPHBENCH_NVTX_INCLUDE_DIR})
   add_dependencies(gpu_tests relax awkward_program every_node_program)
-  foreach(program timed_program relax awkward_program every_node_program)
+  foreach(program timed_program relax awkward_program every_node_program nsys_fault)
     target_link_libraries(${program} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
     set_target_properties(${program} PROPERTIES CUDA_ARCHITECTURES 75-virtual CUDA_STANDARD 17
       RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

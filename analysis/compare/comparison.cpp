@@ -36,7 +36,11 @@ struct NamedPair {
   const Series* next;
 
   [[nodiscard]] const Metric& metric() const {
-    return (next->samples.empty() || base->metric.is_optional() ? base : next)->metric;
+    return (next->samples.empty() || base->metric.is_optional() ||
+                    (next->metric.is_optional() && !base->samples.empty())
+                ? base
+                : next)
+        ->metric;
   }
 };
 

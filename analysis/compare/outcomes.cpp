@@ -37,6 +37,11 @@ std::optional<Judgement> judge_outcomes(const RowRules& rules, const Side& base,
     return Judgement{Verdict::missing, Gate::fail, "ran in the base, but is " + state};
   }
   if (before.trials == 0) return Judgement{Verdict::added, Gate::pass, "not measured in the base"};
+  if (next.series.metric.is_optional() && !rules.metric.is_optional() &&
+      2 * after.trials < before.trials) {
+    return Judgement{Verdict::inconclusive, Gate::cannot_judge,
+                     "most runs of the base had it, and under half of the new ones"};
+  }
   if (before.failed == 0) return std::nullopt;
   return Judgement{Verdict::fixed, Gate::pass,
                    fmt::format("failed in {} samples of the base, and in {} now",

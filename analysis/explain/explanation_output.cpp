@@ -81,8 +81,9 @@ FindingText describe(const Explanation& explanation, const Explanation::Finding&
   const Skeleton skeleton = subject.recording.skeleton(subject.graph);
   const ExplainedRow& row = *finding.row;
   const Effect& effect = *finding.effect;
-  FindingText text{
-      .advice = "Removing one of them is not enough. The table shows what is left without all."};
+  FindingText text{.advice =
+                       "No one feature is shown to cause this. Either each of several is enough, "
+                       "or more rounds will tell which."};
   std::string cause = "the features together";
   for (const Feature* feature : features_of(skeleton)) {
     if (feature->name != effect.feature) continue;

@@ -5,6 +5,8 @@
 #include "analysis/report/sections.h"
 #include "analysis/report/state_table.h"
 #include "analysis/statistics/costs.h"
+#include "model/program.h"
+#include "model/replay.h"
 #include "support/clock.h"
 
 namespace graphbench::report {
@@ -43,6 +45,24 @@ Html stalls(const Run& run) {
                               duration_text(slowest), duration_text(fastest)),
                   true);
   }
+  return items;
+}
+
+/// One item for each recorded graph.
+Html real_graphs(const Run& run) {
+  StateTable steady = make_state_table(run, {Stage::steady});
+  std::map<std::string, std::vector<std::string>> figures;
+  for (const StateTable::Line& line : take_replays(steady).lines) {
+    const Metric& metric = *line.metric;
+    if (line.find(kNoProfiler) == nullptr || metric.axes.contains(kWithoutAxis)) continue;
+    figures[fmt::format("{}, graph {}.", value_in(metric.axes, kFromAxis),
+                        value_in(metric.axes, kGraphAxis))]
+        .push_back(metric.case_name.substr(metric.case_name.find('/') + 1) + " " +
+                   line.cell_text(kNoProfiler));
+  }
+  Html items;
+  for (const auto& [graph, times] : figures)
+    items += item("Replay of " + graph, list_text(times) + ".");
   return items;
 }
 
@@ -113,9 +133,10 @@ Html findings(const Run& run) {
   for (const std::string& note : split(run.fact(kNotesKey), '\n')) items += item("Note.", note);
   if (const std::string advice = own_profiler_advice(run); !advice.empty())
     items += item("Profiler.", advice);
+  for (const std::string& fault : known_failures(run)) items += item("Known.", fault);
   for (const std::string& caveat : run.caveats) items += item("Note.", caveat);
-  for (const Html& more :
-       {startup(run), costs(run), overheads(run), outcomes(run, Outcome::skipped, "Skipped.")})
+  for (const Html& more : {real_graphs(run), startup(run), costs(run), overheads(run),
+                           outcomes(run, Outcome::skipped, "Skipped.")})
     items += more;
   return items;
 }

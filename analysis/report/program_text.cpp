@@ -233,7 +233,8 @@ std::string own_profiler_advice(const Run& run) {
         graph, duration_text((after - before) * kMicrosecond), duration_text(after * kMicrosecond),
         duration_text(before * kMicrosecond), kRemedy));
   }
-  if (has_before_and_after) return advice("Its launch calls end the run as fast as they began it.");
+  if (has_before_and_after)
+    return advice("Its launch calls take less than twice as long at the end as before that.");
   return advice(
       fmt::format("If it stops CUPTI and does not finalize it, every later launch stays "
                   "slower, in the state none too. {}",

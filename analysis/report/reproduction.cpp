@@ -28,6 +28,8 @@ std::string known_workaround(const Metric& metric) {
   if (which == "Lifecycle/LateAttach" && is_nsys_state(state)) {
     return "profile from the start of the process, with no capture range";
   }
+  if (which == "Lifecycle/InvalidatedCapture")
+    return "make no call that synchronizes while a conditional node's body is being captured";
   if (which == "Lifecycle/QueuedConditional" && state == kSanitizer) {
     return "under the sanitizer, synchronize after each launch of a conditional graph";
   }

@@ -9,8 +9,8 @@ namespace graphbench {
 /// The machine, Google Benchmark's table of rows, and the summary.
 std::string run_console(const Run& run, const RowStyle& style, bool colour);
 
-/// What a person wants from a run: start-up by phase, each profiler state as a multiple of `none`,
-/// the costs by size, and whatever went wrong.
+/// What a person wants from a run: recorded graphs, start-up by phase, each profiler state as a
+/// multiple of `none`, the costs by size, and whatever went wrong.
 std::string run_summary(const Run& run);
 
 /// Only the last part: notes, skips, failures, and why the run is incomplete.
@@ -35,6 +35,9 @@ std::string lifecycle_text(const Run& run);
 /// For each lifecycle row that failed: where and how, its Xids, the command that reproduces it, and
 /// any known workaround.
 std::string lifecycle_advice(const Run& run);
+
+/// A line for each row that shows a fault which is known, or that is known to fail elsewhere.
+std::vector<std::string> known_failures(const Run& run);
 
 /// The shell command that runs this row alone, in the run's set-up.
 std::string reproducing_command(const Run& run, const Series& series);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analysis/statistics/estimates.h"
+#include "model/replay.h"
 #include "support/display.h"
 
 namespace graphbench {
@@ -78,6 +79,16 @@ StateTable make_state_table(const Run& run, std::initializer_list<Stage> stages)
     return !is_nsys_state(state) && !is_survival_state(state);
   });
   return grid;
+}
+
+StateTable take_replays(StateTable& grid) {
+  StateTable replays{.states = grid.states};
+  std::erase_if(grid.lines, [&](const StateTable::Line& line) {
+    const bool is_replay = line.metric->case_name.starts_with(kReplayFamily);
+    if (is_replay) replays.lines.push_back(line);
+    return is_replay;
+  });
+  return replays;
 }
 
 StateTable one_line_a_case(StateTable grid) {

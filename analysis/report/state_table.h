@@ -33,6 +33,9 @@ struct StateTable {
 /// reached.
 StateTable make_state_table(const Run& run, std::initializer_list<Stage> stages);
 
+/// Moves the lines of recordings to a table of their own.
+StateTable take_replays(StateTable& grid);
+
 /// Keeps one line for each case: the first whose size is nearest to 100 nodes or trips.
 StateTable one_line_a_case(StateTable grid);
 

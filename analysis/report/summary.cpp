@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/report/run_text.h"
 #include "analysis/report/state_table.h"
+#include "model/replay.h"
 #include "support/clock.h"
 #include "support/descriptive.h"
 #include "support/display.h"
@@ -37,6 +39,17 @@ std::string render(const StateTable& grid, std::string_view title, bool with_det
   }
   return fmt::format("\n{} (medians; profilers as multiples of none; ~ may be noise)\n{}", title,
                      indented_table(rows, "l"));
+}
+
+std::string adaptation_text(const StateTable& replays) {
+  std::set<std::string> adapted;
+  for (const StateTable::Line& line : replays.lines) {
+    if (!line.by_state.begin()->second->counter(kAdaptedCounter).empty())
+      adapted.insert(printable(value_in(line.metric->axes, kFromAxis)));
+  }
+  if (adapted.empty()) return "";
+  return fmt::format("  Adapted, because this GPU or driver lacks a feature of some nodes: {}\n",
+                     list_text(adapted));
 }
 
 /// Samples with this outcome, grouped by message.
@@ -88,6 +101,8 @@ std::string run_problems(const Run& run) {
   text += list_outcome(run, Outcome::skipped, "Skipped");
   text += list_outcome(run, Outcome::failed, "FAILED");
   text += lifecycle_advice(run);
+  if (const std::vector<std::string> known = known_failures(run); !known.empty())
+    text += fmt::format("\nKnown faults\n  {}\n", fmt::join(known, "\n  "));
   if (!run.is_complete()) {
     text += fmt::format("\nThe run is incomplete: {}\n", printable(run.fact(kIncompleteReasonKey)));
   }
@@ -100,9 +115,12 @@ std::string run_summary(const Run& run) {
     std::erase_if(startup.lines, [](const auto& line) { return !line.metric->axes.empty(); });
     return render(startup, "Start-up", true) + program_text(run) + run_problems(run);
   }
-  return render(startup, "Start-up", true) +
-         render(one_line_a_case(make_state_table(run, {Stage::steady})), "Steady state", false) +
-         costs_text(run) + lifecycle_text(run) + run_problems(run);
+  StateTable steady = make_state_table(run, {Stage::steady});
+  const StateTable replays = take_replays(steady);
+  return render(replays, "Real graphs, replayed", false) + adaptation_text(replays) +
+         render(startup, "Start-up", true) +
+         render(one_line_a_case(steady), "Steady state", false) + costs_text(run) +
+         lifecycle_text(run) + run_problems(run);
 }
 
 }  // namespace graphbench

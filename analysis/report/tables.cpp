@@ -44,14 +44,16 @@ Html rate_cell(const StateTable::Line& line, std::string_view state) {
                          : html("{}", rate_text(rate));
 }
 
+Html preformatted(const std::string& text) {
+  Html lines;
+  for (const std::string& line : split(trimmed(text), '\n')) lines += html("{}\n", line);
+  return lines.empty() ? lines : html("<pre>{}</pre>", lines);
+}
+
 }  // namespace
 
 Html program_tables(const Run& run) {
-  Html lines;
-  for (const std::string& line : split(trimmed(program_text(run)), '\n'))
-    lines += html("{}\n", line);
-  return section("The program", run.fact(kCommandKey),
-                 lines.empty() ? lines : html("<pre>{}</pre>", lines));
+  return section("The program", run.fact(kCommandKey), preformatted(program_text(run)));
 }
 
 Html overhead_map(const Run& run) {
@@ -66,10 +68,7 @@ Html overhead_map(const Run& run) {
 
 Html lifecycle_matrix(const Run& run) {
   Html body = state_table_html(make_state_table(run, {Stage::lifecycle}), rate_cell);
-  Html advice;
-  for (const std::string& line : split(trimmed(lifecycle_advice(run)), '\n'))
-    advice += html("{}\n", line);
-  if (!advice.empty()) body += html("<pre>{}</pre>", advice);
+  body += preformatted(lifecycle_advice(run));
   return section("Lifecycle",
                  "Failed trials, with the 95% interval of the failure rate. A case that never "
                  "failed may still fail as often as its upper bound.",

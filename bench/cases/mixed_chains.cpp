@@ -42,7 +42,8 @@ Case chain_case(const char* name, void (*time)(Trial&, Skeleton), Grid standard 
           .standard = std::move(standard),
           .full = grid({{"with", {"memsets", "copies"}}, {"nodes", {100, 1000}}}) +
                   grid({{"with", {"clusters", "cooperative", "empty-bodies"}}, {"nodes", {100}}}) +
-                  grid({{"arguments", {16, 256, 1024, 4096}}, {"nodes", {100}}}),
+                  grid({{"arguments", {16, 256, 1024, 4096}}, {"nodes", {100}}}) +
+                  grid({{"arguments", {16}}, {"nodes", {1000}}}),
           .states = std::move(states)};
 }
 

@@ -5,6 +5,7 @@
 #include "analysis/recording/graph_choice.h"
 #include "analysis/recording/recording_file.h"
 #include "bench/cases/grids.h"
+#include "bench/worker/replay/checked_replay.h"
 #include "bench/worker/replay/replay_trials.h"
 #include "model/program.h"
 #include "support/embedded_text.h"
@@ -51,6 +52,19 @@ bool has_conditionals(const Skeleton& skeleton) {
   return std::ranges::any_of(skeleton.nodes, &Operation::is_conditional, &SkeletonNode::operation);
 }
 
+/// The first of a process is dearer, since the driver has no memory yet that it can use again.
+void time_first_instantiation(Scenario& scenario, const Skeleton& skeleton) {
+  CopyBuffers buffers;
+  Replay replay(make_stand_ins(skeleton, buffers), scenario.stream);
+  replay.build();
+  scenario.report(scenario.phases.time("Measure", [&] { replay.instantiate(); }));
+  synchronize(scenario.stream);
+  scenario.phases.enter("Check");
+  CheckedReplay checked(skeleton, scenario.stream);
+  checked.run();
+  checked.verify();
+}
+
 /// Makes the cases of one recording. Each expands its skeleton only when it runs.
 class ReplayCases {
  public:
@@ -76,6 +90,17 @@ class ReplayCases {
     for (const Recording::Graph* graph : choose_graphs(*recording_, choice)) {
       const Skeleton skeleton = recording_->skeleton(*graph);
       for (const ReplayCase& each : cases_for(skeleton)) add(each, *graph, skeleton, "");
+      // What happens once in a process is as noisy as a start.
+      add({kFirstInstantiateCase,
+           nullptr,
+           Shipped::full,
+           false,
+           {kNoProfiler},
+           {.threshold = 0.10}},
+          *graph, skeleton, "")
+          .scenario = [recording = recording_, graph](Scenario& scenario) {
+        time_first_instantiation(scenario, recording->skeleton(*graph));
+      };
     }
     const GraphList graphs = graphs_in_rotation(*recording_);
     if (graphs.empty()) return;

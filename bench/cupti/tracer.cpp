@@ -87,12 +87,14 @@ void CUPTIAPI count_call(void* /*user*/, CUpti_CallbackDomain /*domain*/, CUpti_
   if (is_exit_of_call(data)) ++callback_state().api_calls;
 }
 
-void CUPTIAPI pass_on_clone(void* /*user*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId event,
-                            const void* data) {
-  if (event != CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED) return;
-  const auto* cloned = static_cast<const CUpti_GraphData*>(
+void CUPTIAPI pass_on_node_event(void* /*user*/, CUpti_CallbackDomain /*domain*/,
+                                 CUpti_CallbackId event, const void* data) {
+  const auto* graph = static_cast<const CUpti_GraphData*>(
       static_cast<const CUpti_ResourceData*>(data)->resourceDescriptor);
-  callback_state().observer.load()->on_clone(cloned->originalNode, cloned->node);
+  GraphKernelObserver& observer = *callback_state().observer;
+  if (event == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED)
+    observer.on_clone(graph->originalNode, graph->node);
+  if (event == CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING) observer.on_destruction(graph->node);
 }
 
 void CUPTIAPI finalize_at_exit_of_call(void* /*user*/, CUpti_CallbackDomain /*domain*/,
@@ -196,7 +198,7 @@ void CuptiTracer::observe(GraphKernelObserver& observer) {
   get_node_id_ = CUPTI_FUNCTION(cuptiGetGraphNodeId);
   flush_all_ = CUPTI_FUNCTION(cuptiActivityFlushAll);
   callback_state().observer = &observer;
-  subscribe(pass_on_clone, {CUPTI_CB_DOMAIN_RESOURCE});
+  subscribe(pass_on_node_event, {CUPTI_CB_DOMAIN_RESOURCE});
 }
 
 std::optional<std::uint64_t> CuptiTracer::node_id(CUgraphNode node) const {

@@ -32,6 +32,7 @@ class GraphKernelObserver {
  public:
   virtual ~GraphKernelObserver() = default;
   virtual void on_clone(CUgraphNode original, CUgraphNode clone) = 0;
+  virtual void on_destruction(CUgraphNode node) = 0;
   /// The times are in nanoseconds.
   virtual void on_kernel(std::uint64_t node_id, std::uint64_t start, std::uint64_t end) = 0;
 };

@@ -3,33 +3,33 @@
 namespace graphbench::tap {
 namespace {
 
-struct Clone {
-  CUgraphNode original;
-  CUgraphNode clone;
-  std::uint64_t id;
-};
-
-thread_local std::vector<Clone> clones_of_thread;
+/// The clones that are alive, each with the program's node that it stems from.
+thread_local std::unordered_map<CUgraphNode, CUgraphNode> originals_of_clones;
 
 }  // namespace
 
 void KernelTimes::forget_clones() {
-  clones_of_thread.clear();
+  originals_of_clones.clear();
 }
 
 void KernelTimes::on_clone(CUgraphNode original, CUgraphNode clone) {
-  if (const auto id = tracer_.node_id(clone)) clones_of_thread.push_back({original, clone, *id});
+  const auto earlier = originals_of_clones.find(original);
+  if (earlier != originals_of_clones.end()) original = earlier->second;
+  originals_of_clones[clone] = original;
 }
 
+void KernelTimes::on_destruction(CUgraphNode node) {
+  originals_of_clones.erase(node);
+}
+
+// A clone inside a body gets another id as the driver flattens the graph, so ids are read only now.
 void KernelTimes::add_nodes(const std::unordered_map<CUgraphNode, protocol::RecordedNode*>& nodes) {
-  // A clone may be cloned in its turn.
-  std::unordered_map<CUgraphNode, protocol::RecordedNode*> known = nodes;
-  const std::scoped_lock lock(mutex_);
-  for (const Clone& each : std::exchange(clones_of_thread, {})) {
-    const auto original = known.find(each.original);
-    if (original == known.end()) continue;
-    protocol::RecordedNode* node = original->second;
-    by_id_[each.id] = known[each.clone] = node;
+  for (const auto& [clone, original] : std::exchange(originals_of_clones, {})) {
+    const auto node = nodes.find(original);
+    if (node == nodes.end() || node->second->operation.kind != NodeKind::kernel) continue;
+    const std::optional<std::uint64_t> id = tracer_.node_id(clone);
+    const std::scoped_lock lock(mutex_);
+    if (id) by_id_[*id] = node->second;
   }
 }
 

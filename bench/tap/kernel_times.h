@@ -23,6 +23,7 @@ class KernelTimes : public GraphKernelObserver {
   void collect();
 
   void on_clone(CUgraphNode original, CUgraphNode clone) override;
+  void on_destruction(CUgraphNode node) override;
   void on_kernel(std::uint64_t node_id, std::uint64_t start, std::uint64_t end) override;
 
  private:

@@ -99,7 +99,8 @@ Recording recorded_graphs(const TapLogs& logs, const Rank& rank, bool has_durati
                                .launches = static_cast<std::int64_t>(log.launches),
                                .updated_launches = static_cast<std::int64_t>(graph.updates.count)});
         if (!has_durations) recording.graphs.back().measured_ns = measured_times(log, graph);
-        if (has_durations && recording.graphs.back().durations_ns.empty() && log.nodes[0] > 0)
+        if (has_durations && recording.graphs.back().durations_ns.empty() && log.nodes[0] > 0 &&
+            log.launches > 0)
           ++omissions["graphs that left no record of a kernel have no durations"];
       }
     }

@@ -36,19 +36,19 @@ void Session::start_cold(const std::vector<std::string>& wanted_phases) {
 }
 
 void Session::start_steady() {
-  if (is_steady_) return;
+  if (context_switch_ && is_started_) return;
   if (stream_) throw Unsupported("it cannot follow a case that needs a process of its own");
   // By itself, the worker may have made a cold start for its Init rows already.
   const bool is_fresh = !is_started_;
   if (is_fresh) start_runtime();
-  if (!getenv("X_ONE_CONTEXT")) context_switch_.emplace(start_->make_context_switch());
+  context_switch_.emplace(start_->make_context_switch());
   stream_ = make_stream();
   if (is_fresh) profiler_.attach();
   describe();
   profiler_.detach(stream_);
   profile_.mark_trace();
   check_libraries();
-  is_started_ = is_steady_ = true;
+  is_started_ = true;
 }
 
 void Session::start_bare() {
@@ -70,7 +70,6 @@ Trial Session::make_trial(const Point& point) {
   const auto prepare = [this](TracedWork& seen) {
     if (profiler_.attach_late()) seen = {};
     phases_.enter("Measure");
-    if (!context_switch_) return;
     (*context_switch_)();
     ++seen.kernels;
   };

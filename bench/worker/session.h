@@ -57,7 +57,6 @@ class Session {
   std::optional<ContextSwitch> context_switch_;
   Stream stream_;
   bool is_started_ = false;
-  bool is_steady_ = false;
   bool failed_ = false;
 };
 

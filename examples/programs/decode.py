@@ -1,10 +1,15 @@
-"""Decodes with a Llama from transformers, as one CUDA graph. Its weights are random."""
+"""Decodes with a Llama from transformers, as one CUDA graph. Its weights are random.
+
+usage: decode.py [BATCH]
+"""
+
+import sys
 
 import torch
 import transformers
 
 STEPS = 200
-BATCH = 4
+BATCH = int(sys.argv[1]) if len(sys.argv) > 1 else 4
 CONTEXT = 256
 
 

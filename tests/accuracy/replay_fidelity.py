@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Holds replays against the programs that they were recorded from, and prints a Markdown table.
 
-usage: replay_fidelity.py GRAPHBENCH FOLDER TIMES PROGRAM.py...
+usage: replay_fidelity.py GRAPHBENCH FOLDER TIMES 'PROGRAM.py [ARGUMENT...]'...
 
-Each program is recorded TIMES times, and each recording is replayed at once, so that both see the
-same host. The recordings and the results stay in FOLDER.
+Each program is recorded, and then run TIMES - 1 times more for the times of its calls. After each
+run the recording is replayed, so that both see the same host. The files stay in FOLDER.
 """
 
 import json
@@ -14,30 +14,36 @@ import sys
 from pathlib import Path
 
 # A replay's case, and what the recording calls the same thing in the program.
-CASES = [("Instantiate", "InstantiateAgain"), ("Instantiate", "Instantiate"),
+CASES = [("Instantiate", "InstantiateAgain"), ("FirstInstantiate", "Instantiate"),
          ("FirstLaunch", "FirstLaunch"), ("Update", "Update"), ("LaunchCall", "LaunchCall"),
          ("RoundTrip", "DeviceTime")]
-ROUNDS = 3
+ROUNDS = 2
 
 Times = dict[str, float]
 
 
-def measure(graphbench: str, program: str, stem: Path) -> tuple[Times, Times]:
+def measure(graphbench: str, program: str, folder: Path, run: int) -> tuple[Times, Times]:
     """Returns the microseconds of the most used graph, in the program and in its replay."""
-    recording, results = stem.with_suffix(".json"), stem.with_suffix(".results.json")
-    subprocess.run([graphbench, "record", f"--out={recording}", "--", sys.executable, program],
-                   check=True, stdout=sys.stderr)
-    subprocess.run([graphbench, f"--replay={recording}", "--profilers=none",
-                    "--benchmark_filter=-Bytes|rotation", f"--benchmark_repetitions={ROUNDS}",
-                    f"--benchmark_out={results}"], check=True, stdout=subprocess.DEVNULL)
-    rows = [row for row in json.loads(results.read_text())["benchmarks"]
-            if row.get("aggregate_name") == "median"]
-    number = rows[0]["run_name"].split("/")[3]
+    name = Path(program.split()[0]).stem
+    recording, results = folder / f"{name}.json", folder / f"{name}-replay-{run}.json"
+    own = recording if run == 1 else folder / f"{name}-run-{run}.json"
+    flags = [] if run == 1 else ["--no-durations"]
+    subprocess.run([graphbench, "record", f"--out={own}", *flags, "--", sys.executable,
+                    *program.split()], check=True, stdout=sys.stderr)
+    subprocess.run([graphbench, f"--replay={recording}", f"--graph={main_graph(recording)[0]}",
+                    "--profilers=none", "--benchmark_filter=-Bytes|rotation",
+                    f"--benchmark_repetitions={ROUNDS}", f"--benchmark_out={results}"],
+                   check=True, stdout=subprocess.DEVNULL)
     replayed = {row["run_name"].split("/")[1]: row["real_time"]
-                for row in rows if row["run_name"].split("/")[3] == number}
-    graph = next(graph for graph in json.loads(recording.read_text())["graphs"]
-                 if number == f"graph:{graph['number']}")
-    return {name: time / 1000 for name, time in graph["measured_ns"].items()}, replayed
+                for row in json.loads(results.read_text())["benchmarks"]
+                if row.get("aggregate_name") == "median"}
+    return main_graph(own)[1], replayed
+
+
+def main_graph(recording: Path) -> tuple[int, Times]:
+    """The number and the times of the graph that was launched most."""
+    graph = max(json.loads(recording.read_text())["graphs"], key=lambda each: each["launches"])
+    return graph["number"], {call: time / 1000 for call, time in graph["measured_ns"].items()}
 
 
 def main() -> None:
@@ -46,9 +52,8 @@ def main() -> None:
     print("| Program | Call | In the program (us) | Its range | Replay (us) | Difference |")
     print("| --- | --- | --: | --: | --: | --: |")
     for program in programs:
-        name = Path(program).stem
-        runs = [measure(graphbench, program, Path(folder, f"{name}-{run}"))
-                for run in range(1, int(times) + 1)]
+        name = Path(program.split()[0]).stem
+        runs = [measure(graphbench, program, Path(folder), run) for run in range(1, int(times) + 1)]
         for case, call in CASES:
             pairs = [(own[call], replayed[case]) for own, replayed in runs
                      if call in own and case in replayed]

@@ -76,6 +76,7 @@ TEST(ProgramVerdict, ARowThatFewRunsHaveIsNotMissedButARegularOneIs) {
   };
   EXPECT_EQ(gate_between({totals(0), range(2)}, {totals(0)}), Gate::pass);
   EXPECT_EQ(gate_between({totals(0), range(2)}, {totals(0), range(6)}), Gate::pass);
+  EXPECT_EQ(gate_between({totals(0), range(10)}, {totals(0), range(3)}), Gate::cannot_judge);
   EXPECT_EQ(gate_between({totals(0), range(10)}, {totals(0)}), Gate::fail);
 }
 

@@ -17,6 +17,25 @@ TEST(Summary, ShowsTheXidOfAFailureOnceInAnySuite) {
   }
 }
 
+TEST(Summary, LeadsWithEveryRealGraph) {
+  const std::string text = run_summary(
+      our_run({steady("Init/cuInit/profiler:none", 1e8),
+               steady("Replay/LaunchCall/from:a/graph:1/profiler:none", 1000),
+               with_counter(steady("Replay/LaunchCall/from:b/graph:1/profiler:none", 1000),
+                            "adapted_nodes", 3)}));
+  EXPECT_THAT(
+      text, testing::ContainsRegex("^\nReal graphs.*from:a.*from:b.*Adapted[^\n]*: b\n.*Start-up"));
+}
+
+TEST(Summary, SaysThatACaseIsKnownToFailWhetherOrNotItDoes) {
+  const Series passing = steady("Lifecycle/InvalidatedCapture/profiler:none", 1000);
+  EXPECT_THAT(run_summary(our_run({passing})),
+              testing::ContainsRegex("known to crash drivers 580.*passes here"));
+  EXPECT_THAT(
+      run_summary(our_run({with_failures(passing, 10)})),
+      testing::ContainsRegex("known to crash drivers 580.*need not be a fault of the machine"));
+}
+
 TEST(Summary, MarksAMultipleThatNoiseMayExplain) {
   struct Example {
     double profiled_ns;

@@ -5,6 +5,8 @@
 #include <cupti_version.h>
 #include <dlfcn.h>
 
+#include <cstring>
+
 #include "tests/fakes/script.h"
 
 namespace {
@@ -63,6 +65,10 @@ bool fake_is_attached() {
   return client().is_attached;
 }
 
+CUptiResult cuptiGetGraphNodeId(CUgraphNode /*node*/, uint64_t* /*id*/) {
+  return CUPTI_ERROR_NOT_SUPPORTED;
+}
+
 CUptiResult cuptiGetVersion(uint32_t* version) {
   *version = 7;
   return CUPTI_SUCCESS;
@@ -104,6 +110,7 @@ CUptiResult cuptiActivityFlushAll(uint32_t /*flags*/) {
   size_t size = 0;
   size_t most_records = 0;
   client().request(&buffer, &size, &most_records);
+  std::memset(buffer, 0, sizeof(CUpti_ActivityKernel9));
   auto* records = reinterpret_cast<CUpti_Activity*>(buffer);
   records[0].kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
   records[1].kind = CUPTI_ACTIVITY_KIND_DRIVER;

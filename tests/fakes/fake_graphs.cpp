@@ -1,22 +1,39 @@
 // The fake driver's graphs and events. The places are the names of the functions. A graph takes
 // 50 us on the device, and the driver's memory shrinks by 2 MiB with each instantiation. At that
-// place, return:-1 gives out the last handle again.
+// place, return:-1 gives out the last handle again. A capture begins with a memset. Every kernel
+// is one function, with two arguments.
 #include "tests/fakes/fake_graphs.h"
 
 #include <cuda.h>
 #include <dlfcn.h>
 
 #include <atomic>
+#include <cstring>
+#include <deque>
+#include <list>
 #include <map>
 #include <mutex>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "tests/fakes/script.h"
 
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+struct CUgraphNode_st {
+  CUgraphNodeParams parameters{};
+  std::vector<CUgraphNode> parents;
+  std::vector<CUgraph> bodies;
+};
+
 struct CUgraph_st {
-  std::size_t kernels = 0;
+  std::deque<CUgraphNode_st> nodes;
+  std::list<CUgraph_st> bodies;
+
+  void append(const CUgraphNodeParams& parameters) {
+    nodes.push_back(
+        {parameters, nodes.empty() ? std::vector<CUgraphNode>() : std::vector{&nodes.back()}});
+  }
 };
 
 namespace {
@@ -45,7 +62,9 @@ CUresult unsafe_call() {
 bool fake::capture_kernel() {
   const std::scoped_lock lock(capture_mutex);
   const auto open = captures.find(std::this_thread::get_id());
-  if (open != captures.end()) ++open->second->kernels;
+  CUgraphNodeParams launch{CU_GRAPH_NODE_TYPE_KERNEL};
+  launch.kernel = {reinterpret_cast<CUfunction>(&captures), 1, 2, 3, 4, 5, 6, 7};
+  if (open != captures.end()) open->second->append(launch);
   return open != captures.end();
 }
 
@@ -70,7 +89,9 @@ CUresult cuGetProcAddress(const char* name, void** address, int /*version*/, cuu
 
 CUresult cuStreamBeginCapture(CUstream /*stream*/, CUstreamCaptureMode /*mode*/) {
   const std::scoped_lock lock(capture_mutex);
-  captures[std::this_thread::get_id()] = new CUgraph_st;
+  CUgraphNodeParams memset{CU_GRAPH_NODE_TYPE_MEMSET};
+  memset.memset = {.dst = 0x7f0012345600, .elementSize = 4, .width = 100, .height = 1};
+  (captures[std::this_thread::get_id()] = new CUgraph_st)->append(memset);
   return CUDA_SUCCESS;
 }
 
@@ -91,15 +112,68 @@ CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode* mode) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode* nodes, size_t* count) {
-  *count = graph->kernels + 1;
-  // The first node is a memset, and the only one that is not null.
-  if (nodes != nullptr) nodes[0] = reinterpret_cast<CUgraphNode>(graph);
+CUresult cuGraphAddNode_v2(CUgraphNode* node, CUgraph graph, const CUgraphNode* parents,
+                           const CUgraphEdgeData* /*edges*/, size_t count,
+                           CUgraphNodeParams* parameters) {
+  *node = &graph->nodes.emplace_back(CUgraphNode_st{*parameters, {parents, parents + count}});
+  if (parameters->type != CU_GRAPH_NODE_TYPE_CONDITIONAL) return CUDA_SUCCESS;
+  (*node)->bodies = {&graph->bodies.emplace_back()};
+  parameters->conditional.phGraph_out = (*node)->bodies.data();
   return CUDA_SUCCESS;
 }
 
+// Last first, since the driver promises no order.
+CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode* nodes, size_t* count) {
+  *count = graph->nodes.size();
+  for (std::size_t node = 0; nodes != nullptr && node < *count; ++node)
+    nodes[node] = &graph->nodes[*count - 1 - node];
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphGetEdges_v2(CUgraph graph, CUgraphNode* from, CUgraphNode* to,
+                            CUgraphEdgeData* /*data*/, size_t* count) {
+  *count = 0;
+  for (CUgraphNode_st& node : graph->nodes) {
+    for (CUgraphNode parent : node.parents) {
+      if (from != nullptr) std::tie(from[*count], to[*count]) = std::pair(parent, &node);
+      ++*count;
+    }
+  }
+  return arrive("cuGraphGetEdges");
+}
+
 CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType* type) {
-  *type = node != nullptr ? CU_GRAPH_NODE_TYPE_MEMSET : CU_GRAPH_NODE_TYPE_KERNEL;
+  *type = node->parameters.type;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphKernelNodeGetParams(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS* parameters) {
+  std::memcpy(parameters, &node->parameters.kernel, sizeof *parameters);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphMemsetNodeGetParams(CUgraphNode node, CUDA_MEMSET_NODE_PARAMS* parameters) {
+  std::memcpy(parameters, &node->parameters.memset, sizeof *parameters);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuFuncGetName(const char** name, CUfunction /*function*/) {
+  *name = "_Z6secretPfi";
+  return CUDA_SUCCESS;
+}
+
+CUresult cuFuncGetParamInfo(CUfunction /*function*/, size_t index, size_t* offset, size_t* size) {
+  *offset = 8 * index;
+  *size = 4;
+  return index < 2 ? arrive("cuFuncGetParamInfo") : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuGraphExecKernelNodeSetParams(CUgraphExec /*executable*/, CUgraphNode /*node*/,
+                                        const CUDA_KERNEL_NODE_PARAMS* /*parameters*/) {
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphExecDestroy(CUgraphExec /*executable*/) {
   return CUDA_SUCCESS;
 }
 

@@ -6,12 +6,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <functional>
 #include <map>
 #include <span>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "tests/fakes/script.h"
 
@@ -44,6 +46,8 @@ class Steps {
         {"graph", [&] { instantiate(number); }},
         {"launch", [&] { launch(number); }},
         {"update", [&] { update(); }},
+        {"loop", [&] { launch_loop_with_updates(number); }},
+        {"rotate", [&] { launch_in_rotation(number); }},
         {"graphs", [&] { make_graphs(number); }},
         {"range", [&] { range_ = text_; }},
         {"lookup", [&] { look_up_launch(number); }},
@@ -85,6 +89,42 @@ class Steps {
     for (int graph = 0; graph < count; ++graph) {
       instantiate(1);
       launch(2);
+    }
+  }
+
+  /// A memset, a kernel, a WHILE node whose body has a kernel, and a semaphore node.
+  void launch_loop_with_updates(int times) {
+    CUgraph graph = capture(1);
+    std::array<CUgraphNode, 2> last_first{};
+    std::size_t count = last_first.size();
+    check(cuGraphGetNodes(graph, last_first.data(), &count));
+    CUgraphNodeParams loop{CU_GRAPH_NODE_TYPE_CONDITIONAL};
+    loop.conditional = {.type = CU_GRAPH_COND_TYPE_WHILE, .size = 1};
+    CUgraphNodeParams kernel{CU_GRAPH_NODE_TYPE_KERNEL};
+    kernel.kernel = {reinterpret_cast<CUfunction>(this), 9, 1, 1, 32, 1, 1};
+    CUgraphNodeParams semaphore{CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT};
+    std::array<CUgraphNode, 3> added{};
+    check(cuGraphAddNode_v2(added.data(), graph, last_first.data(), nullptr, 1, &loop));
+    check(cuGraphAddNode_v2(&added[1], loop.conditional.phGraph_out[0], nullptr, nullptr, 0,
+                            &kernel));
+    check(cuGraphAddNode_v2(&added[2], graph, added.data(), nullptr, 1, &semaphore));
+    check(cuGraphInstantiateWithFlags(&executable_, graph, 0));
+    check(cuGraphExecKernelNodeSetParams(executable_, last_first[0], nullptr));
+    for (int each = 0; each < times; ++each) {
+      check(cuGraphExecKernelNodeSetParams(executable_, added[1], nullptr));
+      launch(1);
+    }
+    check(cuGraphDestroy(graph));
+  }
+
+  void launch_in_rotation(int graphs) {
+    std::vector<CUgraphExec> all;
+    for (int graph = 0; graph < graphs; ++graph) {
+      instantiate(1);
+      all.push_back(executable_);
+    }
+    for (int pass = 0; pass < 6; ++pass) {
+      for (CUgraphExec each : all) check(launch_(each, nullptr));
     }
   }
 

@@ -27,7 +27,8 @@ class GpuSuite : public NeedsGpu {
       if (row.contains("skipped")) {
         EXPECT_TRUE(may_be_lacking.is_in(row.at("skip_message").get<std::string>())) << row;
       } else {
-        EXPECT_GT(row.at("real_time").get<double>(), 0) << row;
+        const bool may_be_zero = names.back().starts_with("Graph/LeftBytes");
+        EXPECT_GT(row.at("real_time").get<double>(), may_be_zero ? -1 : 0) << row;
         measured.push_back(row);
       }
     }
@@ -72,8 +73,17 @@ TEST_F(GpuSuite, AUsersOwnGraphIsMeasuredInTheDefaultStates) {
 }
 
 TEST_F(GpuSuite, TheLifecycleCasesRunWithNoProfiler) {
-  for (const Json& row : measure_listed({"--suite=lifecycle", "--profilers=none"}))
+  for (const Json& row :
+       measure_listed({"--suite=lifecycle", "--profilers=none", "--benchmark_filter=-Invalidated"}))
     EXPECT_GT(row.at("cpu_time").get<double>(), 0) << row;
+}
+
+TEST_F(GpuSuite, AnInvalidatedCaptureIsRefusedOrCrashesAsItIsKnownTo) {
+  const std::string name = "Lifecycle/InvalidatedCapture/profiler:none";
+  const Finished finished = run({"--suite=lifecycle", "--benchmark_filter=" + name});
+  EXPECT_THAT(finished.out, HasSubstr(name + ": known to crash"));
+  if (finished.status == 0) return;
+  EXPECT_EQ(first_error(name), "crashed in phase EndParent: SIGSEGV");
 }
 
 TEST_F(GpuSuite, AWhileLoopSurvivesEveryState) {

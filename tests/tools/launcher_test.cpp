@@ -24,7 +24,7 @@ class Launcher : public testing::Test {
     for (const char* name : {"graphbench", "tools", "CMakePresets.json", "environment.yml"}) {
       fs::copy(fs::path(GRAPHBENCH_SOURCE) / name, checkout.path(name));
     }
-    for (const char* folder : {"analysis", "cmake", "kernels", "model", "support"}) {
+    for (const char* folder : {"analysis", "cmake", "kernels", "model", "recordings", "support"}) {
       fs::create_directory(checkout.path(folder));
     }
     checkout.write("CMakeLists.txt", kProject);

@@ -9,9 +9,13 @@
 namespace graphbench::worker {
 namespace {
 
-/// The part of a recorded duration that is the kernel's start and end, as CUPTI times them. A
-/// stand-in has those too.
-constexpr std::int64_t kEmptyKernelNs = 1000;
+/// The duration that a stand-in with no work would be recorded with, on an H100. It spins only for
+/// the rest.
+std::int64_t idle_duration_ns(const SkeletonNode& node) {
+  const bool starts_early = std::any_of(node.edges.begin(), node.edges.end(),
+                                        [](const Edge& edge) { return edge.is_programmatic; });
+  return starts_early ? 600 : 850;
+}
 
 std::shared_ptr<void> allocate(MemoryKind kind, std::size_t bytes) {
   if (kind == MemoryKind::pageable) return {std::calloc(bytes, 1), std::free};
@@ -176,7 +180,8 @@ class KernelChooser {
       is_adapted = true;
     }
     made.attributes = launch_attributes(kernel);
-    const std::int64_t busy_ns = std::max<std::int64_t>(node.duration_ns - kEmptyKernelNs, 0);
+    const std::int64_t busy_ns =
+        std::max<std::int64_t>(node.duration_ns - idle_duration_ns(node), 0);
     made.argument.cycles = static_cast<unsigned>(
         std::min<std::int64_t>(busy_ns * gpu_.clock_khz / 1'000'000, UINT32_MAX));
     return is_adapted;

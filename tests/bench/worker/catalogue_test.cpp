@@ -30,7 +30,7 @@ std::set<std::string> cases_of(const std::vector<std::string>& names) {
 
 std::string pages() {
   std::string text;
-  for (const std::string name : {"benchmarks", "profilers", "lifecycle"}) {
+  for (const std::string name : {"benchmarks", "profilers", "lifecycle", "replay"}) {
     text += read_text_file(GRAPHBENCH_SOURCE "/docs/" + name + ".md");
   }
   return text;
@@ -55,20 +55,24 @@ TEST(Catalogue, NamesAreUniqueAndOfTheAgreedForm) {
               testing::IsSupersetOf(
                   {"Init/FirstStart/profiler:none", "Init/ProfilerAttach/profiler:cupti-kernel",
                    "Graph/LaunchCall/shape:chain/nodes:100/profiler:cupti-stopped",
-                   "Conditional/While/trips:100/profiler:cupti-finalized"}));
+                   "Conditional/While/trips:100/profiler:cupti-finalized",
+                   "Replay/LaunchCall/from:llama/graph:1/profiler:none",
+                   "Replay/RoundTrip/from:resnet50/graph:1/profiler:cupti-kernel"}));
 }
 
 // Otherwise a stored baseline and a new run would not be judged alike.
 TEST(Catalogue, EveryRowDeclaresTheMetricThatItsNameHadInReleaseOne) {
   const Finished finished =
       run_program({"/bin/sh", "-c", R"("$0" --supervised --catalogue 3>&1)", kWorker});
+  const Pattern is_since_release_one("^(Replay/|Graph/LeftBytes|Lifecycle/InvalidatedCapture)");
   std::size_t rows = 0;
   for (const std::string& line : split(trimmed(finished.out), '\n')) {
     const protocol::Event event = protocol::decode(line);
     if (!std::holds_alternative<protocol::Catalogue>(event)) continue;
     for (const protocol::Row& row : std::get<protocol::Catalogue>(event).rows) {
-      ASSERT_EQ(row.metric, release_one_metric(row.name)) << row.name;
       ++rows;
+      if (is_since_release_one.is_in(row.name)) continue;
+      ASSERT_EQ(row.metric, release_one_metric(row.name)) << row.name;
     }
   }
   EXPECT_EQ(rows, all_names().size());
@@ -85,7 +89,9 @@ TEST(Catalogue, WhatCanFaultAGpuIsInTheLifecycleSuiteAlone) {
 }
 
 TEST(Catalogue, ThePagesDescribeEveryCaseAndNoOther) {
-  EXPECT_EQ(described_cases(""), cases_of(all_names()));
+  std::set<std::string> cases = cases_of(all_names());
+  cases.insert("Replay/FirstInstantiate");  // only --replay has it
+  EXPECT_EQ(described_cases(""), cases);
   EXPECT_EQ(described_cases("●"), cases_of(listing("standard")));
 }
 

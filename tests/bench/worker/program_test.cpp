@@ -50,6 +50,12 @@ TEST_F(ProgramRows, GraphsAreNumberedInOrderAndTheirSizesAreCounters) {
   EXPECT_EQ(sample("DeviceBytes/graph:all").at("real_time"), 4 << 20);
 }
 
+TEST_F(ProgramRows, EveryGraphOfALargeRotationHasItsSteps) {
+  ASSERT_EQ(measure(kOnce + Arguments{"--benchmark_filter=Step"}, {"start", "rotate:200"}).status,
+            0);
+  EXPECT_EQ(sample("Step/graph:all").at("iterations"), 200 * 4);
+}
+
 TEST_F(ProgramRows, AGraphThatGetsAnOldHandleHasItsOwnLaunches) {
   ASSERT_EQ(measure(kOnce, {"start", "graph:1", "launch:50", "graph:1", "launch:20"},
                     "cuGraphInstantiate=return:-1")
