@@ -89,12 +89,14 @@ void CUPTIAPI count_call(void* /*user*/, CUpti_CallbackDomain /*domain*/, CUpti_
 
 void CUPTIAPI pass_on_node_event(void* /*user*/, CUpti_CallbackDomain /*domain*/,
                                  CUpti_CallbackId event, const void* data) {
+  // Some other events have no data.
+  const bool is_clone = event == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED;
+  if (!is_clone && event != CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING) return;
   const auto* graph = static_cast<const CUpti_GraphData*>(
       static_cast<const CUpti_ResourceData*>(data)->resourceDescriptor);
   GraphKernelObserver& observer = *callback_state().observer;
-  if (event == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED)
-    observer.on_clone(graph->originalNode, graph->node);
-  if (event == CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING) observer.on_destruction(graph->node);
+  is_clone ? observer.on_clone(graph->originalNode, graph->node)
+           : observer.on_destruction(graph->node);
 }
 
 void CUPTIAPI finalize_at_exit_of_call(void* /*user*/, CUpti_CallbackDomain /*domain*/,

@@ -1,6 +1,8 @@
 """Decodes with a Llama from transformers, as one CUDA graph. Its weights are random.
 
-usage: decode.py [BATCH]
+usage: decode.py [TOKENS]
+
+Each step takes one token of each sequence or, as in speculative decoding, TOKENS of them.
 """
 
 import sys
@@ -9,8 +11,9 @@ import torch
 import transformers
 
 STEPS = 200
-BATCH = int(sys.argv[1]) if len(sys.argv) > 1 else 4
-CONTEXT = 256
+BATCH = 4
+TOKENS = int(sys.argv[1]) if len(sys.argv) > 1 else 1
+CONTEXT = 256 * TOKENS
 
 
 def main() -> None:
@@ -21,16 +24,16 @@ def main() -> None:
     torch.set_default_device("cuda")
     model = transformers.LlamaForCausalLM(config).to(torch.bfloat16).eval()
     cache = transformers.StaticCache(config=config, max_cache_len=CONTEXT)
-    tokens = torch.ones(BATCH, 1, dtype=torch.long)
-    position = torch.zeros(1, dtype=torch.long)
+    tokens = torch.ones(BATCH, TOKENS, dtype=torch.long)
+    position = torch.arange(TOKENS)
     slots = torch.arange(CONTEXT)
 
     def step() -> None:
-        visible = (slots <= position).expand(BATCH, 1, 1, CONTEXT)
+        visible = (slots <= position[:, None]).expand(BATCH, 1, TOKENS, CONTEXT)
         output = model(input_ids=tokens, attention_mask=visible, position_ids=position[None],
                        cache_position=position, past_key_values=cache)
         tokens.copy_(output.logits.argmax(-1))
-        position.add_(1)
+        position.add_(TOKENS)
 
     step()
     torch.cuda.synchronize()
@@ -41,7 +44,7 @@ def main() -> None:
         with torch.cuda.nvtx.range("decode"):
             graph.replay()
             torch.cuda.synchronize()
-    assert position.item() == 1 + STEPS
+    assert position[0].item() == TOKENS * (1 + STEPS)
 
 
 if __name__ == "__main__":

@@ -39,7 +39,10 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*subscriber*/, CUpti_Callbac
 }
 
 CUptiResult cuptiEnableDomain(uint32_t /*enable*/, CUpti_SubscriberHandle /*subscriber*/,
-                              CUpti_CallbackDomain /*domain*/) {
+                              CUpti_CallbackDomain domain) {
+  // The real one has events with no data too.
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+    client().callback(client().user, domain, CUPTI_CBID_RESOURCE_CU_INIT_FINISHED, nullptr);
   return CUPTI_SUCCESS;
 }
 

@@ -29,11 +29,10 @@ TEST_F(GpuReplay, AnyGraphPassesItsChecksWithAndWithoutItsFeatures) {
   std::mt19937 random(4);
   for (int trial = 0; trial < 100; ++trial) {
     const Skeleton whole = random_skeleton(random);
-    EXPECT_NO_THROW(run_checked(whole)) << recording_json(recording_of({whole}));
+    EXPECT_NO_THROW(run_checked(whole)) << trial;
     for (const Feature* feature : features_of(whole))
       EXPECT_NO_THROW(run_checked(without_feature(whole, feature->name, true).value()))
           << trial << feature->name;
-    ASSERT_FALSE(HasFailure());
   }
 }
 

@@ -47,6 +47,7 @@ CheckedReplay::CheckedReplay(Skeleton skeleton, const Stream& stream)
     : stream_(stream),
       stand_ins_(make_stand_ins(made_small(std::move(skeleton)), buffers_)),
       runs_(stand_ins_.nodes.size() + 1),
+      totals_(stand_ins_.nodes.size() + 1),
       host_calls_(stand_ins_.nodes.size()) {
   give_kernels_checks();
   give_others_slots();
@@ -59,7 +60,7 @@ void CheckedReplay::give_kernels_checks() {
   std::vector<kernels::CheckedNode> checks(nodes.size() + 1);
   std::vector<unsigned> awaited = {0};
   for (unsigned place = 0; place < nodes.size(); ++place) {
-    checks[place] = {runs_.data(), totals_.data(), nullptr, 0, 1, place};
+    checks[place] = {runs_.data(), totals_.data() + place, nullptr, 0, 1, place};
     for (const Edge& edge : nodes[place].edges) {
       const bool awaits_end =
           edge.is_plain() || (edge.is_programmatic && edge.port != EdgePort::launch_order);
@@ -124,28 +125,25 @@ void CheckedReplay::verify() const {
   const std::vector<double> each_launch = skeleton.runs_per_launch();
   const std::vector<bool> is_updated = reached_by_updates(skeleton);
   const std::vector<unsigned> runs = runs_.read();
-  unsigned tags = 0;
+  const std::vector<kernels::Totals> totals = totals_.read();
   for (std::size_t place = 0; place < skeleton.nodes.size(); ++place) {
+    const auto require = [&](const char* what, unsigned counted, unsigned expected) {
+      if (counted != expected)
+        check_count(fmt::format("{} of node {}", what, place), counted, expected);
+    };
     const Operation& operation = skeleton.nodes[place].operation;
-    const auto count = static_cast<unsigned>(each_launch[place]);
+    const auto in_first = static_cast<unsigned>(each_launch[place]);
     // The update before the second launch disables such a node.
-    const bool runs_twice = skeleton.nodes[place].change != NodeChange::enabling;
-    unsigned expected = runs_twice ? 2 * count : count;
-    unsigned counted = expected;
-    if (operation.kind == NodeKind::kernel) {
-      counted = runs[place];
-      if (runs_twice && is_updated[place]) tags += count;
-    } else if (operation.kind == NodeKind::host) {
-      counted = host_calls_[place];
-    } else if (writes_memory(operation)) {
-      counted = is_slot_filled(place) ? 1 : 0;
-      expected = std::min(expected, 1U);
-    }
-    if (counted != expected) check_count(fmt::format("runs of node {}", place), counted, expected);
+    const unsigned in_second = skeleton.nodes[place].change != NodeChange::enabling ? in_first : 0;
+    if (operation.kind == NodeKind::host) require("runs", host_calls_[place], in_first + in_second);
+    if (writes_memory(operation))
+      require("runs", is_slot_filled(place) ? 1 : 0, std::min(in_first, 1U));
+    if (operation.kind != NodeKind::kernel) continue;
+    require("runs", runs[place], in_first + in_second);
+    require("runs with the updated arguments", totals[place].tags,
+            is_updated[place] ? in_second : 0);
+    require("starts out of dependency order", totals[place].order_violations, 0);
   }
-  const kernels::Totals totals = totals_.read().front();
-  check_count("starts out of dependency order", totals.order_violations, 0);
-  check_count("as the sum of the updated arguments", totals.tags, tags);
 }
 
 TracedWork traced_work(const Replay& replay) {

@@ -31,7 +31,7 @@ class CheckedReplay {
   CopyBuffers buffers_;
   StandInNodes stand_ins_;
   DeviceArray<unsigned> runs_;
-  DeviceArray<kernels::Totals> totals_{1};
+  DeviceArray<kernels::Totals> totals_;
   std::optional<DeviceArray<unsigned>> awaited_;
   std::optional<DeviceArray<kernels::CheckedNode>> checks_;
   std::vector<unsigned> host_calls_;

@@ -57,6 +57,7 @@ TEST_F(RecordingCommands, RecordsNodesBodiesAndUsualUpdatesAndListsTheRest) {
 TEST_F(RecordingCommands, WithNoNamesTheFileSaysNothingOfTheProgramOrItsMemory) {
   ASSERT_EQ(record({"--no-names"}, {"start", "graph:1", "launch:2"}).status, 0);
   EXPECT_EQ(arrivals("end").size(), 2);
+  EXPECT_THAT(omitted(), Not(HasSubstr("could not be traced")));
   const std::string text = scratch.read("my model.json");
   for (const std::string& part :
        Arguments{"secret", "graph_program", "/", std::to_string(0x7f0012345600)})
