@@ -30,7 +30,7 @@ std::string known_fault(const Series& series) {
     return "known to fail under compute-sanitizer 2025.3.1 on driver 580";
   constexpr double kLeastFaultingNodes = 2500;
   if (metric.profiler == kNsysNode && metric.size() >= kLeastFaultingNodes)
-    return "known to fail now and then on driver 580, when nsys traces so many nodes";
+    return "known on driver 580: with its nodes traced, so large a graph can fault after an update";
   return "";
 }
 

@@ -50,6 +50,11 @@ inline std::vector<ProfilerState> for_device_launch() {
   return without_serializing_tools(without_a_ready_graph());
 }
 
+/// For rows that run in a CUPTI state only if --profilers names it.
+inline void unprofiled_by_default(const Point& /*point*/, protocol::Row& row) {
+  if (is_cupti_state(row.state)) row.default_state = false;
+}
+
 /// For cases that leave something behind in their process, such as threads or pools of memory.
 inline Arrangement in_group(const std::string& group) {
   return [group](const Point& /*point*/, protocol::Row& row) { row.group = group; };

@@ -44,7 +44,8 @@ Case chain_case(const char* name, void (*time)(Trial&, Skeleton), Grid standard 
                   grid({{"with", {"clusters", "cooperative", "empty-bodies"}}, {"nodes", {100}}}) +
                   grid({{"arguments", {16, 256, 1024, 4096}}, {"nodes", {100}}}) +
                   grid({{"arguments", {16}}, {"nodes", {1000}}}),
-          .states = std::move(states)};
+          .states = std::move(states),
+          .arrange = unprofiled_by_default};
 }
 
 Case many_case(const char* name, bool includes_the_wait) {
@@ -54,7 +55,10 @@ Case many_case(const char* name, bool includes_the_wait) {
   return {.name = name,
           .body = body,
           .full = grid({{"graphs", {1, 50, 500}}, {"nodes", {100}}}),
-          .arrange = in_group("nodes")};
+          .arrange = [](const Point& point, protocol::Row& row) {
+            unprofiled_by_default(point, row);
+            row.group = "nodes";
+          }};
 }
 
 const Registration mixed_instantiations{

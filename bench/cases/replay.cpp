@@ -79,10 +79,7 @@ class ReplayCases {
     for (const ReplayCase& each : cases_for(skeleton)) {
       Case& made = add(each, graph, skeleton, "");
       if (each.shipped == Shipped::full) made.full = std::exchange(made.standard, {});
-      if (each.shipped != Shipped::standard_unprofiled) continue;
-      made.arrange = [](const Point& /*point*/, protocol::Row& row) {
-        row.default_state &= !is_cupti_state(row.state);
-      };
+      if (each.shipped == Shipped::standard_unprofiled) made.arrange = unprofiled_by_default;
     }
   }
 

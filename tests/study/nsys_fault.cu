@@ -1,7 +1,8 @@
-// Shows that a fault under `nsys profile --cuda-graph-trace=node` needs nothing of graphbench. With
-// one context and one stream, it launches large chains until CUDA fails or its seconds have passed.
+// Shows that the fault under `nsys profile --cuda-graph-trace=node` needs nothing of graphbench.
+// With one context and one stream, it launches a large chain until CUDA fails or its time is up.
+// With "update" it disables or enables the last node before each launch, and only then it faults.
 //
-// usage: nsys_fault SECONDS
+// usage: nsys_fault SECONDS [update]
 #include <cuda_runtime.h>
 
 #include <array>
@@ -15,24 +16,23 @@ long launches = 0;
 
 void check(cudaError_t error) {
   if (error == cudaSuccess) return;
-  std::printf("%s (%d) after %ld launches\n", cudaGetErrorName(error), error, launches);
+  std::fprintf(stderr, "%s (%d) after %ld launches\n", cudaGetErrorName(error), error, launches);
   std::exit(1);
 }
 
 __global__ void kernel(std::array<char, 256> /*argument*/) {}
 
-cudaGraph_t make_chain(int nodes) {
+/// Returns the last node.
+cudaGraphNode_t add_chain(cudaGraph_t graph) {
   std::array<char, 256> argument{};
   void* address = &argument;
   const cudaKernelNodeParams parameters{reinterpret_cast<void*>(kernel), {1}, {1}, 0, &address};
-  cudaGraph_t graph = nullptr;
-  check(cudaGraphCreate(&graph, 0));
   cudaGraphNode_t last = nullptr;
-  for (int node = 0; node < nodes; ++node) {
+  for (int node = 0; node < 2500; ++node) {
     cudaGraphNode_t parent = last;
     check(cudaGraphAddKernelNode(&last, graph, &parent, node > 0 ? 1 : 0, &parameters));
   }
-  return graph;
+  return last;
 }
 
 }  // namespace
@@ -42,17 +42,19 @@ int main(int argc, char** argv) {
                    std::chrono::seconds(argc > 1 ? std::strtol(argv[1], nullptr, 10) : 10);
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-  // Sizes vary, and each executable graph is launched only a few times, as in the suite.
-  for (int round = 0; std::chrono::steady_clock::now() < end; ++round) {
-    cudaGraph_t graph = make_chain(2500 + round * 1237 % 7500);
+  while (std::chrono::steady_clock::now() < end) {
+    cudaGraph_t graph = nullptr;
     cudaGraphExec_t exec = nullptr;
+    check(cudaGraphCreate(&graph, 0));
+    cudaGraphNode_t last = add_chain(graph);
     check(cudaGraphInstantiate(&exec, graph));
-    for (int launch = 0; launch < 8; ++launch, ++launches) {
+    for (unsigned launch = 0; launch < 20; ++launch, ++launches) {
+      if (argc > 2) check(cudaGraphNodeSetEnabled(exec, last, launch % 2));
       check(cudaGraphLaunch(exec, stream));
-      if (launch != 1) check(cudaStreamSynchronize(stream));
+      check(cudaStreamSynchronize(stream));
     }
     check(cudaGraphExecDestroy(exec));
     check(cudaGraphDestroy(graph));
   }
-  std::printf("no fault in %ld launches\n", launches);
+  std::fprintf(stderr, "no fault in %ld launches\n", launches);
 }
