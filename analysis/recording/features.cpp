@@ -152,8 +152,8 @@ constexpr std::array kFeatures = {
             find_nodes<is_of_kind<NodeKind::child>>, remove_children},
     of_nodes<is_of_kind<NodeKind::memset>>(
         "memsets", "memset node",
-        "Clear the memory with a kernel, or in the kernel that uses it. Libraries add memsets to "
-        "clear a workspace, as for a split reduction, so another algorithm may need none."),
+        "Clear the memory with a kernel, or in the kernel that uses it. If a library adds them, "
+        "another of its algorithms may need none, such as another attention backend in PyTorch."),
     of_nodes<is_of_kind<NodeKind::memcpy>>(
         "copies", "copy node",
         "Copy with a kernel, or have the producer write to the final place. In PyTorch, copy_ and "

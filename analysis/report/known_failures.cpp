@@ -11,9 +11,11 @@ std::string known_fault(const Series& series) {
   const Metric& metric = series.metric;
   const std::string_view which = metric.case_name;
   const bool has_failed = series.count(Outcome::failed) > 0;
-  if (which == "Lifecycle/InvalidatedCapture" && (has_failed || series.median_time())) {
+  const bool crashes = which == "Lifecycle/InvalidatedCapture";
+  if ((crashes || which == "Lifecycle/DisabledMemset") && (has_failed || series.median_time())) {
     return fmt::format(
-        "known to crash drivers 580.178.04, 590.48.01 and 595.45.04, {}",
+        "known to {} drivers 580.178.04, 590.48.01 and 595.45.04, {}",
+        crashes ? "crash" : "fail on",
         has_failed ? "so this need not be a fault of the machine" : "and passes here");
   }
   if (which == "Graph/LeftBytes" && value_in(metric.axes, "allocation") == "auto-free" &&

@@ -30,6 +30,8 @@ std::string known_workaround(const Metric& metric) {
   }
   if (which == "Lifecycle/InvalidatedCapture")
     return "make no call that synchronizes while a conditional node's body is being captured";
+  if (which == "Lifecycle/DisabledMemset")
+    return "clear the memory with a kernel, which can be disabled safely";
   if (which == "Lifecycle/QueuedConditional" && state == kSanitizer) {
     return "under the sanitizer, synchronize after each launch of a conditional graph";
   }

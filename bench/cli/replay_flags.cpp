@@ -50,6 +50,14 @@ Context check_recordings(protocol::ReplayChoice& replay) {
           fmt::format("{}: of {} graphs, the {} most used have rows; --graph chooses others", name,
                       recording.graphs.size(), chosen));
     }
+    const std::size_t in_rotation = graphs_in_rotation(recording).size();
+    const auto launched = std::ranges::count_if(
+        recording.graphs, [](const Recording::Graph& graph) { return graph.launches > 0; });
+    if (!replay.removes_features && launched > 1 && std::cmp_less(in_rotation, launched)) {
+      notes.push_back(
+          fmt::format("{}: the rotation has room for {} of the {} graphs that were launched", name,
+                      in_rotation, launched));
+    }
     for (const std::string& line : recording.omitted)
       notes.push_back(name + ": " + printable(line));
   }

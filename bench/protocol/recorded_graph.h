@@ -21,7 +21,7 @@ enum class Gap {
   argument_sizes,
   array_copy,
   other_gpu,
-  access_policy,
+  rare_attribute,
   updates_from_device,
   outside_allocation,
 };

@@ -21,6 +21,19 @@ CUlaunchAttributeValue node_attribute(CUgraphNode node, CUlaunchAttributeID whic
   return {};
 }
 
+// The headers of CUDA 12.4 lack these attributes.
+constexpr int kPreferredCluster = 11;
+constexpr int kLaunchCarveout = 14;
+constexpr int kNvlinkScheduling = 16;
+
+/// The first number of its value, or 0.
+int newer_attribute(CUgraphNode node, int which) {
+  CUlaunchAttributeValue value{};
+  const CUresult result = call_real<CUresult(CUgraphNode, int, CUlaunchAttributeValue*)>(
+      real_address<Symbol("cuGraphKernelNodeGetAttribute")>, node, which, &value);
+  return result == CUDA_SUCCESS ? value.priority : 0;
+}
+
 /// The driver says that there are no more by refusing the index.
 bool read_arguments(CUfunction function, Operation& kernel) {
   std::size_t offset = 0;
@@ -55,9 +68,12 @@ void read_attributes(CUgraphNode node, CUfunction function, protocol::RecordedNo
   if (GRAPHBENCH_REAL(cuFuncGetAttribute, &carveout,
                       CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, function) == CUDA_SUCCESS)
     kernel.carveout = carveout;
+  if (const int of_launch = newer_attribute(node, kLaunchCarveout); of_launch > 0)
+    kernel.carveout = of_launch;
   if (node_attribute(node, CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW).accessPolicyWindow.num_bytes >
-      0)
-    read.gap = Gap::access_policy;
+          0 ||
+      newer_attribute(node, kPreferredCluster) > 0 || newer_attribute(node, kNvlinkScheduling) > 0)
+    read.gap = Gap::rare_attribute;
   if (node_attribute(node, CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE)
           .deviceUpdatableKernelNode.deviceUpdatable != 0)
     read.gap = Gap::updates_from_device;

@@ -17,7 +17,7 @@ const char* gap_text(Gap gap) {
       "kernels lack the sizes of their arguments, which drivers give from CUDA 12.4",
       "copies to or from a CUDA array use plain device memory",
       "copies or memsets in another GPU's memory use this GPU's",
-      "kernels lack their access policy window",
+      "kernels lack their access policy window, preferred cluster size or NVLink scheduling",
       "kernels that the device may update lack that attribute, and those updates",
       "nodes that free what another graph allocated are empty"};
   return kTexts.at(static_cast<std::size_t>(gap));

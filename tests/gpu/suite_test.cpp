@@ -73,17 +73,21 @@ TEST_F(GpuSuite, AUsersOwnGraphIsMeasuredInTheDefaultStates) {
 }
 
 TEST_F(GpuSuite, TheLifecycleCasesRunWithNoProfiler) {
-  for (const Json& row :
-       measure_listed({"--suite=lifecycle", "--profilers=none", "--benchmark_filter=-Invalidated"}))
+  for (const Json& row : measure_listed(
+           {"--suite=lifecycle", "--profilers=none", "--benchmark_filter=-Invalidated|Disabled"}))
     EXPECT_GT(row.at("cpu_time").get<double>(), 0) << row;
 }
 
-TEST_F(GpuSuite, AnInvalidatedCaptureIsRefusedOrCrashesAsItIsKnownTo) {
-  const std::string name = "Lifecycle/InvalidatedCapture/profiler:none";
-  const Finished finished = run({"--suite=lifecycle", "--benchmark_filter=" + name});
-  EXPECT_THAT(finished.out, HasSubstr(name + ": known to crash"));
-  if (finished.status == 0) return;
-  EXPECT_EQ(first_error(name), "crashed in phase EndParent: SIGSEGV");
+TEST_F(GpuSuite, TheKnownFaultsOfDriversAreAbsentOrAsKnown) {
+  for (const auto& [which, fault] :
+       {std::pair{"InvalidatedCapture", "crashed in phase EndParent: SIGSEGV"},
+        {"DisabledMemset", "1 starts out of dependency order of node 2"}}) {
+    const std::string name = fmt::format("Lifecycle/{}/profiler:none", which);
+    const Finished finished = run({"--suite=lifecycle", "--benchmark_filter=" + name});
+    EXPECT_THAT(finished.out, HasSubstr(name + ": known to"));
+    if (finished.status == 0) continue;
+    EXPECT_THAT(first_error(name), HasSubstr(fault));
+  }
 }
 
 TEST_F(GpuSuite, AWhileLoopSurvivesEveryState) {

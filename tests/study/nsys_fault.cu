@@ -1,6 +1,7 @@
 // Shows that the fault under `nsys profile --cuda-graph-trace=node` needs nothing of graphbench.
 // With one context and one stream, it launches a large chain until CUDA fails or its time is up.
-// With "update" it disables or enables the last node before each launch, and only then it faults.
+// With "update" it disables or enables the last node before each launch. The fault is rare, and
+// docs/profilers.md says when it has come.
 //
 // usage: nsys_fault SECONDS [update]
 #include <cuda_runtime.h>

@@ -102,9 +102,9 @@ void CheckedReplay::give_others_slots() {
   synchronize_device();
 }
 
-void CheckedReplay::run(const std::function<void(StandInNodes&)>& spoil) {
+void CheckedReplay::run(const std::function<void(StandInNodes&)>& alter) {
   StandInNodes built = stand_ins_;
-  if (spoil) spoil(built);
+  if (alter) alter(built);
   replay_.emplace(std::move(built), stream_).prepare();
   replay_->launch();
   synchronize(stream_);

@@ -15,8 +15,9 @@ class CheckedReplay {
  public:
   CheckedReplay(Skeleton skeleton, const Stream& stream);
 
-  /// Launches it before and after an update. `spoil` lets a test damage the nodes first.
-  void run(const std::function<void(StandInNodes&)>& spoil = {});
+  /// Launches it before and after an update. `alter` may change the nodes first, and not
+  /// what is expected of them.
+  void run(const std::function<void(StandInNodes&)>& alter = {});
   /// Throws FailureError unless every node ran as often as it should, in order, and with the
   /// arguments that the updates gave it.
   void verify() const;

@@ -64,7 +64,8 @@ TEST(Catalogue, NamesAreUniqueAndOfTheAgreedForm) {
 TEST(Catalogue, EveryRowDeclaresTheMetricThatItsNameHadInReleaseOne) {
   const Finished finished =
       run_program({"/bin/sh", "-c", R"("$0" --supervised --catalogue 3>&1)", kWorker});
-  const Pattern is_since_release_one("^(Replay/|Graph/LeftBytes|Lifecycle/InvalidatedCapture)");
+  const Pattern is_since_release_one(
+      "^(Replay/|Graph/LeftBytes|Lifecycle/(InvalidatedCapture|DisabledMemset))");
   std::size_t rows = 0;
   for (const std::string& line : split(trimmed(finished.out), '\n')) {
     const protocol::Event event = protocol::decode(line);
