@@ -11,7 +11,7 @@ namespace graphbench {
 inline constexpr std::size_t kMostRecordedGraphs = 2048;
 /// In one graph, and in all of a recording's. A body counts each time that it is used.
 inline constexpr std::size_t kMostNodes = 200'000;
-inline constexpr std::size_t kMostNodesInAll = 5'000'000;
+inline constexpr std::size_t kMostNodesInAll = 3'000'000;
 /// For each node that a graph or a recording may have.
 inline constexpr std::size_t kMostEdgesPerNode = 2;
 inline constexpr std::int64_t kLongestKernelNs = 1'000'000'000;
