@@ -2,7 +2,6 @@
 and updates it whenever a buffer has moved."""
 
 import jax
-import jax.numpy as jnp
 
 LAYERS = 16
 WIDTH = 512
