@@ -85,6 +85,7 @@ std::string nodes_text(const Skeleton& skeleton) {
   std::map<NodeKind, std::size_t> counts;
   for (const SkeletonNode& node : skeleton.nodes) ++counts[node.operation.kind];
   std::vector<std::string> parts;
+  parts.reserve(counts.size());
   for (const auto& [kind, count] : counts)
     parts.push_back(fmt::format("{} {}", count, name_of(kind)));
   return fmt::format("{} ({})", counted(skeleton.nodes.size(), "node"), list_text(parts));

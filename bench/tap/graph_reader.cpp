@@ -146,7 +146,7 @@ bool GraphReader::read_operation(ReadGraph& read, std::vector<CUgraph>& bodies) 
       if (!read_kernel(handle, node, identity)) return false;
       node.operation.kernel =
           kernel_numbers_.emplace(identity, kernel_numbers_.size()).first->second;
-      read.names[node.operation.kernel] = identity.name;
+      read.names[node.operation.kernel] = identity.second;
       return true;
     }
     case CU_GRAPH_NODE_TYPE_MEMCPY:

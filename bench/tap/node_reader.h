@@ -7,13 +7,8 @@
 /// Asks the driver what one node does. Each returns false if the driver does not say.
 namespace graphbench::tap {
 
-struct KernelIdentity {
-  CUfunction function = nullptr;
-  /// Mangled. Empty with a driver before CUDA 12.3.
-  std::string name;
-
-  auto operator<=>(const KernelIdentity&) const = default;
-};
+/// A function, and its mangled name, which is empty with a driver before CUDA 12.3.
+using KernelIdentity = std::pair<CUfunction, std::string>;
 
 bool read_kernel(CUgraphNode node, protocol::RecordedNode& read, KernelIdentity& identity);
 bool read_copy(CUgraphNode node, protocol::RecordedNode& read);

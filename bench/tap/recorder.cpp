@@ -54,7 +54,8 @@ Recorder::Entry Recorder::write(std::uint32_t number, const ReadGraph& read) con
   if (const int error = posix_fallocate(file.get(), 0, static_cast<off_t>(header.file_size())))
     throw std::system_error(error, std::generic_category(), path);
 
-  Entry entry{std::make_unique<MappedFile>(file, header.file_size())};
+  Entry entry;
+  entry.file = std::make_unique<MappedFile>(file, header.file_size());
   protocol::RecordedGraph& graph = entry.graph() = header;
   std::ranges::copy(read.nodes, graph.nodes().begin());
   std::ranges::copy(read.edges, graph.edges().begin());

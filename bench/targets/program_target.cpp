@@ -89,6 +89,13 @@ std::optional<Failure> find_unmeasured(const std::vector<Rank>& ranks, const Job
       .in_phase(startup_phase_at_end(*ranks.front().log));
 }
 
+/// Only a program that was stopped is known to have been in the phase last polled.
+JobResult with_phase_of_start(JobResult result, const protocol::ProcessLog* log) {
+  if (result.failure && !result.failure->was_stopped())
+    result.failure->phase = log != nullptr ? startup_phase_at_end(*log) : kBeforeDriverPhase;
+  return result;
+}
+
 Sample whole_run_sample(const JobResult& result, const std::vector<Rank>& ranks,
                         const Transcript& transcript) {
   if (!result.failure) return phase_sample(transcript.ended - transcript.began);
@@ -217,13 +224,7 @@ JobResult ProgramTarget::run(const Job& job, Supervision supervision) const {
                    .survivor = transcript.survived ? transcript.pid : 0};
   const protocol::ProcessLog* busiest = logs.busiest(transcript.ended.wall);
   if (busiest != nullptr) add_phases(*busiest, transcript, result);
-  if (program_.times_only_start) {
-    // Only a program that was stopped is known to have been in the phase last polled.
-    if (result.failure && !result.failure->was_stopped())
-      result.failure->phase =
-          busiest != nullptr ? startup_phase_at_end(*busiest) : kBeforeDriverPhase;
-    return result;
-  }
+  if (program_.times_only_start) return with_phase_of_start(std::move(result), busiest);
 
   Counters proof = proof_counters(ranks, row.state);
   if (traced && !ranks.empty()) proof.merge(review_trace(*traced, row, proof, transcript, result));

@@ -7,6 +7,7 @@
 
 #include "bench/worker/cuda/cuda_check.h"
 #include "model/fact_keys.h"
+#include "model/fact_text.h"
 
 #define DRIVER(name) GRAPHBENCH_DRIVER_FUNCTION(*driver_, name)
 

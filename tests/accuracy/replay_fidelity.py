@@ -42,7 +42,8 @@ def measure(graphbench: str, program: str, folder: Path, run: int) -> tuple[Time
 
 def main_graph(recording: Path) -> tuple[int, Times]:
     """The number and the times of the graph that was launched most."""
-    graph = max(json.loads(recording.read_text())["graphs"], key=lambda each: each["launches"])
+    graphs = json.loads(recording.read_text())["graphs"]
+    graph = max(graphs, key=lambda each: int(each["launches"]))
     return graph["number"], {call: time / 1000 for call, time in graph["measured_ns"].items()}
 
 

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "analysis/formats/json_text.h"
+#include "analysis/formats/text_file.h"
 #include "analysis/recording/graph_choice.h"
 #include "analysis/recording/operation_fields.h"
 #include "analysis/recording/recording_file.h"
@@ -55,6 +56,15 @@ TEST(RecordingFile, AnyGraphComesBackAsItWas) {
   for (std::size_t index = 0; index < skeletons.size(); ++index)
     ASSERT_EQ(spelled_out(read.skeleton(read.graphs[index])), spelled_out(skeletons[index]))
         << index;
+}
+
+TEST(RecordingFile, TheManualsExampleMeansWhatItSays) {
+  const std::string page = read_text_file(GRAPHBENCH_SOURCE "/docs/recording-format.md");
+  const std::size_t begin = page.find('{');
+  const Recording example = parse_recording(page.substr(begin, page.find("```", begin) - begin));
+  const Skeleton skeleton = example.skeleton(example.graphs.at(0));
+  EXPECT_THAT(skeleton.runs_per_launch(), testing::ElementsAre(1, 1, 1, 20));
+  EXPECT_EQ(skeleton.nodes.back().duration_ns, 4800);
 }
 
 TEST(RecordingFile, WhatIsAlikeIsStoredOnce) {

@@ -64,6 +64,18 @@ TEST_F(GpuReplay, AChildGraphMayHoldALoopAndAGraphMayLeaveItsAllocation) {
   EXPECT_NO_THROW(worker::throw_deferred_error());
 }
 
+TEST_F(GpuReplay, AGraphWithALoopOrAnAllocationCanBeUpdatedWhole) {
+  const Operation kernel{NodeKind::kernel};
+  for (Skeleton skeleton :
+       {chain_of({kernel, {.kind = NodeKind::while_node, .bodies = 1, .trips = 3}}),
+        chain_of({{.kind = NodeKind::alloc, .bytes = 1 << 20},
+                  kernel,
+                  {.kind = NodeKind::free, .distance = 2}})}) {
+    skeleton.is_updated_whole = true;
+    EXPECT_NO_THROW(run_checked(skeleton)) << skeleton.nodes.size();
+  }
+}
+
 TEST_F(GpuReplay, AMissedNodeTripEdgeOrUpdateIsNoticed) {
   Skeleton skeleton = chain_of({{NodeKind::kernel},
                                 {NodeKind::memset},
@@ -96,8 +108,8 @@ TEST_F(GpuReplay, AMissedNodeTripEdgeOrUpdateIsNoticed) {
 
 TEST_F(GpuReplay, AProgramWithEveryKindOfNodeIsRecordedAndReplayedInEveryState) {
   const std::string file = scratch.path("every.json");
-  const Finished recorded = run_program(
-      {kGraphbench, "record", "--out=" + file, "--", GRAPHBENCH_TESTS "/every_node_program"});
+  const std::string program = GRAPHBENCH_TESTS "/every_node_program";
+  const Finished recorded = run_program({kGraphbench, "record", "--out=" + file, "--", program});
   ASSERT_EQ(recorded.status, 0) << recorded.err;
   const Recording recording = read_recording(file);
   EXPECT_THAT(recording.omitted, ElementsAre(HasSubstr("host nodes")));

@@ -48,20 +48,26 @@ class RandomGraph {
             .argument_bytes = which == 1 ? 5000 : 8 << below(8)};
   }
 
+  /// Mostly a chain, with some forks.
+  std::vector<Edge> edges_from(const std::vector<std::uint32_t>& earlier, bool is_kernel) {
+    std::vector<Edge> edges;
+    for (const std::uint32_t parent : earlier) {
+      if (parent == earlier.back() ? below(5) != 0 : below(2 * earlier.size()) == 0)
+        edges.push_back({parent});
+    }
+    if (is_kernel && edges.size() == 1 && below(4) == 0 &&
+        made_.nodes[edges[0].parent].operation.kind == NodeKind::kernel)
+      edges[0] = {edges[0].parent, EdgePort::programmatic, true};
+    return edges;
+  }
+
   void add_body(std::uint32_t owner, std::uint32_t body, int depth, bool allows_conditionals = true,
                 bool is_in_conditional = false) {
     std::vector<std::uint32_t> places;
     for (std::int64_t left = 1 + below(depth == 0 ? 20 : 4); left > 0; --left) {
       SkeletonNode node{operation(depth, allows_conditionals, is_in_conditional), {}, owner, body};
       const bool is_kernel = node.operation.kind == NodeKind::kernel;
-      for (const std::uint32_t parent : places) {
-        // Mostly a chain, with some forks.
-        if (parent == places.back() ? below(5) != 0 : below(2 * places.size()) == 0)
-          node.edges.push_back({parent});
-      }
-      if (is_kernel && node.edges.size() == 1 && below(4) == 0 &&
-          made_.nodes[node.edges[0].parent].operation.kind == NodeKind::kernel)
-        node.edges[0] = {node.edges[0].parent, EdgePort::programmatic, true};
+      node.edges = edges_from(places, is_kernel);
       if (is_kernel) node.duration_ns = 1000 + below(2000);
       const auto change =
           static_cast<NodeChange>(owner == kNoOwner && below(3) == 0 ? 1 + below(2) : 0);

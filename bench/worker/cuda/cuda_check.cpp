@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "model/fact_text.h"
 #include "model/failure.h"
 
 namespace graphbench::worker {

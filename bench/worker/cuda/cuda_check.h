@@ -6,8 +6,6 @@
 #include <string>
 #include <string_view>
 
-#include "model/fact_text.h"
-
 namespace graphbench::worker {
 
 [[noreturn]] void throw_cuda_error(cudaError_t error, const char* call);

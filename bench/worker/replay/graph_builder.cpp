@@ -59,17 +59,11 @@ GraphBuilder::GraphBuilder(StandInNodes stand_ins, const Stream& stream)
       stream_(stream),
       needs_handle_(stand_ins_.nodes.size()),
       must_be_moved_(stand_ins_.nodes.size()) {
+  plan_capture();
   const std::vector<SkeletonNode>& nodes = skeleton().nodes;
-  std::vector<bool> has_child(nodes.size());
-  for (auto place = static_cast<std::uint32_t>(nodes.size()); place-- > 0;) {
+  for (std::size_t place = nodes.size(); place-- > 0;) {
     const SkeletonNode& node = nodes[place];
     const NodeKind kind = node.operation.kind;
-    for (const Edge& edge : node.edges) {
-      if (edge.is_plain() || is_in_line(place)) has_child[edge.parent] = true;
-      if (!is_in_line(place)) needs_handle_[edge.parent] = needs_handle_[place] = true;
-    }
-    if (node.owner == kNoOwner && !has_child[place]) sinks_.push_back(place);
-    if (!has_child[place] || node.change != NodeChange::none) needs_handle_[place] = true;
     if (node.owner != kNoOwner && (must_be_moved_[place] || node.operation.is_conditional() ||
                                    kind == NodeKind::alloc || kind == NodeKind::free))
       must_be_moved_[node.owner] = true;
@@ -79,6 +73,20 @@ GraphBuilder::GraphBuilder(StandInNodes stand_ins, const Stream& stream)
       recorded_event_ = make_event(cudaEventDisableTiming);
       record(awaited_event_ = make_event(cudaEventDisableTiming), stream_);
     }
+  }
+}
+
+void GraphBuilder::plan_capture() {
+  const std::vector<SkeletonNode>& nodes = skeleton().nodes;
+  std::vector<bool> has_child(nodes.size());
+  for (auto place = static_cast<std::uint32_t>(nodes.size()); place-- > 0;) {
+    const SkeletonNode& node = nodes[place];
+    for (const Edge& edge : node.edges) {
+      if (edge.is_plain() || is_in_line(place)) has_child[edge.parent] = true;
+      if (!is_in_line(place)) needs_handle_[edge.parent] = needs_handle_[place] = true;
+    }
+    if (node.owner == kNoOwner && !has_child[place]) sinks_.push_back(place);
+    if (!has_child[place] || node.change != NodeChange::none) needs_handle_[place] = true;
   }
 }
 

@@ -32,6 +32,8 @@ class GraphBuilder {
   [[nodiscard]] unsigned adapted_nodes() const { return stand_ins_.adapted; }
 
  private:
+  /// Finds the nodes that end a capture, and those whose handles are needed.
+  void plan_capture();
   void add_nodes(BuiltGraph& built, cudaGraph_t top, unsigned tag);
   void capture_kernel(BuiltGraph& built, std::uint32_t place, const Nodes& parents, unsigned tag);
   cudaGraphNode_t add(BuiltGraph& built, cudaGraph_t graph, std::uint32_t place,
