@@ -74,7 +74,7 @@ class ReplayCases {
         cases_(cases) {}
 
   void add_shipped() {
-    const Recording::Graph& graph = choose_one_graph(*recording_, "");
+    const Recording::Graph& graph = *choose_graphs(*recording_, "").front();
     const Skeleton skeleton = recording_->skeleton(graph);
     for (const ReplayCase& each : cases_for(skeleton)) {
       Case& made = add(each, graph, skeleton, "");
