@@ -43,6 +43,8 @@ int explain_command(CLI::App& parser, const Arguments& arguments) {
   add_side_flags(parser, flags);
   add_measure_flags(parser, measure);
   parser.footer("");
+  // A recording rules these out, and they are refused with that reason.
+  for (const char* flag : {"--suite", "--soak", "--duration"}) parser.get_option(flag)->group("");
   parser.remove_option(parser.get_option("--replay"));
   parser.add_option("FILE", measure.setup.replay.files, "A recording")
       ->required()

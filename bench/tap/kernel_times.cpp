@@ -3,28 +3,33 @@
 namespace graphbench::tap {
 namespace {
 
-/// The clones that are alive, each with the program's node that it stems from.
-thread_local std::unordered_map<CUgraphNode, CUgraphNode> originals_of_clones;
+/// A plain pointer, because callbacks still come once a thread's objects have been destroyed.
+thread_local CloneWatch* clone_watch = nullptr;
 
 }  // namespace
 
-void KernelTimes::forget_clones() {
-  originals_of_clones.clear();
+CloneWatch::CloneWatch() {
+  clone_watch = this;
+}
+
+CloneWatch::~CloneWatch() {
+  clone_watch = nullptr;
 }
 
 void KernelTimes::on_clone(CUgraphNode original, CUgraphNode clone) {
-  const auto earlier = originals_of_clones.find(original);
-  if (earlier != originals_of_clones.end()) original = earlier->second;
-  originals_of_clones[clone] = original;
+  if (clone_watch == nullptr) return;
+  const auto earlier = clone_watch->originals.find(original);
+  if (earlier != clone_watch->originals.end()) original = earlier->second;
+  clone_watch->originals[clone] = original;
 }
 
 void KernelTimes::on_destruction(CUgraphNode node) {
-  originals_of_clones.erase(node);
+  if (clone_watch != nullptr) clone_watch->originals.erase(node);
 }
 
 // A clone inside a body gets another id as the driver flattens the graph, so ids are read only now.
 void KernelTimes::add_nodes(const std::unordered_map<CUgraphNode, protocol::RecordedNode*>& nodes) {
-  for (const auto& [clone, original] : std::exchange(originals_of_clones, {})) {
+  for (const auto& [clone, original] : clone_watch->originals) {
     const auto node = nodes.find(original);
     if (node == nodes.end() || node->second->operation.kind != NodeKind::kernel) continue;
     const std::optional<std::uint64_t> id = tracer_.node_id(clone);

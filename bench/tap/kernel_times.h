@@ -8,6 +8,18 @@
 
 namespace graphbench::tap {
 
+/// Collects the clones that this thread makes while it lives, as in an instantiation.
+class CloneWatch {
+ public:
+  CloneWatch();
+  CloneWatch(const CloneWatch&) = delete;
+  CloneWatch& operator=(const CloneWatch&) = delete;
+  ~CloneWatch();
+
+  /// The clones that are alive, each with the program's node that it stems from.
+  std::unordered_map<CUgraphNode, CUgraphNode> originals;
+};
+
 /// Adds CUPTI's records of kernels to the nodes that ran them. A record names a node of the
 /// executable graph, which the driver clones from the program's as it instantiates.
 class KernelTimes : public GraphKernelObserver {
@@ -15,9 +27,7 @@ class KernelTimes : public GraphKernelObserver {
   /// The tracer has started, and must outlive this.
   explicit KernelTimes(CuptiTracer& tracer) : tracer_(tracer) { tracer.observe(*this); }
 
-  /// Before an instantiation, on its thread.
-  static void forget_clones();
-  /// After it, with each handle's node.
+  /// After an instantiation, under its CloneWatch, with each handle's node.
   void add_nodes(const std::unordered_map<CUgraphNode, protocol::RecordedNode*>& nodes);
   /// Takes in the records that are ready, now and then, because a program may be killed.
   void collect();

@@ -204,7 +204,7 @@ class Tap {
     thread.in_flight = Call::none;
     if (result != CUDA_SUCCESS) return result;
     device_timer_.collect();
-    if (recorder_) recorder_->note_wait();
+    if (recorder_ && !graphs_.is_capturing()) recorder_->note_wait();
     return result;
   }
 
@@ -235,7 +235,7 @@ class Tap {
 
   CUresult instantiate(const DriverCall& call) {
     const std::optional<Memory> before = memory_if_asked();
-    if (recorder_) KernelTimes::forget_clones();
+    const CloneWatch clones;
     const TimedCall timed = pass_on_timed(call);
     if (!timed.succeeded()) return timed.result;
     const std::uint32_t number =

@@ -97,7 +97,8 @@ Recording recorded_graphs(const TapLogs& logs, const Rank& rank, bool has_durati
         add_kernel_names(graph, recording.kernel_names);
         builder.add(skeleton, {.number = static_cast<std::int64_t>(number),
                                .launches = static_cast<std::int64_t>(log.launches),
-                               .updated_launches = static_cast<std::int64_t>(graph.updates.count)});
+                               .updated_launches = static_cast<std::int64_t>(
+                                   std::min(graph.updates.count, log.launches))});
         if (!has_durations) recording.graphs.back().measured_ns = measured_times(log, graph);
         if (has_durations && recording.graphs.back().durations_ns.empty() && log.nodes[0] > 0 &&
             log.launches > 0)

@@ -171,5 +171,17 @@ TEST(VerdictProperties, SlowerSamplesNeverTurnAFailureIntoAPass) {
   EXPECT_GT(failures, 50);
 }
 
+TEST(Harm, MemoryThatWasNeverLeftBehindRegressesOnceItIs) {
+  const auto leaving = [](double bytes) {
+    Series series = steady("Graph/LeftBytes/allocation:freed/profiler:none", bytes, 10, 0);
+    series.metric.unit = Unit::bytes;
+    series.metric.pace = Pace::memory;
+    return our_run({series});
+  };
+  EXPECT_EQ(compare(leaving(0), leaving(0), {}).gate, Gate::pass);
+  EXPECT_EQ(compare(leaving(0), leaving(96 << 20), {}).gate, Gate::fail);
+  EXPECT_EQ(compare(leaving(96 << 20), leaving(0), {}).gate, Gate::pass);
+}
+
 }  // namespace
 }  // namespace graphbench::test
