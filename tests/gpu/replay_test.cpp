@@ -9,15 +9,17 @@
 namespace graphbench::test {
 namespace {
 
-/// docs/replay.md has the two faults of driver 580 that disabled nodes meet.
+/// Avoids the two shapes under "Graphs whose replays fail" in docs/replay.md.
 Skeleton without_driver_faults(Skeleton skeleton) {
-  const bool has_conditionals =
-      std::ranges::any_of(skeleton.nodes, &Operation::is_conditional, &SkeletonNode::operation);
   for (SkeletonNode& node : skeleton.nodes) {
-    if (node.change == NodeChange::enabling &&
-        (has_conditionals || node.operation.kind == NodeKind::memset))
+    if (node.change == NodeChange::enabling && node.operation.kind == NodeKind::memset)
       node.change = NodeChange::none;
   }
+  const auto conditionals =
+      std::ranges::count_if(skeleton.nodes, &Operation::is_conditional, &SkeletonNode::operation);
+  if (conditionals < 2) return skeleton;
+  for (const char* feature : {"forks", "attributes"})
+    skeleton = without_feature(skeleton, feature, true).value();
   return skeleton;
 }
 

@@ -126,11 +126,15 @@ void CheckedReplay::verify() const {
   const std::vector<bool> is_updated = reached_by_updates(skeleton);
   const std::vector<unsigned> runs = runs_.read();
   const std::vector<kernels::Totals> totals = totals_.read();
-  for (std::size_t place = 0; place < skeleton.nodes.size(); ++place) {
-    const auto require = [&](const char* what, unsigned counted, unsigned expected) {
-      if (counted != expected)
-        check_count(fmt::format("{} of node {}", what, place), counted, expected);
-    };
+  std::size_t place = 0;
+  const auto require = [&](const char* what, unsigned counted, unsigned expected) {
+    if (counted != expected)
+      check_count(fmt::format("{} of node {}", what, place), counted, expected);
+  };
+  // Order comes first. Where it is lost, a kernel may still be running, and its count is short.
+  for (; place < skeleton.nodes.size(); ++place)
+    require("starts out of dependency order", totals[place].order_violations, 0);
+  for (place = 0; place < skeleton.nodes.size(); ++place) {
     const Operation& operation = skeleton.nodes[place].operation;
     const auto in_first = static_cast<unsigned>(each_launch[place]);
     // The update before the second launch disables such a node.
@@ -142,7 +146,6 @@ void CheckedReplay::verify() const {
     require("runs", runs[place], in_first + in_second);
     require("runs with the updated arguments", totals[place].tags,
             is_updated[place] ? in_second : 0);
-    require("starts out of dependency order", totals[place].order_violations, 0);
   }
 }
 
