@@ -17,8 +17,8 @@ include(cmake/EmbeddedText.cmake)
 foreach(folder support model
     analysis/statistics analysis/formats analysis/compare analysis/trends analysis/report
     analysis/ci analysis/recording analysis/explain analysis/export
-    bench/protocol bench/control bench/process bench/machine bench/machine/probe bench/tools bench/targets
-    bench/schedule bench/doctor bench/cli)
+    bench/protocol bench/control bench/process bench/machine bench/machine/probe bench/tools
+    bench/versions bench/targets bench/schedule bench/doctor bench/cli)
   add_subdirectory(${folder})
 endforeach()
 

@@ -8,9 +8,10 @@
 
 namespace graphbench {
 
-/// A new private folder under TMPDIR, removed with all that is in it.
+/// A new private folder, removed with all that is in it.
 class TemporaryFolder {
  public:
+  /// Under TMPDIR.
   explicit TemporaryFolder(const std::string& prefix) {
     std::error_code error;
     std::string pattern = std::filesystem::temp_directory_path(error) / (prefix + "-XXXXXX");
@@ -19,6 +20,13 @@ class TemporaryFolder {
       throw std::system_error(error, "cannot make a temporary folder in TMPDIR, " +
                                          environment_variable("TMPDIR").value_or("/tmp"));
     }
+    path_ = pattern;
+  }
+
+  TemporaryFolder(const std::string& prefix, const std::filesystem::path& parent) {
+    std::string pattern = parent / (prefix + "-XXXXXX");
+    if (mkdtemp(pattern.data()) == nullptr)
+      throw std::system_error(errno, std::generic_category(), "cannot write to " + parent.string());
     path_ = pattern;
   }
 

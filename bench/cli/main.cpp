@@ -2,6 +2,7 @@
 
 #include "bench/cli/run_command.h"
 #include "support/display.h"
+#include "support/errors.h"
 
 int main(int argc, char** argv) {
   using namespace graphbench;
@@ -22,6 +23,7 @@ int main(int argc, char** argv) {
     return cli::run_command(*parser, {argv + 1, argv + argc});
   } catch (const std::exception& error) {
     std::cerr << "graphbench: " << printable(error.what()) << '\n';
-    return cli::kExitUsage;
+    const auto* interrupted = dynamic_cast<const Interrupted*>(&error);
+    return interrupted != nullptr ? cli::kExitSignalBase + interrupted->signal : cli::kExitUsage;
   }
 }

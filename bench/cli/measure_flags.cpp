@@ -126,8 +126,9 @@ void add_setup_flags(CLI::App& parser, runner::Setup& setup) {
                   setup.device = device;
                   setup.is_device_given = true;
                 });
-  add_path_flag(parser, "--driver", "DIR", "A folder that holds libcuda.so.1", setup.driver);
-  add_path_flag(parser, "--cupti", "FILE", "A CUPTI library", setup.cupti);
+  add_path_flag(parser, "--driver", "DIR|VERSION", "A folder that holds libcuda.so.1, or a version",
+                setup.driver);
+  add_path_flag(parser, "--cupti", "FILE|VERSION", "A CUPTI library, or a version", setup.cupti);
   add_path_flag(parser, "--worker", "FILE", "Another build's graphbench-worker", setup.worker);
   add_repeatable_flag(parser, "--env", "A variable for the workers; may be repeated",
                       [&](Text text) {

@@ -25,4 +25,11 @@ std::vector<fs::path> search_path(const Environment& environment) {
   return folders;
 }
 
+std::optional<fs::path> find_on_path(const std::string& name, const Environment& environment) {
+  for (const fs::path& folder : search_path(environment)) {
+    if (is_program(folder / name)) return fs::absolute(folder / name);
+  }
+  return std::nullopt;
+}
+
 }  // namespace graphbench::runner

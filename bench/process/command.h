@@ -26,4 +26,8 @@ bool is_program(const std::filesystem::path& path);
 /// The folders of PATH.
 std::vector<std::filesystem::path> search_path(const Environment& environment);
 
+/// The first program of that name in them. Links stay as they are.
+std::optional<std::filesystem::path> find_on_path(const std::string& name,
+                                                  const Environment& environment);
+
 }  // namespace graphbench::runner

@@ -11,7 +11,6 @@
 namespace graphbench::runner {
 namespace {
 
-constexpr std::size_t kOutputTailBytes = 2048;
 constexpr std::size_t kMostEventBytes = 64 << 20;
 constexpr Nanoseconds kExitAfterFailure = 5 * kSecond;
 constexpr Nanoseconds kShortestKillWait = 2 * kSecond;
@@ -101,7 +100,7 @@ void ProcessMonitor::read_output() {
     if (tail.ends_with('\r') && byte != '\n') tail.erase(tail.rfind('\n') + 1);
     tail += byte;
   }
-  tail.erase(0, tail.size() - std::min(tail.size(), kOutputTailBytes));
+  tail.erase(0, tail.size() - std::min(tail.size(), supervision_.output_bytes));
 }
 
 void ProcessMonitor::read_events() {

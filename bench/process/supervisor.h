@@ -32,6 +32,8 @@ struct Supervision {
   std::function<void(PhaseStatus&)> find_phase;
   /// In place of copies: another program to start, which shares a socket with the first.
   const Command* partner = nullptr;
+  /// How much of the end of its output is kept.
+  std::size_t output_bytes = 2048;
 };
 
 /// Runs a process to its end or its deadline, and leaves none of its descendants behind. It sleeps

@@ -32,9 +32,8 @@ fs::path tap_library() {
 /// Links stay as they are: a virtual environment's python finds its packages by its own path.
 std::string find_program(const std::string& name, const Environment& environment) {
   const bool is_path = name.find('/') != std::string::npos;
-  for (const fs::path& folder : is_path ? std::vector<fs::path>(1) : search_path(environment)) {
-    if (is_program(folder / name)) return fs::absolute(folder / name);
-  }
+  if (is_path && is_program(name)) return fs::absolute(name);
+  if (const auto found = find_on_path(name, environment); found && !is_path) return *found;
   throw UsageError(fmt::format("cannot run '{}': {}", name,
                                is_path ? "it is not an executable file" : "it is not on the PATH"));
 }

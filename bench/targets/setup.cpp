@@ -7,6 +7,7 @@
 
 #include "bench/machine/host_facts.h"
 #include "bench/tools/traced_run.h"
+#include "bench/versions/version_store.h"
 #include "support/errors.h"
 #include "support/pattern.h"
 #include "support/strings.h"
@@ -35,8 +36,8 @@ std::string setup_flags(const Setup& setup) {
   };
   add("worker", setup.worker, beside_this_program(kWorkerName));
   add("device", setup.device, "0");
-  add("driver", setup.driver);
-  add("cupti", setup.cupti);
+  add("driver", setup.driver_version.empty() ? setup.driver : setup.driver_version);
+  add("cupti", setup.cupti_version.empty() ? setup.cupti : setup.cupti_version);
   for (const auto& [name, tool] : setup.tools) add(name, tool.program);
   for (const auto& [name, value] : setup.environment) add("env", fmt::format("{}={}", name, value));
   return std::string(trimmed(flags));
@@ -55,6 +56,8 @@ Setup validated(Setup setup) {
   }
   require_file(setup.worker, "--worker");
   setup.worker = fs::absolute(setup.worker);
+  std::tie(setup.driver, setup.driver_version) = choose_library(versions::kDriver, setup.driver);
+  std::tie(setup.cupti, setup.cupti_version) = choose_library(versions::kCupti, setup.cupti);
   if (!setup.driver.empty()) {
     require_file(fs::path(setup.driver) / "libcuda.so.1", "--driver");
     setup.driver = fs::canonical(setup.driver);

@@ -15,8 +15,12 @@ struct Setup {
   std::string device = "0";
   /// If it is not, a user's program sees every GPU.
   bool is_device_given = false;
+  /// As given, until validated() makes them paths. Empty means the system's.
   std::string driver;
   std::string cupti;
+  /// Of those that were chosen by version.
+  std::string driver_version;
+  std::string cupti_version;
   /// On top of graphbench's own environment.
   Environment environment;
   /// By the name of the tool's flag.
@@ -29,7 +33,8 @@ struct Setup {
 /// The time in which a worker must answer a request that touches no GPU.
 inline constexpr Nanoseconds kCatalogueTimeout = 30 * kSecond;
 
-/// Makes the paths absolute. Throws UsageError if one does not lead to what it should.
+/// Turns versions into paths, which may fetch them, and makes the paths absolute. Throws UsageError
+/// if one does not lead to what it should.
 Setup validated(Setup setup);
 
 Environment worker_environment(const Setup& setup);
