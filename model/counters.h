@@ -17,6 +17,8 @@ inline constexpr const char* kMemoryControlCounter = "control_memory_us";
 
 /// Equal in the two samples of an `ab` whose processes took turns.
 inline constexpr const char* kPairCounter = "pair";
+/// In a bisection: the step that took the sample, whatever its outcome.
+inline constexpr const char* kStepCounter = "step";
 
 // The slowest iteration, and the 99th percentile.
 inline constexpr const char* kMaxCounter = "max_us";

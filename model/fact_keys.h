@@ -22,10 +22,17 @@ inline constexpr const char* kSuiteKey = "graphbench_suite";
 inline constexpr const char* kFilterKey = "graphbench_filter";
 inline constexpr const char* kStatesKey = "graphbench_profilers";
 
-/// Equal in the two runs of one `ab`.
+/// Equal in the runs of one `ab` or `sweep`.
 inline constexpr const char* kInterleavedKey = "graphbench_interleaved";
 /// Set if the run was free to add rounds: the number after which it first looked at the results.
 inline constexpr const char* kFirstLookKey = "graphbench_first_look";
+/// How many runs of a sweep are compared with its base. They share its chance of a false alarm.
+inline constexpr const char* kComparisonsKey = "graphbench_comparisons";
+/// In a sweep: why the set-up's driver cannot load on this machine.
+inline constexpr const char* kUnloadableKey = "graphbench_unloadable";
+// In a bisection: the flags of all its set-ups, and a step up to which every sample is saved.
+inline constexpr const char* kSearchKey = "graphbench_search";
+inline constexpr const char* kStepsKey = "graphbench_search_steps";
 
 // From the runner.
 inline constexpr const char* kDateKey = "date";

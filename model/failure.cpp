@@ -6,11 +6,18 @@
 #include <array>
 
 namespace graphbench {
+namespace {
+
+std::string cause_of_error(int code) {
+  return fmt::format("CUDA error {}", code);
+}
+
+}  // namespace
 
 Failure Failure::in_phase(std::string name) const {
   Failure placed = *this;
   placed.phase = std::move(name);
-  placed.cause = cuda_error == 0 ? "error" : fmt::format("CUDA error {}", cuda_error);
+  placed.cause = cuda_error == 0 ? "error" : cause_of_error(cuda_error);
   if (kind == Kind::wrong_result) placed.cause = "wrong_result";
   if (kind == Kind::crash) placed.cause = detail;
   if (kind == Kind::exit) placed.cause = "exit";
@@ -33,7 +40,10 @@ bool Failure::is_gpu_fault() const {
   // The errors after which CUDA's documentation says that the process must be started again, and
   // uncorrectable memory and NVLink errors.
   constexpr std::array kFaults = {214, 220, 700, 702, 710, 714, 715, 716, 717, 718, 719};
-  return std::ranges::count(kFaults, cuda_error) > 0 || !xids.empty();
+  // A results file keeps the cause, and not the code.
+  return !xids.empty() || std::ranges::any_of(kFaults, [&](int code) {
+    return code == cuda_error || (!cause.empty() && cause == cause_of_error(code));
+  });
 }
 
 }  // namespace graphbench

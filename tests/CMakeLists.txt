@@ -5,7 +5,8 @@ add_subdirectory(fakes)
 add_library(graphbench_harness STATIC)
 graphbench_sources(graphbench_harness O1 harness/*.cpp)
 target_link_libraries(graphbench_harness
-  PUBLIC graphbench_doctor graphbench_trends graphbench_explain GTest::gmock GTest::gtest_main)
+  PUBLIC graphbench_doctor graphbench_trends graphbench_sweep graphbench_explain
+  GTest::gmock GTest::gtest_main)
 target_compile_definitions(graphbench_harness PUBLIC
   GRAPHBENCH_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
   GRAPHBENCH_FAKES="${CMAKE_CURRENT_BINARY_DIR}/fakes"
@@ -28,7 +29,7 @@ function(graphbench_tests name label)
 endfunction()
 
 graphbench_tests(unit_tests unit support model analysis bench/protocol bench/machine
-  bench/targets bench/schedule bench/doctor)
+  bench/versions bench/targets bench/schedule bench/doctor)
 graphbench_tests(command_tests commands bench/cli tools)
 
 foreach(study verdict_study command_speed)

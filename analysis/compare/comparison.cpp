@@ -73,6 +73,9 @@ Circumstances find_circumstances(const Run& base, const Run& next,
   Circumstances found{{is_interleaved, !is_interleaved && base.is_ours() && next.is_ours(),
                        std::strtoul(next.fact(kFirstLookKey).c_str(), nullptr, 10)},
                       {.is_other_gpu = differs(kGpuUuidKey) || differs(kGpuNameKey)}};
+  if (is_interleaved)
+    found.comparisons =
+        std::clamp(std::strtoul(next.fact(kComparisonsKey).c_str(), nullptr, 10), 1UL, 1000UL);
   const std::optional<double> before = control_level(base);
   const std::optional<double> after = control_level(next);
   if (!is_interleaved && before && after) found.others.control = std::exp(*after - *before);
@@ -104,7 +107,8 @@ class Judge {
   Comparison run() {
     for (const NamedPair& pair : pairs_) result_.rows.push_back(judge_row(pair));
     result_.differences = find_differences(base_, next_);
-    result_.warnings = difference_warnings(result_.differences);
+    result_.warnings =
+        difference_warnings(result_.differences, circumstances_.design.is_interleaved);
     std::ranges::move(
         comparison_warnings(base_, next_, result_.rows, options_.policy, circumstances_.others),
         std::back_inserter(result_.warnings));
@@ -123,7 +127,7 @@ class Judge {
                       .base_ns = pair.base->median_time(),
                       .new_ns = pair.next->median_time(),
                       .has_failures = pair.next->count(Outcome::failed) > 0};
-    const RowRules rules{pair.name, pair.metric(), options_.policy};
+    const RowRules rules{pair.name, pair.metric(), options_.policy, circumstances_.comparisons};
     if (row.metric.stage == Stage::exit) {
       row.judgement = judge_outcomes(rules, {with_clean_exits(*pair.base, base_)},
                                      {with_clean_exits(*pair.next, next_)}, next_.is_complete())
@@ -209,13 +213,15 @@ Sensitivity Comparison::sensitivity() const {
   return by_name;
 }
 
+std::string row_to_schedule(const RowComparison& row) {
+  return row.metric.is_of_program() ? program_row(kTotalPhase, row.metric.profiler).name : row.name;
+}
+
 std::set<std::string> rows_to_repeat(const Comparison& comparison) {
   std::set<std::string> names;
   for (const RowComparison& row : comparison.rows) {
-    if (row.judgement.verdict != Verdict::inconclusive || !row.rounds_to_settle) continue;
-    // One run of a program gives all its rows.
-    names.insert(row.metric.is_of_program() ? program_row(kTotalPhase, row.metric.profiler).name
-                                            : row.name);
+    if (row.judgement.verdict == Verdict::inconclusive && row.rounds_to_settle)
+      names.insert(row_to_schedule(row));
   }
   return names;
 }

@@ -30,6 +30,9 @@ struct Comparison {
 /// Throws UsageError if a filter is given and matches no row of either run.
 Comparison compare(const Run& base, const Run& next, const CompareOptions& options);
 
+/// The row to run for a sample of this one. One run of a program gives all its rows.
+std::string row_to_schedule(const RowComparison& row);
+
 /// The rows that more rounds could settle.
 std::set<std::string> rows_to_repeat(const Comparison& comparison);
 

@@ -1,67 +1,35 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "analysis/compare/comparison_output.h"
-#include "analysis/formats/json_output.h"
+#include "analysis/compare/junit_suite.h"
+#include "analysis/compare/row_json.h"
 #include "analysis/formats/run_writers.h"
 #include "support/display.h"
 
 namespace graphbench {
-namespace {
 
-std::string csv_number(std::optional<double> value) {
-  return value && std::isfinite(*value) ? fmt::to_string(*value) : "";
+OutputJson judged_row_json(const RowComparison& row) {
+  const bool has_interval = row.interval && std::isfinite(row.interval->back());
+  return {{"verdict", verdict_name(row.judgement.verdict)},
+          {"reason", row.judgement.reason},
+          {"ratio", or_null(row.ratio)},
+          {"interval", has_interval ? OutputJson(*row.interval) : OutputJson()},
+          {"gate", gate_name(row.judgement.gate)},
+          {"base_median_ns", or_null(row.base_ns)},
+          {"new_median_ns", or_null(row.new_ns)},
+          {"rounds_to_settle", or_null(row.rounds_to_settle)},
+          {"host_ratio", or_null(row.host_ratio)},
+          {"detectable_ratio", or_null(row.detectable)}};
 }
-
-class JunitSuite {
- public:
-  void add(std::string_view name, Gate gate, bool is_skipped, std::string_view message) {
-    std::string element = is_skipped ? "skipped" : "";
-    if (gate != Gate::pass) element = gate == Gate::fail ? "failure" : "error";
-    ++tests_;
-    ++counts_[element];
-    cases_ += fmt::format(R"(    <testcase classname="graphbench" name="{}">)", markup_text(name));
-    cases_ += element.empty() ? fmt::format("<system-out>{}</system-out>", markup_text(message))
-                              : fmt::format(R"(<{} message="{}"/>)", element, markup_text(message));
-    cases_ += "</testcase>\n";
-  }
-
-  std::string finish(const std::string& notes) {
-    return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
-<testsuites>
-  <testsuite name="graphbench" tests="{}" failures="{}" errors="{}" skipped="{}">
-{}    <system-out>{}</system-out>
-  </testsuite>
-</testsuites>
-)",
-                       tests_, counts_["failure"], counts_["error"], counts_["skipped"], cases_,
-                       notes);
-  }
-
- private:
-  int tests_ = 0;
-  std::map<std::string, int> counts_;
-  std::string cases_;
-};
-
-}  // namespace
 
 std::string comparison_json(const Comparison& comparison) {
   OutputJson rows = OutputJson::array();
   for (const RowComparison& row : comparison.rows) {
-    const bool has_interval = row.interval && std::isfinite(row.interval->back());
-    rows.push_back({{"name", row.name},
-                    {"verdict", verdict_name(row.judgement.verdict)},
-                    {"reason", row.judgement.reason},
-                    {"ratio", or_null(row.ratio)},
-                    {"interval", has_interval ? OutputJson(*row.interval) : OutputJson()},
-                    {"gate", gate_name(row.judgement.gate)},
-                    {"base_median_ns", or_null(row.base_ns)},
-                    {"new_median_ns", or_null(row.new_ns)},
-                    {"rounds_to_settle", or_null(row.rounds_to_settle)},
-                    {"host_ratio", or_null(row.host_ratio)},
-                    {"detectable_ratio", or_null(row.detectable)}});
+    rows.push_back({{"name", row.name}});
+    rows.back().update(judged_row_json(row));
   }
   const OutputJson json = {{"verdict", gate_name(comparison.gate)},
                            {"reason", comparison.reason},
@@ -95,11 +63,9 @@ std::string comparison_junit(const Comparison& comparison) {
     suite.add(row.name, judgement.gate, is_skipped,
               fmt::format("{}: {}", verdict_name(judgement.verdict), judgement.reason));
   }
-  std::string notes;
-  for (const Difference& each : comparison.differences) {
-    notes += markup_text(difference_text(each)) + "\n";
-  }
-  for (const std::string& warning : comparison.warnings) notes += markup_text(warning) + "\n";
+  std::vector<std::string> notes;
+  std::ranges::transform(comparison.differences, std::back_inserter(notes), difference_text);
+  notes.insert(notes.end(), comparison.warnings.begin(), comparison.warnings.end());
   return suite.finish(notes);
 }
 

@@ -15,6 +15,14 @@ std::string comparison_table(const Comparison& comparison, bool show_all);
 /// For a pull request. Unchanged rows are in a folded section.
 std::string comparison_markdown(const Comparison& comparison);
 
+// Its parts, which a sweep has too. A table's first row is its heading.
+
+std::string markdown_verdict(Gate gate, const std::string& reason);
+std::string markdown_warnings(const std::vector<std::string>& warnings);
+std::string markdown_table(const std::vector<Cells>& rows, std::string_view alignment);
+std::string folded_markdown_table(const std::string& title, const std::vector<Cells>& rows,
+                                  std::string_view alignment);
+
 // For programs to read. Each has every row.
 
 std::string comparison_json(const Comparison& comparison);

@@ -62,6 +62,8 @@ std::vector<Cells> difference_cells(const Comparison& comparison) {
 
 constexpr const char* kNoDifference = "The runs record no difference in machine or set-up.\n";
 
+}  // namespace
+
 std::string markdown_table(const std::vector<Cells>& rows, std::string_view alignment) {
   std::string text;
   for (const Cells& row : rows) {
@@ -75,12 +77,23 @@ std::string markdown_table(const std::vector<Cells>& rows, std::string_view alig
   return text;
 }
 
-std::string folded(const std::string& title, const std::vector<Cells>& rows) {
+std::string folded_markdown_table(const std::string& title, const std::vector<Cells>& rows,
+                                  std::string_view alignment) {
   return fmt::format("\n<details><summary>{}</summary>\n\n{}\n</details>\n", title,
-                     markdown_table(rows, Sections::kAlignment));
+                     markdown_table(rows, alignment));
 }
 
-}  // namespace
+std::string markdown_verdict(Gate gate, const std::string& reason) {
+  return fmt::format("### graphbench: {}\n\n**Result:** {}\n\n", gate_headline(gate),
+                     markdown_text(reason));
+}
+
+std::string markdown_warnings(const std::vector<std::string>& warnings) {
+  std::string text;
+  for (const std::string& warning : warnings)
+    text += "\n**Warning:** " + markdown_text(warning) + "\n";
+  return text;
+}
 
 Cells comparison_heading() {
   return {"Verdict", "Benchmark", "Base", "New", "Ratio", "95% interval", "Reason"};
@@ -126,13 +139,14 @@ std::string comparison_table(const Comparison& comparison, bool show_all) {
 }
 
 std::string comparison_markdown(const Comparison& comparison) {
-  std::string text = fmt::format("### graphbench: {}\n\n**Result:** {}\n\n",
-                                 gate_headline(comparison.gate), markdown_text(comparison.reason));
+  std::string text = markdown_verdict(comparison.gate, comparison.reason);
   text += comparison.differences.empty() ? kNoDifference
                                          : markdown_table(difference_cells(comparison), "lll");
-  for (const std::string& warning : comparison.warnings)
-    text += "\n**Warning:** " + markdown_text(warning) + "\n";
+  text += markdown_warnings(comparison.warnings);
 
+  const auto folded = [](const std::string& title, const std::vector<Cells>& rows) {
+    return folded_markdown_table(title, rows, Sections::kAlignment);
+  };
   const Sections sections(comparison);
   if (!sections.notable.empty())
     text += "\n" + markdown_table(sections.notable, Sections::kAlignment);

@@ -39,7 +39,8 @@ std::string difference_text(const Difference& difference) {
   return fmt::format("{}: '{}' became '{}'", difference.key, difference.base, difference.next);
 }
 
-std::vector<std::string> difference_warnings(const std::vector<Difference>& differences) {
+std::vector<std::string> difference_warnings(const std::vector<Difference>& differences,
+                                             bool is_interleaved) {
   const auto differs = [&](std::string_view key) {
     return std::ranges::count(differences, key, &Difference::key) > 0;
   };
@@ -48,19 +49,18 @@ std::vector<std::string> difference_warnings(const std::vector<Difference>& diff
   for (const Difference& difference : differences) {
     if (!is_of_the_driver(difference.key)) others.push_back(difference.key);
   }
-  if (!others.empty()) {
+  if (!others.empty() && !is_interleaved) {
     warnings.push_back(
         fmt::format("the runs differ in something other than the driver ({}), and any change may "
                     "come from that",
                     fmt::join(others, ", ")));
   }
-  if (differs(kGpuUuidKey) || differs(kGpuNameKey) || differs(kCpuModelKey) ||
-      differs("num_cpus")) {
+  if (!is_interleaved && (differs(kGpuUuidKey) || differs(kGpuNameKey) || differs(kCpuModelKey) ||
+                          differs("num_cpus"))) {
     warnings.emplace_back("the runs come from different hardware, and are not directly comparable");
   }
   if (differs(kDriverLibraryKey) && !differs(kKernelModuleKey)) {
-    warnings.emplace_back(
-        "both runs used one kernel module, so only the user-mode half of the driver is compared");
+    warnings.emplace_back(kUserModeOnlyWarning);
   }
   return warnings;
 }

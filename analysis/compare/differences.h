@@ -22,7 +22,11 @@ std::vector<Difference> find_differences(const Run& base, const Run& next);
 /// Such as "kernel_module: '580.1' became '590.2'".
 std::string difference_text(const Difference& difference);
 
-/// What the differences mean for the comparison.
-std::vector<std::string> difference_warnings(const std::vector<Difference>& differences);
+inline constexpr const char* kUserModeOnlyWarning =
+    "the runs used one kernel module, so only the user-mode half of the driver is compared";
+
+/// What the differences mean for the comparison. Those of interleaved runs were asked for.
+std::vector<std::string> difference_warnings(const std::vector<Difference>& differences,
+                                             bool is_interleaved = false);
 
 }  // namespace graphbench

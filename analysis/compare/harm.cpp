@@ -93,6 +93,10 @@ class HarmFinder {
            std::max(rules_.limit(usual_ns), factor * (is_other_gpu_ ? kOtherMachine : 1));
   }
 
+  [[nodiscard]] double p_value(FailureCount before, FailureCount after) const {
+    return p_fails_more(before, after) * static_cast<double>(rules_.comparisons);
+  }
+
   void add_slow_samples(bool is_sure, std::string_view what, const Values& suspect,
                         FailureCount slow, double usual_ns) {
     const double mildest = suspect[slow.trials - slow.failed];
@@ -111,7 +115,7 @@ class HarmFinder {
     const FailureCount before = count_over(usual, bar(top, factor));
     const FailureCount after = count_over(suspect, bar(top, factor));
     if (after.failed < 2) return;
-    const bool is_sure = share_of(after) > 0.5 || p_fails_more(before, after) <= kSureLevel;
+    const bool is_sure = share_of(after) > 0.5 || p_value(before, after) <= kSureLevel;
     if (is_sure || share_of(after) > std::max(kLeastShare, 2 * share_of(before)))
       add_slow_samples(is_sure, what, suspect, after, top);
   }
@@ -122,7 +126,7 @@ class HarmFinder {
     const double level = top < 1.15 * bottom ? 0.05 : 0.01;
     const double least = bar(top, kClearSlowdown);
     const FailureCount after = count_over(suspect, least);
-    if (p_fails_more(count_over(usual, least), after) <= level)
+    if (p_value(count_over(usual, least), after) <= level)
       add_slow_samples(false, "samples", suspect, after, top);
   }
 
@@ -246,6 +250,7 @@ std::optional<Judgement> find_harm(const RowRules& rules, const RowSummary& usua
 std::optional<Judgement> find_worse_failures(const RowRules& rules, const Failures& before,
                                              const Failures& after, std::size_t tries) {
   if (after.count.failed == 0) return std::nullopt;
+  tries *= rules.comparisons;
   const bool is_waived = rules.policy.known_failure(rules.name).has_value();
   if (rules.metric.is_of_program()) {
     return is_waived && before.count.failed == 0

@@ -32,6 +32,8 @@ struct RowRules {
   const std::string& name;
   const Metric& metric;
   const Policy& policy;
+  /// How many comparisons share the accepted chance of a false alarm, as those of a sweep do.
+  std::size_t comparisons = 1;
 
   [[nodiscard]] double limit(double base_ns) const {
     return policy.ratio_limit(name, metric, base_ns);

@@ -26,6 +26,8 @@ struct Circumstances {
   // that.
   std::size_t unprofiled_rows = 0;
   std::size_t profiled_rows = 0;
+  /// See RowRules.
+  std::size_t comparisons = 1;
 };
 
 /// Counts the row in `circumstances`, if its times will be tested.

@@ -100,11 +100,13 @@ std::optional<std::string> Policy::known_failure(const std::string& name) const 
   return std::nullopt;
 }
 
-std::vector<std::string> Policy::unused_patterns(const std::vector<std::string>& names) const {
+std::vector<std::string> Policy::unused_pattern_warnings(
+    const std::vector<std::string>& names) const {
   std::vector<std::string> unused;
   for (const Rule& rule : rules_) {
     if (std::ranges::none_of(names, [&](const auto& name) { return rule.names.matches(name); })) {
-      unused.push_back(rule.names.pattern());
+      unused.push_back(
+          fmt::format("the policy's pattern '{}' matches no row", rule.names.pattern()));
     }
   }
   return unused;

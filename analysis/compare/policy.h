@@ -20,8 +20,8 @@ class Policy {
                                    double base_ns) const;
   /// The reason given, if the row's failures are known.
   [[nodiscard]] std::optional<std::string> known_failure(const std::string& name) const;
-  /// The patterns that match none of the names, and so may be mistyped.
-  [[nodiscard]] std::vector<std::string> unused_patterns(
+  /// One for each pattern that matches none of the names, and so may be mistyped.
+  [[nodiscard]] std::vector<std::string> unused_pattern_warnings(
       const std::vector<std::string>& names) const;
 
   struct Rule {

@@ -36,9 +36,10 @@ class RowTest {
         circumstances_(circumstances),
         row_(row),
         limit_(rules.limit(*row.base_ns)),
-        tail_(is_profiled(row.metric)
-                  ? kProfiledLevel / static_cast<double>(circumstances.profiled_rows)
-                  : kUnprofiledLevel / static_cast<double>(circumstances.unprofiled_rows)) {}
+        tail_((is_profiled(row.metric)
+                   ? kProfiledLevel / static_cast<double>(circumstances.profiled_rows)
+                   : kUnprofiledLevel / static_cast<double>(circumstances.unprofiled_rows)) /
+              static_cast<double>(rules.comparisons)) {}
 
   /// `plain` is the shift as measured, and `judged` that less the host's share.
   Judgement judge(const Shift& plain, const Shift& judged) {

@@ -76,8 +76,7 @@ std::vector<std::string> comparison_warnings(const Run& base, const Run& next,
   for (const Run* run : {&base, &next}) {
     for (const Series& series : run->series) names.push_back(series.name);
   }
-  for (const std::string& pattern : policy.unused_patterns(names))
-    warnings.push_back(fmt::format("the policy's pattern '{}' matches no row", pattern));
+  std::ranges::move(policy.unused_pattern_warnings(names), std::back_inserter(warnings));
   return warnings;
 }
 

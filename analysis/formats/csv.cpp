@@ -29,6 +29,10 @@ std::string csv_line(const ReportRow& row, const std::set<std::string>& counters
 
 }  // namespace
 
+std::string csv_number(std::optional<double> value) {
+  return value && std::isfinite(*value) ? fmt::to_string(*value) : "";
+}
+
 std::string csv_text(std::string_view text) {
   std::string field = "\"";
   if (trimmed(text).find_first_of("=+-@") == 0) field += '\'';

@@ -31,8 +31,14 @@ bool is_counter(std::string_view key) {
 }
 
 Sample read_sample(const RowFields& row) {
+  Counters step;
+  for (const auto& [key, value] : row.fields()) {
+    if (key == kStepCounter && std::holds_alternative<double>(value))
+      step[kStepCounter] = std::get<double>(value);
+  }
   if (row.get("error_occurred", false)) {
     return {.outcome = Outcome::failed,
+            .counters = step,
             .message = row.text("error_message"),
             .failure = {.phase = row.text("error_phase"),
                         .cause = row.text("error_cause"),
@@ -40,7 +46,7 @@ Sample read_sample(const RowFields& row) {
                         .xids = row.text("error_xids")}};
   }
   if (row.get("skipped", false)) {
-    return {.outcome = Outcome::skipped, .message = row.text("skip_message")};
+    return {.outcome = Outcome::skipped, .counters = step, .message = row.text("skip_message")};
   }
   if (!row.has("real_time")) row.fail(R"(it has no "real_time")");
   // The oldest versions wrote nanoseconds, and no unit.

@@ -27,6 +27,8 @@ class JsonWriter {
 
 /// A quoted field that a spreadsheet shows as text, even if it begins like a formula.
 std::string csv_text(std::string_view text);
+/// Empty unless it is finite.
+std::string csv_number(std::optional<double> value);
 
 /// Google Benchmark's CSV columns, then one for each counter.
 std::string run_csv(const Run& run, const RowStyle& style);

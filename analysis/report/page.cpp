@@ -45,16 +45,28 @@ path, rect, circle { fill: currentColor; stroke: currentColor; }
 .grid { stroke: var(--rule); } .ink { stroke: var(--ink); stroke-width: 2; }
 )";
 
-Html heading(const Input& input) {
-  std::string machine;
-  for (const char* key : {kGpuNameKey, kKernelModuleKey, kHostNameKey, kDateKey}) {
-    const std::string value = input.run.fact(key);
-    if (!value.empty()) machine += (machine.empty() ? "" : ", ") + value;
-  }
-  return html("<h3>{}</h3><p class=note>{}</p>", input.name, machine);
+}  // namespace
+
+std::string whole_page(const std::string& title, const Html& body) {
+  return html(R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>graphbench: {}</title><style>{}</style></head>
+<body>{}<p class=note>Made by graphbench {}.</p></body></html>
+)",
+              title, Html{kStyle}, body, version())
+      .markup;
 }
 
-}  // namespace
+std::string machine_text(const Run& run) {
+  std::string machine;
+  for (const char* key : {kGpuNameKey, kKernelModuleKey, kHostNameKey, kDateKey}) {
+    const std::string value = run.fact(key);
+    if (!value.empty()) machine += (machine.empty() ? "" : ", ") + value;
+  }
+  return machine;
+}
 
 std::string report_page(const std::vector<Input>& inputs, const CompareOptions& options) {
   Html top;
@@ -67,23 +79,15 @@ std::string report_page(const std::vector<Input>& inputs, const CompareOptions& 
         html("<h2>Comparison</h2>{}", comparison_rows(comparison, inputs[0].run, inputs[1].run));
   }
   for (const Input& input : inputs) {
-    top += html("{}<ul>{}</ul>\n", heading(input), findings(input.run));
+    top += html("<h3>{}</h3><p class=note>{}</p><ul>{}</ul>\n", input.name, machine_text(input.run),
+                findings(input.run));
     details += html("<h2>{}</h2>\n", input.name);
     for (const auto part : {waterfall, program_tables, scaling_charts, overhead_map,
                             lifecycle_matrix, all_rows, machine_facts})
       details += part(input.run);
   }
-  return html(R"(<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>graphbench: {}</title><style>{}</style></head>
-<body><h1>graphbench report</h1>
-<h2>Findings</h2>
-{}{}<p class=note>Made by graphbench {}.</p></body></html>
-)",
-              inputs.back().name, Html{kStyle}, top, details, version())
-      .markup;
+  return whole_page(inputs.back().name,
+                    html("<h1>graphbench report</h1>\n<h2>Findings</h2>\n{}{}", top, details));
 }
 
 }  // namespace graphbench::report

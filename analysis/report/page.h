@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/compare/comparison.h"
+#include "analysis/report/html.h"
 
 namespace graphbench::report {
 
@@ -9,7 +10,13 @@ struct Input {
   Run run;
 };
 
-/// One page that needs no script, no network and no other file. Two inputs are compared as well.
+/// A page that needs no script, no network and no other file.
+std::string whole_page(const std::string& title, const Html& body);
+
+/// The run's GPU, kernel module, host and date.
+std::string machine_text(const Run& run);
+
+/// Two inputs are compared as well.
 std::string report_page(const std::vector<Input>& inputs, const CompareOptions& options);
 
 }  // namespace graphbench::report

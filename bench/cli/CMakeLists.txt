@@ -3,4 +3,4 @@
 add_executable(graphbench)
 graphbench_sources(graphbench Og *.cpp analysis/*.cpp)
 target_link_libraries(graphbench PRIVATE graphbench_doctor graphbench_trends graphbench_ci
-  graphbench_explain graphbench_export CLI11::CLI11)
+  graphbench_sweep graphbench_explain graphbench_export CLI11::CLI11)

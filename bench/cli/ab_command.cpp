@@ -10,34 +10,25 @@ namespace {
 
 void add_ab_flags(CLI::App& parser, SideFlags& flags) {
   add_side_flags(parser, flags);
-  add_seconds_flag(parser, "--budget", 0, flags.budget,
-                   "Time for extra rounds on unsettled rows (60), or for all of a program's (600)");
+  add_budget_flag(parser, flags);
   as_benchmark_flag(parser.add_option("--benchmark_out", flags.file,
                                       "NAME.json gives NAME-a.json and NAME-b.json (ab-TIME.json)"))
       ->type_name("FILE");
 }
 
 int ab_command(CLI::App& parser, const Arguments& arguments) {
-  SideFlags flags{.budget = 60 * kSecond};
+  SideFlags flags;
   MeasureFlags measure;
   VerdictFlags verdict;
   add_ab_flags(parser, flags);
   add_verdict_flags(parser, verdict);
   add_measure_flags(parser, measure);
-  if (!parse_measure_flags(parser, arguments, measure)) return kExitGood;
-  if (!measure.program.command.empty()) {
-    // Two sides take twice the time, and the question is about the set-ups.
-    if (measure.selection.profilers.empty())
-      measure.selection.profilers = {std::string(kNoProfiler)};
-    if (measure.schedule.budget > 0 && parser.count("--budget") > 0)
-      measure.schedule.budget = std::max<Nanoseconds>(flags.budget, 1);
-  }
+  if (!parse_side_flags(parser, arguments, measure, flags)) return kExitGood;
 
   // The time keeps earlier results safe.
   if (flags.file.empty()) flags.file = fmt::format("ab-{}.json", time_for_name());
-  measure.schedule.takes_turns = !flags.takes_no_turns;
   Measurement measurement(measure);
-  const std::vector<std::string> files = add_sides(measurement, measure, flags);
+  const std::vector<std::string> files = add_sides(measurement, flags);
   if (files.empty()) return measurement.overriding_status().value_or(kExitUsage);
 
   const std::vector<runner::Variant>& sides = measurement.variants();

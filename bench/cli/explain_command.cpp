@@ -65,7 +65,7 @@ int explain_command(CLI::App& parser, const Arguments& arguments) {
   const bool has_two_sides = parser.count("--a") + parser.count("--b") > 0;
   measure.schedule.takes_turns = has_two_sides && !flags.takes_no_turns;
   Measurement measurement(measure);
-  if (has_two_sides ? add_sides(measurement, measure, flags).empty()
+  if (has_two_sides ? add_sides(measurement, flags).empty()
                     : !add_one_side(measurement, measure, flags.file))
     return measurement.overriding_status().value_or(kExitUsage);
 

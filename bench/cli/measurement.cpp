@@ -26,8 +26,11 @@ void Measurement::add_variant(std::string label, const runner::Setup& given,
                               std::vector<protocol::Row> rows,
                               const runner::Destination& destination) {
   for (const std::string& file : given.replay.files) refuse_to_replace(file, destination.path);
-  const runner::Setup setup =
-      runner::with_profilers(given, rows, flags_.selection.profilers, execute_);
+  std::vector<std::string> required = flags_.selection.profilers;
+  // A version that cannot be used is one result of a sweep, and no reason to refuse it.
+  if (flags_.schedule.passes_over_unloadable && !given.cupti.empty())
+    std::erase_if(required, is_cupti_state);
+  const runner::Setup setup = runner::with_profilers(given, rows, required, execute_);
   Run run = runner::describe_setup(setup);
   if (const auto profiler = protocol::find_external_profiler(runner::worker_environment(setup))) {
     run.context["external_profiler"] = *profiler;
@@ -60,6 +63,13 @@ void Measurement::add_variant(std::string label, const runner::Setup& given,
 void Measurement::run(runner::RoundLimit& limit) {
   runner::Scheduler scheduler(variants_, flags_.schedule, limit, progress_);
   scheduler.run();
+  abort_ = scheduler.finish(interrupts_.received());
+}
+
+void Measurement::run_steps(const std::function<void(runner::Scheduler&)>& search) {
+  runner::RoundLimit none(std::numeric_limits<int>::max(), 0);
+  runner::Scheduler scheduler(variants_, flags_.schedule, none, progress_);
+  scheduler.guarded([&] { search(scheduler); });
   abort_ = scheduler.finish(interrupts_.received());
 }
 

@@ -20,6 +20,9 @@ class Measurement {
   /// Runs rounds until the limit or a variant's own rules stop them, and completes the files.
   void run(runner::RoundLimit& limit);
 
+  /// In place of run(): `search` runs steps of its own choice, and may add variants.
+  void run_steps(const std::function<void(runner::Scheduler&)>& search);
+
   /// Says why, and returns the exit status, if the run ended in a way that outranks its results.
   [[nodiscard]] std::optional<int> overriding_status();
 
@@ -29,6 +32,7 @@ class Measurement {
     return abort_ && abort_->kind == kind;
   }
   void say(const std::string& line) { progress_.say(line); }
+  [[nodiscard]] const MeasureFlags& flags() const { return flags_; }
   std::vector<runner::Variant>& variants() { return variants_; }
 
  private:

@@ -6,33 +6,6 @@
 #include "support/errors.h"
 
 namespace graphbench::cli {
-namespace {
-
-constexpr std::array<const char*, 2> kSideNames = {"a", "b"};
-
-/// A side's own flags, on top of the ones given for both.
-runner::Setup side_setup(runner::Setup setup, const std::string& flags, const std::string& side) {
-  try {
-    const auto parser = make_parser("graphbench ab", "");
-    parser->set_help_flag();
-    add_setup_flags(*parser, setup);
-    add_tool_flags(*parser, setup);
-    parse(*parser, split_words(flags));
-    return runner::validated(setup);
-  } catch (const UsageError& error) {
-    throw UsageError(fmt::format("--{}: {}", side, error.what()));
-  }
-}
-
-std::string side_file(const std::string& given, const std::string& side) {
-  if (given.empty()) return "";
-  std::filesystem::path path = given;
-  if (std::filesystem::is_directory(path)) return path / (side + ".json");
-  return path.replace_filename(
-      fmt::format("{}-{}{}", path.stem().string(), side, path.extension().string()));
-}
-
-}  // namespace
 
 std::string time_for_name() {
   return fmt::format("{:%Y%m%d-%H%M%S}", fmt::gmtime(std::time(nullptr)));
@@ -44,30 +17,83 @@ void add_side_flags(CLI::App& parser, SideFlags& flags) {
                   "The base: any of --driver, --cupti, --env, --device, --worker")
       ->type_name("FLAGS");
   parser.add_option("--b", flags.sides[1], "The set-up to judge, likewise")->type_name("FLAGS");
-  parser.add_flag("--no-turns", flags.takes_no_turns, "Never have both sides on the GPU at once");
+  add_turns_flag(parser, flags);
 }
 
-std::vector<std::string> add_sides(Measurement& measurement, const MeasureFlags& measure,
-                                   const SideFlags& flags) {
+void add_turns_flag(CLI::App& parser, SideFlags& flags) {
+  parser.add_flag("--no-turns", flags.takes_no_turns, "Never have two set-ups on the GPU at once");
+}
+
+void add_budget_flag(CLI::App& parser, SideFlags& flags) {
+  flags.budget = 60 * kSecond;
+  add_seconds_flag(parser, "--budget", 0, flags.budget,
+                   "Time for extra rounds on unsettled rows (60), or for all of a program's (600)");
+}
+
+bool parse_side_flags(CLI::App& parser, const Arguments& arguments, MeasureFlags& measure,
+                      const SideFlags& flags) {
+  if (!parse_measure_flags(parser, arguments, measure)) return false;
+  measure.schedule.takes_turns = !flags.takes_no_turns;
+  if (measure.program.command.empty()) return true;
+  // Each set-up multiplies the time, and the question is about the set-ups.
+  if (measure.selection.profilers.empty()) measure.selection.profilers = {std::string(kNoProfiler)};
+  if (measure.schedule.budget > 0 && parser.count("--budget") > 0)
+    measure.schedule.budget = std::max<Nanoseconds>(flags.budget, 1);
+  return true;
+}
+
+runner::Setup with_own_flags(runner::Setup setup, const std::string& flags,
+                             const std::string& name) {
+  try {
+    const auto parser = make_parser("graphbench ab", "");
+    parser->set_help_flag();
+    add_setup_flags(*parser, setup);
+    add_tool_flags(*parser, setup);
+    parse(*parser, split_words(flags));
+    return runner::validated(setup);
+  } catch (const UsageError& error) {
+    throw UsageError(fmt::format("{}: {}", name, error.what()));
+  }
+}
+
+std::string setup_file(const std::string& given, const std::string& part) {
+  if (given.empty()) return "";
+  std::filesystem::path path = given;
+  if (std::filesystem::is_directory(path)) return path / (part + ".json");
+  return path.replace_filename(
+      fmt::format("{}-{}{}", path.stem().string(), part, path.extension().string()));
+}
+
+Context interleaving_facts(int rounds, Nanoseconds budget) {
   Context facts = {
       {kInterleavedKey, fmt::format("{}-{:08x}", time_for_name(), std::random_device()())}};
-  if (flags.budget > 0) facts[kFirstLookKey] = std::to_string(measure.schedule.rounds);
+  if (budget > 0) facts[kFirstLookKey] = std::to_string(rounds);
+  return facts;
+}
 
+bool add_interleaved(Measurement& measurement, const NamedSetup& named, const Context& facts) {
+  std::vector<protocol::Row> rows = measurement.list_rows(named.setup);
+  if (rows.empty()) return false;
+  // Only one set-up could have it.
+  std::erase_if(rows,
+                [](const auto& row) { return row.isolation == protocol::Isolation::first_start; });
+  if (rows.empty()) throw UsageError("cannot compare Init/FirstStart: a run has only one");
+  measurement.add_variant(named.label, named.setup, rows,
+                          {.path = named.file, .style = {measurement.flags().unit}});
+  measurement.variants().back().recorder.add_facts(facts);
+  return true;
+}
+
+std::vector<std::string> add_sides(Measurement& measurement, const SideFlags& flags) {
+  const MeasureFlags& measure = measurement.flags();
+  const Context facts = interleaving_facts(measure.schedule.rounds, flags.budget);
   std::vector<std::string> files;
-  for (std::size_t index = 0; index < kSideNames.size(); ++index) {
-    const std::string side = kSideNames.at(index);
-    const runner::Setup setup = side_setup(measure.setup, flags.sides.at(index), side);
-    std::vector<protocol::Row> rows = measurement.list_rows(setup);
-    if (rows.empty()) return {};
-    // Only one side could have it.
-    std::erase_if(
-        rows, [](const auto& row) { return row.isolation == protocol::Isolation::first_start; });
-    if (rows.empty()) throw UsageError("ab cannot compare Init/FirstStart: a run has only one");
-
-    files.push_back(side_file(runner::with_placeholders_filled(flags.file, setup), side));
-    measurement.add_variant(fmt::format("side {}: ", side), setup, rows,
-                            {.path = files.back(), .style = {measure.unit}});
-    measurement.variants().back().recorder.add_facts(facts);
+  for (const std::string side : {"a", "b"}) {
+    const std::string& own = flags.sides.at(files.size());
+    const runner::Setup setup = with_own_flags(measure.setup, own, "--" + side);
+    files.push_back(setup_file(runner::with_placeholders_filled(flags.file, setup), side));
+    if (!add_interleaved(measurement, {own, "side " + side + ": ", setup, files.back()}, facts))
+      return {};
   }
   return files;
 }

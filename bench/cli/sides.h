@@ -2,7 +2,8 @@
 
 #include "bench/cli/measurement.h"
 
-/// The two set-ups of `ab` and `explain`.
+/// Set-ups that are measured in the same rounds: the two sides of `ab` and `explain`, and those of
+/// `sweep`.
 namespace graphbench::cli {
 
 struct SideFlags {
@@ -14,12 +15,40 @@ struct SideFlags {
   Nanoseconds budget = 0;
 };
 
+struct NamedSetup {
+  /// As the user gave them.
+  std::string flags;
+  /// Put before its messages.
+  std::string label;
+  runner::Setup setup;
+  /// Empty for none.
+  std::string file;
+};
+
 /// --a, --b and --no-turns.
 void add_side_flags(CLI::App& parser, SideFlags& flags);
+void add_turns_flag(CLI::App& parser, SideFlags& flags);
+void add_budget_flag(CLI::App& parser, SideFlags& flags);
+
+/// parse_measure_flags(), with the defaults of a command that has a budget.
+bool parse_side_flags(CLI::App& parser, const Arguments& arguments, MeasureFlags& measure,
+                      const SideFlags& flags);
+
+/// A set-up's own flags on top of the common ones, validated. An error begins with `name`.
+runner::Setup with_own_flags(runner::Setup setup, const std::string& flags,
+                             const std::string& name);
+
+/// The file in the folder `given`, or that file's name with `part` added.
+std::string setup_file(const std::string& given, const std::string& part);
+
+/// What tells `compare` how the runs were measured.
+Context interleaving_facts(int rounds, Nanoseconds budget);
+
+/// Adds its variant. Returns false if the user interrupts.
+bool add_interleaved(Measurement& measurement, const NamedSetup& named, const Context& facts = {});
 
 /// Returns the files that the sides will write; none if the user interrupts.
-std::vector<std::string> add_sides(Measurement& measurement, const MeasureFlags& measure,
-                                   const SideFlags& flags);
+std::vector<std::string> add_sides(Measurement& measurement, const SideFlags& flags);
 
 /// Now, as it can stand in a file's name.
 std::string time_for_name();

@@ -43,12 +43,15 @@ void add_verdict_flags(CLI::App& parser, VerdictFlags& flags) {
   parser.add_flag("--all", flags.show_all, "List unchanged rows in the table too");
 }
 
+void print_verdict_aside(Gate gate, const std::string& reason,
+                         const std::vector<std::string>& warnings) {
+  std::cerr << warning_lines(warnings) << gate_name(gate) << ": " << printable(reason) << '\n';
+}
+
 int report_verdict(const Comparison& comparison, const VerdictFlags& flags) {
   print(render(comparison, flags));
-  if (flags.format == "csv") {  // it has no place for these
-    std::cerr << warning_lines(comparison.warnings) << gate_name(comparison.gate) << ": "
-              << printable(comparison.reason) << '\n';
-  }
+  if (flags.format == "csv")
+    print_verdict_aside(comparison.gate, comparison.reason, comparison.warnings);
   return exit_status(comparison.gate);
 }
 

@@ -20,6 +20,10 @@ int exit_status(Gate gate);
 /// --format, --policy, --strict and --all.
 void add_verdict_flags(CLI::App& parser, VerdictFlags& flags);
 
+/// To stderr, for a format that has no place for them.
+void print_verdict_aside(Gate gate, const std::string& reason,
+                         const std::vector<std::string>& warnings);
+
 /// Prints the comparison, and returns its exit status.
 int report_verdict(const Comparison& comparison, const VerdictFlags& flags);
 

@@ -36,6 +36,11 @@ void Recorder::add_facts(const Context& facts) {
   run_.context.insert(facts.begin(), facts.end());
 }
 
+void Recorder::set_fact(const std::string& key, const std::string& value) {
+  has_news_ = true;
+  run_.context[key] = value;
+}
+
 bool Recorder::add_note(const std::string& note) {
   const std::string line = printable(note);
   std::string& notes = run_.context[kNotesKey];

@@ -30,6 +30,7 @@ class Recorder {
   void add(const std::string& name, Sample sample);
   /// Facts that are already there stay.
   void add_facts(const Context& facts);
+  void set_fact(const std::string& key, const std::string& value);
   /// Returns false if the run has this note already.
   bool add_note(const std::string& note);
 

@@ -48,6 +48,15 @@ bool may_come_from_sharing(const JobResult& result) {
   return result.has_failed() && std::ranges::count(kErrors, result.failure->cuda_error) > 0;
 }
 
+/// The driver is too old for the toolkit, does not match the kernel module, needs a data-centre
+/// GPU, or cannot be opened.
+bool is_unloadable(const JobResult& result, const Setup& setup) {
+  constexpr std::array kErrors = {35, 803, 804};
+  return result.has_failed() &&
+         (std::ranges::count(kErrors, result.failure->cuda_error) > 0 ||
+          (result.failed_by(Failure::Kind::no_driver) && !setup.driver.empty()));
+}
+
 /// Removes the rows that both sides can measure in turns, and returns them.
 std::vector<Row> take_rows_for_turns(std::vector<Row>& one, std::vector<Row>& other) {
   std::vector<Row> shared;
@@ -97,24 +106,32 @@ Scheduler::Scheduler(std::vector<Variant>& variants, Schedule schedule, RoundLim
       schedule_(schedule),
       limit_(limit),
       progress_(progress),
-      random_(schedule.seed) {
-  for (Variant& variant : variants_) {
-    variant.rules = variant_rules(schedule_.phase_timeout);
-    variant.recorder.add_facts({{kSeedKey, std::to_string(schedule_.seed)},
-                                {"graphbench_rounds", std::to_string(schedule_.rounds)}});
-  }
-}
+      random_(schedule.seed) {}
 
 void Scheduler::run() {
   guarded([&] {
-    for (Variant& variant : variants_) variant.recorder.checkpoint_if_new();
-    run_first_rows();
+    begin_variants();
     for (int round = 1; !abort_ && run_round(round);) ++round;
   });
 }
 
-void Scheduler::run_first_rows() {
+bool Scheduler::run_step(int step) {
+  step_ = step;
+  begin_variants();
+  run_tasks(plan_round(step), step);
+  return !abort_;
+}
+
+void Scheduler::begin_variants() {
   for (Variant& variant : variants_) {
+    if (!variant.rules.empty()) continue;
+    variant.rules = variant_rules(schedule_.phase_timeout);
+    variant.recorder.add_facts({{kSeedKey, std::to_string(schedule_.seed)},
+                                {"graphbench_rounds", std::to_string(schedule_.rounds)}});
+    variant.recorder.checkpoint_if_new();
+  }
+  for (Variant& variant : variants_) {
+    if (variant.rows.empty() || std::exchange(variant.has_run_first_rows, true)) continue;
     for (const Row& row : variant.rows) {
       if (is_before_rounds(row)) run_job(variant, {{row}});
     }
@@ -129,7 +146,7 @@ int Scheduler::rounds_that_fit(Nanoseconds round_took) const {
 }
 
 void Scheduler::forecast(Nanoseconds run_took) {
-  if (std::exchange(has_forecast_, true) || schedule_.soak > 0) return;
+  if (std::exchange(has_forecast_, true) || schedule_.soak > 0 || step_) return;
   std::size_t runs = 0;
   for (const Variant& variant : variants_)
     runs += variant.rows.size() - std::ranges::count_if(variant.rows, is_before_rounds);
@@ -151,10 +168,15 @@ std::vector<Scheduler::Task> Scheduler::plan_round(int round) {
     drop_stopped_rows(variant, rows.back());
   }
   std::vector<Task> tasks;
-  if (schedule_.takes_turns) {
+  std::vector<std::size_t> busy;
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    if (!rows[index].empty()) busy.push_back(index);
+  }
+  if (schedule_.takes_turns && busy.size() == 2) {
     // Who goes first alternates, so that it favours neither.
-    for (Job& job : make_jobs(take_rows_for_turns(rows.at(0), rows.at(1))))
-      tasks.push_back({&variants_[round % 2], std::move(job), &variants_[1 - round % 2]});
+    for (Job& job : make_jobs(take_rows_for_turns(rows[busy[0]], rows[busy[1]])))
+      tasks.push_back(
+          {&variants_[busy[round % 2]], std::move(job), &variants_[busy[1 - round % 2]]});
   }
   for (std::size_t index = 0; index < variants_.size(); ++index) {
     for (Job& job : make_jobs(rows[index])) tasks.push_back({&variants_[index], std::move(job)});
@@ -178,16 +200,21 @@ bool Scheduler::run_round(int round) {
     return false;
   }
   progress_.begin_round(round, std::min(last, schedule_.rounds), tasks.size());
+  run_tasks(std::move(tasks), round);
+  last_round_took_ = monotonic_now() - began;
+  return true;
+}
+
+void Scheduler::run_tasks(std::vector<Task> tasks, int round) {
   for (Task& task : tasks) {
     task.job.is_in_soak = limit_.is_in_soak();
     task.partner != nullptr ? run_in_turns(task, round) : run_job(*task.variant, task.job);
     progress_.end_job();
   }
-  last_round_took_ = monotonic_now() - began;
-  return true;
 }
 
 void Scheduler::drop_stopped_rows(Variant& variant, std::vector<Row>& rows) {
+  if (variant.recorder.run().context.contains(kUnloadableKey)) rows.clear();
   std::erase_if(rows, [&](const Row& row) {
     std::optional<Stop> stop = limit_.stops(row);
     for (const auto& rule : variant.rules) stop = stop ? stop : rule->stops(row);
@@ -264,9 +291,12 @@ Supervision Scheduler::supervision() {
 
 std::vector<Job> Scheduler::take(Variant& variant, const Job& job, JobResult result,
                                  const std::vector<Xid>& xids) {
-  // A GPU that goes missing after a process has used it is a failure like any other.
-  if (const std::optional<Abort> obstacle = find_obstacle(result);
-      obstacle && !variant.has_started) {
+  if (schedule_.passes_over_unloadable && is_unloadable(result, variant.target->setup())) {
+    variant.given_up = result.failure->detail;
+    variant.recorder.set_fact(kUnloadableKey, variant.given_up);
+  } else if (const std::optional<Abort> obstacle = find_obstacle(result);
+             obstacle && !variant.has_started) {
+    // A GPU that goes missing after a process has used it is a failure like any other.
     abort(obstacle->kind, variant.label + obstacle->message);
     return {};
   }
@@ -274,6 +304,9 @@ std::vector<Job> Scheduler::take(Variant& variant, const Job& job, JobResult res
   // What a process says of the GPUs that a row chose for it need not be true of the run's.
   if (!job.rows.front().gpus.empty()) result.facts.clear();
 
+  for (auto& [name, sample] : result.samples) {
+    if (step_) sample.counters[kStepCounter] = *step_;
+  }
   record(variant, result);
   for (const auto& rule : variant.rules) rule->observe(job, result);
   if (result.failed_by(Failure::Kind::interrupted)) abort(Abort::Kind::interrupted, "interrupted");

@@ -14,11 +14,13 @@ struct Schedule {
   std::uint64_t seed = 0;
   /// If the scheduled rounds end sooner than this after the start, more follow.
   Nanoseconds soak = 0;
-  /// With two variants: their processes take turns, for the rows that can.
+  /// In a round of two variants, their processes take turns, for the rows that can.
   bool takes_turns = false;
   /// Unless it is 0: after `least_rounds`, no round begins that would end later than this.
   Nanoseconds budget = 0;
   int least_rounds = 1;
+  /// A variant whose driver cannot load on this machine is marked so, and run no more.
+  bool passes_over_unloadable = false;
 };
 
 /// Why the whole run ended at once, for every variant.
@@ -53,6 +55,11 @@ class Scheduler {
 
   /// Runs the first start, if it is selected, and then rounds until every row is stopped.
   void run();
+  /// In place of run(): one round of the rows that the variants have now. Its samples get the
+  /// number `step`. Returns false if the run has been aborted.
+  bool run_step(int step);
+  /// Turns whatever `step` throws into an abort, so that the results so far are still reported.
+  void guarded(const std::function<void()>& step);
   /// Probes the GPU again, and completes the results files. `signal` is the one that has
   /// interrupted the runner, or 0.
   std::optional<Abort> finish(int signal);
@@ -68,7 +75,9 @@ class Scheduler {
   std::vector<Task> plan_round(int round);
   /// Returns false if no row was left to run.
   bool run_round(int round);
-  void run_first_rows();
+  /// Readies the variants that are new, and runs the rows that come before any round.
+  void begin_variants();
+  void run_tasks(std::vector<Task> tasks, int round);
   /// Says how long the rounds will be, given the time of the first run of a program.
   void forecast(Nanoseconds run_took);
   /// How many more rounds of this length the budget has room for.
@@ -83,8 +92,6 @@ class Scheduler {
                         const std::vector<Xid>& xids);
   void record(Variant& variant, const JobResult& result);
   void abort(Abort::Kind kind, const std::string& message);
-  /// Turns whatever `step` throws into an abort, so that the results so far are still reported.
-  void guarded(const std::function<void()>& step);
   void probe(Variant& variant, const std::string& suffix);
   void note(Variant& variant, const std::string& text);
 
@@ -97,6 +104,7 @@ class Scheduler {
   Nanoseconds in_targets_ = 0;
   Nanoseconds last_round_took_ = 0;
   bool has_forecast_ = false;
+  std::optional<int> step_;
   std::optional<Abort> abort_;
 };
 

@@ -5,7 +5,8 @@
 
 namespace graphbench::runner {
 
-/// One target with its rows and its results. A plain run has one variant, and `ab` has two.
+/// One target with its rows and its results. A plain run has one variant, `ab` has two, and `sweep`
+/// one for each set-up.
 struct Variant {
   /// Put before its messages; empty in a plain run.
   std::string label;
@@ -16,6 +17,7 @@ struct Variant {
   std::vector<std::unique_ptr<StoppingRule>> rules;
   /// Why a rule gave up on it, or on some of its rows. Empty if none has.
   std::string given_up;
+  bool has_run_first_rows = false;
   bool has_started = false;
   bool has_been_probed = false;
 };

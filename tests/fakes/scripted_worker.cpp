@@ -1,7 +1,7 @@
 // A worker with no CUDA. Its script's places are "hello" (return:N is added to the protocol's
 // version), "catalogue" (return:1 adds rows that declare a metric, as those of release 1 do not,
-// and return:2 lets rows take turns), "turn" (return:N is a CUDA error), "slice",
-// "start", "soak", "exit", and each row's name without its state (for a lifecycle row, its state
+// and return:2 lets rows take turns), "start" and "turn" (return:N is a CUDA error), "slice",
+// "soak", "exit", and each row's name without its state (for a lifecycle row, its state
 // alone), where return:N picks a Fate. A row takes 10 us, or 20 us under a profiler, with up to 1%
 // of noise.
 #include <unistd.h>
@@ -134,8 +134,9 @@ int run(std::vector<std::string> arguments) {
     sender.send(catalogue());
   } else {
     sender.send(PhaseEntered{"cuInit"});
-    if (fake::arrive("start") != 0) {
-      sender.send(Failure{Failure::Kind::no_gpu, "cuInit returned 100"});
+    if (const int error = fake::arrive("start")) {
+      sender.send(Failure{error == 100 ? Failure::Kind::no_gpu : Failure::Kind::error,
+                          "cuInit returned " + std::to_string(error), error});
       return 1;
     }
     sender.send(Span{"cuInit", {kMillisecond, 0, kMillisecond}});

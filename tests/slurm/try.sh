@@ -62,4 +62,4 @@ expect() {
 expect healthy 0 '4 healthy' ''
 expect slow 1 'outlier: node1.2.json' 'Graph/B=return:300@3'
 expect crash 1 'failed: node1.1.json' 'Graph/A=segv@2'
-expect no_gpu 1 'node1.0.' 'start=return:1@1'
+expect no_gpu 1 'node1.0.' 'start=return:100@1'

@@ -1,11 +1,11 @@
-// Prints the figures of docs/statistics.md for an archive of unchanged runs, or of the two files of
-// an unchanged `ab`.
+// Prints the figures of docs/statistics.md and docs/sweeps.md for an archive of unchanged runs, or
+// of the two files of an unchanged `ab`.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <random>
 
-#include "tests/harness/repeats.h"
+#include "tests/harness/simulated_series.h"
 
 namespace graphbench::test {
 namespace {
@@ -117,6 +117,38 @@ void study_ab(const std::vector<Runs>& real) {
   print_catches("Simulated, steady row 10% slower", with({is_steady, 1.1}, 20));
 }
 
+void print_searches(const std::string& title, const SearchTally& tally) {
+  fmt::print("{:<52} {:6} searches: right {:5.1f}%, wrong {:4.1f}%, {:.0f} processes\n", title,
+             tally.searches, 100 * tally.right_share(), 100.0 * tally.wrong / tally.searches,
+             tally.mean_processes());
+}
+
+void study_sweeps(const std::vector<Runs>& runs) {
+  std::mt19937 random(1);
+  fmt::print("\nSweeps and bisections\n");
+  if (runs.size() > 2) {
+    Tally sweeps;
+    for (int trial = 0; trial < 200; ++trial) sweeps.add(sweep_unchanged(runs, random).gate);
+    print_tally(fmt::format("Sweep of {} set-ups, unchanged", runs.size()), sweeps);
+  }
+  for (const bool is_fix : {false, true}) {
+    SearchTally crashes;
+    search_crashes(1.0 / 3, is_fix, 1000, random, crashes);
+    print_searches(fmt::format("A crash one time in three {}", is_fix ? "ends" : "begins"),
+                   crashes);
+  }
+  SearchTally all;
+  for (const Series& row : runs.front().series) {
+    if (!is_steady(row.metric) || row.metric.unit != Unit::time) continue;
+    SearchTally own;
+    search_slowdowns(runs, row.name, 1.1, 40, random, own);
+    if (own.right_share() < 0.9) print_searches("    " + row.name, own);
+    all = {all.searches + own.searches, all.right + own.right, all.wrong + own.wrong,
+           all.processes + own.processes};
+  }
+  print_searches("A steady row gets 10% slower", all);
+}
+
 }  // namespace
 }  // namespace graphbench::test
 
@@ -130,6 +162,7 @@ int main(int argc, char** argv) {
       std::erase_if(run.series, [&](const Series& row) { return !filter.matches(row.name); });
     const bool is_of_ab = runs.size() == 2 && runs.front().context.contains(kInterleavedKey);
     is_of_ab ? test::study_ab(runs) : test::study_repeats(runs);
+    test::study_sweeps(runs);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 2;

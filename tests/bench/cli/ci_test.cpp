@@ -57,7 +57,7 @@ TEST_F(Ci, AcceptsNoBadRunAndLeavesNoStaleVerdict) {
   EXPECT_EQ(ci("accept", "", {"--force"}), 0);
   EXPECT_EQ(ci("check", "Graph/A=segv"), 0);
   EXPECT_EQ(ci("check", "", {"--policy=absent.json"}), 2);
-  EXPECT_EQ(ci("check", "start=return:1"), 4);
+  EXPECT_EQ(ci("check", "start=return:100"), 4);
   EXPECT_THAT(scratch.read("out/summary.md"), HasSubstr("status 4"));
   EXPECT_EQ(ci("accept", "", {"--force"}), 2);
 }

@@ -27,6 +27,27 @@ TEST_F(ProgramGate, AbFindsASlowerLaunch) {
   EXPECT_THAT(finished.out, HasSubstr("Program/LaunchCall/graph:1/profiler:none"));
 }
 
+TEST_F(ProgramGate, ASweepAndABisectionFindWhereAProgramBeginsToCrash) {
+  const std::string crashing = "--env=FAKE_SCRIPT=cuGraphLaunch=segv";
+  const Arguments sweep = {"sweep",
+                           "--each=",
+                           "--each=--env=X=1",
+                           "--each=--env=FAKE_SCRIPT=cuInit=return:803",
+                           "--each=" + crashing,
+                           "--each=--env=X=2 " + crashing,
+                           "--format=json",
+                           "--budget=0",
+                           "--benchmark_out=" + scratch.path()};
+  for (const Arguments& way : {Arguments{}, Arguments{"--bisect"}}) {
+    const Finished finished =
+        graphbench(sweep + way + kFlags + Arguments{"--benchmark_filter=FirstRun"} + kCommand);
+    EXPECT_EQ(finished.status, 1) << finished.err;
+    const Json answer = Json::parse(finished.out);
+    EXPECT_EQ(answer.at("first_bad"), crashing) << finished.out;
+    EXPECT_EQ(answer.at("setups").at(2).at("verdict"), "untestable");
+  }
+}
+
 TEST_F(ProgramGate, CiChecksAProgramAndItsFileServesEveryCommand) {
   const Arguments folders = {"--baselines=" + scratch.path("base"), "--out=" + scratch.path("out")};
   const Arguments check =

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+
+#include "analysis/sweep/symptom.h"
+
+namespace graphbench::sweep {
+
+/// What one set-up runs in a step. A step is one round of one or two set-ups.
+struct Trial {
+  std::size_t setup = 0;
+  /// Empty for all the rows that the user chose.
+  std::set<std::string> rows;
+  std::set<std::string> left_out;
+};
+
+/// Runs a step, and returns a run for each trial, with only that step's samples. Those have the
+/// step's number as a counter. Returns no runs if the search must end.
+using RunStep = std::function<std::vector<Run>(const std::vector<Trial>&)>;
+
+struct SearchEnded : std::exception {};
+
+/// Keeps all that a search has measured.
+class Trials {
+ public:
+  Trials(std::size_t setups, RunStep run_step) : runs_(setups), run_step_(std::move(run_step)) {}
+
+  /// No set-up runs a row again that has faulted the GPU there. The samples are also added to
+  /// `fresh`, if that is given, which has a run for each of the `setups`. Throws SearchEnded.
+  void run(const std::vector<std::size_t>& setups, const std::set<std::string>& rows,
+           std::vector<Run>* fresh = nullptr);
+
+  [[nodiscard]] const SeriesRuns& runs() const { return runs_; }
+
+ private:
+  SeriesRuns runs_;
+  RunStep run_step_;
+};
+
+}  // namespace graphbench::sweep

@@ -1,0 +1,93 @@
+#include "bench/cli/sweep_setups.h"
+
+#include "bench/versions/version_store.h"
+#include "support/errors.h"
+#include "support/pattern.h"
+#include "support/strings.h"
+
+namespace graphbench::cli {
+namespace {
+
+/// Each has an open lock file.
+constexpr std::size_t kMostSetups = 256;
+
+/// The flags for each entry, if `value` is a list. It is then taken out of the common set-up.
+Arguments take_library_list(const versions::Library& library, std::string& value) {
+  if (value.empty()) return {};
+  Arguments entries = versions::expand_library_list(library, value);
+  if (entries == Arguments{value}) return {};
+  value.clear();
+  for (std::string& entry : entries)
+    entry = fmt::format("--{}={}", library.flag, shell_quoted(entry));
+  return entries;
+}
+
+/// A few words of the flags, for a file's name.
+std::string name_part(const std::string& flags) {
+  constexpr std::size_t kLongest = 40;
+  static const Pattern folders_and_long_values("[^ =]*/|=[^ =/]{16,}( |$)");
+  static const Pattern others("[^A-Za-z0-9._]+");
+  const auto dash = [](std::string_view) { return "-"; };
+  std::string part =
+      others.replace_all("-" + folders_and_long_values.replace_all(flags, dash), dash)
+          .substr(0, kLongest);
+  if (part.ends_with('-')) part.pop_back();
+  return part;
+}
+
+}  // namespace
+
+std::vector<NamedSetup> list_setups(const SweepLists& lists, runner::Setup common) {
+  Arguments all = {""};
+  int varying = 0;
+  for (const Arguments& list : {lists.each, take_library_list(versions::kDriver, common.driver),
+                                take_library_list(versions::kCupti, common.cupti)}) {
+    if (list.empty()) continue;
+    varying += list.size() > 1 ? 1 : 0;
+    if (all.size() * list.size() > kMostSetups)
+      throw UsageError(fmt::format("a sweep can have up to {} set-ups", kMostSetups));
+    Arguments combined;
+    for (const std::string& first : all) {
+      for (const std::string& second : list)
+        combined.push_back(first + (first.empty() || second.empty() ? "" : " ") + second);
+    }
+    all = std::move(combined);
+  }
+  if (all.size() < 2) {
+    throw UsageError(
+        "a sweep needs two set-ups or more: repeat --each=FLAGS, or give --driver or --cupti a "
+        "list "
+        "such as system,595 or a range such as 12.0..12.9");
+  }
+  if (lists.bisects && varying > 1)
+    throw UsageError(
+        "--bisect needs one series: only one of --each, --driver and --cupti can be a list");
+
+  std::vector<NamedSetup> setups;
+  for (const std::string& flags : all) {
+    const std::string label = flags.empty() ? "(no flags)" : flags;
+    setups.push_back({flags, label + ": ", with_own_flags(common, flags, label)});
+  }
+  return setups;
+}
+
+std::string name_files(const std::string& out, std::vector<NamedSetup>& setups) {
+  const auto filled = [&](const NamedSetup& named) {
+    std::string path = runner::with_placeholders_filled(out, named.setup);
+    std::error_code error;
+    if (path.ends_with('/')) std::filesystem::create_directories(path, error);
+    if (error) throw UsageError(fmt::format("cannot make {}: {}", path, error.message()));
+    return path;
+  };
+  const std::size_t digits = std::to_string(setups.size()).size();
+  for (std::size_t index = 0; index < setups.size(); ++index) {
+    NamedSetup& named = setups[index];
+    named.file = setup_file(filled(named),
+                            fmt::format("{:0{}}{}", index + 1, digits, name_part(named.flags)));
+  }
+  const std::filesystem::path first = filled(setups.front());
+  if (std::filesystem::is_directory(first)) return first / "sweep.html";
+  return first.parent_path() / (first.stem().string() + ".html");
+}
+
+}  // namespace graphbench::cli

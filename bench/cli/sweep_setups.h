@@ -1,0 +1,21 @@
+#pragma once
+
+#include "bench/cli/sides.h"
+
+namespace graphbench::cli {
+
+/// The flags of `sweep` that list set-ups.
+struct SweepLists {
+  Arguments each;
+  bool bisects = false;
+};
+
+/// The set-ups in their order: every combination of --each, and of the lists in `common`'s driver
+/// and CUPTI. Fetches what they need. Throws UsageError.
+std::vector<NamedSetup> list_setups(const SweepLists& lists, runner::Setup common);
+
+/// Gives each set-up its file, and returns the page's. `out` is NAME.json, or a folder, which is
+/// made if it ends in a slash.
+std::string name_files(const std::string& out, std::vector<NamedSetup>& setups);
+
+}  // namespace graphbench::cli
