@@ -8,7 +8,7 @@ dependencies:
   - cmake>=3.25
   - ninja
   - gxx=13
-  - sysroot_linux-64=2.28 # so that the archive runs on Enterprise Linux 8
+  - sysroot_linux-64=2.28 # so that the archive runs on Enterprise Linux 8; on Arm, sysroot_linux-aarch64
   - benchmark>=1.7.1,<1.10
   - nlohmann_json>=3.11
   - cli11>=2.1

@@ -34,6 +34,9 @@ inline constexpr const char* kUnloadableKey = "graphbench_unloadable";
 inline constexpr const char* kSearchKey = "graphbench_search";
 inline constexpr const char* kStepsKey = "graphbench_search_steps";
 
+/// The value of a fact that could not be read.
+inline constexpr const char* kUnknownFact = "unknown";
+
 // From the runner.
 inline constexpr const char* kDateKey = "date";
 inline constexpr const char* kHostNameKey = "host_name";
@@ -57,6 +60,8 @@ inline constexpr const char* kDriverLibraryKey = "driver_library";
 inline constexpr const char* kDriverVersionKey = "driver_cuda_version";
 inline constexpr const char* kRuntimeVersionKey = "runtime_version";
 inline constexpr const char* kKernelCodeKey = "kernel_code";
+/// Why a worker has no second context, if so.
+inline constexpr const char* kNoSecondContextKey = "no_second_context";
 inline constexpr const char* kCuptiLibraryKey = "cupti_library";
 // The values of kKernelCodeKey: whether the driver had to compile the kernels.
 inline constexpr const char* kSassCode = "sass";
@@ -75,6 +80,10 @@ inline constexpr const char* kFabricKey = "gpu_fabric";
 inline constexpr const char* kOtherProcessesKey = "gpu_other_processes";
 inline constexpr const char* kThrottleKey = "gpu_throttle_reasons";
 inline constexpr const char* kSmClockKey = "gpu_sm_clock_mhz";
+/// Before NVML's number of a GPU that it counts and cannot open: one that has failed, and one that
+/// this job may not use.
+inline constexpr const char* kLostGpuPrefix = "lost_gpu_";
+inline constexpr const char* kForbiddenGpuPrefix = "forbidden_gpu_";
 /// After the key of a fact that is read again when the run ends.
 inline constexpr const char* kAtEndSuffix = "_at_end";
 

@@ -36,6 +36,11 @@ std::string Failure::message() const {
   return fmt::format("{} in phase {}: {}", verb, phase, detail);
 }
 
+bool Failure::is_lack_of_room() const {
+  constexpr std::array kErrors = {2, 46, 805, 806, 807, 808, 809};
+  return std::ranges::count(kErrors, cuda_error) > 0;
+}
+
 bool Failure::is_gpu_fault() const {
   // The errors after which CUDA's documentation says that the process must be started again, and
   // uncorrectable memory and NVLink errors.

@@ -45,6 +45,8 @@ struct Failure {
   }
   /// Whether the GPU itself hit an error, such as an illegal address.
   [[nodiscard]] bool is_gpu_fault() const;
+  /// Out of memory, a GPU that admits one process, or no room under MPS.
+  [[nodiscard]] bool is_lack_of_room() const;
 
   bool operator==(const Failure&) const = default;
 };

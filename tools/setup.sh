@@ -81,6 +81,7 @@ create_conda_environment() {
   else
     cp environment.yml "$specification"
   fi
+  if [[ $(uname -m) == aarch64 ]]; then sed -i s/sysroot_linux-64/sysroot_linux-aarch64/ "$specification"; fi
   rm -rf "$prefix"
   local create
   if has micromamba; then

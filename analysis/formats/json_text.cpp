@@ -16,7 +16,8 @@ JsonSyntaxError::JsonSyntaxError(std::string_view text, std::size_t offset,
 
 std::size_t find_report(std::string_view text) {
   // A log line may hold braces, or be JSON itself.
-  static const Pattern report("(^[[:space:]]*|[\r\n])(\\{)[[:space:]]*\"(context|benchmarks)\"");
+  static const Pattern report(
+      "(^[[:space:]]*|[\r\n])(\\{)[[:space:]]*\"(context|benchmarks|graphbench_doctor_schema)\"");
   if (const auto match = report.find(text); !match.empty()) return match[2].begin() - text.begin();
   const std::string_view opening = trimmed(text).substr(0, 60);
   if (opening.starts_with('{')) return opening.begin() - text.begin();

@@ -94,7 +94,10 @@ Run read_runs(const fs::path& path) {
     if (listing.warning) pooled.caveats.push_back(*listing.warning);
     return pooled;
   }
-  Run run = read_run_file(path);
+  return as_side(read_run_file(path));
+}
+
+Run as_side(Run run) {
   const auto is_repeated = [](const Series& series) { return series.samples.size() > 1; };
   if (!run.is_ours() && std::ranges::any_of(run.series, is_repeated)) {
     run.caveats.emplace_back(

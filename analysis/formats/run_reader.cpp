@@ -191,7 +191,15 @@ Run parse_strict_run(std::string_view text) {
 
 }  // namespace
 
+bool is_doctor_report(std::string_view text) {
+  // A results file could have that word only among a user's keys.
+  return text.find(R"("graphbench_doctor_schema")") != std::string_view::npos &&
+         text.find(R"("benchmarks")") == std::string_view::npos;
+}
+
 Run parse_run(std::string_view text) {
+  if (is_doctor_report(text))
+    throw ContentError("it is a report of doctor's, which has no benchmarks; only report shows it");
   try {
     return parse_strict_run(text);
   } catch (const JsonSyntaxError&) {
@@ -201,8 +209,12 @@ Run parse_run(std::string_view text) {
 }
 
 Run read_run_file(const std::filesystem::path& path) {
+  return read_run_text(path, read_text_file(path));
+}
+
+Run read_run_text(const std::filesystem::path& path, std::string_view text) {
   try {
-    return parse_run(read_text_file(path));
+    return parse_run(text);
   } catch (const ContentError& error) {
     throw UsageError(fmt::format("{}: {}", path.string(), error.what()));
   }

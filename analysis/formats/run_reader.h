@@ -10,8 +10,14 @@ namespace graphbench {
 /// UsageError with the file's name, the place and the cause.
 Run read_run_file(const std::filesystem::path& path);
 
+/// The same for a file whose text has been read.
+Run read_run_text(const std::filesystem::path& path, std::string_view text);
+
 /// The same for text in UTF-8. Throws ContentError.
 Run parse_run(std::string_view text);
+
+/// Whether the text is the JSON of `doctor`, which is no run.
+bool is_doctor_report(std::string_view text);
 
 struct FolderListing {
   /// The .json files, in the order of their names.
@@ -33,5 +39,8 @@ Run pool_files(const std::vector<std::filesystem::path>& files);
 
 /// One side of a comparison: a file, or the pooled files of a folder. Throws UsageError.
 Run read_runs(const std::filesystem::path& path);
+
+/// A side that is one file.
+Run as_side(Run run);
 
 }  // namespace graphbench

@@ -68,7 +68,8 @@ std::string machine_text(const Run& run) {
   return machine;
 }
 
-std::string report_page(const std::vector<Input>& inputs, const CompareOptions& options) {
+std::string report_page(const std::vector<Input>& inputs, const CompareOptions& options,
+                        const Html& examinations) {
   Html top;
   Html details;
   if (inputs.size() == 2) {
@@ -86,8 +87,9 @@ std::string report_page(const std::vector<Input>& inputs, const CompareOptions& 
                             lifecycle_matrix, all_rows, machine_facts})
       details += part(input.run);
   }
-  return whole_page(inputs.back().name,
-                    html("<h1>graphbench report</h1>\n<h2>Findings</h2>\n{}{}", top, details));
+  Html body = html("<h1>graphbench report</h1>\n{}", examinations);
+  if (!inputs.empty()) body += html("<h2>Findings</h2>\n{}{}", top, details);
+  return whole_page(inputs.empty() ? "doctor" : inputs.back().name, body);
 }
 
 }  // namespace graphbench::report

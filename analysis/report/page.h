@@ -16,7 +16,11 @@ std::string whole_page(const std::string& title, const Html& body);
 /// The run's GPU, kernel module, host and date.
 std::string machine_text(const Run& run);
 
-/// Two inputs are compared as well.
-std::string report_page(const std::vector<Input>& inputs, const CompareOptions& options);
+/// The part of a page for the JSON or the bundle of `doctor`. Throws UsageError.
+Html doctor_section(const std::string& name, std::string_view text);
+
+/// Two inputs are compared as well. `examinations` are doctor_section()s, and come first.
+std::string report_page(const std::vector<Input>& inputs, const CompareOptions& options,
+                        const Html& examinations = {});
 
 }  // namespace graphbench::report

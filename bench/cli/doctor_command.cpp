@@ -10,6 +10,7 @@ namespace {
 
 int status_of(doctor::Health health) {
   if (health == doctor::Health::no_gpu) return kExitNoGpu;
+  if (health == doctor::Health::incomplete) return kExitCannotJudge;
   return health == doctor::Health::problem ? kExitFailed : kExitGood;
 }
 
@@ -63,7 +64,7 @@ int doctor_command(CLI::App& parser, const Arguments& arguments) {
 const Subcommand doctor_subcommand(
     "doctor",
     "Explains a slow or failing CUDA start. Exits with 1 if it finds "
-    "a problem, and 4 with no GPU.",
+    "a problem, 3 if it cannot tell, and 4 with no GPU.",
     doctor_command);
 
 }  // namespace

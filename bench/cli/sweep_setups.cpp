@@ -49,7 +49,8 @@ std::vector<NamedSetup> list_setups(const SweepLists& lists, runner::Setup commo
     Arguments combined;
     for (const std::string& first : all) {
       for (const std::string& second : list)
-        combined.push_back(first + (first.empty() || second.empty() ? "" : " ") + second);
+        combined.push_back(
+            fmt::format("{}{}{}", first, first.empty() || second.empty() ? "" : " ", second));
     }
     all = std::move(combined);
   }

@@ -10,8 +10,17 @@ void Cupti::check(CUptiResult result, const char* call) const {
   if (library_.get<decltype(cuptiGetResultString)>("cuptiGetResultString")(result, &name) !=
       CUPTI_SUCCESS)
     name = "an error";
-  throw FailureError(Failure::Kind::error,
-                     std::string(call) + " returned " + name + " (" + std::to_string(result) + ")");
+  // A hypervisor, confidential computing, MIG, WSL or the user's rights forbid tracing. Older
+  // headers lack some of the names.
+  const bool is_forbidden = result == CUPTI_ERROR_VIRTUALIZED_DEVICE_NOT_SUPPORTED ||
+                            result == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES ||
+                            (result >= 40 && result <= 45);
+  // Once it has worked, these are faults. Before, this CUPTI does not suit the driver or the GPU.
+  const bool is_unsuited = !has_attached_ && (result == CUPTI_ERROR_NOT_INITIALIZED ||
+                                              result == CUPTI_ERROR_NOT_SUPPORTED);
+  throw FailureError(
+      is_forbidden || is_unsuited ? Failure::Kind::unsupported : Failure::Kind::error,
+      std::string(call) + " returned " + name + " (" + std::to_string(result) + ")");
 }
 
 CUpti_SubscriberHandle Cupti::subscribe(CUpti_CallbackFunc callback, void* user,

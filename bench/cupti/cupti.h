@@ -17,7 +17,9 @@ class Cupti {
   explicit Cupti(const std::string& file) : library_(file) {}
 
   [[nodiscard]] const SharedLibrary& library() const { return library_; }
+  /// The failure is a skip if this machine cannot be traced at all.
   void check(CUptiResult result, const char* call) const;
+  void note_attached() { has_attached_ = true; }
 
   /// Has `callback` called for everything in the domains. A process can have only one subscriber.
   CUpti_SubscriberHandle subscribe(CUpti_CallbackFunc callback, void* user,
@@ -25,6 +27,7 @@ class Cupti {
 
  private:
   SharedLibrary library_;
+  bool has_attached_ = false;
 };
 
 }  // namespace graphbench

@@ -130,13 +130,13 @@ CuptiTracer::CuptiTracer(Cupti cupti, Tracing tracing)
 
 void CuptiTracer::start(Buffers buffers) {
   if (tracing_ == Tracing::callbacks) {
-    return subscribe(count_call, {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_DRIVER_API});
+    subscribe(count_call, {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_DRIVER_API});
+  } else {
+    choose_buffers(buffers);
+    CUPTI(cuptiActivityRegisterCallbacks, provide_buffer, count_records);
+    for (const CUpti_ActivityKind kind : traced_kinds(tracing_)) CUPTI(cuptiActivityEnable, kind);
   }
-  choose_buffers(buffers);
-  CUPTI(cuptiActivityRegisterCallbacks, provide_buffer, count_records);
-  for (const CUpti_ActivityKind kind : traced_kinds(tracing_)) {
-    CUPTI(cuptiActivityEnable, kind);
-  }
+  cupti_.note_attached();
 }
 
 // The default differs between CUPTI versions, which would blur a comparison of them.

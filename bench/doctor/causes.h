@@ -30,6 +30,10 @@ struct SlowPhases {
   [[nodiscard]] const Stall* opening_stall() const;
   /// Why an experiment settles nothing: it was not run, or it failed, or its times are unclear.
   [[nodiscard]] NotRuledOut unsettled(Experiment experiment) const;
+  /// For a cause whose `sign` is there to see, and whose experiment has settled nothing. It is
+  /// suspected of the `stall`, if there is one.
+  [[nodiscard]] Conclusion suspect(const Stall* stall, Experiment experiment, std::string summary,
+                                   const std::string& sign, std::string fix) const;
 };
 
 std::string time_text(Nanoseconds time);
@@ -52,6 +56,7 @@ Conclusion check_idle_gpu(const SlowPhases& slow_phases);
 Conclusion check_runtime_suspend(const SlowPhases& slow_phases);
 Conclusion check_slow_gpu(const SlowPhases& slow_phases);
 Conclusion check_gpu_count(const SlowPhases& slow_phases);
+Conclusion check_lost_gpu(const SlowPhases& slow_phases);
 Conclusion check_gsp(const SlowPhases& slow_phases);
 Conclusion check_confidential_computing(const SlowPhases& slow_phases);
 
@@ -66,6 +71,20 @@ Conclusion check_mps(const SlowPhases& slow_phases);
 Conclusion check_preload(const SlowPhases& slow_phases);
 Conclusion check_concurrent_starts(const SlowPhases& slow_phases);
 Conclusion check_memory(const SlowPhases& slow_phases);
+
+// cold_files.cpp
+Conclusion check_cold_files(const SlowPhases& slow_phases);
+
+// straggler.cpp
+struct Straggler {
+  int rank = 0;
+  /// After the middle one of the other ranks: in having a context, and in calling cuInit.
+  Nanoseconds late = 0;
+  Nanoseconds before_driver = 0;
+};
+
+std::optional<Straggler> find_straggler(const Evidence& evidence, const Start& start);
+Conclusion check_straggler(const SlowPhases& slow_phases);
 
 // startup_errors.cpp
 /// What the failure of a start means, and what to do next.

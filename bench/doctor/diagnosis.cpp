@@ -31,7 +31,10 @@ constexpr std::array kChecks = {Check{"persistence", check_persistence},
                                 Check{"mps", check_mps},
                                 Check{"preload", check_preload},
                                 Check{"concurrent_starts", check_concurrent_starts},
-                                Check{"host_memory", check_memory}};
+                                Check{"host_memory", check_memory},
+                                Check{"cold_files", check_cold_files},
+                                Check{"straggler", check_straggler},
+                                Check{"lost_gpu", check_lost_gpu}};
 
 void add_causes(const SlowPhases& slow_phases, Diagnosis& diagnosis) {
   for (const Check& check : kChecks) {
@@ -51,8 +54,8 @@ void add_causes(const SlowPhases& slow_phases, Diagnosis& diagnosis) {
 
 std::string advice_for(const Evidence& evidence, const Stall& stall) {
   if (stall.pattern == Stall::Pattern::first_only) {
-    return "Run doctor again after the machine has been idle. Files that were not yet in the page "
-           "cache, or modules not yet loaded, slow only a first start";
+    return "Run doctor again after the machine has been idle. A kernel module that is not yet "
+           "loaded, or a GPU that sleeps, slows only a first start";
   }
   if (!evidence.command.empty() && stall.phase == kModulePhase)
     return "Profile the program's start, to see which modules it loads";
@@ -103,7 +106,9 @@ std::vector<Finding> explain_failures(const SlowPhases& slow_phases) {
   std::vector<Finding> findings;
   for (const Start* start : plain_starts(slow_phases.evidence, true)) {
     const std::optional<Failure>& failure = start->failure;
-    if (!failure || failure->kind == Failure::Kind::interrupted) continue;
+    if (!failure || failure->kind == Failure::Kind::interrupted ||
+        failure->kind == Failure::Kind::unsupported)
+      continue;
     if (failure->kind == Failure::Kind::timeout &&
         slow_phases.stall_in({failure->phase}) != nullptr)
       continue;
@@ -142,6 +147,25 @@ void add_xid_notes(const Evidence& evidence, std::vector<std::string>& notes) {
   }
 }
 
+/// Time outside the driver is no finding, and still explains a slow first run.
+void add_rest_note(const Evidence& evidence, std::vector<std::string>& notes) {
+  const Start& first = evidence.starts.front();
+  const Starts later = timed_starts(evidence, Experiment::again);
+  if (later.empty() || !first.has_phase(kRestPhase)) return;
+  const Nanoseconds extra =
+      first.time_in(kRestPhase).wall - median_time(later, in_phase(kRestPhase));
+  if (extra <= evidence.slow) return;
+  const Context caches = {
+      {"JAX", "XLA's (JAX_COMPILATION_CACHE_DIR keeps it)"},
+      {"PyTorch", "torch.compile's (TORCHINDUCTOR_CACHE_DIR and TRITON_CACHE_DIR keep it)"},
+      {"CuPy", "CuPy's (CUPY_CACHE_DIR keeps it)"}};
+  const std::string cache = value_in(caches, first.process().framework);
+  notes.push_back(fmt::format(
+      "after cuInit, the first run spent {} longer than later ones outside the driver's start-up "
+      "calls. That is the program's own work, such as reading cold files or compiling{}",
+      time_text(extra), cache.empty() ? "" : " for a cache like " + cache));
+}
+
 std::vector<std::string> make_notes(const Evidence& evidence) {
   std::vector<std::string> notes;
   if (!evidence.cut_short.empty())
@@ -149,18 +173,24 @@ std::vector<std::string> make_notes(const Evidence& evidence) {
   if (evidence.starts.empty()) return notes;
   const Start& first = evidence.starts.front();
   if (first.facts.contains(kUnobservedKey)) notes.push_back(first.facts.at(kUnobservedKey));
-  if (const Clocks before = first.time_in(kBeforeDriverPhase); before.wall > evidence.slow) {
-    notes.push_back(
-        fmt::format("the program spends {} before it calls cuInit. That is its own start, such as "
-                    "imports, and not the driver's",
-                    time_text(before.wall)));
+  for (const Start* start : plain_starts(evidence, true)) {
+    if (start->experiment != Experiment::again && start->failure &&
+        start->failure->kind == Failure::Kind::unsupported)
+      notes.push_back("graphbench's own start cannot run here: " + start->failure->detail);
+  }
+  add_rest_note(evidence, notes);
+  for (const auto& [key, error] : evidence.machine.facts) {
+    if (key.starts_with(kForbiddenGpuPrefix))
+      notes.push_back(fmt::format("this job may not open GPU {}, so it was not examined",
+                                  key.substr(key.rfind('_') + 1)));
   }
   if (const Clocks exit = first.time_in(kExitPhase); exit.wall > evidence.slow) {
     notes.push_back(fmt::format("the first process took {} to exit", time_text(exit.wall)));
   }
   for (const Context& gpu : evidence.machine.gpus) {
     const std::string others = value_in(gpu, kOtherProcessesKey);
-    if (!others.empty() && others != kEmptyList) {
+    // Under MPS, the server is always there.
+    if (!others.empty() && others != kEmptyList && evidence.machine.fact(kMpsKey) != "enabled") {
       notes.push_back(
           fmt::format("GPU {} is in use ({}), so a start on an idle GPU may take longer than these",
                       value_in(gpu, kGpuAddressKey), others));
@@ -181,7 +211,10 @@ Health health_of(const Evidence& evidence, const Diagnosis& diagnosis) {
   // A program whose cuInit was not seen cannot be called healthy.
   const bool is_seen =
       !plain.empty() && !plain.front()->failure && plain.front()->has_phase(kCuInitPhase);
-  return is_seen && evidence.cut_short.empty() ? Health::healthy : Health::incomplete;
+  const bool was_cut = std::ranges::any_of(plain, [](const Start* start) {
+    return start->failure && start->failure->kind == Failure::Kind::interrupted;
+  });
+  return is_seen && !was_cut && evidence.cut_short.empty() ? Health::healthy : Health::incomplete;
 }
 
 }  // namespace

@@ -39,6 +39,25 @@ OutputJson xid_json(const Xid& xid) {
   return {{"code", xid.code}, {"gpu", xid.pci_address}, {"text", xid.text}};
 }
 
+OutputJson process_json(const ProcessStart& process) {
+  return {{"rank", process.rank},
+          {"pid", process.pid},
+          {"framework", process.framework},
+          {"before_driver_seconds", seconds(process.before_driver)},
+          {"ready_seconds", seconds(process.ready)},
+          {"cuinit_seconds", seconds(process.init)},
+          {"context_seconds", seconds(process.context)},
+          {"module_load_seconds", seconds(process.module_load)},
+          {"capture_seconds", seconds(process.capture)},
+          {"instantiate_seconds", seconds(process.instantiate)},
+          {"captures", process.captures},
+          {"instantiations", process.instantiations},
+          {"modules", process.modules},
+          {"module_bytes", process.module_bytes},
+          {"libraries", process.libraries},
+          {"library_bytes", process.library_bytes}};
+}
+
 OutputJson start_json(const Start& start) {
   OutputJson failed;
   if (const auto& failure = start.failure) {
@@ -55,6 +74,8 @@ OutputJson start_json(const Start& start) {
           {"failure", failed},
           {"facts", start.facts},
           {"threads", list_of(start.threads, thread_json)},
+          {"processes", list_of(start.processes, process_json)},
+          {"bytes_read", start.bytes_read},
           {"nvml_seconds", seconds(start.nvml_took)},
           {"context_blocked_seconds", seconds(start.context_blocked)},
           {"jit_cache_growth_bytes", or_null(start.cache_growth_bytes)},

@@ -8,6 +8,13 @@ namespace graphbench::doctor {
 /// The verdict and the findings first, then what was ruled out, then the evidence.
 std::string doctor_text(const Evidence& evidence, const Diagnosis& diagnosis);
 
+/// Where the time of a user's program went, and how much of it is CUDA's. Empty if the tap saw no
+/// start of it.
+std::string program_time_text(const Evidence& evidence);
+
+/// A table of the first start's processes, if it has several.
+std::string processes_text(const Evidence& evidence);
+
 /// The phases that the report shows, including those of a user's program that were not observed.
 std::vector<std::string> shown_phases(const Evidence& evidence);
 

@@ -156,9 +156,13 @@ std::vector<std::string> shown_phases(const Evidence& evidence) {
 std::string doctor_text(const Evidence& evidence, const Diagnosis& diagnosis) {
   std::string notes;
   for (const std::string& note : diagnosis.notes) notes += wrapped("  - ", note);
-  return verdict_text(evidence, diagnosis) + findings_text(diagnosis.findings) +
+  const std::string time = program_time_text(evidence);
+  return time + (time.empty() ? "" : "\n") + verdict_text(evidence, diagnosis) +
+         findings_text(diagnosis.findings) +
          section("Ruled out", reasons_text(diagnosis.ruled_out)) +
          section("Not ruled out", reasons_text(diagnosis.not_ruled_out)) + section("Notes", notes) +
+         section("Processes (ready: from the command's start until it has a context)",
+                 processes_text(evidence)) +
          section("Phases", first_start_text(evidence)) +
          section("Starts", experiments_text(evidence)) +
          section("Machine", facts_text(evidence.machine.facts)) +

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "bench/machine/xid.h"
+#include "model/process_start.h"
 #include "model/result.h"
 #include "support/clock.h"
 #include "support/strings.h"
@@ -73,6 +74,11 @@ struct Start {
   /// What the process said of its driver and GPU.
   Context facts;
   std::vector<ThreadView> threads;
+  /// Of a user's program: those that used the GPU, and the one whose phases these are.
+  std::vector<ProcessStart> processes;
+  int pid = 0;
+  /// From storage, by phase. A phase too short to be sampled is absent.
+  std::map<std::string, std::int64_t> bytes_read;
 
   /// How long a query to NVML took that another process began during the stall.
   std::optional<Nanoseconds> nvml_took;
@@ -91,6 +97,16 @@ struct Start {
   [[nodiscard]] Clocks time_in(std::string_view phase) const {
     const auto found = std::ranges::find(phases, phase, &PhaseTime::phase);
     return found != phases.end() ? found->took : Clocks{};
+  }
+
+  [[nodiscard]] std::int64_t bytes_read_in(const std::string& phase) const {
+    return bytes_read.contains(phase) ? bytes_read.at(phase) : 0;
+  }
+
+  /// Empty if the tap did not see it.
+  [[nodiscard]] ProcessStart process() const {
+    const auto found = std::ranges::find(processes, pid, &ProcessStart::pid);
+    return found != processes.end() ? *found : ProcessStart();
   }
 
   [[nodiscard]] bool has_phase(std::string_view phase) const {
@@ -160,6 +176,7 @@ inline constexpr const char* kHmmKey = "uvm_disable_hmm";
 inline constexpr const char* kLibraryPathKey = "env_LD_LIBRARY_PATH";
 /// Among what is unread.
 inline constexpr const char* kThreadStackKey = "thread_stack";
+inline constexpr const char* kBytesReadKey = "bytes_read";
 /// Of a start: why phases of the user's program could not be told apart.
 inline constexpr const char* kUnobservedKey = "unobserved";
 

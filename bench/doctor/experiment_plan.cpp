@@ -25,11 +25,21 @@ class ExperimentPlan {
     const Start& first = evidence_.starts.front();
     const bool has_failed = !first.is_timed();
     // A user's program is run again only if there is something to find out.
-    if (once || (is_command() && (has_failed || !is_suspicious()))) return;
-    repeat(Experiment::again);
+    if (once || (is_command() && has_failed)) return;
+    if (is_command() && !is_suspicious()) {
+      // A second run shows how much of a long start is owed to cold files.
+      if (first.time_in(kBeforeDriverPhase).wall > evidence_.slow ||
+          find_straggler(evidence_, first))
+        attempt(Experiment::again);
+      return;
+    }
+    // What a setting points to is tested first, in case the budget has room for little else.
+    const bool has_sign = is_eager() || has_extra_connections(evidence_);
+    has_sign ? static_cast<void>(attempt(Experiment::again)) : repeat(Experiment::again);
     if (has_failed || timed_starts(evidence_, Experiment::again).empty()) return;
-
+    if (is_eager() && is_loading_suspect()) test(Experiment::lazy, loading_time);
     if (has_extra_connections(evidence_)) test(Experiment::connections, in_phase(kContextPhase));
+
     const bool compiles_first = is_loading_suspect() && !is_constant({kCuInitPhase});
     if (compiles_first) test_loading();
     if (is_constant({kCuInitPhase, kContextPhase})) test_opening();
@@ -41,6 +51,8 @@ class ExperimentPlan {
 
  private:
   [[nodiscard]] bool is_command() const { return !evidence_.command.empty(); }
+
+  [[nodiscard]] bool is_eager() const { return setting(evidence_, kLoadingKey) == "EAGER"; }
 
   [[nodiscard]] bool is_constant(std::initializer_list<std::string_view> phases) const {
     const SlowPhases slow_phases{evidence_, find_stalls(evidence_)};
@@ -55,8 +67,7 @@ class ExperimentPlan {
         is_command() && evidence_.machine.fact(kJitCacheKey) != "usable";
     return slow_phases.stall_in({kContextPhase, kModulePhase}) != nullptr ||
            (loading_time(first) >= least_saving(evidence_) &&
-            (has_compiled({&first}) || may_compile_unseen ||
-             setting(evidence_, kLoadingKey) == "EAGER"));
+            (has_compiled({&first}) || may_compile_unseen || is_eager()));
   }
 
   [[nodiscard]] bool is_suspicious() const {
@@ -71,6 +82,26 @@ class ExperimentPlan {
     return experiment == Experiment::concurrent ? kConcurrentStarts * plain : plain;
   }
 
+  /// How often the experiments that the starts so far call for could run the program.
+  [[nodiscard]] int most_runs() const {
+    if (!is_suspicious()) return 1;
+    const Start& first = evidence_.starts.front();
+    const int repeats = is_cheap(first) ? kRepeats : 1;
+    const int test = repeats + 1;
+    int runs = repeats + (has_extra_connections(evidence_) ? test : 0);
+    if (is_loading_suspect()) runs += 2 * test + 3;
+    if (SlowPhases{evidence_, find_stalls(evidence_)}.opening_stall() != nullptr) {
+      const auto gpus = static_cast<int>(visible_gpus(evidence_));
+      runs += test + repeats + (gpus > 1 ? 2 * gpus : 0);
+    }
+    const Nanoseconds fitting = runner_.time_left() / std::max<Nanoseconds>(first.lasted, 1);
+    return static_cast<int>(std::clamp<Nanoseconds>(fitting, 1, runs));
+  }
+
+  static bool is_cheap(const Start& start) {
+    return total_time(start) <= kCheapStart && start.lasted <= 3 * kCheapStart;
+  }
+
   /// Returns whether it ran to a good end.
   bool attempt(Experiment experiment, const std::vector<int>& gpus = {}) {
     if (runner_.time_left() <= expected_cost(experiment)) {
@@ -78,14 +109,20 @@ class ExperimentPlan {
         evidence_.not_tried.push_back(experiment);
       return false;
     }
+    if (is_command() && experiment != Experiment::control && experiment != Experiment::concurrent) {
+      if (announced_runs_ == 0) {
+        announced_runs_ = most_runs();
+        runner_.announce_runs(announced_runs_, plain_starts(evidence_).back()->lasted);
+      }
+      --announced_runs_;
+    }
     evidence_.starts.push_back(runner_.start(experiment, gpus));
     return !evidence_.starts.back().failure;
   }
 
   void repeat(Experiment experiment) {
     for (int round = 0; round < kRepeats && attempt(experiment); ++round) {
-      const Start& last = evidence_.starts.back();
-      if (total_time(last) > kCheapStart || last.lasted > 3 * kCheapStart) break;
+      if (!is_cheap(evidence_.starts.back())) break;
     }
   }
 
@@ -101,10 +138,9 @@ class ExperimentPlan {
     if (has_compiled(timed_starts(evidence_, Experiment::jit_cold)))
       test(Experiment::jit_warm, loading_time);
     attempt(Experiment::jit_off);
-    const bool is_eager = setting(evidence_, kLoadingKey) == "EAGER";
-    if (!is_eager && !is_constant({kContextPhase, kModulePhase})) return;
+    if (is_eager() || !is_constant({kContextPhase, kModulePhase})) return;
     test(Experiment::lazy, loading_time);
-    if (!is_eager) attempt(Experiment::eager);
+    attempt(Experiment::eager);
   }
 
   /// One GPU alone comes first, since it may take a fraction of the time. If that is no faster, the
@@ -139,6 +175,8 @@ class ExperimentPlan {
 
   ExperimentRunner& runner_;
   Evidence& evidence_;
+  /// Those that are yet to come.
+  int announced_runs_ = 0;
 };
 
 }  // namespace

@@ -11,6 +11,9 @@ class ExperimentRunner {
 
   /// Ends when no time is left, at the latest.
   virtual Start start(Experiment experiment, const std::vector<int>& gpus) = 0;
+  /// Comes before a user's program is run again. It will be run at most this many more times,
+  /// unless that is announced anew.
+  virtual void announce_runs(int most, Nanoseconds each) = 0;
   /// Touches the GPUs.
   virtual Machine survey() = 0;
   [[nodiscard]] virtual Nanoseconds time_left() = 0;

@@ -190,6 +190,20 @@ Conclusion check_gpu_count(const SlowPhases& slow_phases) {
                        "Set CUDA_VISIBLE_DEVICES to the GPUs that each process uses");
 }
 
+Conclusion check_lost_gpu(const SlowPhases& slow_phases) {
+  Finding finding{
+      .basis = Basis::shown,
+      .summary = "The driver counts a GPU that it cannot reach",
+      .fix = "Look for Xid 79 in the kernel log. The node needs a restart, or a repair"};
+  for (const auto& [key, error] : slow_phases.evidence.machine.facts) {
+    if (key.starts_with(kLostGpuPrefix))
+      finding.evidence.push_back(
+          fmt::format("NVML cannot open GPU {}: {}", key.substr(key.rfind('_') + 1), error));
+  }
+  if (finding.evidence.empty()) return {};
+  return finding;
+}
+
 Conclusion check_gsp(const SlowPhases& slow_phases) {
   if (slow_phases.stalls.empty()) return {};
   const Machine& machine = slow_phases.evidence.machine;

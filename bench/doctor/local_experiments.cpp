@@ -10,6 +10,7 @@
 #include "bench/doctor/thread_sampler.h"
 #include "bench/protocol/external_profiler.h"
 #include "bench/targets/program_target.h"
+#include "support/display.h"
 #include "support/errors.h"
 
 namespace graphbench::doctor {
@@ -60,6 +61,12 @@ Nanoseconds LocalExperiments::time_left() {
   if (const int signal = interrupts_.received())
     cut_short_ = "it was interrupted by " + runner::signal_name(signal);
   return cut_short_.empty() ? std::max<Nanoseconds>(deadline_ - monotonic_now(), 0) : 0;
+}
+
+void LocalExperiments::announce_runs(int most, Nanoseconds each) {
+  progress_.say(
+      fmt::format("the program took {}, and will be run up to {} (--once runs it no more)",
+                  duration_text(static_cast<double>(each)), counted(most, "more time")));
 }
 
 Machine LocalExperiments::survey() {

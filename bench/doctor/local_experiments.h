@@ -26,6 +26,7 @@ class LocalExperiments : public ExperimentRunner {
 
   /// Throws UsageError for a --device that the driver does not have.
   Start start(Experiment experiment, const std::vector<int>& gpus) override;
+  void announce_runs(int most, Nanoseconds each) override;
   Machine survey() override;
   Nanoseconds time_left() override;
 

@@ -9,8 +9,29 @@
 namespace graphbench::doctor {
 namespace {
 
-constexpr const char* kRebuild =
-    "Build the program with SASS for this GPU (nvcc -arch=native, or TORCH_CUDA_ARCH_LIST)";
+/// How to spare the driver its compiling, in the words of the framework that the program uses.
+std::string rebuild_advice(const Evidence& evidence) {
+  const Context by_framework = {
+      {"PyTorch",
+       "Install a PyTorch with code for this GPU (see torch.cuda.get_arch_list()), and "
+       "build extensions with it in TORCH_CUDA_ARCH_LIST"},
+      {"JAX",
+       "Install a JAX CUDA plugin and a ptxas that know this GPU, and set "
+       "JAX_COMPILATION_CACHE_DIR"},
+      {"TensorFlow",
+       "Install a TensorFlow with code for this GPU (see tf.sysconfig.get_build_info())"},
+      {"CuPy", "Install a CuPy and an NVRTC that know this GPU, and unset CUPY_COMPILE_WITH_PTX"}};
+  const std::string advice = value_in(by_framework, evidence.starts.front().process().framework);
+  return advice.empty() ? "Build the program with SASS for this GPU (nvcc -arch=native)" : advice;
+}
+
+const Context& cache_remedies() {
+  static const Context remedies = {
+      {"disabled", "Unset CUDA_CACHE_DISABLE"},
+      {"unwritable", "Set CUDA_CACHE_PATH to a folder that can be written"},
+      {"full", "Raise CUDA_CACHE_MAXSIZE"}};
+  return remedies;
+}
 
 Finding saving(Nanoseconds lost, std::string summary, std::vector<std::string> evidence,
                std::string fix) {
@@ -28,7 +49,8 @@ std::optional<std::string> private_cache_text(const Evidence& evidence) {
   const Starts warm = timed_starts(evidence, Experiment::jit_warm);
   if (!has_compiled(cold) || warm.empty()) return std::nullopt;
   return fmt::format(
-      "after cuInit it took {} with an empty private JIT cache, which the driver filled, and {} "
+      "the context and the modules took {} with an empty private JIT cache, which the driver "
+      "filled, and {} "
       "with the full one",
       time_text(median_time(cold, loading_time)), time_text(median_time(warm, loading_time)));
 }
@@ -89,12 +111,13 @@ Conclusion check_jit(const SlowPhases& slow_phases) {
   Finding finding = saving(
       is_repeated ? std::min(lost, median_time(cold, loading_time) - warm) : lost,
       "The driver compiled PTX in the first start, and cached it",
-      {fmt::format("after cuInit the first start took {} and added {} bytes to the JIT cache; "
-                   "later ones took {}",
+      {fmt::format("in the first start the context and the modules took {}, and added {} bytes to "
+                   "the JIT cache; "
+                   "later they took {}",
                    time_text(loading_time(first)), *first.cache_growth_bytes, time_text(warm))},
       fmt::format("{}. Otherwise every new cache pays again, as in a fresh container or after a "
                   "driver upgrade; CUDA_CACHE_PATH can keep it",
-                  kRebuild));
+                  rebuild_advice(evidence)));
   if (!is_repeated) finding.basis = Basis::suspected;
   if (const auto text = private_cache_text(evidence)) finding.evidence.push_back(*text);
   add_jit_off_text(evidence, finding.evidence);
@@ -104,51 +127,63 @@ Conclusion check_jit(const SlowPhases& slow_phases) {
 Conclusion check_jit_cache(const SlowPhases& slow_phases) {
   const Evidence& evidence = slow_phases.evidence;
   const std::optional<Effect> effect = saving_by_cache(evidence);
-  if (!effect) return {};
   const std::string state = evidence.machine.fact(kJitCacheKey);
-  const Context remedies = {{"disabled", "Unset CUDA_CACHE_DISABLE"},
-                            {"unwritable", "Set CUDA_CACHE_PATH to a folder that can be written"},
-                            {"full", "Raise CUDA_CACHE_MAXSIZE"}};
+  const Context& remedies = cache_remedies();
   const bool is_known = remedies.contains(state);
+  const Stall* stall = slow_phases.stall_in({kModulePhase});
+  if (is_known && stall != nullptr && is_mostly_user_cpu(stall->took) &&
+      timed_starts(evidence, Experiment::jit_cold).empty()) {
+    return slow_phases.suspect(stall, Experiment::jit_cold,
+                               "The driver compiles PTX in every start",
+                               "the JIT cache is " + state, remedies.at(state));
+  }
+  if (!effect) return {};
   Finding finding = saving(
       effect->before - effect->after,
       "The driver compiles PTX in every start, " + (is_known
                                                         ? "because its JIT cache is " + state
                                                         : "although a new JIT cache would keep it"),
-      {fmt::format("after cuInit, later starts took {}", time_text(effect->before)),
+      {fmt::format("in later starts the context and the modules took {}",
+                   time_text(effect->before)),
        *private_cache_text(evidence)},
       fmt::format(
           "{}. Or: {}",
           is_known
               ? remedies.at(state)
               : "Set CUDA_CACHE_PATH to a new local folder, and CUDA_CACHE_MAXSIZE to 4294967296",
-          kRebuild));
+          rebuild_advice(evidence)));
   add_jit_off_text(evidence, finding.evidence);
   return finding;
 }
 
 Conclusion check_eager_loading(const SlowPhases& slow_phases) {
   const Evidence& evidence = slow_phases.evidence;
+  constexpr const char* kSummary = "Modules are loaded eagerly, with every kernel in them";
+  constexpr const char* kFix =
+      "Set CUDA_MODULE_LOADING=LAZY. Each kernel then pays at its first launch";
+  const Stall* stall = slow_phases.stall_in({kModulePhase, kContextPhase});
   const Starts lazy = timed_starts(evidence, Experiment::lazy);
   if (!lazy.empty() && value_in(lazy.front()->facts, kLoadingKey) == "EAGER") {
-    return NotRuledOut{"the program sets CUDA_MODULE_LOADING=EAGER itself"};
+    const std::string sign = "the program sets CUDA_MODULE_LOADING=EAGER itself";
+    if (stall == nullptr) return NotRuledOut{sign};
+    return suspicion(slow_phases, *stall, kSummary, sign, "Have the program leave it unset");
   }
   const std::optional<Effect> effect = effect_of(evidence, lazy, loading_time);
   if (!effect || effect->kind == Effect::Kind::unclear) {
-    if (slow_phases.stall_in({kModulePhase, kContextPhase}) == nullptr)
-      return RuledOut{"the context and module loading are not slow"};
+    if (stall == nullptr) return RuledOut{"the context and module loading are not slow"};
+    if (setting(evidence, kLoadingKey) == "EAGER")
+      return slow_phases.suspect(stall, Experiment::lazy, kSummary, "CUDA_MODULE_LOADING is EAGER",
+                                 kFix);
     return slow_phases.unsettled(Experiment::lazy);
   }
-  std::string times =
-      fmt::format("after cuInit it took {} as it is, and {} with CUDA_MODULE_LOADING=LAZY",
-                  time_text(effect->before), time_text(effect->after));
+  std::string times = fmt::format(
+      "the context and the modules took {} as it is, and {} with CUDA_MODULE_LOADING=LAZY",
+      time_text(effect->before), time_text(effect->after));
   if (const Starts eager = timed_starts(evidence, Experiment::eager); !eager.empty()) {
     times += fmt::format(" ({} with EAGER)", time_text(median_time(eager, loading_time)));
   }
   if (effect->kind == Effect::Kind::none) return RuledOut{times};
-  return saving(effect->before - effect->after,
-                "Modules are loaded eagerly, with every kernel in them", {times},
-                "Set CUDA_MODULE_LOADING=LAZY. Each kernel then pays at its first launch");
+  return saving(effect->before - effect->after, kSummary, {times}, kFix);
 }
 
 Conclusion check_connections(const SlowPhases& slow_phases) {
@@ -160,14 +195,16 @@ Conclusion check_connections(const SlowPhases& slow_phases) {
   if (!unset.empty() && unset.front()->facts.contains(kConnectionsKey))
     return NotRuledOut{"the program sets " + set + " itself"};
   const std::optional<Effect> effect = effect_of(evidence, unset, in_phase(kContextPhase));
+  const std::string summary = set + " slows the creation of each context";
+  constexpr const char* kFix =
+      "Unset it, unless the program needs that many streams to run at once";
   if (!effect || effect->kind == Effect::Kind::unclear)
-    return slow_phases.unsettled(Experiment::connections);
+    return slow_phases.suspect(slow_phases.stall_in({kContextPhase}), Experiment::connections,
+                               summary, set + " is set", kFix);
   const std::string times = fmt::format("the context took {} with {}, and {} without it",
                                         time_text(effect->before), set, time_text(effect->after));
   if (effect->kind == Effect::Kind::none) return RuledOut{times};
-  Finding finding =
-      saving(effect->before - effect->after, set + " slows the creation of each context", {times},
-             "Unset it, unless the program needs that many streams to run at once");
+  Finding finding = saving(effect->before - effect->after, summary, {times}, kFix);
   finding.phases = {kContextPhase};
   return finding;
 }

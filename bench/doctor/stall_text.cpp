@@ -107,7 +107,19 @@ NotRuledOut SlowPhases::unsettled(Experiment experiment) const {
   }
   if (std::ranges::count(evidence.not_tried, experiment) > 0)
     return {"--budget left no time for " + name};
+  if (timed_starts(evidence, Experiment::again).empty())
+    return {name + " needs a second plain start"};
   return {name + " needs a delay that comes in every start"};
+}
+
+Conclusion SlowPhases::suspect(const Stall* stall, Experiment experiment, std::string summary,
+                               const std::string& sign, std::string fix) const {
+  const std::string text = sign + ", and " + unsettled(experiment).why;
+  // A setting is the same in every start, so it cannot explain a delay that has gone.
+  if (stall == nullptr || stall->pattern == Stall::Pattern::first_only ||
+      stall->pattern == Stall::Pattern::sporadic)
+    return NotRuledOut{text};
+  return suspicion(*this, *stall, std::move(summary), text, std::move(fix));
 }
 
 std::string time_text(Nanoseconds time) {

@@ -38,7 +38,10 @@ Start describe_start(const runner::JobResult& result, const ThreadSampler& sampl
   Start start{.lasted = result.lasted,
               .failure = result.failure,
               .facts = result.facts,
-              .threads = sampler.views()};
+              .threads = sampler.views(),
+              .processes = result.processes,
+              .pid = result.pid,
+              .bytes_read = sampler.bytes_read()};
   for (const auto& [name, sample] : result.samples) {
     if (sample.outcome == Outcome::skipped)
       start.failure = {Failure::Kind::unsupported, sample.message};

@@ -86,8 +86,7 @@ Nanoseconds opening_time(const Start& start) {
 }
 
 Nanoseconds loading_time(const Start& start) {
-  return start.time_in(kContextPhase).wall + start.time_in(kModulePhase).wall +
-         start.time_in(kRestPhase).wall;
+  return start.time_in(kContextPhase).wall + start.time_in(kModulePhase).wall;
 }
 
 Nanoseconds total_time(const Start& start) {

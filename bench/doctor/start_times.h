@@ -22,7 +22,7 @@ using Measure = std::function<Nanoseconds(const Start&)>;
 Measure in_phase(std::string phase);
 /// cuInit and the context: where the machine's causes show.
 Nanoseconds opening_time(const Start& start);
-/// All that follows cuInit, up to the exit: where JIT and eager loading may show.
+/// The context and the modules: where JIT and eager loading show.
 Nanoseconds loading_time(const Start& start);
 /// Exec to the first kernel, for graphbench's own starts.
 Nanoseconds total_time(const Start& start);

@@ -25,6 +25,13 @@ constexpr Meaning kNoLibrary = {0,
                                 "Start a container with GPU access, such as docker run --gpus all",
                                 {kKernelModuleKey, kDeviceNodesKey, kLibraryPathKey}};
 
+constexpr const char* kMpsFolderKey = "env_CUDA_MPS_PIPE_DIRECTORY";
+constexpr const char* kMpsLogs =
+    "Read control.log and server.log in the MPS log folder. Check that CUDA_MPS_PIPE_DIRECTORY is "
+    "the daemon's, and that the server runs as your user";
+constexpr const char* kFewerClients =
+    "Run fewer MPS clients on this GPU, or lower their CUDA_DEVICE_MAX_CONNECTIONS";
+
 constexpr std::array kMeanings = {
     Meaning{2,
             "error_2",
@@ -74,6 +81,36 @@ constexpr std::array kMeanings = {
             "libcuda is a forward-compatibility build, which this GPU does not support (error 804)",
             "Take the compat folder off the library path, or upgrade the driver",
             {kKernelModuleKey, kLibraryPathKey}},
+    Meaning{805,
+            "error_805",
+            "The MPS control daemon or server cannot be reached (error 805)",
+            kMpsLogs,
+            {kMpsPipeKey, kMpsFolderKey}},
+    Meaning{806,
+            "error_806",
+            "A call to the MPS server failed (error 806)",
+            kMpsLogs,
+            {kMpsPipeKey, kMpsFolderKey}},
+    Meaning{807,
+            "error_807",
+            "The MPS server is not ready, as while it recovers from a fault (error 807)",
+            kMpsLogs,
+            {kMpsPipeKey, kMpsFolderKey}},
+    Meaning{808,
+            "error_808",
+            "The MPS server has no room for another client (error 808)",
+            kFewerClients,
+            {kMpsFolderKey}},
+    Meaning{809,
+            "error_809",
+            "The MPS server has no connections left (error 809)",
+            kFewerClients,
+            {kMpsFolderKey, kConnectionsKey}},
+    Meaning{810,
+            "error_810",
+            "The MPS server has terminated this client (error 810)",
+            kMpsLogs,
+            {kMpsPipeKey, kMpsFolderKey}},
     Meaning{999,
             "error_999",
             "The driver failed and gave no reason (error 999)",

@@ -93,6 +93,7 @@ void ThreadSampler::sample(const runner::PhaseStatus& status) {
   } catch (const std::system_error&) {
     return;  // it has just ended
   }
+  count_bytes_read(pid, phase);
   for (const int thread : threads) {
     const std::optional<runner::Activity> activity = runner::read_activity(pid, thread);
     if (!activity || activity->state == 'Z') continue;
@@ -113,6 +114,21 @@ void ThreadSampler::sample(const runner::PhaseStatus& status) {
       view.kernel_stack = stack_text(read(folder, "stack"));
     }
     add(view);
+  }
+}
+
+void ThreadSampler::count_bytes_read(int pid, const std::string& phase) {
+  const std::string_view label = "\nread_bytes:";
+  const std::string counts = read_system_file(fmt::format("/proc/{}/io", pid)).value_or("");
+  if (const std::size_t at = counts.find(label); at != std::string::npos) {
+    const std::int64_t bytes = std::atoll(counts.c_str() + at + label.size());
+    const bool is_new = !bytes_by_process_.contains(pid);
+    // What a process read before it was first seen came before its cuInit.
+    bytes_read_[is_new ? kBeforeDriverPhase : phase] +=
+        bytes - std::exchange(bytes_by_process_[pid], bytes);
+    bytes_read_.try_emplace(phase);
+  } else if (!read_system_file("/proc/self/io")) {
+    unread_[kBytesReadKey] = "/proc/PID/io is absent";
   }
 }
 

@@ -15,17 +15,24 @@ class ThreadSampler {
   [[nodiscard]] const std::vector<ThreadView>& views() const { return views_; }
   /// By phase: the longest that it was seen to have lasted, and the CPU time between its samples.
   [[nodiscard]] const std::map<std::string, Clocks>& seen() const { return by_phase_; }
+  /// From storage, by phase.
+  [[nodiscard]] const std::map<std::string, std::int64_t>& bytes_read() const {
+    return bytes_read_;
+  }
   /// What could not be read, and why.
   [[nodiscard]] const Context& unread() const { return unread_; }
 
  private:
   std::string read(const std::string& folder, const std::string& file);
+  void count_bytes_read(int pid, const std::string& phase);
   void add(const ThreadView& view);
 
   std::vector<ThreadView> views_;
   std::map<std::string, Clocks> by_phase_;
   /// By phase and thread.
   std::map<std::pair<std::string, int>, Clocks> previous_;
+  std::map<std::string, std::int64_t> bytes_read_;
+  std::map<int, std::int64_t> bytes_by_process_;
   Context unread_;
 };
 

@@ -22,11 +22,18 @@ utsname system_names() {
 }
 
 std::string cpu_model() {
-  for (const std::string& line : split(read_system_file("/proc/cpuinfo").value_or(""), '\n')) {
-    if (line.starts_with("model name"))
-      return std::string(trimmed(line.substr(line.find(':') + 1)));
+  const std::string text = read_system_file(host_path("/proc/cpuinfo")).value_or("");
+  Context fields;
+  for (const std::string& line : split(text, '\n')) {
+    const std::size_t colon = std::min(line.find(':'), line.size());
+    fields.emplace(trimmed(line.substr(0, colon)),
+                   trimmed(line.substr(std::min(colon + 1, line.size()))));
   }
-  return "unknown";
+  if (fields.contains("model name")) return fields["model name"];
+  // An Arm CPU, such as Grace, has only numbers.
+  if (!fields.contains("CPU part")) return kUnknownFact;
+  return fmt::format("Arm CPU, implementer {}, part {}", fields["CPU implementer"],
+                     fields["CPU part"]);
 }
 
 Processor describe_processor() {

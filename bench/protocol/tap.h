@@ -22,6 +22,9 @@ inline constexpr const char* kTapDefaultCuptiVariable = "GRAPHBENCH_TAP_DEFAULT_
 /// If set, the tap reads the memory in use around each graph's creation, which takes time.
 inline constexpr const char* kTapMemoryVariable = "GRAPHBENCH_TAP_MEMORY";
 
+/// If set, it counts the code that the process loads.
+inline constexpr const char* kTapCodeVariable = "GRAPHBENCH_TAP_CODE";
+
 /// Has the probe say which file the loader takes for libcuda.so.1.
 inline constexpr const char* kDriverQuery = "driver";
 
@@ -173,6 +176,15 @@ struct ProfilerLog {
   FixedText<512> problem;
 };
 
+/// See ProcessStart.
+struct CodeLog {
+  std::uint64_t modules;
+  std::uint64_t module_bytes;
+  std::uint64_t libraries;
+  std::uint64_t library_bytes;
+  FixedText<16> framework;
+};
+
 struct ProcessLog {
   static constexpr std::size_t kMostGraphs = 2048;
   static constexpr std::size_t kMostRanges = 256;
@@ -184,6 +196,7 @@ struct ProcessLog {
   Clocks driver_entered;
   Clocks exit_began;
   Nanoseconds last_startup_call;
+  Nanoseconds context_made;
   /// By Call, for the phases of a start.
   std::array<Clocks, 5> phases;
   bool has_context;
@@ -196,6 +209,7 @@ struct ProcessLog {
   /// Lines of KEY=VALUE.
   FixedText<16384> facts;
   ProfilerLog profiler;
+  CodeLog code;
   /// Threads past these share the last.
   std::array<ThreadLog, 64> threads;
   /// Every capture, whether or not its graph was instantiated.

@@ -17,8 +17,9 @@ std::vector<std::string> record_gpu_state(Variant& variant, const std::string& s
                                           Nanoseconds phase_timeout) {
   const Target& target = *variant.target;
   const std::string address = variant.recorder.run().fact(kGpuAddressKey);
+  const bool has_mps = variant.recorder.run().fact(kMpsKey) == "enabled";
   const Transcript transcript = target
-                                    .executor()(probe_command(target.setup(), address),
+                                    .executor()(probe_command(target.setup(), address, has_mps),
                                                 {std::min(phase_timeout, kLongestProbe)})
                                     .front();
   if (transcript.ended_by(Failure::Kind::interrupted)) return {};

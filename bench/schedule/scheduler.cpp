@@ -42,12 +42,6 @@ bool is_before_rounds(const Row& row) {
   return row.isolation == Isolation::first_start || row.isolation == Isolation::first_run;
 }
 
-/// Out of memory, a GPU that admits one process, or no room under MPS.
-bool may_come_from_sharing(const JobResult& result) {
-  constexpr std::array kErrors = {2, 46, 805, 806, 807, 808, 809};
-  return result.has_failed() && std::ranges::count(kErrors, result.failure->cuda_error) > 0;
-}
-
 /// The driver is too old for the toolkit, does not match the kernel module, needs a data-centre
 /// GPU, or cannot be opened.
 bool is_unloadable(const JobResult& result, const Setup& setup) {
@@ -259,7 +253,7 @@ void Scheduler::run_in_turns(const Task& task, int round) {
     // Two starts at once are slower than one, and must not be what cuts the run short.
     if (result.startup_time() > kSlowStart) stop_taking_turns("started slowly");
     // If sharing was not the cause, the failure will come again.
-    if (may_come_from_sharing(result)) {
+    if (result.has_failed() && result.failure->is_lack_of_room()) {
       stop_taking_turns(result.failure->message());
       rest.at(side) = {task.job};
       continue;
@@ -338,6 +332,9 @@ void Scheduler::record(Variant& variant, const JobResult& result) {
                               duration_text(static_cast<double>(result.startup_time())),
                               slowest_startup_phase(result.phase_times)));
   }
+  if (result.facts.contains(kNoSecondContextKey))
+    note(variant,
+         "the GPU admits no second context, so some rows may be slowed by those before them");
   if (variant.recorder.run().fact(kKernelCodeKey) == kPtxCode)
     note(variant, "the driver compiled the kernels from PTX, so ModuleLoad and Total include JIT");
 }

@@ -147,8 +147,8 @@ void Profiler::attempt(const Step& step) {
   if (!log.problem.view().empty()) return;
   try {
     step();
-  } catch (const Unsupported& error) {
-    log.is_unsupported = true;
+  } catch (const FailureError& error) {
+    log.is_unsupported = error.failure.kind == Failure::Kind::unsupported;
     log.problem.append(error.what());
   } catch (const std::exception& error) {
     log.problem.append(error.what());

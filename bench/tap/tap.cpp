@@ -6,6 +6,7 @@
 #include "bench/tap/device_timer.h"
 #include "bench/tap/facts.h"
 #include "bench/tap/first_uses.h"
+#include "bench/tap/loaded_code.h"
 #include "bench/tap/profiler.h"
 #include "bench/tap/real_driver.h"
 #include "bench/tap/recorder.h"
@@ -87,7 +88,7 @@ class Tap {
         return create_context(call);
       case Call::module:
       case Call::kernel:
-        return may_load_code(call) ? pass_on_in_phase(call, Call::module) : call.pass_on();
+        return may_load_code(call) ? load_code(call) : call.pass_on();
       case Call::add_node:
         return add_node(call);
       case Call::synchronize:
@@ -156,6 +157,7 @@ class Tap {
   }
 
   CUresult initialize(const DriverCall& call) {
+    if (counts_code_) count_libraries(log_->code);
     log_->driver_entered = Clocks::now();
     describe_process(log_);
     profiler_.before_init([&](CuptiTracer& tracer) {
@@ -181,9 +183,16 @@ class Tap {
     if (!has_context_ && log_->failed_start != Call::init) note_start(Call::context, result);
     if (result != CUDA_SUCCESS || has_context_.exchange(true)) return result;
     log_->has_context = true;
+    log_->context_made = monotonic_now();
     if (is_primary || GRAPHBENCH_REAL(cuCtxGetDevice, &device) == CUDA_SUCCESS)
       describe_gpu(device, log_);
     profiler_.after_first_context(*call.pointer<CUcontext*>(0));
+    return result;
+  }
+
+  CUresult load_code(const DriverCall& call) {
+    const CUresult result = pass_on_in_phase(call, Call::module);
+    if (counts_code_ && result == CUDA_SUCCESS) count_module(call, log_->code);
     return result;
   }
 
@@ -301,6 +310,7 @@ class Tap {
   Profiler profiler_{log_, [this](const Profiler::Step& step) { time_phase(Call::attach, step); }};
   std::optional<Recorder> recorder_;
   bool reads_memory_ = environment_variable(protocol::kTapMemoryVariable).has_value();
+  bool counts_code_ = environment_variable(protocol::kTapCodeVariable).has_value();
   /// A tool brings a CUPTI that is not the program's.
   bool is_under_tool_ = environment_variable("CUDA_INJECTION64_PATH").has_value();
   std::atomic<bool> has_begun_ = false;

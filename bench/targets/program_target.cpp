@@ -69,6 +69,7 @@ Counters review_trace(const TracedRun& traced, const protocol::Row& row, Counter
                       Transcript transcript, JobResult& result) {
   transcript.events.emplace_back(protocol::SharedCounters{std::move(expected)});
   ToolResult review = traced.review(transcript);
+  result.facts.merge(review.facts);
   if (review.failure) result.failure = review.failure;
   if (result.has_failed()) result.failure->output = transcript.output_tail + review.log;
   return review.counters[row.name];
@@ -176,6 +177,7 @@ Command ProgramTarget::tapped_command(const Job& job, const TapLogs& logs) const
   environment[protocol::kTapStateVariable] = row.state;
   if (row.isolation == protocol::Isolation::first_run)
     environment[protocol::kTapMemoryVariable] = "1";
+  if (program_.times_only_start) environment[protocol::kTapCodeVariable] = "1";
   if (program_.take_graphs) environment[protocol::kTapRecordVariable] = "1";
   if (!setup().cupti.empty()) {
     environment[protocol::kTapCuptiVariable] = setup().cupti;
@@ -223,7 +225,10 @@ JobResult ProgramTarget::run(const Job& job, Supervision supervision) const {
                    .survivor = transcript.survived ? transcript.pid : 0};
   const protocol::ProcessLog* busiest = logs.busiest(transcript.ended.wall);
   if (busiest != nullptr) add_phases(*busiest, transcript, result);
-  if (program_.times_only_start) return with_phase_of_start(std::move(result), busiest);
+  if (program_.times_only_start) {
+    for (const Rank& rank : ranks) result.processes.push_back(describe_process(rank, transcript));
+    return with_phase_of_start(std::move(result), busiest);
+  }
 
   Counters proof = proof_counters(ranks, row.state);
   if (traced && !ranks.empty()) proof.merge(review_trace(*traced, row, proof, transcript, result));

@@ -43,6 +43,20 @@ std::string setup_flags(const Setup& setup) {
   return std::string(trimmed(flags));
 }
 
+/// Before driver 570 a process sees one MIG instance, so the one that is wanted must be the only
+/// one that it is shown.
+Setup with_instance_alone(Setup setup) {
+  const std::string entry = device_entry(setup);
+  if (!entry.starts_with("MIG-")) return setup;
+  const Environment environment = worker_environment(setup);
+  if (environment.contains(kVisibleDevices) &&
+      std::ranges::count(split(environment.at(kVisibleDevices), ','), entry) == 0)
+    throw UsageError(fmt::format("--device={} is not in {}", entry, kVisibleDevices));
+  setup.environment[kVisibleDevices] = entry;
+  setup.device = "0";
+  return setup;
+}
+
 }  // namespace
 
 Setup validated(Setup setup) {
@@ -73,11 +87,12 @@ Setup validated(Setup setup) {
     require_file(tool.program, "--" + name);
     tool.program = fs::absolute(tool.program);
   }
-  if (!Pattern("^(0|[1-9][0-9]{0,3}|GPU-[-0-9a-f]{36})$").is_in(setup.device)) {
+  if (!Pattern("^(0|[1-9][0-9]{0,3}|GPU-[-0-9a-f]{36}|MIG-[-0-9a-fGPU/]{36,48})$")
+           .is_in(setup.device)) {
     throw UsageError(fmt::format(
         "--device={}: give a number from 0, or a UUID as nvidia-smi -L prints it", setup.device));
   }
-  return setup;
+  return setup.is_device_given ? with_instance_alone(std::move(setup)) : setup;
 }
 
 Environment worker_environment(const Setup& setup) {
@@ -105,8 +120,9 @@ Command worker_command(const Setup& setup, protocol::Request request) {
   return command;
 }
 
-Command probe_command(const Setup& setup, const std::string& pci_address) {
-  return {{beside_this_program("graphbench-probe"), pci_address}, worker_environment(setup)};
+Command probe_command(const Setup& setup, const std::string& pci_address, bool has_mps) {
+  return {{beside_this_program("graphbench-probe"), pci_address, has_mps ? "mps" : ""},
+          worker_environment(setup)};
 }
 
 CuptiChoice find_cupti(const Setup& setup, const std::string& state, const Executor& execute) {
@@ -171,7 +187,7 @@ Setup seeing_only(Setup setup, const std::vector<int>& gpus) {
 }
 
 std::string device_entry(const Setup& setup) {
-  if (setup.device.starts_with("GPU-")) return setup.device;
+  if (setup.device.find('-') != std::string::npos) return setup.device;
   return visible_devices(worker_environment(setup), {std::stoi(setup.device)});
 }
 

@@ -43,7 +43,7 @@ Environment worker_environment(const Setup& setup);
 Command worker_command(const Setup& setup, protocol::Request request);
 
 /// For the GPU at that address, or for every GPU with "all".
-Command probe_command(const Setup& setup, const std::string& pci_address);
+Command probe_command(const Setup& setup, const std::string& pci_address, bool has_mps = false);
 
 struct CuptiChoice {
   std::string library;

@@ -140,6 +140,30 @@ std::span<const protocol::GraphLog> graphs_of(const ProcessLog& log) {
       .first(1 + std::min<std::size_t>(log.graph_count, ProcessLog::kMostGraphs));
 }
 
+ProcessStart describe_process(const Rank& rank, const Transcript& transcript) {
+  const ProcessLog& log = *rank.log;
+  ProcessStart start{.rank = rank.number,
+                     .is_launched_rank = log.rank == rank.number,
+                     .pid = log.pid,
+                     .before_driver = log.driver_entered.wall - transcript.began.wall,
+                     .init = time_in(log, Call::init).wall,
+                     .context = time_in(log, Call::context).wall,
+                     .module_load = time_in(log, Call::module).wall,
+                     .capture = log.captures.total,
+                     .captures = log.captures.count,
+                     .modules = log.code.modules,
+                     .module_bytes = log.code.module_bytes,
+                     .libraries = log.code.libraries,
+                     .library_bytes = log.code.library_bytes,
+                     .framework = std::string(log.code.framework.view())};
+  if (log.context_made != 0) start.ready = log.context_made - transcript.began.wall;
+  for (const protocol::GraphLog& graph : graphs_of(log)) {
+    start.instantiate += graph.instantiate.total;
+    start.instantiations += graph.instantiate.count;
+  }
+  return start;
+}
+
 void add_phases(const ProcessLog& log, const Transcript& transcript, JobResult& result) {
   result.pid = log.pid;
   for (const std::string& line : split(log.facts.view(), '\n')) {

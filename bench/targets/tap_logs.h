@@ -59,6 +59,8 @@ const char* startup_phase_at_end(const protocol::ProcessLog& log);
 /// Entry 0, and those in use.
 std::span<const protocol::GraphLog> graphs_of(const protocol::ProcessLog& log);
 
+ProcessStart describe_process(const Rank& rank, const Transcript& transcript);
+
 /// Gives `result` the pid, the facts and the phases of one process.
 void add_phases(const protocol::ProcessLog& log, const Transcript& transcript, JobResult& result);
 

@@ -4,6 +4,7 @@
 
 #include "bench/machine/jit_cache.h"
 #include "bench/targets/setup.h"
+#include "model/process_start.h"
 
 namespace graphbench::runner {
 
@@ -37,6 +38,8 @@ struct JobResult {
   /// The phases that it entered, in order, and the times of those that it timed.
   std::vector<std::string> phases;
   std::map<std::string, Clocks> phase_times;
+  /// Of a user's program whose start alone was timed.
+  std::vector<ProcessStart> processes;
   /// From exec to the end of the process.
   Nanoseconds lasted = 0;
   /// Of the process that used CUDA, if that is known.

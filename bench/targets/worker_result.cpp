@@ -96,6 +96,7 @@ JobResult worker_result(const std::vector<Row>& rows, const Transcript& transcri
                    .lasted = transcript.lasted(),
                    .pid = hello != nullptr ? hello->pid : 0,
                    .survivor = transcript.survived ? transcript.pid : 0};
+  result.facts.insert(tool.facts.begin(), tool.facts.end());
   add_phases(transcript, result);
   add_samples(rows, transcript, tool, result);
   if (!result.failure && result.samples.size() < rows.size())

@@ -43,6 +43,15 @@ ToolResult review_ncu(const ToolRun& run, const Transcript& transcript) {
                     "this user may not read the GPU's performance counters, which ncu needs "
                     "(ERR_NVGPUCTRPERM)"}};
   }
+  if (says("driver resource was unavailable")) {
+    return {
+        Failure{Failure::Kind::unsupported,
+                "another tool, such as DCGM, has the GPU's performance counters, which ncu needs"}};
+  }
+  if (says("InterprocessLockFailed") || says(" lock file")) {
+    return {Failure{Failure::Kind::unsupported,
+                    "ncu cannot take its lock under TMPDIR, which another user may own"}};
+  }
   if (transcript.events.empty() && says("failed to connect to the CUDA driver"))
     result.failure =
         Failure{Failure::Kind::no_driver, "ncu cannot connect to it"}.in_phase(kProcessPhase);
@@ -62,6 +71,6 @@ ToolResult review_ncu(const ToolRun& run, const Transcript& transcript) {
 
 }  // namespace
 
-const Tool kNcuTool{"ncu", "ncu", prepare_ncu, review_ncu};
+const Tool kNcuTool{"ncu", "ncu", prepare_ncu, review_ncu, true};
 
 }  // namespace graphbench::runner

@@ -71,7 +71,22 @@ class NsysReport {
             {kApiRecords, count_in("CUPTI_ACTIVITY_KIND_RUNTIME")}};
   }
 
+  /// From 2026.1, nsys traces with the GPU's hardware where it can, which costs the host less. It
+  /// says which way it took among its diagnostics.
+  [[nodiscard]] std::map<std::string, std::string> facts() const {
+    if (!tables_.contains("DIAGNOSTIC_EVENT")) return {};
+    for (const auto& record : database_.query("SELECT * FROM DIAGNOSTIC_EVENT")) {
+      for (const std::string& text : record) {
+        if (text.starts_with("Hardware tracing used")) return {{kTraceKey, "hardware"}};
+        if (text.find("software instrumented") != std::string::npos)
+          return {{kTraceKey, "software"}};
+      }
+    }
+    return {};
+  }
+
  private:
+  static constexpr const char* kTraceKey = "nsys_trace";
   Sqlite database_;
   std::set<std::string> tables_;
   std::map<std::string, std::string> conditions_ = {{"", ""}};
@@ -80,7 +95,7 @@ class NsysReport {
 /// Holds the records in the report against those that the worker expects.
 ToolResult count_records(const NsysReport& report, const ToolRun& run,
                          const Transcript& transcript) {
-  ToolResult result;
+  ToolResult result{.facts = report.facts()};
   const auto count = [&](const std::string& row, const std::string& range, Counters expected) {
     result.counters[row] = report.count(range);
     expected.merge(Counters(result.counters[row]));

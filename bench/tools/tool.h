@@ -29,6 +29,7 @@ struct ToolResult {
   /// The tool was stopped before it had saved its records, so they prove no sample.
   bool is_trace_lost = false;
   std::string log;
+  std::map<std::string, std::string> facts;
 };
 
 struct Tool {
@@ -38,6 +39,8 @@ struct Tool {
   /// The arguments that come between the program and the worker.
   std::vector<std::string> (*prepare)(const ToolRun&);
   ToolResult (*review)(const ToolRun&, const Transcript&);
+  /// It keeps its copies off one GPU with a lock in TMPDIR, which a private one would defeat.
+  bool needs_shared_tmpdir = false;
 };
 
 extern const Tool kNsysTool;

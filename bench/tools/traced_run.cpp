@@ -31,7 +31,8 @@ void TracedRun::wrap(Command& command) const {
   command.arguments.insert(command.arguments.begin(), before.begin(), before.end());
   command.scratch.push_back(run_.home);
   if (run_.rows.front().metric.is_of_program()) return;
-  for (const char* variable : {"HOME", "TMPDIR"}) command.environment[variable] = run_.home;
+  command.environment["HOME"] = run_.home;
+  if (!tool_.needs_shared_tmpdir) command.environment["TMPDIR"] = run_.home;
   command.environment.erase("NSYS_TMPDIR");
 }
 

@@ -27,6 +27,12 @@ void ColdStart::reach_first_kernel() {
   Module module = load_module(kModulePhase, graphbench_sass_1);
   compiled_from_ptx_ = module.result == CUDA_ERROR_NO_BINARY_FOR_GPU;
   if (compiled_from_ptx_) module = load_module(kModulePhase, graphbench_ptx_1);
+  if (module.result == CUDA_ERROR_NO_BINARY_FOR_GPU) {
+    throw Unsupported(fmt::format(
+        "this CUDA {} build has no code for a GPU of compute capability {}. A build with "
+        "GRAPHBENCH_PRESET=portable runs on 7.0 and later",
+        cuda_version_text(CUDART_VERSION), compute_capability()));
+  }
   driver_->check(module.result, "loading the module");
   phases_.record(kModulePhase, module.load_took);
 
@@ -54,7 +60,7 @@ void ColdStart::initialize() {
 
 void ColdStart::check_gpu_can_be_shared() const {
   if (attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) == CU_COMPUTEMODE_EXCLUSIVE_PROCESS &&
-      attribute(CU_DEVICE_ATTRIBUTE_MPS_ENABLED) == 0) {
+      attribute(CU_DEVICE_ATTRIBUTE_MPS_ENABLED) != 1) {
     throw Unsupported("the GPU's compute mode admits one process at a time");
   }
 }
@@ -74,9 +80,8 @@ void ColdStart::choose_device() {
 }
 
 void ColdStart::create_context() {
-  CUcontext context = nullptr;
-  driver_->call(DRIVER(cuDevicePrimaryCtxRetain), &context, device_);
-  driver_->call(DRIVER(cuCtxSetCurrent), context);
+  driver_->call(DRIVER(cuDevicePrimaryCtxRetain), &context_, device_);
+  driver_->call(DRIVER(cuCtxSetCurrent), context_);
 }
 
 ColdStart::Module ColdStart::load_module(const std::string& phase, const void* image) {
@@ -135,15 +140,33 @@ void ColdStart::load_further_module(const std::string& phase, const void* image)
   phases_.record(phase, module.load_took);
 }
 
-ContextSwitch ColdStart::make_context_switch() {
+std::optional<ContextSwitch> ColdStart::make_context_switch() {
   phases_.enter("SecondContext");
-  return {*driver_, device_, compiled_from_ptx_ ? graphbench_ptx_1 : graphbench_sass_1};
+  try {
+    return ContextSwitch(*driver_, device_,
+                         compiled_from_ptx_ ? graphbench_ptx_1 : graphbench_sass_1);
+  } catch (const FailureError& error) {
+    const bool is_exclusive =
+        attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) == CU_COMPUTEMODE_EXCLUSIVE_PROCESS;
+    if (!is_exclusive && !error.failure.is_lack_of_room()) throw;
+    // The context may have been made, and only its module have found no room.
+    driver_->call(DRIVER(cuCtxSetCurrent), context_);
+    no_second_context_ = error.what();
+    return std::nullopt;
+  }
 }
 
-int ColdStart::attribute(CUdevice_attribute which) const {
+// A driver refuses an attribute that is newer than itself.
+std::optional<int> ColdStart::attribute(CUdevice_attribute which) const {
   int value = 0;
-  driver_->call(DRIVER(cuDeviceGetAttribute), &value, which, device_);
-  return value;
+  const CUresult result = DRIVER(cuDeviceGetAttribute).address(&value, which, device_);
+  return result == CUDA_SUCCESS ? std::optional(value) : std::nullopt;
+}
+
+std::string ColdStart::compute_capability() const {
+  const std::optional<int> major = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+  const std::optional<int> minor = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  return major && minor ? fmt::format("{}.{}", *major, *minor) : kUnknownFact;
 }
 
 void ColdStart::start_runtime() {
@@ -153,35 +176,39 @@ void ColdStart::start_runtime() {
   });
 }
 
-std::string ColdStart::uuid_of(CUdevice device) const {
+std::optional<std::string> ColdStart::uuid_of(CUdevice device) const {
   CUuuid uuid{};
   // Under MIG, only the second version names the instance; CUDA 12 headers do not default to it.
-  driver_->call(driver_->get<CUresult(CUuuid*, CUdevice)>("cuDeviceGetUuid_v2"), &uuid, device);
+  const auto get_uuid = driver_->get<CUresult(CUuuid*, CUdevice)>("cuDeviceGetUuid_v2");
+  if (get_uuid.address(&uuid, device) != CUDA_SUCCESS) return std::nullopt;
   return gpu_uuid_text(uuid.bytes);
 }
 
 protocol::Facts ColdStart::facts() const {
-  const auto text = [&](auto function) {
-    std::array<char, 256> buffer{};
-    driver_->call(function, buffer.data(), static_cast<int>(buffer.size()) - 1, device_);
-    return std::string(buffer.data());
-  };
   int driver_version = 0;
   driver_->call(DRIVER(cuDriverGetVersion), &driver_version);
-  return {{
-      {kGpuNameKey, text(DRIVER(cuDeviceGetName))},
-      {kGpuUuidKey, uuid_of(device_)},
-      {kGpuAddressKey, text(DRIVER(cuDeviceGetPCIBusId))},
-      {kComputeCapabilityKey,
-       fmt::format("{}.{}", attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
-                   attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR))},
+  protocol::Facts all{{
+      {kComputeCapabilityKey, compute_capability()},
       {kGpuCountKey, std::to_string(device_count_)},
-      {kMpsKey, attribute(CU_DEVICE_ATTRIBUTE_MPS_ENABLED) != 0 ? "enabled" : "disabled"},
+      {kMpsKey, kUnknownFact},
       {kDriverLibraryKey, driver_->path()},
       {kDriverVersionKey, cuda_version_text(driver_version)},
       {kRuntimeVersionKey, cuda_version_text(CUDART_VERSION)},
       {kKernelCodeKey, compiled_from_ptx_ ? kPtxCode : kSassCode},
   }};
+  if (const std::optional<int> mps = attribute(CU_DEVICE_ATTRIBUTE_MPS_ENABLED))
+    all.facts[kMpsKey] = *mps != 0 ? "enabled" : "disabled";
+  if (!no_second_context_.empty()) all.facts[kNoSecondContextKey] = no_second_context_;
+
+  // These identify the GPU. One that cannot be read is left out, so that it matches no other's.
+  std::array<char, 256> text{};
+  const int size = static_cast<int>(text.size()) - 1;
+  if (DRIVER(cuDeviceGetName).address(text.data(), size, device_) == CUDA_SUCCESS)
+    all.facts[kGpuNameKey] = text.data();
+  if (DRIVER(cuDeviceGetPCIBusId).address(text.data(), size, device_) == CUDA_SUCCESS)
+    all.facts[kGpuAddressKey] = text.data();
+  if (const std::optional<std::string> uuid = uuid_of(device_)) all.facts[kGpuUuidKey] = *uuid;
+  return all;
 }
 
 }  // namespace graphbench::worker

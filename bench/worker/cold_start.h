@@ -24,7 +24,8 @@ class ColdStart {
   /// Runs the phase if it is one that follows the first kernel, and only on request.
   void run_optional_phase(const std::string& phase);
 
-  ContextSwitch make_context_switch();
+  /// Nothing if the GPU admits no second context. The facts then say why.
+  std::optional<ContextSwitch> make_context_switch();
 
   [[nodiscard]] const Driver& driver() const { return *driver_; }
   /// The driver and the GPU, for the JSON context.
@@ -46,8 +47,9 @@ class ColdStart {
   void load_further_module(const std::string& phase, const void* image);
   [[noreturn]] void beat_until_killed();
   void check_one_run(const Module& module) const;
-  [[nodiscard]] int attribute(CUdevice_attribute which) const;
-  [[nodiscard]] std::string uuid_of(CUdevice device) const;
+  [[nodiscard]] std::optional<int> attribute(CUdevice_attribute which) const;
+  [[nodiscard]] std::string compute_capability() const;
+  [[nodiscard]] std::optional<std::string> uuid_of(CUdevice device) const;
 
   Phases& phases_;
   const protocol::Request& request_;
@@ -55,7 +57,9 @@ class ColdStart {
   int device_count_ = 0;
   int ordinal_ = 0;
   CUdevice device_ = 0;
+  CUcontext context_ = nullptr;
   bool compiled_from_ptx_ = false;
+  std::string no_second_context_;
 };
 
 }  // namespace graphbench::worker

@@ -6,6 +6,20 @@
 #include "model/fact_keys.h"
 
 namespace graphbench::worker {
+namespace {
+
+/// The driver may have refused a call in the middle of a capture, and the next row needs the
+/// stream. An error here is only that capture's, and any other will come again in that row.
+void abandon_capture(const Stream& stream) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  if (cudaStreamIsCapturing(stream.get(), &status) != cudaSuccess ||
+      status == cudaStreamCaptureStatusNone)
+    return;
+  cudaGraph_t graph = nullptr;
+  if (cudaStreamEndCapture(stream.get(), &graph) == cudaSuccess) Graph{graph}.reset();
+}
+
+}  // namespace
 
 Session::Session(protocol::Request request, ProfilerState state, const protocol::Sender& sender)
     : request_(std::move(request)),
@@ -36,19 +50,20 @@ void Session::start_cold(const std::vector<std::string>& wanted_phases) {
 }
 
 void Session::start_steady() {
-  if (context_switch_ && is_started_) return;
+  if (is_steady_) return;
   if (stream_) throw Unsupported("it cannot follow a case that needs a process of its own");
   // By itself, the worker may have made a cold start for its Init rows already.
   const bool is_fresh = !is_started_;
   if (is_fresh) start_runtime();
-  context_switch_.emplace(start_->make_context_switch());
+  if (const std::optional<ContextSwitch> made = start_->make_context_switch())
+    context_switch_.emplace(*made);
   stream_ = make_stream();
   if (is_fresh) profiler_.attach();
   describe();
   profiler_.detach(stream_);
   profile_.mark_trace();
   check_libraries();
-  is_started_ = true;
+  is_started_ = is_steady_ = true;
 }
 
 void Session::start_bare() {
@@ -70,6 +85,7 @@ Trial Session::make_trial(const Point& point) {
   const auto prepare = [this](TracedWork& seen) {
     if (profiler_.attach_late()) seen = {};
     phases_.enter("Measure");
+    if (!context_switch_) return;
     (*context_switch_)();
     ++seen.kernels;
   };
@@ -108,6 +124,7 @@ std::optional<Failure> Session::attempt(const std::vector<std::string>& rows,
     failure.detail = error.what();
   }
   if (failure.kind == Failure::Kind::unsupported) {
+    if (failure.cuda_error != 0 && stream_) abandon_capture(stream_);
     for (const std::string& row : rows) sender_.send(protocol::Skip{row, failure.detail});
   } else {
     failed_ = true;

@@ -57,6 +57,7 @@ class Session {
   std::optional<ContextSwitch> context_switch_;
   Stream stream_;
   bool is_started_ = false;
+  bool is_steady_ = false;
   bool failed_ = false;
 };
 

@@ -6,7 +6,9 @@
 #include <dlfcn.h>
 
 #include <cstring>
+#include <utility>
 
+#include "tests/fakes/machine.h"
 #include "tests/fakes/script.h"
 
 namespace {
@@ -24,6 +26,17 @@ Client& client() {
   return instance;
 }
 
+CUptiResult refusal() {
+  for (const auto& [kind, error] : {std::pair{"vgpu", 33},
+                                    {"confidential", 41},
+                                    {"protected-pcie", 41},
+                                    {"mig", 43},
+                                    {"wsl", 45}}) {
+    if (fake::is_machine(kind)) return static_cast<CUptiResult>(error);
+  }
+  return CUPTI_SUCCESS;
+}
+
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
@@ -31,6 +44,7 @@ extern "C" {
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*subscriber*/, CUpti_CallbackFunc callback,
                            void* user) {
+  if (refusal() != CUPTI_SUCCESS) return refusal();
   const auto result = static_cast<CUptiResult>(fake::arrive("cuptiSubscribe"));
   if (result != CUPTI_SUCCESS) return result;
   client().callback = callback;
@@ -84,7 +98,8 @@ CUptiResult cuptiGetResultString(CUptiResult /*result*/, const char** text) {
 
 CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute /*attribute*/, size_t* /*size*/,
                                       void* /*value*/) {
-  return CUPTI_SUCCESS;
+  // Per-thread buffers came with CUDA 12.3.
+  return fake::is_machine("525") ? CUPTI_ERROR_INVALID_PARAMETER : CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc request,
@@ -94,6 +109,7 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requ
 }
 
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind /*kind*/) {
+  if (refusal() != CUPTI_SUCCESS) return refusal();
   // As the real one does when it attaches.
   void* driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
   if (void* get_table = driver != nullptr ? dlsym(driver, "cuGetExportTable") : nullptr)

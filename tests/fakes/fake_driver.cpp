@@ -1,7 +1,7 @@
 // A libcuda.so.1 with FAKE_GPUS pretend GPUs, or one. Its script's places are the names of its
 // functions, "load", "exit", "gpuN" (for each that cuInit sees), "unheld" (a cuInit while no other
 // process has the GPU), "connectionsN", "eager", "count" (return:N adds N to a kernel's runs),
-// "mode" (return:N is the compute mode) and "compile" (return:1 caches nothing).
+// and "compile" (return:1 caches nothing).
 #include <cuda.h>
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "tests/fakes/fake_graphs.h"
+#include "tests/fakes/machine.h"
 #include "tests/fakes/script.h"
 
 namespace {
@@ -21,6 +22,15 @@ namespace {
 unsigned& kernel_runs() {
   static unsigned runs = 0;
   return runs;
+}
+
+bool& is_gpu_shared() {
+  static bool is_shared = false;
+  return is_shared;
+}
+
+int driver_version() {
+  return fake::is_machine("525") ? 12000 : 12080;
 }
 
 std::string variable(const char* name, const char* otherwise = "") {
@@ -31,6 +41,8 @@ std::string variable(const char* name, const char* otherwise = "") {
 std::vector<int> visible_gpus() {
   std::vector<int> gpus(std::stoi(variable("FAKE_GPUS", "1")));
   std::iota(gpus.begin(), gpus.end(), 0);
+  // A process sees the first MIG instance that it is shown, and no other.
+  if (fake::is_machine("mig")) return {0};
   if (std::getenv("CUDA_VISIBLE_DEVICES") == nullptr) return gpus;
   std::istringstream list(variable("CUDA_VISIBLE_DEVICES"));
   std::vector<int> found;
@@ -47,6 +59,7 @@ void open_gpu() {
   const bool is_alone = flock(device, LOCK_EX | LOCK_NB) == 0;
   if (flock(device, LOCK_SH) != 0) std::abort();
   if (is_alone) fake::arrive("unheld");
+  is_gpu_shared() = !is_alone;
 }
 
 /// Like the real one, it compiles whatever is not in its cache, unless told to cache nothing, and
@@ -106,6 +119,8 @@ CUresult cuInit(unsigned /*flags*/) {
   for (const int gpu : visible_gpus()) fake::arrive("gpu" + std::to_string(gpu));
   if (visible_gpus().empty()) return CUDA_ERROR_NO_DEVICE;
   open_gpu();
+  if (fake::is_machine("wsl") && dlopen(variable("FAKE_WSL_DRIVER").c_str(), RTLD_NOW) == nullptr)
+    return CUDA_ERROR_NO_DEVICE;
   return result;
 }
 
@@ -116,7 +131,7 @@ CUresult cuGetErrorName(CUresult error, const char** name) {
 }
 
 CUresult cuDriverGetVersion(int* version) {
-  return give(version, 12080);
+  return give(version, driver_version());
 }
 
 CUresult cuDeviceGetCount(int* count) {
@@ -137,15 +152,35 @@ CUresult cuDeviceGetPCIBusId(char* address, int size, CUdevice device) {
 
 CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice /*device*/) {
   for (int i = 0; i < 16; ++i) uuid->bytes[i] = static_cast<char>(0x11 * i);
+  if (const std::string shown = variable("CUDA_VISIBLE_DEVICES"); shown.starts_with("MIG-"))
+    uuid->bytes[0] = static_cast<char>(std::stoi(shown.substr(4, 2), nullptr, 16));
   return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice /*device*/) {
-  if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) return give(value, fake::arrive("mode"));
-  return give(value, attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0);
+  // The last in the cuda.h of that version.
+  if (attribute < 1 || attribute > (driver_version() == 12000 ? 129 : 143))
+    return CUDA_ERROR_INVALID_VALUE;
+  const bool has_mps = fake::is_machine("mps");
+  if (attribute == CU_DEVICE_ATTRIBUTE_MPS_ENABLED) return give(value, has_mps ? 1 : 0);
+  if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_MODE && (has_mps || fake::is_machine("exclusive")))
+    return give<int>(value, CU_COMPUTEMODE_EXCLUSIVE_PROCESS);
+  if (attribute != CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) return give(value, 0);
+  return give(value, fake::is_machine("volta") ? 7 : 9);
+}
+
+// The label keeps it clear of cuda.h, whose cuCtxCreate differs between versions.
+CUresult create_second_context() asm("cuCtxCreate_v2");
+CUresult create_second_context() {
+  return fake::is_machine("exclusive") ? CUDA_ERROR_DEVICE_UNAVAILABLE : scripted("cuCtxCreate");
+}
+
+CUresult cuCtxPopCurrent(CUcontext* /*context*/) {
+  return CUDA_SUCCESS;
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* /*context*/, CUdevice /*device*/) {
+  if (fake::is_machine("exclusive") && is_gpu_shared()) return CUDA_ERROR_DEVICE_UNAVAILABLE;
   return scripted("cuDevicePrimaryCtxRetain", [] {
     fake::arrive("connections" + variable("CUDA_DEVICE_MAX_CONNECTIONS", "8"));
   });
@@ -179,6 +214,7 @@ CUresult cuCtxGetStreamPriorityRange(int* /*least*/, int* /*greatest*/) {
 
 CUresult cuModuleLoadData(CUmodule* /*module*/, const void* /*image*/) {
   kernel_runs() = 0;
+  if (fake::is_machine("volta")) return CUDA_ERROR_NO_BINARY_FOR_GPU;
   return scripted("cuModuleLoadData", [] {
     use_jit_cache();
     if (variable("CUDA_MODULE_LOADING") == "EAGER") fake::arrive("eager");

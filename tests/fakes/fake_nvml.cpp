@@ -2,7 +2,20 @@
 // (return:1 turns it off) and "throttle" (return:N gives the bits of the reasons).
 #include <cstdlib>
 
+#include "tests/fakes/machine.h"
 #include "tests/fakes/script.h"
+
+namespace {
+
+enum Error {
+  not_supported = 3,
+  no_permission = 4,
+  no_function = 13,
+  lost = 15,
+  wrong_version = 25
+};
+
+}  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
@@ -24,6 +37,7 @@ int nvmlDeviceGetHandleByPciBusId_v2(const char* /*address*/, void** /*device*/)
 }
 
 int nvmlDeviceGetPersistenceMode(void* /*device*/, unsigned* mode) {
+  if (fake::is_machine("wsl")) return not_supported;
   *mode = fake::arrive("persistence") == 0 ? 1 : 0;
   return 0;
 }
@@ -35,6 +49,8 @@ int nvmlDeviceGetCount_v2(unsigned* count) {
 }
 
 int nvmlDeviceGetHandleByIndex_v2(unsigned index, void** device) {
+  if (index == 1 && fake::is_machine("lost")) return lost;
+  if (index == 1 && fake::is_machine("forbidden")) return no_permission;
   static unsigned latest = 0;
   latest = index;
   *device = &latest;
@@ -47,8 +63,35 @@ int nvmlDeviceGetPciInfo_v3(void* device, unsigned* info) {
   return 0;
 }
 
-int nvmlDeviceGetMigMode(void* /*device*/, unsigned* /*current*/, unsigned* /*pending*/) {
-  return 3;
+int nvmlDeviceGetMigMode(void* /*device*/, unsigned* current, unsigned* /*pending*/) {
+  *current = 1;
+  return fake::is_machine("mig") ? 0 : not_supported;
+}
+
+int nvmlDeviceGetComputeRunningProcesses_v3(void* /*device*/, unsigned* count, unsigned* pids) {
+  if (fake::is_machine("mig")) return no_permission;
+  if (fake::is_machine("wsl")) return not_supported;
+  *count = fake::is_machine("mps") ? 1 : 0;
+  pids[0] = 4242;  // the server
+  return 0;
+}
+
+int nvmlDeviceGetMPSComputeRunningProcesses_v3(void* /*device*/, unsigned* count,
+                                               void* /*clients*/) {
+  *count = 0;
+  return 0;
+}
+
+int nvmlSystemGetConfComputeState(unsigned* state) {
+  state[1] = fake::is_machine("confidential") ? 1 : 0;
+  return fake::is_machine("525") ? no_function : 0;
+}
+
+int nvmlSystemGetConfComputeSettings(unsigned* settings) {
+  if (settings[0] != 0x0100'0014) return wrong_version;
+  settings[4] = fake::is_machine("protected-pcie") ? 1 : 0;
+  // The confidential machine's driver is from before this function.
+  return fake::is_machine("525") || fake::is_machine("confidential") ? no_function : 0;
 }
 
 int nvmlDeviceGetCurrentClocksThrottleReasons(void* /*device*/, unsigned long long* reasons) {

@@ -21,7 +21,17 @@ namespace {
 using namespace graphbench;
 using Words = std::vector<std::string>;
 
-enum Trace { good, empty, absent, raw_stream, empty_raw_stream, two_errors, not_permitted };
+enum Trace {
+  good,
+  empty,
+  absent,
+  raw_stream,
+  empty_raw_stream,
+  two_errors,
+  not_permitted,
+  busy,
+  locked
+};
 
 std::string output_path(const Words& words, const std::string& flag, int pid) {
   const auto found =
@@ -35,7 +45,9 @@ std::string output_path(const Words& words, const std::string& flag, int pid) {
 void write_report(const std::string& path, const Words& words, bool is_empty) {
   std::string sql =
       "CREATE TABLE NVTX_EVENTS (text, start, end); CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL "
-      "(start);";
+      "(start); CREATE TABLE DIAGNOSTIC_EVENT (severity, text); INSERT INTO DIAGNOSTIC_EVENT "
+      "VALUES "
+      "(1, 'Hardware tracing used for CUDA tracing.');";
   // A user's program has no rows, and one kernel.
   if (!is_empty && std::ranges::count(words, "/bin/sh") > 0)
     sql += "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (0);";
@@ -79,7 +91,10 @@ int finish_with_log(const Words& words, bool is_ncu, int status, int trace) {
   if (trace == two_errors)
     log << "========= Invalid __global__ write\n========= ERROR SUMMARY: 2 errors\n";
   if (trace == not_permitted) log << "==ERROR== ERR_NVGPUCTRPERM\n";
-  if (trace == two_errors || trace == not_permitted) return 1;
+  if (trace == busy)
+    log << "==ERROR== Profiling failed because a driver resource was unavailable.\n";
+  if (trace == locked) log << "==ERROR== Failed to open lock file /tmp/nvidia/lock.1 for writing\n";
+  if (trace >= two_errors) return 1;
   return WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
 }
 
@@ -91,11 +106,12 @@ int run(std::span<char*> arguments) {
   }
   fake::arrive("tool");
   const std::filesystem::path home = environment_variable("HOME").value();
-  if (std::ranges::count(words, "/bin/sh") == 0)
+  if (std::ranges::count(words, "/bin/sh") == 0 && !words.front().ends_with("ncu"))
     std::ofstream(environment_variable("TMPDIR").value() + "/litter") << "x";
   if (const auto path = environment_variable("FAKE_CALLS")) {
     std::ofstream calls(*path, std::ios::app);
     for (const std::string& word : words) calls << word << ' ';
+    calls << "in " << environment_variable("TMPDIR").value_or("") << " ";
     calls << read_system_file(home / ".config/NVIDIA Corporation/nsys-config.ini").value_or("")
           << '\n';
   }

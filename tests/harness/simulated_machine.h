@@ -17,6 +17,7 @@ class SimulatedMachine : public doctor::ExperimentRunner {
 
   doctor::Start start(doctor::Experiment experiment, const std::vector<int>& gpus) override;
   doctor::Machine survey() override { return machine; }
+  void announce_runs(int most, Nanoseconds /*each*/) override { announced.push_back(most); }
   Nanoseconds time_left() override { return budget - spent; }
 
   void set_on_every_gpu(const std::string& key, const std::string& value);
@@ -25,6 +26,7 @@ class SimulatedMachine : public doctor::ExperimentRunner {
   doctor::Evidence evidence;
   Nanoseconds budget = 600 * kSecond;
   Nanoseconds spent = 0;
+  std::vector<int> announced;
 
  private:
   std::function<void(doctor::Start&)> ail_;

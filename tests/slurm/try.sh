@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Runs analysis/ci/fleet.sbatch on a private one-node Slurm with four pretend GPUs and the scripted
-# worker. Needs root, Debian's slurmctld, slurmd, slurm-client and munge, and a run of tools/test.
+# Runs analysis/ci/fleet.sbatch on a private Slurm of three node daemons, each with two pretend GPUs,
+# and the scripted worker. Needs root, Debian's slurmctld, slurmd, slurm-client, munge and psmisc, and a run
+# of tools/test. It takes about three minutes.
 set -euo pipefail
 root=$(readlink -f "$(dirname "${BASH_SOURCE[0]}")/../..")
 build=$root/build/${GRAPHBENCH_PRESET:-release}
@@ -13,53 +14,80 @@ cat >slurm.conf <<END
 ClusterName=test
 SlurmctldHost=localhost(127.0.0.1)
 SlurmctldPort=16817
-SlurmdPort=16818
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 SlurmUser=root
 AuthInfo=socket=$work/munge.socket
 StateSaveLocation=$work/state
-SlurmdSpoolDir=$work/spool
+SlurmdSpoolDir=$work/spool-%n
 SlurmctldPidFile=$work/slurmctld.pid
-SlurmdPidFile=$work/slurmd.pid
+SlurmdPidFile=$work/slurmd-%n.pid
+SlurmdTimeout=10
+ReturnToService=2
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=none
 SelectType=select/cons_tres
 GresTypes=gpu
-NodeName=node1 NodeHostname=localhost NodeAddr=127.0.0.1 CPUs=1 Gres=gpu:4
-PartitionName=all Nodes=node1 Default=YES State=UP
+NodeName=node[1-3] NodeHostname=localhost NodeAddr=127.0.0.1 Port=[16821-16823] CPUs=1 Gres=gpu:2
+PartitionName=all Nodes=node[1-3] Default=YES State=UP
 END
-for gpu in 0 1 2 3; do mknod "gpu$gpu" c 1 3; done
-echo "Name=gpu File=$work/gpu[0-3]" >gres.conf
-export SLURM_CONF=$work/slurm.conf GRAPHBENCH=$build/bin/graphbench
+for gpu in 0 1; do mknod "gpu$gpu" c 1 3; done
+echo "Name=gpu File=$work/gpu[0-1]" >gres.conf
+export SLURM_CONF=$work/slurm.conf
 
-mkdir state spool
+# An installation, and a worker that follows the script in the file of its node, if there is one.
+mkdir -p state installed/bin installed/share/graphbench
+cp "$build"/bin/graphbench{,-probe} installed/bin
+cp "$root/analysis/ci/fleet.sbatch" installed/share/graphbench
+cat >worker <<END
+#!/bin/sh
+[ ! -e "$work/\$SLURMD_NODENAME.script" ] || FAKE_SCRIPT=\$(cat "$work/\$SLURMD_NODENAME.script")
+export FAKE_SCRIPT
+exec "$build/tests/fakes/scripted_worker" "\$@"
+END
+chmod +x worker
+
 mungekey --create --keyfile="$work/munge.key"
 munged --foreground --force --key-file="$work/munge.key" --socket="$work/munge.socket" \
   --pid-file="$work/munge.pid" --seed-file="$work/munge.seed" 2>munged.log &
 sleep 1
 slurmctld -D 2>slurmctld.log &
-slurmd -D -N node1 2>slurmd.log &
+for node in node{1..3}; do
+  mkdir "spool-$node"
+  slurmd -D -N "$node" 2>"slurmd-$node.log" &
+done
 for _ in {1..30}; do
   [[ $(sinfo --noheader --format=%t 2>/dev/null) != idle ]] || break
   sleep 1
 done
 
-# expect NAME STATUS TEXT FAKE_SCRIPT
+# expect NAME STATUS TEXT SCRIPT_OF_NODE_2 [SBATCH_OPTION...]
 expect() {
   local status=0
-  FAKE_LOG=$work/$1.arrivals FAKE_SCRIPT=$4 timeout 120 sbatch --wait --output="$1.out" --nodes=1 \
-    --gpus-per-node=4 "$root/analysis/ci/fleet.sbatch" "$work/$1 results" \
-    --worker="$build/tests/fakes/scripted_worker" --profilers=none --benchmark_repetitions=1 || status=$?
-  if ((status != $2)) || ! grep -qF "$3" "$1.out"; then
+  echo "$4" >node2.script
+  timeout 200 sbatch --wait --output="$1.out" --nodes=3 --gpus-per-node=2 "${@:5}" \
+    "$work/installed/share/graphbench/fleet.sbatch" "$work/$1 results" \
+    --worker="$work/worker" --profilers=none --benchmark_repetitions=1 || status=$?
+  if ((status != $2)) || ! grep -qF "$3" "$1 results/fleet.txt"; then
     echo "$1: expected status $2 and '$3', and got status $status:"
     tail -n 20 "$1.out" ./*.log
     exit 1
   fi
-  cat "$1.out"
+  cat "$1 results/fleet.txt"
 }
 
-expect healthy 0 '4 healthy' ''
-expect slow 1 'outlier: node1.2.json' 'Graph/B=return:300@3'
-expect crash 1 'failed: node1.1.json' 'Graph/A=segv@2'
-expect no_gpu 1 'node1.0.' 'start=return:100@1'
+# As in a power cut: the daemon goes, and so do the steps that it runs.
+kill_node2_once_it_measures() {
+  until [[ -e "dead results/node2.0.log" ]]; do sleep 0.2; done
+  kill -KILL "$(cat slurmd-node2.pid)"
+  fuser --silent --kill spool-node2/node2_*
+}
+
+expect healthy 0 '6 healthy' ''
+expect no_export 0 '6 healthy' '' --export=NONE
+expect slow 1 'outlier: node2.1.json' 'Graph/B=return:300'
+expect crash 1 'failed: node2.0.json' 'Graph/A=segv' --export=NONE
+expect no_gpu 1 'failed: node2.0.json' 'start=return:100'
+expect stall 1 'no complete result from node2' 'start=hang' --time=1
+kill_node2_once_it_measures &
+expect dead 1 'no complete result from node2' 'start=hang'

@@ -1,6 +1,7 @@
 // graphbench report FILE... --out=PAGE.html
 #include "analysis/formats/run_reader.h"
 #include "analysis/formats/run_writers.h"
+#include "analysis/formats/text_file.h"
 #include "analysis/report/page.h"
 #include "bench/cli/verdict_flags.h"
 #include "support/errors.h"
@@ -15,7 +16,9 @@ int report_command(CLI::App& parser, const Arguments& arguments) {
   std::string out;
   std::string format = "html";
   CompareOptions options;
-  parser.add_option("FILE", files, "Google Benchmark JSON files, or folders of them")
+  parser
+      .add_option("FILE", files,
+                  "Google Benchmark JSON files, folders of them, or doctor's bundles")
       ->required()
       ->take_all();
   add_path_flag(parser, "--out", "FILE", "Where to write", out)->required();
@@ -29,12 +32,20 @@ int report_command(CLI::App& parser, const Arguments& arguments) {
 
   const OutputFile page(out);
   std::vector<report::Input> inputs;
+  report::Html examinations;
   for (const std::string& file : files) {
     refuse_to_replace(file, out);
-    inputs.push_back({file, read_runs(file)});
+    if (std::error_code absent; std::filesystem::is_directory(file, absent)) {
+      inputs.push_back({file, read_runs(file)});
+    } else if (const std::string text = read_text_file(file);
+               format == "html" && is_doctor_report(text)) {
+      examinations += report::doctor_section(file, text);
+    } else {
+      inputs.push_back({file, as_side(read_run_text(file, text))});
+    }
   }
   if (format == "html") {
-    page.finish(report_page(inputs, options));
+    page.finish(report_page(inputs, options, examinations));
     return kExitGood;
   }
   const Run& run = inputs.front().run;

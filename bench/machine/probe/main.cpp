@@ -1,6 +1,6 @@
-// graphbench-probe PCI_ADDRESS|all|driver: reads the state of GPUs for the runner, or finds the
-// driver library. It is a process of its own because NVML can freeze, and because it keeps the GPU
-// initialised for as long as it is loaded.
+// graphbench-probe PCI_ADDRESS|all|driver [mps]: reads the state of GPUs for the runner, or finds
+// the driver library. It is a process of its own because NVML can freeze, and because it keeps the
+// GPU initialised for as long as it is loaded.
 #include <cstdio>
 #include <sstream>
 
@@ -40,14 +40,14 @@ void report_driver(const protocol::Sender& sender) {
   }
 }
 
-void report(const std::string& pci_address) {
+void report(const std::string& pci_address, bool has_mps) {
   const protocol::Sender sender(protocol::kEventDescriptor);
   if (pci_address == protocol::kDriverQuery) return report_driver(sender);
   sender.send(describe_kernel_module());
   if (!pci_address.empty()) {
     sender.send(protocol::PhaseEntered{"NVML"});
     try {
-      describe_gpus(pci_address, sender);
+      describe_gpus(pci_address, has_mps, sender);
     } catch (const std::runtime_error& error) {
       return sender.send(Failure{Failure::Kind::error, error.what()});
     }
@@ -60,7 +60,8 @@ void report(const std::string& pci_address) {
 
 int main(int argc, char** argv) {
   try {
-    graphbench::probe::report(argc > 1 ? argv[1] : "");
+    graphbench::probe::report(argc > 1 ? argv[1] : "",
+                              argc > 2 && std::string_view(argv[2]) == "mps");
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "graphbench-probe is started by graphbench: %s\n", error.what());

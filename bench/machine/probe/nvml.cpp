@@ -47,6 +47,12 @@ struct ConfidentialState {
   unsigned developer_mode;
 };
 
+struct ConfidentialSettings {
+  unsigned version = sizeof(ConfidentialSettings) | 1U << 24;
+  ConfidentialState state;
+  unsigned multi_gpu_mode;
+};
+
 /// By bit, from the lowest.
 constexpr std::array kThrottleReasons = {"idle",        "application_clocks", "sw_power_cap",
                                          "hw_slowdown", "sync_boost",         "sw_thermal",
@@ -67,12 +73,15 @@ const SharedLibrary& nvml() {
   return library;
 }
 
+std::string error_text(int error) {
+  return nvml().get<const char*(int)>("nvmlErrorString")(error);
+}
+
 template <typename... Arguments>
 void call(const char* name, Arguments... arguments) {
   const int result = nvml().get<int(Arguments...)>(name)(arguments...);
   if (result == 0) return;
-  throw std::runtime_error(
-      fmt::format("{}: {}", name, nvml().get<const char*(int)>("nvmlErrorString")(result)));
+  throw std::runtime_error(fmt::format("{}: {}", name, error_text(result)));
 }
 
 /// For a function whose last argument receives the answer.
@@ -123,11 +132,24 @@ std::string throttle_reasons(Device device, ProbeAnswers& answers) {
   return list_text(reasons);
 }
 
-// No worker is alive while the probe runs, so every process is another's.
-std::string other_processes(Device device, ProbeAnswers& answers) {
+/// With Protected PCIe the feature itself is off, and only the newer function tells.
+std::string confidential_computing() {
+  try {
+    const auto settings = read<ConfidentialSettings>("nvmlSystemGetConfComputeSettings");
+    return switch_text(settings.state.feature | settings.multi_gpu_mode);
+  } catch (const std::runtime_error&) {
+    return switch_text(read<ConfidentialState>("nvmlSystemGetConfComputeState").feature);
+  }
+}
+
+// No worker is alive while the probe runs, so every process is another's. Under MPS the server is
+// always there, and only its clients do work.
+std::string other_processes(Device device, bool has_mps, ProbeAnswers& answers) {
   std::vector<ProcessInfo> processes(1024);
   auto count = static_cast<unsigned>(processes.size());
-  call("nvmlDeviceGetComputeRunningProcesses_v3", device, &count, processes.data());
+  call(has_mps ? "nvmlDeviceGetMPSComputeRunningProcesses_v3"
+               : "nvmlDeviceGetComputeRunningProcesses_v3",
+       device, &count, processes.data());
   std::vector<std::string> pids(count);
   for (unsigned i = 0; i < count; ++i) pids[i] = fmt::format("pid {}", processes.at(i).pid);
   if (count > 0) {
@@ -145,18 +167,18 @@ void ask(ProbeAnswers& answers, const char* key, const std::function<std::string
   }
 }
 
-ProbeAnswers describe_use(Device device) {
+ProbeAnswers describe_use(Device device, bool has_mps) {
   ProbeAnswers answers{.is_of_gpu = true};
   ask(answers, kPersistenceKey,
       [&] { return switch_text(read<unsigned>("nvmlDeviceGetPersistenceMode", device)); });
   ask(answers, kMigKey, [&] { return mode("nvmlDeviceGetMigMode", device); });
-  ask(answers, kOtherProcessesKey, [&] { return other_processes(device, answers); });
+  ask(answers, kOtherProcessesKey, [&] { return other_processes(device, has_mps, answers); });
   return answers;
 }
 
 /// What bears on a benchmark's figures.
-ProbeAnswers describe_speed(Device device) {
-  ProbeAnswers answers = describe_use(device);
+ProbeAnswers describe_speed(Device device, bool has_mps) {
+  ProbeAnswers answers = describe_use(device, has_mps);
   const auto ask_clock = [&](const char* key, const char* function, unsigned which) {
     ask(answers, key, [&] { return std::to_string(read<unsigned>(function, device, which)); });
   };
@@ -168,8 +190,16 @@ ProbeAnswers describe_speed(Device device) {
 }
 
 /// What bears on how a GPU starts.
-ProbeAnswers describe_setup(Device device) {
-  ProbeAnswers answers = describe_use(device);
+ProbeAnswers describe_setup(unsigned index) {
+  constexpr int kNoPermission = 4;
+  Device device = nullptr;
+  if (const int error =
+          nvml().get<int(unsigned, Device*)>("nvmlDeviceGetHandleByIndex_v2")(index, &device)) {
+    return {.facts = {{(error == kNoPermission ? kForbiddenGpuPrefix : kLostGpuPrefix) +
+                           std::to_string(index),
+                       error_text(error)}}};
+  }
+  ProbeAnswers answers = describe_use(device, false);
   ask(answers, kGpuAddressKey, [&] {
     const auto pci = read<PciInfo>("nvmlDeviceGetPciInfo_v3", device);
     return fmt::format("{:04x}:{:02x}:{:02x}.0", pci.domain, pci.bus, pci.device);
@@ -192,19 +222,18 @@ struct NvmlSession {
 
 }  // namespace
 
-void describe_gpus(const std::string& pci_address, const protocol::Sender& sender) {
+void describe_gpus(const std::string& pci_address, bool has_mps, const protocol::Sender& sender) {
   const NvmlSession session;
   if (pci_address != "all")
-    return sender.send(
-        describe_speed(read<Device>("nvmlDeviceGetHandleByPciBusId_v2", pci_address.c_str())));
+    return sender.send(describe_speed(
+        read<Device>("nvmlDeviceGetHandleByPciBusId_v2", pci_address.c_str()), has_mps));
   ProbeAnswers system;
   ask(system, kNvmlVersionKey, [] { return text("nvmlSystemGetNVMLVersion"); });
-  ask(system, kConfidentialKey,
-      [] { return switch_text(read<ConfidentialState>("nvmlSystemGetConfComputeState").feature); });
+  ask(system, kConfidentialKey, confidential_computing);
   sender.send(system);
   // Each GPU is sent by itself, so that one that freezes does not take the others' answers with it.
   for (unsigned index = 0, count = read<unsigned>("nvmlDeviceGetCount_v2"); index < count; ++index)
-    sender.send(describe_setup(read<Device>("nvmlDeviceGetHandleByIndex_v2", index)));
+    sender.send(describe_setup(index));
 }
 
 }  // namespace graphbench::probe

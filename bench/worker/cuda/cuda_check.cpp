@@ -40,6 +40,16 @@ std::string_view meaning_of(int code) {
       return "this libcuda does not match the kernel module; it may not be older than the module";
     case cudaErrorCompatNotSupportedOnDevice:
       return "a libcuda newer than the kernel module needs a data-centre GPU";
+    case cudaErrorDevicesUnavailable:
+      return "the GPU is busy: its compute mode is exclusive or prohibited";
+    case cudaErrorMpsConnectionFailed:
+    case cudaErrorMpsRpcFailure:
+    case cudaErrorMpsServerNotReady:
+    case cudaErrorMpsClientTerminated:
+      return "the MPS server does not serve this process; see its logs";
+    case cudaErrorMpsMaxClientsReached:
+    case cudaErrorMpsMaxConnectionsReached:
+      return "the MPS server has no room for another client";
     default:
       return "";
   }
@@ -54,7 +64,9 @@ std::string describe_cuda_error(std::string_view call, std::string_view name, in
 }
 
 void throw_cuda_error(cudaError_t error, const char* call) {
-  throw FailureError(Failure::Kind::error,
+  const bool is_unsupported = error == cudaErrorNotSupported || error == cudaErrorCdpNotSupported ||
+                              error == cudaErrorCallRequiresNewerDriver;
+  throw FailureError(is_unsupported ? Failure::Kind::unsupported : Failure::Kind::error,
                      describe_cuda_error(call, cudaGetErrorName(error), error), error);
 }
 

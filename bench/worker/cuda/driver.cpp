@@ -42,8 +42,12 @@ void Driver::run_kernel(CUfunction kernel) const {
 }
 
 std::string Driver::path() const {
-  // ncu may answer dlopen with a library of its own, which passes the calls on.
   const std::filesystem::path opened = library_.path();
+  // On WSL, what is opened is a loader, which maps the driver from Windows's folder.
+  for (const std::string& file : mapped_files("libcuda.so.1.1")) {
+    if (file != opened && file.ends_with(".so.1.1")) return file;
+  }
+  // ncu may answer dlopen with a library of its own, which passes the calls on.
   if (opened.filename() != "libcuda-injection.so") return opened;
   if (!folder_.empty()) return std::filesystem::weakly_canonical(folder_ + "/libcuda.so.1");
   const std::vector<std::string> mapped = mapped_files("libcuda.so");
@@ -53,7 +57,7 @@ std::string Driver::path() const {
 void Driver::check_sole_copy() const {
   const std::string own = path();
   for (const std::string& file : mapped_files("libcuda.so")) {
-    if (file != own) {
+    if (file != own && file != library_.path()) {
       throw FailureError(Failure::Kind::unproven, fmt::format("{} is loaded beside {}", file, own));
     }
   }

@@ -95,7 +95,7 @@ Nodes add_kernels(cudaGraph_t graph, const Topology& topology,
 }
 
 Graph capture(const Stream& stream, const std::function<void()>& enqueue) {
-  // An error in between ends the worker, so the stream is never used while still capturing.
+  // After an error in between, the session ends either the worker or the capture.
   check(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeThreadLocal),
         "cudaStreamBeginCapture");
   enqueue();

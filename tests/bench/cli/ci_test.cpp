@@ -45,7 +45,7 @@ TEST_F(Ci, GatesOnTheBaselineOfThisGpu) {
   EXPECT_EQ(ci("check", "Graph/B=return:150"), 1);
   EXPECT_THAT(scratch.read("out/summary.md"), HasSubstr("FAIL"));
   EXPECT_THAT(scratch.read("step.md"), HasSubstr("Graph/B"));
-  EXPECT_THAT(scratch.read("out/junit.xml"), HasSubstr("<failure"));
+  EXPECT_THAT(scratch.read("out/junit.xml"), testing::ContainsRegex("<failure [^>]*>regressed: "));
   EXPECT_THAT(scratch.read("out/report.html"), HasSubstr("regressed"));
   ASSERT_EQ(ci("accept"), 0);
   EXPECT_EQ(ci("check", "Graph/B=return:150"), 0);

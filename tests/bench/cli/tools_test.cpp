@@ -160,9 +160,19 @@ TEST_F(Tools, TheSanitizersFindingsFailTheRow) {
               HasSubstr("Invalid __global__ write"));
 }
 
-TEST_F(Tools, NcuWithoutPermissionIsASkip) {
-  EXPECT_EQ(run_under("ncu,none", "trace=return:6").status, 0);
-  EXPECT_EQ(outcomes(row("A", "ncu")), "s");
+TEST_F(Tools, NcuThatCannotHaveTheCountersOrItsLockIsASkip) {
+  for (const auto& [script, reason] : {std::pair{"trace=return:6", "ERR_NVGPUCTRPERM"},
+                                       {"trace=return:7", "DCGM"},
+                                       {"trace=return:8", "its lock"}}) {
+    EXPECT_EQ(run_under("ncu,none", script).status, 0);
+    EXPECT_THAT(rows(row("A", "ncu")).at(0).at("skip_message"), HasSubstr(reason));
+  }
+  EXPECT_THAT(scratch.read("calls"), HasSubstr("in " + scratch.path("tmp 100%") + " "));
+}
+
+TEST_F(Tools, NsysSaysWhichWayItTraced) {
+  ASSERT_EQ(run_under("nsys-node").status, 0);
+  EXPECT_EQ(context("nsys_trace"), "hardware");
 }
 
 TEST_F(Tools, TracesAreKeptOnRequestAndNeverOverwritten) {

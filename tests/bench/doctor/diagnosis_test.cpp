@@ -112,6 +112,88 @@ TEST(Diagnosis, PersistenceIsBlamedOnlyIfItIsOffAndHoldingTheGpuHelps) {
   EXPECT_TRUE(lists(lab.diagnose(slow_unless_held).not_ruled_out, "persistence"));
 }
 
+void wait_for_files(Start& start, const std::string& phase, double seconds) {
+  delay(start, phase, seconds, asleep);
+  start.threads.push_back({.phase = phase,
+                           .name = "python",
+                           .state = 'D',
+                           .wait_channel = "filemap_fault",
+                           .samples = 9});
+  start.bytes_read[phase] = 900'000'000;
+}
+
+TEST(Diagnosis, AWaitForFilesIsAColdCacheIfItGoesAndASuspectIfItStays) {
+  SimulatedMachine lab;
+  lab.evidence.command = {"python"};
+  for (const std::string phase : {"BeforeDriver", "cuInit", "ModuleLoad"}) {
+    const Diagnosis cold = lab.diagnose([&](Start& start) {
+      delay(start, "BeforeDriver", 3, user);
+      if (start.experiment == first) wait_for_files(start, phase, 11);
+    });
+    ASSERT_EQ(found(cold), "cold_files:shown") << phase;
+    EXPECT_EQ(cold.findings[0].lost, 11 * kSecond);
+    EXPECT_THAT(cold.findings[0].evidence[0],
+                AllOf(HasSubstr("900 MB"), HasSubstr("filemap_fault")));
+    EXPECT_EQ(found(lab.diagnose([&](Start& start) { wait_for_files(start, phase, 11); })),
+              "cold_files:suspected");
+  }
+  // Imports that keep the CPU busy, or that sleep for another reason, are the program's own affair.
+  EXPECT_EQ(found(lab.diagnose([](Start& start) {
+              delay(start, "BeforeDriver", 14, user);
+              start.bytes_read["BeforeDriver"] = 900'000'000;
+            })),
+            "");
+  EXPECT_EQ(found(lab.diagnose([](Start& start) { delay(start, "BeforeDriver", 14, asleep); })),
+            "");
+}
+
+TEST(Diagnosis, AVisibleSettingIsSuspectedAtOnceAndTestedFirst) {
+  SimulatedMachine lab;
+  lab.evidence.command = {"python"};
+  lab.machine.facts[kLoadingKey] = "EAGER";
+  const auto loads_eagerly = [](Start& start) {
+    if (start.experiment != lazy && start.experiment != control)
+      delay(start, "ModuleLoad", 20, user);
+  };
+  lab.budget = 30 * kSecond;
+  EXPECT_EQ(found(lab.diagnose(loads_eagerly)), "eager_loading:suspected");
+  lab.budget = 65 * kSecond;
+  EXPECT_EQ(found(lab.diagnose(loads_eagerly)), "eager_loading:shown");
+}
+
+TEST(Diagnosis, CompilingIsBlamedOnlyForItsOwnPhaseAndInTheFrameworksWords) {
+  SimulatedMachine lab;
+  lab.evidence.command = {"python"};
+  const auto jax = [](double compiling) {
+    return [compiling](Start& start) {
+      const bool is_cold = start.experiment == first || start.experiment == jit_cold;
+      start.processes = {{.framework = "JAX"}};
+      delay(start, "ModuleLoad", is_cold ? compiling + 0.25 : 0.25, user);
+      delay(start, "Rest", is_cold ? 2.7 : 1, user);
+      start.cache_growth_bytes = is_cold ? 4096 : 0;
+    };
+  };
+  EXPECT_EQ(found(lab.diagnose(jax(0.05))), "");
+  const Diagnosis diagnosis = lab.diagnose(jax(0.27));
+  ASSERT_EQ(found(diagnosis), "jit:shown");
+  EXPECT_EQ(diagnosis.findings[0].lost, 270 * kMillisecond);
+  EXPECT_THAT(diagnosis.findings[0].fix, AllOf(HasSubstr("JAX"), Not(HasSubstr("TORCH"))));
+  EXPECT_THAT(diagnosis.notes, Contains(AllOf(HasSubstr("1.70 s longer"), HasSubstr("XLA"))));
+}
+
+TEST(Diagnosis, AProgramIsRunNoMoreOftenThanWasAnnounced) {
+  for (const int gpus : {1, 8}) {
+    for (const char* phase : {"cuInit", "Context", "ModuleLoad"}) {
+      SimulatedMachine lab(gpus);
+      lab.evidence.command = {"python"};
+      lab.diagnose([&](Start& start) { delay(start, phase, 1.5 * gpus, system); });
+      ASSERT_EQ(lab.announced.size(), 1) << phase;
+      // Three starts are the first, the control and the concurrent ones.
+      EXPECT_LE(lab.evidence.starts.size() - 3, lab.announced[0]);
+    }
+  }
+}
+
 TEST(Diagnosis, ADelayThatPassesByItselfIsNoCure) {
   for (const int gpus : {1, 8}) {
     for (int slow_starts = 1; slow_starts < 8; ++slow_starts) {

@@ -155,7 +155,7 @@ TEST_F(Doctor, ExplainsEachStartUpError) {
   EXPECT_THAT(causes(), ElementsAre("no_library"));
 }
 
-TEST_F(Doctor, SplitsAProgramsStartAndRunsItOnceIfAllIsWell) {
+TEST_F(Doctor, SplitsAProgramsStartAndRunsItAgainOnlyIfThatIsLong) {
   EXPECT_EQ(examine("imports=sleep:1200;cuInit=sleep:100;cuDevicePrimaryCtxRetain=sleep:200;"
                     "cuLaunchKernel=sleep:300;work=sleep:400",
                     kWatchProgram),
@@ -169,7 +169,72 @@ TEST_F(Doctor, SplitsAProgramsStartAndRunsItOnceIfAllIsWell) {
     sum += seconds_in(phase).get<double>();
   }
   EXPECT_NEAR(sum, report.at("starts").at(0).at("seconds").get<double>(), 1e-6);
-  EXPECT_EQ(arrivals("imports").size(), 1);
+  EXPECT_EQ(arrivals("imports").size(), 2);
+  EXPECT_EQ(examine("", kWatchProgram), 0);
+  EXPECT_EQ(arrivals("imports").size(), 3);
+}
+
+TEST_F(Doctor, SaysFirstWhereAProgramsTimeWentAndHowOftenItWillRunIt) {
+  const std::string framework = scratch.path("libtorch_cuda.so");
+  std::filesystem::copy_file(GRAPHBENCH_FAKES "/driver/libnvidia-ml.so.1", framework);
+  const Finished finished =
+      run_program(Arguments{kGraphbench, "doctor", kUseFakeDriver, "--slow=0.3"} + kWatchProgram +
+                      Arguments{framework},
+                  machine("imports=sleep:400"));
+  EXPECT_EQ(finished.status, 0);
+  EXPECT_THAT(finished.out, AllOf(testing::StartsWith("The PyTorch program ran for "),
+                                  HasSubstr("libraries of"), HasSubstr("1 module of 3.02 kB")));
+  EXPECT_LT(finished.err.find("up to 1 more time"), finished.err.find("start 'again'"));
+
+  const std::string graphs = GRAPHBENCH_FAKES "/graph_program";
+  EXPECT_THAT(run_program({kGraphbench, "doctor", kUseFakeDriver, "--", graphs, "start", "graph:1",
+                           "graph:2"},
+                          machine(""))
+                  .out,
+              AllOf(HasSubstr("2 captures"), HasSubstr("2 graphs")));
+}
+
+TEST_F(Doctor, NamesALateRankButNotALaterProcessOfNoLauncher) {
+  const auto launch = [&](const std::string& variable) {
+    return examine(
+        "", {"--slow=0.4", "--", "sh", "-c", R"(env $1=0 "$0" & sleep 0.8; env $1=1 "$0"; wait)",
+             kFakeProgram, variable});
+  };
+  EXPECT_EQ(launch("RANK"), 1);
+  EXPECT_THAT(causes(), ElementsAre("straggler"));
+  EXPECT_THAT(finding(), AllOf(HasSubstr("Rank 1"), HasSubstr("late in 2 of 2")));
+  EXPECT_EQ(launch("OTHER"), 0);
+  EXPECT_EQ(report.at("starts").at(0).at("processes").size(), 2);
+}
+
+TEST_F(Doctor, AStartThatOutlastsTheBudgetIsNeverHealthy) {
+  for (const std::string which : {"", "@2"}) {
+    EXPECT_EQ(examine("cuInit=hang" + which, {"--budget=1", "--slow=5"}), 3);
+    EXPECT_EQ(report.at("verdict"), "incomplete");
+    scratch.write("arrivals", "");
+  }
+}
+
+TEST_F(Doctor, ItsBundleBecomesAPageAndIsNoRun) {
+  const std::string bundle = scratch.path("bundle.json");
+  ASSERT_EQ(examine("cuInit=return:802", {"--bundle=" + bundle, "--env=CUDA_X=<script>"}), 1);
+  const auto page_of = [&](const Arguments& files) {
+    const Finished finished =
+        run_program(Arguments{kGraphbench, "report", "--out=" + scratch.path("page.html")} + files);
+    return finished.status == 0 ? scratch.read("page.html") : finished.err;
+  };
+  EXPECT_THAT(page_of({bundle, kStandardRun}),
+              AllOf(HasSubstr("nvidia-fabricmanager"), HasSubstr("Graph/LaunchCall"),
+                    HasSubstr("&lt;script"), Not(HasSubstr("<script"))));
+  EXPECT_THAT(page_of({GRAPHBENCH_SOURCE "/tests/data/release1/doctor.json"}),
+              HasSubstr("MAX_CONNECTIONS=32 slows"));
+  EXPECT_THAT(page_of({scratch.write(
+                  "log.json", "\xef\xbb\xbfgraphbench: start\r\n" + scratch.read("bundle.json"))}),
+              HasSubstr("nvidia-fabricmanager"));
+  EXPECT_THAT(page_of({scratch.write("cut.json", scratch.read("bundle.json").substr(0, 900))}),
+              HasSubstr("cut.json: line"));
+  EXPECT_THAT(run_program({kGraphbench, "compare", bundle, bundle}).err,
+              HasSubstr("only report shows it"));
 }
 
 TEST_F(Doctor, NamesAProgramsColdJitAndThenItsDisabledCache) {
@@ -190,7 +255,7 @@ TEST_F(Doctor, NamesAProgramsEagerLoadingBehindALauncher) {
 }
 
 TEST_F(Doctor, APhaseThatWasNotObservedIsUnknown) {
-  EXPECT_EQ(examine("", {"--", GRAPHBENCH_FAKES "/rpath_program"}), 0);
+  EXPECT_EQ(examine("", {"--", GRAPHBENCH_FAKES "/rpath_program"}), 3);
   EXPECT_EQ(report.at("verdict"), "incomplete");
   EXPECT_THAT(report.at("notes").dump(), HasSubstr("RPATH"));
   EXPECT_TRUE(seconds_in("cuInit").is_null());

@@ -32,7 +32,7 @@ TEST_F(Variants, OneCrashAmongSeveralProcessesFailsTheRow) {
 }
 
 TEST_F(Variants, AnExclusiveGpuSkipsStartsTogether) {
-  EXPECT_EQ(run_variants("Total/processes:[12]", "mode=return:3").status, 0);
+  EXPECT_EQ(run_variants("Total/processes:[12]", "", {"--env=FAKE_MACHINE=exclusive"}).status, 0);
   EXPECT_EQ(outcomes(row("Total/processes:1")) + outcomes(row("Total/processes:2")), ".s");
 }
 
