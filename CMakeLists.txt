@@ -15,7 +15,7 @@ include(cmake/EmbeddedText.cmake)
 
 # A folder may use only those before it.
 foreach(folder support model
-    analysis/statistics analysis/formats analysis/compare analysis/trends analysis/report
+    analysis/statistics analysis/formats analysis/compare analysis/report analysis/trends
     analysis/sweep analysis/ci analysis/recording analysis/explain analysis/export
     bench/protocol bench/control bench/process bench/machine bench/machine/probe bench/tools
     bench/versions bench/targets bench/schedule bench/doctor bench/cli)

@@ -29,11 +29,23 @@ std::string bytes_text(double bytes);
 
 /// "Warning: " and the printable text, on a line for each.
 std::string warning_lines(const std::vector<std::string>& warnings);
+std::string warning_lines(const std::vector<std::string>& warnings, std::size_t width);
 
 using Cells = std::vector<std::string>;
 
 /// Aligned columns, indented by two spaces, with every cell made printable. `alignment` has an 'l'
 /// or an 'r' for each column; columns past its end are aligned right.
 std::string indented_table(std::vector<Cells> rows, std::string_view alignment);
+
+/// For a log, which has no width of its own.
+inline constexpr std::size_t kLogWidth = 120;
+
+/// The printable text in lines of up to `width`. Later ones are indented as far as `lead` is long.
+std::string wrapped(const std::string& lead, std::string_view text, std::size_t width);
+
+/// Like indented_table() if that fits in `width`. If not, the columns that are aligned left go on
+/// lines of their own. The first row is a heading.
+std::string fitted_table(const std::vector<Cells>& rows, std::string_view alignment,
+                         std::size_t width);
 
 }  // namespace graphbench

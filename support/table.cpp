@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "support/display.h"
+#include "support/strings.h"
 
 namespace graphbench {
 
@@ -27,6 +28,66 @@ std::string indented_table(std::vector<Cells> rows, std::string_view alignment) 
       line += "  ";
     }
     text += "  " + line.erase(line.find_last_not_of(' ') + 1) + "\n";
+  }
+  return text;
+}
+
+std::string wrapped(const std::string& lead, std::string_view text, std::size_t width) {
+  const std::size_t room = std::max<std::size_t>(width - std::min(width, lead.size()), 20);
+  const std::string new_line = "\n" + std::string(lead.size(), ' ');
+  std::string lines = lead;
+  std::size_t column = 0;
+  for (const std::string& word : split(printable(text), ' ')) {
+    if (column > 0) {
+      const bool fits = column + 1 + display_width(word) <= room;
+      lines += fits ? " " : new_line;
+      column = fits ? column + 1 : 0;
+    }
+    // A word that is longer than a line stays whole, so that a name or a path can be copied.
+    lines += word;
+    column += display_width(word);
+  }
+  return lines + "\n";
+}
+
+std::string warning_lines(const std::vector<std::string>& warnings, std::size_t width) {
+  std::string text;
+  for (const std::string& warning : warnings) text += wrapped("Warning: ", warning, width);
+  return text;
+}
+
+std::string fitted_table(const std::vector<Cells>& rows, std::string_view alignment,
+                         std::size_t width) {
+  std::vector<Cells> rest = rows;
+  const auto fits = [&] {
+    return std::ranges::all_of(
+        split(indented_table(rest, alignment), '\n'),
+        [&](const std::string& line) { return display_width(line) <= width; });
+  };
+  // Columns of text leave the table one by one, the last first, and get lines of their own.
+  std::vector<std::string> above(rows.size());
+  std::vector<std::string> below(rows.size());
+  std::string kept(alignment);
+  for (std::size_t column = kept.size(); column-- > 0 && !fits();) {
+    if (kept[column] != 'l') continue;
+    const bool is_last = column + 1 == rows.front().size();
+    for (std::size_t row = 0; row < rest.size(); ++row) {
+      if (column >= rest[row].size()) continue;
+      const std::string cell = rest[row][column];
+      rest[row].erase(rest[row].begin() + static_cast<std::ptrdiff_t>(column));
+      if (row > 0 && !cell.empty())
+        (is_last ? below : above)[row] += wrapped(is_last ? "      " : "  ", cell, width);
+    }
+    alignment = kept.erase(column, 1);
+  }
+  const std::vector<std::string> lines = split(indented_table(rest, alignment), '\n');
+  std::string text;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const std::string& line = lines.at(row);
+    text += above[row];
+    if (!trimmed(line).empty())
+      text += display_width(line) <= width ? line + "\n" : wrapped("  ", trimmed(line), width);
+    text += below[row];
   }
   return text;
 }

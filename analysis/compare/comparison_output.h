@@ -3,14 +3,19 @@
 #include "analysis/compare/comparison.h"
 #include "support/display.h"
 
-/// A comparison as text. For people, what differs comes first, and then the worst rows.
+/// A comparison as text. For people it is the verdict, what differs, and the worst rows.
 namespace graphbench {
 
 Cells comparison_heading();
 Cells comparison_cells(const RowComparison& row);
 
 /// Rows with no sign of a change are only counted, unless `show_all`.
-std::string comparison_table(const Comparison& comparison, bool show_all);
+std::string comparison_table(const Comparison& comparison, bool show_all,
+                             std::size_t width = kLogWidth);
+
+/// The verdict before `body`, and on one line after it, where a script or a long log ends.
+std::string with_verdict(Gate gate, const std::string& reason, const std::string& body,
+                         std::size_t width);
 
 /// For a pull request. Unchanged rows are in a folded section.
 std::string comparison_markdown(const Comparison& comparison);

@@ -115,15 +115,22 @@ Cells comparison_cells(const RowComparison& row) {
           row.judgement.reason};
 }
 
-std::string comparison_table(const Comparison& comparison, bool show_all) {
+std::string with_verdict(Gate gate, const std::string& reason, const std::string& body,
+                         std::size_t width) {
+  return fmt::format("{}\n{}\n{}: {}\n",
+                     wrapped(fmt::format("{}: ", gate_headline(gate)), reason, width), body,
+                     gate_headline(gate), printable(reason));
+}
+
+std::string comparison_table(const Comparison& comparison, bool show_all, std::size_t width) {
   std::string text = comparison.differences.empty()
                          ? kNoDifference
-                         : indented_table(difference_cells(comparison), "lll");
-  text += warning_lines(comparison.warnings);
+                         : fitted_table(difference_cells(comparison), "lll", width);
+  text += warning_lines(comparison.warnings, width);
 
   const Sections sections(comparison);
-  const auto table = [](const std::vector<Cells>& rows) {
-    return indented_table(rows, Sections::kAlignment);
+  const auto table = [&](const std::vector<Cells>& rows) {
+    return fitted_table(rows, Sections::kAlignment, width);
   };
   if (!sections.notable.empty()) text += "\n" + table(sections.notable);
   if (!sections.suspect.empty())
@@ -134,8 +141,7 @@ std::string comparison_table(const Comparison& comparison, bool show_all) {
   if (!sections.noisy.empty()) text += "\n" + sections.noisy_title() + on_request(sections.noisy);
   if (!sections.unchanged.empty())
     text += "\n" + sections.unchanged_title() + on_request(sections.unchanged);
-  return fmt::format("{}\n{}: {}\n", text, gate_headline(comparison.gate),
-                     printable(comparison.reason));
+  return with_verdict(comparison.gate, comparison.reason, text, width);
 }
 
 std::string comparison_markdown(const Comparison& comparison) {

@@ -15,6 +15,9 @@ struct JsonLimits {
   std::size_t values = 0;
 };
 
+/// For the JSON of `doctor`.
+inline constexpr JsonLimits kDoctorLimits{16, 4'000'000};
+
 /// Refuses a document past the limits before it takes memory, and one with a key twice in an
 /// object.
 nlohmann::json parse_bounded_json(std::string_view text, JsonLimits limits);

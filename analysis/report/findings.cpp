@@ -1,160 +1,220 @@
+#include "analysis/report/findings.h"
+
 #include <algorithm>
 
 #include "analysis/compare/harm.h"
 #include "analysis/report/run_text.h"
-#include "analysis/report/sections.h"
 #include "analysis/report/state_table.h"
-#include "analysis/statistics/costs.h"
+#include "model/profiler_meaning.h"
 #include "model/program.h"
 #include "model/replay.h"
 #include "support/clock.h"
+#include "support/display.h"
+#include "support/pattern.h"
+#include "support/strings.h"
 
 namespace graphbench::report {
 namespace {
 
-Html item(std::string_view label, const std::string& text, bool is_bad = false) {
-  return html("<li><b{}>{}</b> {}</li>\n", is_bad ? " class=bad" : "", label, text);
-}
+using Findings = std::vector<RunFinding>;
+using Line = StateTable::Line;
 
-/// One item for each message.
-Html outcomes(const Run& run, Outcome outcome, std::string_view label) {
+/// One for each message, up to a few.
+void add_outcomes(const Run& run, Outcome outcome, const std::string& label, Findings& findings) {
+  constexpr std::size_t kMost = 5;
   std::map<std::string, std::vector<std::string_view>> rows_by_message;
   for (const Series& series : run.series) {
     if (series.count(outcome) > 0)
       rows_by_message[series.first_message(outcome)].push_back(series.name);
   }
-  Html items;
-  for (const auto& [message, rows] : rows_by_message) {
-    items += item(
-        label, fmt::format("{} ({}, first {})", message, counted(rows.size(), "row"), rows.front()),
-        outcome == Outcome::failed);
+  for (std::size_t shown = 0; const auto& [message, rows] : rows_by_message) {
+    const bool is_last = ++shown > kMost;
+    findings.push_back(
+        {label,
+         is_last
+             ? fmt::format("And {}.", counted(rows_by_message.size() - kMost, "other reason"))
+             : fmt::format("{} ({}, first {})", message, counted(rows.size(), "row"), rows.front()),
+         outcome == Outcome::failed});
+    if (is_last) return;
   }
-  return items;
 }
 
-Html stalls(const Run& run) {
-  Html items;
+Findings stalls(const Run& run) {
+  Findings found;
   for (const Series& series : run.series) {
     const std::vector<double> times = series.real_times();
     if (times.empty() || series.metric.gating == Gating::none || series.metric.unit != Unit::time)
       continue;
     const auto [fastest, slowest] = std::ranges::minmax(times);
     if (!is_stall(slowest, fastest)) continue;
-    items += item("Stall.",
-                  fmt::format("{} took up to {}, against {} at best.", series.name,
-                              duration_text(slowest), duration_text(fastest)),
-                  true);
+    found.push_back(
+        {"Stall.",
+         fmt::format("{} took up to {}, against {} at best. graphbench doctor looks for "
+                     "the cause of a slow start.",
+                     series.name, duration_text(slowest), duration_text(fastest)),
+         true});
   }
-  return items;
+  return found;
 }
 
-/// One item for each recorded graph.
-Html real_graphs(const Run& run) {
-  StateTable steady = make_state_table(run, {Stage::steady});
-  std::map<std::string, std::vector<std::string>> figures;
-  for (const StateTable::Line& line : take_replays(steady).lines) {
+/// A graph's launch call, and the time that one step of it takes.
+struct Launches {
+  const Line* call = nullptr;
+  const Line* step = nullptr;
+
+  [[nodiscard]] std::optional<double> time(const Line* line) const {
+    const Series* series = line != nullptr ? line->find(kNoProfiler) : nullptr;
+    return series != nullptr ? series->median_time() : std::nullopt;
+  }
+  [[nodiscard]] bool is_real() const {
+    return call->metric->is_of_program() || call->metric->case_name.starts_with(kReplayFamily);
+  }
+  [[nodiscard]] std::string name() const {
+    const auto& axes = call->metric->axes;
+    if (call->metric->is_of_program()) return "graph " + value_in(axes, kGraphAxis);
+    if (is_real())
+      return fmt::format("{} (graph {})", value_in(axes, kFromAxis), value_in(axes, kGraphAxis));
+    return fmt::format("a graph of {:.0f} empty kernels", call->metric->size());
+  }
+};
+
+/// Real graphs first, and of those the one with the longest step.
+std::vector<Launches> find_launches(const StateTable& steady) {
+  std::map<std::string_view, const Line*> by_name;
+  for (const Line& line : steady.lines) by_name[line.name] = &line;
+  std::vector<Launches> all;
+  for (const Line& line : steady.lines) {
     const Metric& metric = *line.metric;
-    if (line.find(kNoProfiler) == nullptr || metric.axes.contains(kWithoutAxis)) continue;
-    figures[fmt::format("{}, graph {}.", value_in(metric.axes, kFromAxis),
-                        value_in(metric.axes, kGraphAxis))]
-        .push_back(metric.case_name.substr(metric.case_name.find('/') + 1) + " " +
-                   line.cell_text(kNoProfiler));
+    const std::string family = metric.case_name.substr(0, metric.case_name.find('/') + 1);
+    if (metric.case_name != family + kLaunchCallCase || !line.name.starts_with(metric.case_name) ||
+        metric.axes.contains(kWithoutAxis) || metric.axes.contains(kRankAxis) ||
+        value_in(metric.axes, kGraphAxis) == kAllGraphs)
+      continue;
+    const auto step = by_name.find(family + (metric.is_of_program() ? kStepCase : "RoundTrip") +
+                                   line.name.substr(metric.case_name.size()));
+    const Launches found{&line, step != by_name.end() ? step->second : nullptr};
+    if (found.time(found.call) && (found.is_real() || family == "Graph/")) all.push_back(found);
   }
-  Html items;
-  for (const auto& [graph, times] : figures)
-    items += item("Replay of " + graph, list_text(times) + ".");
-  return items;
+  std::ranges::stable_sort(all, std::greater(), [](const Launches& each) {
+    return std::pair(each.is_real(), each.time(each.step));
+  });
+  return all;
 }
 
-Html startup(const Run& run) {
-  std::map<std::string_view, double> times;
+std::string share_text(double time, std::optional<double> step) {
+  if (!(step > 0)) return "";
+  const double percent = 100 * time / *step;
+  return fmt::format(", which is {}% of its {} step",
+                     percent < 1 ? "under 1" : fmt::format("{:.0f}", percent),
+                     duration_text(*step));
+}
+
+void add_graphs(const std::vector<Launches>& all, Findings& findings) {
+  constexpr std::size_t kMost = 3;
+  for (std::size_t index = 0; index < std::min(kMost, all.size()); ++index) {
+    const Launches& graph = all[index];
+    if (!graph.is_real() && index > 0) return;
+    const double call = *graph.time(graph.call);
+    findings.push_back(
+        {graph.is_real() ? "Real graph." : "Graph.",
+         fmt::format("Launching {} takes the CPU {}{}.", graph.name(), duration_text(call),
+                     share_text(call, graph.time(graph.step)))});
+  }
+}
+
+void add_profilers(const StateTable& steady, const Launches& graph, Findings& findings) {
+  for (const std::string_view state : steady.states) {
+    const ProfilerMeaning meaning = meaning_of_state(state);
+    const std::optional<double> multiple = graph.call->overhead(state);
+    if (!multiple || meaning.title.empty()) continue;
+    const std::string label = fmt::format("{} ({}).", meaning.title, state);
+    if (!graph.call->sure_overhead(state)) {
+      findings.push_back({label, fmt::format("No sure cost to the launch of {}.", graph.name())});
+      continue;
+    }
+    const double added = *graph.time(graph.call) * (*multiple - 1);
+    findings.push_back(
+        {label,
+         fmt::format("It adds {} to the launch of {}{}. The call is {} times as slow.{}{}",
+                     duration_text(added), graph.name(), share_text(added, graph.time(graph.step)),
+                     short_number(*multiple), meaning.remedy.empty() ? "" : " ", meaning.remedy)});
+  }
+}
+
+void add_startup(const Run& run, Findings& findings) {
+  std::map<std::string, double> times;
   for (const Series& series : run.series) {
     const std::optional<double> time = series.median_time();
     const Metric& metric = series.metric;
     if (time && metric.stage == Stage::startup && metric.axes.empty() &&
         metric.profiler == kNoProfiler)
-      times[metric.case_name] = *time;
+      times[metric.case_name.substr(metric.case_name.find('/') + 1)] = *time;
   }
-  if (!times.contains("Init/Total")) return {};
+  if (!times.contains("Total")) return;
+  const bool is_program = run.context.contains(kCommandKey);
   std::string text =
-      fmt::format("The first kernel has run {} after exec.", duration_text(times["Init/Total"]));
-  if (times.contains("Init/cuInit") && times.contains("Init/Context")) {
-    text += fmt::format(" cuInit takes {}, and the context {}.",
-                        duration_text(times["Init/cuInit"]), duration_text(times["Init/Context"]));
+      fmt::format(is_program ? fmt::runtime("The program runs for {}.")
+                             : fmt::runtime("A new process has run its first kernel after {}."),
+                  duration_text(times["Total"]));
+  if (times.contains("cuInit") && times.contains("Context")) {
+    text += fmt::format(" cuInit takes {}, and the context {}.", duration_text(times["cuInit"]),
+                        duration_text(times["Context"]));
   }
-  const bool is_slow = times["Init/Total"] > 5.0 * kSecond;
-  return item(is_slow ? "Slow start." : "Start-up.",
-              text + (is_slow ? " graphbench doctor looks for the cause." : ""), is_slow);
-}
-
-Html costs(const Run& run) {
-  const std::map<std::string, std::string> subjects = {
-      {"Graph/Instantiate/shape:chain/profiler:none", "instantiating a chain"},
-      {"Graph/RoundTrip/shape:chain/profiler:none", "running a chain as a graph"},
-      {"Stream/RoundTrip/shape:chain/profiler:none", "running it on a stream"},
-      {"Conditional/While/profiler:none", "a WHILE loop"}};
-  std::string text;
-  for (const CostLine& line : fit_cost_lines(run)) {
-    if (!subjects.contains(line.name)) continue;
-    text += fmt::format("{}{}: {} a {}", text.empty() ? "Fitted to the medians, " : "; ",
-                        subjects.at(line.name), duration_text(line.each_ns),
-                        line.metric.size_axis() == "trips" ? "trip" : "node");
-  }
-  return text.empty() ? Html() : item("Costs.", text + ".");
-}
-
-Html overheads(const Run& run) {
-  const StateTable grid = make_state_table(run, {Stage::steady});
-  Html items;
-  for (const std::string_view state : grid.states) {
-    const auto worst = std::ranges::max_element(grid.lines, {}, [&](const StateTable::Line& line) {
-      return line.sure_overhead(state).value_or(0);
-    });
-    if (const std::optional<double> multiple = worst->sure_overhead(state)) {
-      items += item(std::string(state) + ".",
-                    fmt::format("Up to {} times as slow as with no profiler, in {}.",
-                                short_number(*multiple), worst->name));
-    }
-  }
-  return items;
+  const bool is_slow =
+      (is_program ? times["cuInit"] + times["Context"] : times["Total"]) > 5.0 * kSecond;
+  findings.push_back({is_slow ? "Slow start." : "Start-up.",
+                      text + (is_slow ? " graphbench doctor looks for the cause." : ""), is_slow});
 }
 
 }  // namespace
 
-Html findings(const Run& run) {
-  Html items = outcomes(run, Outcome::failed, "Failed.");
-  if (!run.is_complete()) items += item("Incomplete.", run.fact(kIncompleteReasonKey), true);
-  items += stalls(run);
-  if (items.empty()) {
-    const std::size_t samples = run.count(Outcome::measured);
-    items = samples > 0 ? item("No failure", fmt::format("in {}.", counted(samples, "sample")))
-                        : item("Nothing was measured.", "", true);
-  }
-  for (const std::string& note : split(run.fact(kNotesKey), '\n')) items += item("Note.", note);
-  if (const std::string advice = own_profiler_advice(run); !advice.empty())
-    items += item("Profiler.", advice);
-  for (const std::string& fault : known_failures(run)) items += item("Known.", fault);
-  for (const std::string& caveat : run.caveats) items += item("Note.", caveat);
-  for (const Html& more : {real_graphs(run), startup(run), costs(run), overheads(run),
-                           outcomes(run, Outcome::skipped, "Skipped.")})
-    items += more;
-  return items;
+std::string run_title(const Run& run) {
+  // The library that ran may be newer than the kernel module.
+  static const Pattern version(R"(libcuda\.so\.([0-9]{3}[.0-9]*)$)");
+  const std::string library = run.fact(kDriverLibraryKey);
+  const Pattern::Match match = version.find(library);
+  const std::string driver = match.empty() ? run.fact(kKernelModuleKey) : std::string(match[1]);
+  const std::string gpu = run.fact(kGpuNameKey);
+  if (driver.empty() || driver == kUnknownFact) return gpu;
+  return fmt::format("{}{}driver {}", gpu, gpu.empty() ? "" : ", ", driver);
 }
 
-Html comparison_findings(const Comparison& comparison) {
-  constexpr std::size_t kShownRows = 10;
-  Html items = item(std::string(gate_headline(comparison.gate)) + ":", comparison.reason,
-                    comparison.gate != Gate::pass);
-  for (std::size_t i = 0; i < std::min(kShownRows, comparison.rows.size()); ++i) {
-    const auto& [verdict, gate, reason] = comparison.rows[i].judgement;
-    if (gate != Gate::pass)
-      items += item(std::string(verdict_name(verdict)) + ":",
-                    comparison.rows[i].name + ": " + reason, gate == Gate::fail);
+RunFinding run_verdict(const Run& run) {
+  const std::size_t good = run.count(Outcome::measured);
+  if (const std::size_t failed = run.count(Outcome::failed)) {
+    return {"FAILED:",
+            fmt::format("{} of {} crashed, hung or went wrong.", failed,
+                        counted(failed + good, "sample")),
+            true};
   }
-  for (const Difference& each : comparison.differences)
-    items += item("Differs.", difference_text(each));
-  for (const std::string& warning : comparison.warnings) items += item("Warning.", warning);
-  return items;
+  if (!run.is_complete()) return {"INCOMPLETE:", run.fact(kIncompleteReasonKey), true};
+  if (good == 0) return {"SKIPPED:", "Nothing was measured.", true};
+  if (!stalls(run).empty())
+    return {"STALLED:", "No failure, but some samples took far too long.", true};
+  return {"OK:", fmt::format("No failure in {}.", counted(good, "sample"))};
+}
+
+Findings run_findings(const Run& run) {
+  constexpr std::size_t kMostStalls = 3;
+  Findings findings = stalls(run);
+  findings.resize(std::min(findings.size(), kMostStalls));
+  add_outcomes(run, Outcome::failed, "Failed.", findings);
+  if (!run.is_complete() && run.count(Outcome::failed) > 0)
+    findings.push_back({"Incomplete.", run.fact(kIncompleteReasonKey), true});
+  for (const std::string& fault : known_failures(run)) findings.push_back({"Known.", fault});
+  for (const std::string& note : split(run.fact(kNotesKey), '\n'))
+    findings.push_back({"Note.", note});
+  for (const std::string& caveat : run.caveats) findings.push_back({"Note.", caveat});
+
+  const StateTable steady = make_state_table(run, {Stage::steady});
+  const std::vector<Launches> launches = find_launches(steady);
+  add_graphs(launches, findings);
+  add_startup(run, findings);
+  if (!launches.empty()) add_profilers(steady, launches.front(), findings);
+  if (const std::string advice = own_profiler_advice(run); !advice.empty())
+    findings.push_back({"Profiler.", advice});
+  add_outcomes(run, Outcome::skipped, "Skipped.", findings);
+  return findings;
 }
 
 }  // namespace graphbench::report

@@ -97,6 +97,27 @@ std::string lifecycle_text(const Run& run) {
                  {"", "kernels run", "kernel records", "API records", "dropped"}, record_cells);
 }
 
+std::string lifecycle_verdict(const Run& run) {
+  std::vector<std::string> failing;
+  std::size_t tried = 0;
+  std::size_t fewest = SIZE_MAX;
+  for (const Series& series : run.series) {
+    const std::size_t failed = series.count(Outcome::failed);
+    const std::size_t trials = failed + series.count(Outcome::measured);
+    if (series.metric.stage != Stage::lifecycle || trials == 0) continue;
+    ++tried;
+    fewest = std::min(fewest, trials);
+    if (failed > 0) failing.push_back(printable(short_name(series.name)));
+  }
+  if (tried == 0) return "";
+  if (!failing.empty())
+    return fmt::format("Lifecycle: {} of {} failed here: {}.", failing.size(),
+                       counted(tried, "case"), first_few(failing));
+  return fmt::format(
+      "Lifecycle: none of {} failed, in at least {} each. A rare failure needs --soak to show.",
+      counted(tried, "case"), counted(fewest, "trial"));
+}
+
 std::string lifecycle_advice(const Run& run) {
   std::string text;
   for (const Series& series : run.series) {

@@ -1,5 +1,8 @@
 #include "analysis/report/page.h"
 
+#include <algorithm>
+
+#include "analysis/report/findings.h"
 #include "analysis/report/sections.h"
 #include "support/version.h"
 
@@ -42,8 +45,35 @@ text { fill: var(--ink); font-size: 13px; } .samples text { font-size: 11px; }
 .s3 { color: var(--s3); } .s4 { color: var(--s4); } .s5 { color: var(--s5); }
 path, rect, circle { fill: currentColor; stroke: currentColor; }
 .line { fill: none; stroke-width: 1.5; } .hollow { fill: var(--paper); }
+.trend text { font-size: 24px; } .trend .line { stroke-width: 3; stroke-linecap: round; }
+.band { opacity: .25; } .step { stroke: var(--bad); stroke-width: 3; }
+.driver { stroke: var(--faint); stroke-width: 2; stroke-dasharray: 8 6; }
+li { margin: .3em 0; } figcaption { overflow-wrap: anywhere; }
 .grid { stroke: var(--rule); } .ink { stroke: var(--ink); stroke-width: 2; }
 )";
+
+/// By GPU and driver, and by number where those are the same.
+TitledRuns with_titles(const std::vector<Input>& inputs) {
+  TitledRuns runs;
+  std::map<std::string, int> counts;
+  for (const Input& input : inputs) {
+    const std::string title = run_title(input.run);
+    runs.push_back({title.empty() ? std::filesystem::path(input.name).filename().string() : title,
+                    &input.run});
+    ++counts[runs.back().title];
+  }
+  for (int number = 1; TitledRun & each : runs) {
+    if (counts[each.title] > 1) each.title += fmt::format(", run {}", number);
+    ++number;
+  }
+  return runs;
+}
+
+Html run_details(const Run& run, bool with_rows) {
+  Html details;
+  for (const auto part : {program_tables, overhead_map, lifecycle_matrix}) details += part(run);
+  return html("{}{}{}", details, with_rows ? all_rows(run) : Html(), machine_facts(run));
+}
 
 }  // namespace
 
@@ -59,37 +89,53 @@ std::string whole_page(const std::string& title, const Html& body) {
       .markup;
 }
 
-std::string machine_text(const Run& run) {
-  std::string machine;
-  for (const char* key : {kGpuNameKey, kKernelModuleKey, kHostNameKey, kDateKey}) {
-    const std::string value = run.fact(key);
-    if (!value.empty()) machine += (machine.empty() ? "" : ", ") + value;
-  }
-  return machine;
+Html verdict_heading(const std::string& title, const std::string& subject, Gate gate,
+                     const std::string& reason, const std::vector<std::string>& warnings) {
+  Html heading = html("<h1>{}</h1><p class=note>{}</p>\n<p><b{}>{}:</b> {}</p>\n", title, subject,
+                      gate == Gate::pass ? "" : " class=bad", gate_headline(gate), reason);
+  for (const std::string& warning : warnings)
+    heading += html("<p class=note>Warning: {}</p>\n", warning);
+  return heading;
 }
 
 std::string report_page(const std::vector<Input>& inputs, const CompareOptions& options,
                         const Html& examinations) {
+  // More curves than this cannot be told apart.
+  constexpr std::size_t kMostDrawn = 12;
+  const TitledRuns runs = with_titles(inputs);
+  if (runs.empty())
+    return whole_page("doctor", html("<h1>graphbench report</h1>\n{}", examinations));
   Html top;
   Html details;
-  if (inputs.size() == 2) {
-    const Comparison comparison = compare(inputs[0].run, inputs[1].run, options);
-    top = html("<h3>Comparison</h3><p class=note>{} against the base {}</p><ul>{}</ul>\n",
-               inputs[1].name, inputs[0].name, comparison_findings(comparison));
+  if (runs.size() == 2) {
+    const Comparison comparison = compare(*runs[0].run, *runs[1].run, options);
+    top = html("<h3>{} against {}</h3><ul>{}</ul>\n", runs[1].title, runs[0].title,
+               comparison_findings(comparison));
     details =
-        html("<h2>Comparison</h2>{}", comparison_rows(comparison, inputs[0].run, inputs[1].run));
+        html("<h2>Comparison</h2>{}", comparison_rows(comparison, *runs[0].run, *runs[1].run));
   }
-  for (const Input& input : inputs) {
-    top += html("<h3>{}</h3><p class=note>{}</p><ul>{}</ul>\n", input.name, machine_text(input.run),
-                findings(input.run));
-    details += html("<h2>{}</h2>\n", input.name);
-    for (const auto part : {waterfall, program_tables, scaling_charts, overhead_map,
-                            lifecycle_matrix, all_rows, machine_facts})
-      details += part(input.run);
+  for (std::size_t index = 0; index < runs.size(); ++index) {
+    const Run& run = *runs[index].run;
+    top += html("<h3>{}</h3><p class=note>{} {}</p><ul>{}</ul>\n", runs[index].title,
+                run.fact(kDateKey), std::filesystem::path(inputs[index].name).filename().string(),
+                findings(run, runs.size() > 2));
   }
-  Html body = html("<h1>graphbench report</h1>\n{}", examinations);
-  if (!inputs.empty()) body += html("<h2>Findings</h2>\n{}{}", top, details);
-  return whole_page(inputs.empty() ? "doctor" : inputs.back().name, body);
+  const TitledRuns drawn(runs.begin(),
+                         runs.begin() + std::min<std::ptrdiff_t>(std::ssize(runs), kMostDrawn));
+  details +=
+      html("<h2>Measurements</h2>\n{}{}{}{}{}",
+           drawn.size() < runs.size() ? html("<p>Only the first {} runs are drawn. graphbench "
+                                             "history and fleet draw any number.</p>",
+                                             kMostDrawn)
+                                      : Html(),
+           profiler_states(runs), waterfall(drawn), scaling_charts(drawn), rows_by_run(runs));
+  for (const TitledRun& each : drawn) {
+    details += runs.size() == 1
+                   ? run_details(*each.run, true)
+                   : folded("More on " + each.title, run_details(*each.run, runs.size() == 2));
+  }
+  return whole_page(runs.back().title, html("<h1>graphbench report</h1>\n{}<h2>Findings</h2>\n{}{}",
+                                            examinations, top, details));
 }
 
 }  // namespace graphbench::report

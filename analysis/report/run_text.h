@@ -9,6 +9,9 @@ namespace graphbench {
 /// The machine, Google Benchmark's table of rows, and the summary.
 std::string run_console(const Run& run, const RowStyle& style, bool colour);
 
+/// One screen: the verdict, the findings, the rows that a filter chose, and where the `file` is.
+std::string run_brief(const Run& run, const std::string& file, std::size_t width);
+
 /// What a person wants from a run: recorded graphs, start-up by phase, each profiler state as a
 /// multiple of `none`, the costs by size, and whatever went wrong.
 std::string run_summary(const Run& run);
@@ -31,6 +34,9 @@ std::string own_profiler_advice(const Run& run);
 
 /// The matrix of failure rates by case and profiler, and what else those cases measure.
 std::string lifecycle_text(const Run& run);
+
+/// One sentence on how the lifecycle cases went.
+std::string lifecycle_verdict(const Run& run);
 
 /// For each lifecycle row that failed: where and how, its Xids, the command that reproduces it, and
 /// any known workaround.

@@ -32,21 +32,23 @@ bool has_several_states(const Run& run) {
   return states.size() > 1;
 }
 
-/// A chart has a curve for each profiler state, or else for each variant of a case.
-std::vector<Chart> make_charts(const Run& run, bool by_state) {
-  std::vector<Chart> charts;
+/// A chart has a curve for each run if those have titles, or for each profiler state, or else for
+/// each variant of a case.
+void add_curves(const Run& run, const std::string& run_title, bool by_state,
+                std::vector<Chart>& charts) {
   for (const Series& series : run.series) {
     const Metric& metric = series.metric;
     if (!std::isnormal(metric.size()) || metric.size() < 0 || metric.gating != Gating::threshold ||
         series.count(Outcome::measured) == 0)
       continue;
+    if (!run_title.empty() && !metric.profiler.empty() && metric.profiler != kNoProfiler) continue;
     const MedianInterval time = median_interval(series.real_times());
     if (time.low <= 0) continue;
     const std::string variant = without_state(series.name_without_size());
     const std::string title =
         by_state || !variant.starts_with(metric.case_name + "/") ? variant : metric.case_name;
     std::string label = variant == title ? "plain" : variant.substr(title.size() + 1);
-    if (by_state) label = series.metric.profiler;
+    if (by_state) label = run_title.empty() ? metric.profiler : run_title;
     Chart& chart = find_or_add(charts, title, &Chart::title);
     if (!chart.axis.empty() && chart.axis != metric.size_axis()) continue;
     chart.axis = metric.size_axis();
@@ -54,6 +56,12 @@ std::vector<Chart> make_charts(const Run& run, bool by_state) {
     find_or_add(chart.curves, label, &std::pair<std::string, Curve>::first).second[metric.size()] =
         time;
   }
+}
+
+std::vector<Chart> make_charts(const TitledRuns& runs, bool by_state) {
+  std::vector<Chart> charts;
+  for (const TitledRun& each : runs)
+    add_curves(*each.run, runs.size() > 1 ? each.title : "", by_state, charts);
   std::erase_if(charts, [](const Chart& chart) {
     return std::ranges::all_of(chart.curves,
                                [](const auto& curve) { return curve.second.size() < 2; });
@@ -165,12 +173,12 @@ Html draw(const Chart& chart, std::vector<std::string>& labels) {
 
 }  // namespace
 
-Html scaling_charts(const Run& run) {
+Html scaling_charts(const TitledRuns& runs) {
   Html charts;
   std::vector<std::string> labels;
-  const bool by_state = has_several_states(run);
-  for (const Chart& chart : make_charts(run, by_state)) {
-    // A state looks the same in every chart. Variants are too many for that.
+  const bool by_state = runs.size() > 1 || has_several_states(*runs.front().run);
+  for (const Chart& chart : make_charts(runs, by_state)) {
+    // A state or a run looks the same in every chart. Variants are too many for that.
     if (!by_state) labels.clear();
     charts += draw(chart, labels);
   }

@@ -6,11 +6,24 @@
 /// The parts of a report. Each is empty if the run has nothing for it.
 namespace graphbench::report {
 
-/// The items of a list, with the bad news first.
-Html findings(const Run& run);
+struct TitledRun {
+  std::string title;
+  const Run* run = nullptr;
+};
 
-Html waterfall(const Run& run);
-Html scaling_charts(const Run& run);
+using TitledRuns = std::vector<TitledRun>;
+
+/// The items of a list: the verdict, and then the bad news first.
+Html findings(const Run& run, bool only_bad);
+
+// One run is drawn by profiler state. Several are drawn together, with no profiler.
+Html waterfall(const TitledRuns& runs);
+Html scaling_charts(const TitledRuns& runs);
+
+/// The median of every row in every run.
+Html rows_by_run(const TitledRuns& runs);
+/// What each of the runs' profiler states is, and the setting that leads to it.
+Html profiler_states(const TitledRuns& runs);
 
 Html program_tables(const Run& run);
 Html overhead_map(const Run& run);

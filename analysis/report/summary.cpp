@@ -117,10 +117,11 @@ std::string run_summary(const Run& run) {
   }
   StateTable steady = make_state_table(run, {Stage::steady});
   const StateTable replays = take_replays(steady);
+  const std::string verdict = lifecycle_verdict(run);
   return render(replays, "Real graphs, replayed", false) + adaptation_text(replays) +
          render(startup, "Start-up", true) +
          render(one_line_a_case(steady), "Steady state", false) + costs_text(run) +
-         lifecycle_text(run) + run_problems(run);
+         lifecycle_text(run) + run_problems(run) + (verdict.empty() ? "" : "\n" + verdict + "\n");
 }
 
 }  // namespace graphbench

@@ -7,6 +7,7 @@
 #include "analysis/report/state_table.h"
 #include "analysis/statistics/estimates.h"
 #include "analysis/statistics/failure_rate.h"
+#include "model/profiler_meaning.h"
 
 namespace graphbench::report {
 namespace {
@@ -15,7 +16,9 @@ Html state_table_html(const StateTable& grid,
                       const std::function<Html(const StateTable::Line&, std::string_view)>& cell) {
   if (grid.lines.empty()) return {};
   std::vector<HtmlRow> rows = {text_row({"Benchmark"})};
-  for (const std::string_view state : grid.states) rows.front().push_back(html("{}", state));
+  for (const std::string_view state : grid.states)
+    rows.front().push_back(
+        html("{}<div class=note>{}</div>", state, meaning_of_state(state).title));
   for (const StateTable::Line& line : grid.lines) {
     HtmlRow& row = rows.emplace_back(text_row({line.name}));
     for (const std::string_view state : grid.states) row.push_back(cell(line, state));
@@ -99,11 +102,47 @@ Html all_rows(const Run& run) {
       folded(counted(run.series.size(), "row"), table(rows, "lrrrrrl")));
 }
 
+Html rows_by_run(const TitledRuns& runs) {
+  if (runs.size() < 3) return {};
+  std::vector<HtmlRow> rows = {text_row({"Benchmark"})};
+  std::map<std::string_view, std::size_t> places;
+  for (const TitledRun& each : runs) {
+    rows.front().push_back(html("{}", each.title));
+    for (const Series& series : each.run->series) {
+      const auto [place, is_new] = places.try_emplace(series.name, rows.size());
+      if (is_new) rows.push_back(text_row({series.name}));
+      const std::optional<double> time = series.median_time();
+      HtmlRow& row = rows[place->second];
+      row.resize(rows.front().size());
+      if (time) row.back() = html("{}", value_text(series.metric.unit, *time));
+      if (series.count(Outcome::failed) > 0) row.back() = html("<b class=bad>failed</b>");
+    }
+  }
+  return section("All rows", "Medians.", folded(counted(rows.size() - 1, "row"), table(rows, "l")));
+}
+
+Html profiler_states(const TitledRuns& runs) {
+  std::vector<HtmlRow> rows = {text_row({"State", "What it is", "What leads to it"})};
+  for (const ProfilerState state : kProfilerStates) {
+    const bool is_used = std::ranges::any_of(runs, [&](const TitledRun& each) {
+      return std::ranges::any_of(
+          each.run->series, [&](const Series& series) { return series.metric.profiler == state; });
+    });
+    const ProfilerMeaning meaning = meaning_of_state(state);
+    if (is_used)
+      rows.push_back({html("{}", state), html("{}", meaning.title), html("{}", meaning.setting)});
+  }
+  return section("Profiler states",
+                 "A row's name ends in the state of the profiler in its process.",
+                 rows.size() > 2 ? table(rows, "lll") : Html());
+}
+
 Html machine_facts(const Run& run) {
   std::vector<HtmlRow> rows = {text_row({"Fact", "Value"})};
   for (const auto& [key, value] : run.context) rows.push_back(text_row({key, value}));
-  return section("Machine", "As the run recorded it.",
-                 rows.size() > 1 ? table(rows, "ll") : Html());
+  return section(
+      "Machine", "As the run recorded it.",
+      rows.size() > 1 ? folded(counted(rows.size() - 1, "fact"), table(rows, "ll")) : Html());
 }
 
 }  // namespace graphbench::report

@@ -34,7 +34,7 @@ std::vector<Bar> bars_of(const StateTable& grid, std::string_view state) {
   return bars;
 }
 
-Html chart(std::string_view state, const std::vector<Bar>& bars, double longest) {
+Html chart(const std::string& title, const std::vector<Bar>& bars, double longest) {
   constexpr double kBarsLeft = 105;
   constexpr double kLength = 295;
   constexpr std::size_t kLine = 24;
@@ -51,23 +51,28 @@ Html chart(std::string_view state, const std::vector<Bar>& bars, double longest)
     y += kLine;
   }
   return html(
-      R"(<figure><figcaption>profiler:{0}</figcaption><svg viewBox="0 0 460 {1}" role="img" aria-label="Start-up phases, profiler:{0}">{2}</svg></figure>)",
-      state, y + 4, shapes);
+      R"(<figure><figcaption>{0}</figcaption><svg viewBox="0 0 460 {1}" role="img" aria-label="Start-up phases, {0}">{2}</svg></figure>)",
+      title, y + 4, shapes);
 }
 
 }  // namespace
 
-Html waterfall(const Run& run) {
-  const StateTable grid = make_state_table(run, {Stage::startup});
+Html waterfall(const TitledRuns& runs) {
+  std::vector<std::pair<std::string, std::vector<Bar>>> all;
   double longest = 1;
-  for (const std::string_view state : grid.states) {
-    for (const Bar& bar : bars_of(grid, state))
-      longest = std::max(longest, bar.begin + bar.time.high);
+  for (const TitledRun& each : runs) {
+    const StateTable grid = make_state_table(*each.run, {Stage::startup});
+    for (const std::string_view state : grid.states) {
+      if (runs.size() > 1 && state != kNoProfiler) continue;
+      all.emplace_back(runs.size() > 1 ? each.title : fmt::format("profiler:{}", state),
+                       bars_of(grid, state));
+      for (const Bar& bar : all.back().second)
+        longest = std::max(longest, bar.begin + bar.time.high);
+    }
   }
   Html charts;
-  for (const std::string_view state : grid.states) {
-    if (const std::vector<Bar> bars = bars_of(grid, state); !bars.empty())
-      charts += chart(state, bars, longest);
+  for (const auto& [title, bars] : all) {
+    if (!bars.empty()) charts += chart(title, bars, longest);
   }
   return section("Start-up",
                  "The median of each phase, laid end to end on one scale. The line at the end of a "

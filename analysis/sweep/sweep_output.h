@@ -6,7 +6,7 @@
 namespace graphbench::sweep {
 
 /// Of many rows, those with no finding are only counted, unless `show_all`.
-std::string sweep_table(const Result& result, bool show_all);
+std::string sweep_table(const Result& result, bool show_all, std::size_t width);
 std::string sweep_markdown(const Result& result);
 std::string sweep_page(const Result& result);
 

@@ -2,6 +2,7 @@
 
 #include "analysis/compare/comparison_output.h"
 #include "analysis/compare/harm.h"
+#include "analysis/report/findings.h"
 #include "analysis/report/page.h"
 #include "analysis/sweep/row_grid.h"
 #include "analysis/sweep/sweep_output.h"
@@ -109,16 +110,15 @@ Html html_table(const std::vector<Cells>& rows, std::string_view alignment) {
 
 }  // namespace
 
-std::string sweep_table(const Result& result, bool show_all) {
-  std::string text = fmt::format("{}: {}\n{}\n{}", gate_headline(result.gate),
-                                 printable(result.reason), warning_lines(result.warnings),
-                                 indented_table(setup_cells(result), kSetupAlignment));
+std::string sweep_table(const Result& result, bool show_all, std::size_t width) {
+  std::string text = warning_lines(result.warnings, width) +
+                     fitted_table(setup_cells(result), kSetupAlignment, width);
   const GridTables grid(result, show_all, false);
   if (grid.shown.size() > 1)
-    text +=
-        fmt::format("\n{}\n{}", grid_legend(result), indented_table(grid.shown, grid.alignment));
+    text += fmt::format("\n{}{}", wrapped("", grid_legend(result), width),
+                        fitted_table(grid.shown, grid.alignment, width));
   if (grid.others.size() > 1) text += fmt::format("\n{} (--all lists them)\n", grid.others_title());
-  return text;
+  return with_verdict(result.gate, result.reason, text, width);
 }
 
 std::string sweep_markdown(const Result& result) {
@@ -138,11 +138,9 @@ std::string sweep_page(const Result& result) {
   const auto measured = std::ranges::find_if(result.setups, [](const SetupResult& setup) {
     return setup.run.context.contains(kGpuNameKey);
   });
-  Html body = html("<h1>graphbench sweep</h1><p class=note>{}</p>\n<p><b{}>{}:</b> {}</p>\n",
-                   measured != result.setups.end() ? report::machine_text(measured->run) : "",
-                   result.gate == Gate::pass ? "" : " class=bad", gate_headline(result.gate),
-                   result.reason);
-  for (const std::string& warning : result.warnings) body += html("<p>Warning: {}</p>\n", warning);
+  Html body = report::verdict_heading(
+      "graphbench sweep", measured != result.setups.end() ? report::run_title(measured->run) : "",
+      result.gate, result.reason, result.warnings);
   body += report::section("Set-ups", "Each is judged against the base.",
                           html_table(setup_cells(result), kSetupAlignment));
   const GridTables grid(result, false, true);

@@ -1,2 +1,2 @@
 # Judges many runs: one machine over time (history), or many machines at one time (fleet).
-graphbench_library(trends O1 graphbench_compare Threads::Threads)
+graphbench_library(trends O1 graphbench_report Threads::Threads)

@@ -5,6 +5,7 @@
 #include "analysis/compare/sensitivity.h"
 #include "analysis/compare/verdict.h"
 #include "analysis/trends/digest.h"
+#include "support/display.h"
 
 namespace graphbench {
 
@@ -53,8 +54,15 @@ Fleet judge_fleet(const std::vector<RunDigest>& runs, const Policy& policy);
 
 std::string_view status_name(Node::Status status);
 
-/// The groups, and each node that is not healthy with its worst rows.
-std::string fleet_table(const Fleet& fleet);
+/// Those of the `runs` that the fleet was judged from.
+std::vector<const RunDigest*> runs_of_group(const Fleet& fleet, std::size_t group,
+                                            const std::vector<RunDigest>& runs);
+
+/// The verdict, the groups with some figures, and each node that is not healthy with its worst
+/// rows.
+std::string fleet_table(const Fleet& fleet, const std::vector<RunDigest>& runs = {},
+                        std::size_t width = kLogWidth);
+std::string fleet_page(const Fleet& fleet, const std::vector<RunDigest>& runs);
 /// Every node, with every row that counts against it.
 std::string fleet_json(const Fleet& fleet);
 

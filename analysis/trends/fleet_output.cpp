@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <span>
 
+#include "analysis/compare/comparison_output.h"
 #include "analysis/formats/json_output.h"
 #include "analysis/trends/fleet.h"
+#include "analysis/trends/trend_charts.h"
 #include "support/display.h"
 
 namespace graphbench {
@@ -37,14 +39,30 @@ std::string node_text(const Node& node) {
 
 }  // namespace
 
-std::string fleet_table(const Fleet& fleet) {
+RunList runs_of_group(const Fleet& fleet, std::size_t group, const std::vector<RunDigest>& runs) {
+  std::set<std::string_view> files;
+  for (const Node& node : fleet.nodes) {
+    if (node.group == group) files.insert(node.file);
+  }
+  RunList members;
+  for (const RunDigest& digest : runs) {
+    if (files.contains(digest.name)) members.push_back(&digest);
+  }
+  return members;
+}
+
+std::string fleet_table(const Fleet& fleet, const std::vector<RunDigest>& runs, std::size_t width) {
   std::vector<Cells> groups = {{"Group", "Hardware", "Files"}};
   for (const Group& group : fleet.groups)
     groups.push_back({std::to_string(groups.size()), group.hardware, std::to_string(group.nodes)});
-  std::string text = indented_table(groups, "ll") + warning_lines(fleet.warnings);
+  std::string text = indented_table(groups, "ll") + warning_lines(fleet.warnings, width);
+  for (std::size_t group = 0; group < fleet.groups.size(); ++group) {
+    const std::string figures = figures_table(runs_of_group(fleet, group, runs), false, width);
+    if (!figures.empty()) text += fmt::format("\nThe medians of group {}\n{}", group + 1, figures);
+  }
   for (const Node& node : fleet.nodes)
     text += node.status == Node::Status::healthy ? "" : node_text(node);
-  return fmt::format("{}\n{}: {}\n", text, gate_headline(fleet.gate), fleet.reason);
+  return with_verdict(fleet.gate, fleet.reason, text, width);
 }
 
 std::string fleet_json(const Fleet& fleet) {

@@ -9,6 +9,7 @@
 #include "analysis/compare/sensitivity.h"
 #include "analysis/compare/verdict.h"
 #include "analysis/trends/digest.h"
+#include "support/display.h"
 
 namespace graphbench {
 
@@ -52,8 +53,9 @@ std::string_view kind_name(Change::Kind kind);
 /// taken for UTC. Nothing if it is no such date.
 std::optional<std::time_t> parse_date(const std::string& text);
 
-/// The changes of set-up over time, then the rows' changes grouped by when they came.
-std::string history_table(const History& history);
+/// The verdict, the changes of set-up, the rows' changes by when they came, and some figures.
+std::string history_table(const History& history, std::size_t width = kLogWidth);
+std::string history_page(const History& history);
 std::string history_json(const History& history);
 
 }  // namespace graphbench

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
+#include "analysis/compare/comparison_output.h"
 #include "analysis/formats/json_output.h"
 #include "analysis/trends/history.h"
+#include "analysis/trends/trend_charts.h"
 #include "support/display.h"
 #include "support/strings.h"
 
@@ -53,12 +55,16 @@ std::string event_text(const History& history, const std::vector<const Change*>&
 
 }  // namespace
 
-std::string history_table(const History& history) {
+std::string history_table(const History& history, std::size_t width) {
   std::map<std::pair<std::size_t, std::size_t>, std::vector<const Change*>> events;
   for (const Change& change : history.changes) events[{change.to, change.from}].push_back(&change);
-  std::string text = timeline(history) + warning_lines(history.warnings);
+  std::string text = timeline(history) + warning_lines(history.warnings, width);
   for (const auto& [when, changes] : events) text += event_text(history, changes);
-  return fmt::format("{}\n{}: {}\n", text, gate_headline(history.gate), history.reason);
+  RunList runs;
+  for (const RunDigest& digest : history.runs) runs.push_back(&digest);
+  if (const std::string figures = figures_table(runs, true, width); !figures.empty())
+    text += "\nThe runs' medians\n" + figures;
+  return with_verdict(history.gate, history.reason, text, width);
 }
 
 std::string history_json(const History& history) {

@@ -2,9 +2,10 @@
 #include "bench/cli/run_command.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "analysis/report/run_text.h"
-#include "bench/cli/measurement.h"
+#include "bench/cli/sides.h"
 #include "bench/schedule/until_settled.h"
 #include "support/version.h"
 
@@ -15,6 +16,7 @@ using runner::Format;
 
 struct OutputFlags {
   bool list_only = false;
+  bool is_brief = false;
   std::string display_format = "console";
   std::string file;
   std::string file_format = "json";
@@ -46,6 +48,10 @@ void add_output_flags(CLI::App& parser, OutputFlags& flags) {
              "Print no single repetitions, except failed ones");
   add_switch("--benchmark_report_aggregates_only", flags.report_aggregates_only,
              "The same, in the file too; compare needs the repetitions");
+  parser
+      .add_flag("--brief", flags.is_brief,
+                "Print one screen, as on a terminal, in place of every row")
+      ->excludes("--benchmark_format");
   add_text("--benchmark_color", flags.colour, "(auto)")
       ->check(CLI::IsMember({"auto", "true", "yes", "1", "false", "no", "0"}));
 }
@@ -68,7 +74,15 @@ std::set<std::string> with_their_processes(std::set<std::string> names,
   return names;
 }
 
+/// The short form shows few rows, so the others need a file, as those of `ab` do.
+void settle_brief_form(const CLI::App& parser, OutputFlags& output) {
+  output.is_brief |= isatty(STDOUT_FILENO) == 1 && parser.count("--benchmark_format") == 0;
+  if (output.is_brief && parser.count("--benchmark_out") == 0 && access(".", W_OK) == 0)
+    output.file = fmt::format("graphbench-{}-{}.{}", time_for_name(), getpid(), output.file_format);
+}
+
 void display(const Run& run, const OutputFlags& output, TimeUnit unit) {
+  if (output.is_brief) return print(run_brief(run, output.file, runner::output_width(stdout)));
   const Format format = formats().at(output.display_format);
   const RowStyle style{unit, output.display_aggregates_only || output.report_aggregates_only};
   print(runner::render_run(run, format, style, wants_colour(output.colour)));
@@ -92,6 +106,8 @@ int run_command(CLI::App& parser, const Arguments& arguments, const ExtraRounds&
     throw UsageError("--budget needs a program after --");
 
   const runner::Setup setup = runner::validated(flags.setup);
+  settle_brief_form(parser, output);
+  output.file = runner::with_placeholders_filled(output.file, setup);
   Measurement measurement(flags);
   const std::vector<protocol::Row> rows = measurement.list_rows(setup);
   if (output.list_only || rows.empty()) {
@@ -99,10 +115,9 @@ int run_command(CLI::App& parser, const Arguments& arguments, const ExtraRounds&
     return measurement.overriding_status().value_or(kExitGood);
   }
 
-  measurement.add_variant("", setup, rows,
-                          {runner::with_placeholders_filled(output.file, setup),
-                           formats().at(output.file_format),
-                           {flags.unit, output.report_aggregates_only}});
+  measurement.add_variant(
+      "", setup, rows,
+      {output.file, formats().at(output.file_format), {flags.unit, output.report_aggregates_only}});
   runner::Recorder& recorder = measurement.variants().front().recorder;
   const Run& run = recorder.run();
   if (extra.budget > 0)
@@ -111,6 +126,8 @@ int run_command(CLI::App& parser, const Arguments& arguments, const ExtraRounds&
                              [&] { return with_their_processes(extra.find_open_rows(run), rows); });
   measurement.run(limit);
   if (!measurement.never_began()) display(run, output, flags.unit);
+  if (measurement.never_began() && parser.count("--benchmark_out") == 0 && !output.file.empty())
+    std::filesystem::remove(output.file);
 
   const bool left_a_worker = measurement.was_aborted_by(runner::Abort::Kind::unkillable);
   const bool failed = run.count(Outcome::failed) > 0 || left_a_worker;

@@ -77,7 +77,8 @@ class Sweep {
 };
 
 void print_sweep(const sweep::Result& result, const VerdictFlags& flags) {
-  if (flags.format == "table") print(sweep_table(result, flags.show_all));
+  if (flags.format == "table")
+    print(sweep_table(result, flags.show_all, runner::output_width(stdout)));
   if (flags.format == "markdown") print(sweep_markdown(result));
   if (flags.format == "json") print(sweep_json(result));
   if (flags.format == "junit") print(sweep_junit(result));

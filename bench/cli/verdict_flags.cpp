@@ -1,6 +1,7 @@
 #include "bench/cli/verdict_flags.h"
 
 #include "analysis/compare/comparison_output.h"
+#include "bench/schedule/progress.h"
 #include "support/display.h"
 
 namespace graphbench::cli {
@@ -11,7 +12,7 @@ std::string render(const Comparison& comparison, const VerdictFlags& flags) {
   if (flags.format == "json") return comparison_json(comparison);
   if (flags.format == "junit") return comparison_junit(comparison);
   if (flags.format == "csv") return comparison_csv(comparison);
-  return comparison_table(comparison, flags.show_all);
+  return comparison_table(comparison, flags.show_all, runner::output_width(stdout));
 }
 
 }  // namespace

@@ -21,11 +21,7 @@ std::vector<std::string> shown_phases(const Evidence& evidence);
 /// The diagnosis and all the evidence. A bundle also holds the text report, for a person to read.
 std::string doctor_json(const Evidence& evidence, const Diagnosis& diagnosis, bool as_bundle);
 
-/// Replaces each of the `names`, where it is a whole word, by what stands for it, and likewise
-/// whoever owns a path under /home.
-std::string redacted(std::string text, const Context& names);
-
-/// The same for every text in the evidence.
+/// With report::without_names() applied to every text in it.
 Evidence redacted(Evidence evidence, const Context& names);
 
 }  // namespace graphbench::doctor

@@ -12,21 +12,8 @@
 namespace graphbench::doctor {
 namespace {
 
-/// Later lines are indented as far as `lead` is long.
 std::string wrapped(const std::string& lead, std::string_view text) {
-  constexpr std::size_t kWidth = 100;
-  std::string lines = lead;
-  std::size_t column = lead.size();
-  for (const std::string& word : split(printable(text), ' ')) {
-    if (column > lead.size()) {
-      const bool fits = column + 1 + display_width(word) <= kWidth;
-      lines += fits ? " " : "\n" + std::string(lead.size(), ' ');
-      column = fits ? column + 1 : lead.size();
-    }
-    lines += word;
-    column += display_width(word);
-  }
-  return lines + "\n";
+  return graphbench::wrapped(lead, text, 100);
 }
 
 std::string section(std::string_view title, const std::string& body) {

@@ -9,14 +9,14 @@
 #include "support/display.h"
 
 namespace graphbench::runner {
-namespace {
 
-std::size_t terminal_width(std::FILE* stream) {
+std::size_t output_width(std::FILE* stream) {
   winsize size{};
-  return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+  if (ioctl(fileno(stream), TIOCGWINSZ, &size) == 0) return size.ws_col > 0 ? size.ws_col : 80;
+  const long columns =
+      std::strtol(environment_variable("COLUMNS").value_or("").c_str(), nullptr, 10);
+  return columns > 0 ? columns : kLogWidth;
 }
-
-}  // namespace
 
 bool is_capable_terminal(std::FILE* stream) {
   return isatty(fileno(stream)) == 1 && environment_variable("TERM") != "dumb";
@@ -89,7 +89,7 @@ std::string Progress::status() const {
 
 void Progress::draw(const std::string& text) {
   drawn_ = text;
-  write("\r\x1b[K" + printable(text).substr(0, terminal_width(stream_) - 1));
+  write("\r\x1b[K" + printable(text).substr(0, output_width(stream_) - 1));
 }
 
 void Progress::write(const std::string& text) const {

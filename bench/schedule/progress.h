@@ -43,6 +43,9 @@ class Progress {
   std::size_t jobs_done_ = 0;
 };
 
+/// The terminal's columns, or else COLUMNS, or else kLogWidth.
+std::size_t output_width(std::FILE* stream);
+
 /// Whether escape codes will be understood there.
 bool is_capable_terminal(std::FILE* stream);
 

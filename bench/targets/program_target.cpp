@@ -232,7 +232,8 @@ JobResult ProgramTarget::run(const Job& job, Supervision supervision) const {
 
   Counters proof = proof_counters(ranks, row.state);
   if (traced && !ranks.empty()) proof.merge(review_trace(*traced, row, proof, transcript, result));
-  if (traced && !setup().kept_traces.empty()) traced->keep_traces(setup().kept_traces);
+  if (traced && !setup().kept_traces.empty())
+    result.notes = traced->keep_traces(setup().kept_traces);
   add_rows(row, ranks, transcript, result);
   if (result.samples.contains(row.name) && !result.failure) {
     Sample& whole = result.samples.at(row.name);

@@ -115,7 +115,8 @@ JobResult WorkerTarget::run_once(const Job& job, const Supervision& supervision)
     worst = std::move(result);
     worst_copy = &copy;
   }
-  if (traced && !setup().kept_traces.empty()) traced->keep_traces(setup().kept_traces);
+  if (traced && !setup().kept_traces.empty())
+    worst.notes = traced->keep_traces(setup().kept_traces);
   return worst;
 }
 

@@ -46,7 +46,7 @@ ToolResult TracedRun::review(const Transcript& transcript) const {
   return tool_.review(run_, transcript);
 }
 
-void TracedRun::keep_traces(const fs::path& destination) const {
+std::vector<std::string> TracedRun::keep_traces(const fs::path& destination) const {
   std::string name = run_.rows.size() == 1 ? run_.rows.front().name : run_.rows.front().state;
   std::ranges::replace_if(
       name, [](char each) { return each == '/' || each == ':'; }, '_');
@@ -60,6 +60,14 @@ void TracedRun::keep_traces(const fs::path& destination) const {
   } catch (const std::system_error& error) {
     fail_to_keep(destination, error);
   }
+  const auto is_raw = [](const fs::directory_entry& entry) {
+    return entry.path().extension() == ".qdstrm";
+  };
+  if (std::ranges::none_of(fs::directory_iterator(run_.traces), is_raw)) return {};
+  return {
+      fmt::format("nsys could not turn its trace into a report, so {} has raw .qdstrm files. Its "
+                  "QdstrmImporter converts them, on a machine that has libdw.so.1",
+                  destination.string())};
 }
 
 void prepare_trace_folder(const fs::path& folder) {

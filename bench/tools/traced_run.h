@@ -16,7 +16,9 @@ class TracedRun {
   [[nodiscard]] ToolResult review(const Transcript& transcript) const;
   /// Copies the traces to a new folder, named for the row, or for the state if there are several
   /// rows. Throws UsageError if that fails.
-  void keep_traces(const std::filesystem::path& destination) const;
+  /// Returns what the user should know of them.
+  [[nodiscard]] std::vector<std::string> keep_traces(
+      const std::filesystem::path& destination) const;
 
  private:
   const Tool& tool_;

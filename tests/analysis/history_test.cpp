@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "analysis/formats/run_reader.h"
 #include "tests/harness/noise.h"
 #include "tests/harness/results.h"
 
@@ -53,6 +54,17 @@ TEST(History, TiesAStepToWhatChangedThen) {
   ASSERT_EQ(history.changes[0].differences.size(), 1);
   EXPECT_EQ(difference_text(history.changes[0].differences[0]),
             "kernel_module: '580' became '590'");
+  // The 8th of 12 runs is at 7/11 of the chart.
+  EXPECT_THAT(history_page(history), AllOf(HasSubstr(R"(class="driver" d="M620 8v216")"),
+                                           HasSubstr(R"(class="step" d="M620 8v216")")));
+}
+
+TEST(History, ThePageOfFiveHundredRunsOfARealSuiteIsUnderFiveMegabytes) {
+  History history;
+  history.runs.assign(500, make_digest("run.json", read_runs(kStandardRun)));
+  const std::string page = history_page(history);
+  EXPECT_LT(page.size(), 5'000'000);
+  EXPECT_THAT(page, HasSubstr("<figcaption>Conditional/While/trips:100/profiler:cupti-kernel<"));
 }
 
 TEST(History, CatchesACreepThatNoNeighboursShow) {

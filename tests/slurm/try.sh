@@ -8,7 +8,7 @@ build=$root/build/${GRAPHBENCH_PRESET:-release}
 work=$(mktemp -d)
 chmod 755 "$work"
 cd "$work"
-trap 'jobs -p | xargs -r kill; wait; rm -rf "$work"' EXIT
+trap 'jobs -p | xargs -r kill 2>/dev/null || true; wait; rm -rf "$work"' EXIT
 
 cat >slurm.conf <<END
 ClusterName=test

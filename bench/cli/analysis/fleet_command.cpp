@@ -10,9 +10,12 @@ int fleet_command(CLI::App& parser, const Arguments& arguments) {
   add_folder_flags(parser, flags, "A folder with a JSON file for each node or GPU");
   if (!parse(parser, arguments)) return kExitGood;
 
+  const std::optional<OutputFile> page = open_page(flags);
   const Digests digests = read_digests(flags.folder, flags.filter);
   const Fleet fleet = with_unread_files(judge_fleet(digests.runs, flags.policy), digests);
-  print(flags.format == "json" ? fleet_json(fleet) : fleet_table(fleet));
+  print(flags.format == "json" ? fleet_json(fleet)
+                               : fleet_table(fleet, digests.runs, runner::output_width(stdout)));
+  if (page) page->finish(fleet_page(fleet, digests.runs));
   return conclude(fleet.gate, digests);
 }
 

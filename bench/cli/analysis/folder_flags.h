@@ -2,7 +2,10 @@
 
 #include "analysis/trends/digest.h"
 #include "bench/cli/verdict_flags.h"
+#include "bench/schedule/progress.h"
 #include "support/display.h"
+#include "support/errors.h"
+#include "support/output_file.h"
 #include "support/strings.h"
 
 /// What `history` and `fleet` have in common.
@@ -11,6 +14,7 @@ namespace graphbench::cli {
 struct FolderFlags {
   std::string folder;
   std::string format = "table";
+  std::string page;
   NameFilter filter;
   Policy policy;
 };
@@ -18,8 +22,18 @@ struct FolderFlags {
 inline void add_folder_flags(CLI::App& parser, FolderFlags& flags, const std::string& content) {
   parser.add_option("DIR", flags.folder, content)->required();
   parser.add_option("--format", flags.format, "(table)")->check(CLI::IsMember({"table", "json"}));
+  add_path_flag(parser, "--out", "PAGE.html", "Also write a page with a chart for each row",
+                flags.page);
   add_filter_flag(parser, flags.filter);
   add_policy_flag(parser, flags.policy);
+}
+
+/// Nothing unless a page was asked for. Throws UsageError if it cannot be written.
+inline std::optional<OutputFile> open_page(const FolderFlags& flags) {
+  if (flags.page.empty()) return std::nullopt;
+  if (flags.page.ends_with(".json"))
+    throw UsageError("--out writes a page, and would replace a results file");
+  return std::optional<OutputFile>(std::in_place, flags.page);
 }
 
 /// One bad file must not hide what the others say, and must not pass either.

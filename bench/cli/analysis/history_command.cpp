@@ -19,6 +19,7 @@ int history_command(CLI::App& parser, const Arguments& arguments) {
                 });
   if (!parse(parser, arguments)) return kExitGood;
 
+  const std::optional<OutputFile> page = open_page(flags);
   Digests digests = read_digests(flags.folder, flags.filter);
   std::erase_if(digests.runs, [&](const RunDigest& digest) {
     const std::optional<std::time_t> date = parse_date(digest.run.fact(kDateKey));
@@ -27,7 +28,9 @@ int history_command(CLI::App& parser, const Arguments& arguments) {
   });
   const History history =
       with_unread_files(judge_history(std::move(digests.runs), flags.policy), digests);
-  print(flags.format == "json" ? history_json(history) : history_table(history));
+  print(flags.format == "json" ? history_json(history)
+                               : history_table(history, runner::output_width(stdout)));
+  if (page) page->finish(history_page(history));
   return conclude(history.gate, digests);
 }
 

@@ -1,8 +1,10 @@
 // graphbench report FILE... --out=PAGE.html
+#include "analysis/formats/json_text.h"
 #include "analysis/formats/run_reader.h"
 #include "analysis/formats/run_writers.h"
 #include "analysis/formats/text_file.h"
 #include "analysis/report/page.h"
+#include "analysis/report/redaction.h"
 #include "bench/cli/verdict_flags.h"
 #include "support/errors.h"
 #include "support/output_file.h"
@@ -11,10 +13,60 @@
 namespace graphbench::cli {
 namespace {
 
+struct ReportInputs {
+  std::vector<report::Input> runs;
+  /// The names and the texts of the files from `doctor`.
+  std::vector<std::pair<std::string, std::string>> examinations;
+};
+
+ReportInputs read_inputs(const Arguments& files, bool redacts) {
+  ReportInputs inputs;
+  report::Redactor redactor;
+  for (const std::string& file : files) {
+    const std::string name =
+        redacts ? fmt::format("file {}", inputs.runs.size() + inputs.examinations.size() + 1)
+                : file;
+    std::error_code absent;
+    const bool is_folder = std::filesystem::is_directory(file, absent);
+    const std::string text = is_folder ? "" : read_text_file(file);
+    if (!is_doctor_report(text)) {
+      Run run = is_folder ? read_runs(file) : as_side(read_run_text(file, text));
+      inputs.runs.push_back({name, redacts ? redactor.redacted(std::move(run)) : std::move(run)});
+      continue;
+    }
+    try {
+      inputs.examinations.emplace_back(name, redacts ? redactor.redacted_doctor_json(text) : text);
+    } catch (const ContentError& error) {
+      throw UsageError(fmt::format("{}: {}", file, error.what()));
+    }
+  }
+  return inputs;
+}
+
+std::string render_report(const ReportInputs& inputs, const std::string& format,
+                          const CompareOptions& options) {
+  if (format == "html") {
+    report::Html examinations;
+    for (const auto& [name, text] : inputs.examinations)
+      examinations += report::doctor_section(name, text);
+    return report_page(inputs.runs, options, examinations);
+  }
+  if (inputs.runs.empty()) {
+    if (format == "json") return inputs.examinations.front().second;
+    throw UsageError("--format=medians needs a run, and this is a report of doctor's");
+  }
+  const Run& run = inputs.runs.front().run;
+  if (format == "json") return JsonWriter({}).write(run);
+  if (const std::size_t failed = run.count(Outcome::failed))
+    std::cerr << "graphbench: the export leaves out " << counted(failed, "failed sample") << '\n';
+  return medians_json(run);
+}
+
 int report_command(CLI::App& parser, const Arguments& arguments) {
   Arguments files;
   std::string out;
   std::string format = "html";
+  bool redacts = false;
   CompareOptions options;
   parser
       .add_option("FILE", files,
@@ -24,35 +76,19 @@ int report_command(CLI::App& parser, const Arguments& arguments) {
   add_path_flag(parser, "--out", "FILE", "Where to write", out)->required();
   parser
       .add_option("--format", format,
-                  "medians: JSON for Bencher and github-action-benchmark (html)")
-      ->check(CLI::IsMember({"html", "medians"}));
+                  "json: the input again, for --redact; medians: JSON for Bencher and "
+                  "github-action-benchmark (html)")
+      ->check(CLI::IsMember({"html", "json", "medians"}));
+  parser.add_flag("--redact", redacts,
+                  "Remove host and user names, UUIDs, paths and command lines");
   add_policy_flag(parser, options.policy);
   if (!parse(parser, arguments)) return kExitGood;
-  if (format == "medians" && files.size() > 1) throw UsageError("--format=medians takes one input");
+  if (format != "html" && files.size() > 1)
+    throw UsageError(fmt::format("--format={} takes one input", format));
 
-  const OutputFile page(out);
-  std::vector<report::Input> inputs;
-  report::Html examinations;
-  for (const std::string& file : files) {
-    refuse_to_replace(file, out);
-    if (std::error_code absent; std::filesystem::is_directory(file, absent)) {
-      inputs.push_back({file, read_runs(file)});
-    } else if (const std::string text = read_text_file(file);
-               format == "html" && is_doctor_report(text)) {
-      examinations += report::doctor_section(file, text);
-    } else {
-      inputs.push_back({file, as_side(read_run_text(file, text))});
-    }
-  }
-  if (format == "html") {
-    page.finish(report_page(inputs, options, examinations));
-    return kExitGood;
-  }
-  const Run& run = inputs.front().run;
-  page.finish(medians_json(run));
-  if (const std::size_t failed = run.count(Outcome::failed)) {
-    std::cerr << "graphbench: the export leaves out " << counted(failed, "failed sample") << '\n';
-  }
+  const OutputFile output(out);
+  for (const std::string& file : files) refuse_to_replace(file, out);
+  output.finish(render_report(read_inputs(files, redacts), format, options));
   return kExitGood;
 }
 

@@ -1,4 +1,5 @@
 #include "analysis/formats/run_writers.h"
+#include "support/strings.h"
 #include "tests/harness/results.h"
 #include "tests/harness/runs.h"
 
@@ -9,25 +10,28 @@ const std::string kNasty = "=a|<b>&\"c\"\x1b[2J`*";
 
 class CompareCommand : public testing::Test {
  protected:
-  Finished compare_files(const Arguments& flags) {
+  Finished compare_files(const Arguments& flags, const std::string& columns = "130") {
     const Runs base = our_run(
         {steady("Same", 1000), steady("Slower", 1000), steady(kNasty, 1000), steady("Gone", 5)},
         {{"kernel_module", "580"}});
     const Runs next = our_run(
         {steady("Same", 1000), steady("Slower", 1200), steady(kNasty, 3000), steady("Once", 5, 1)},
         {{"kernel_module", "590"}});
-    return run_program(Arguments{kGraphbench, "compare",
-                                 scratch.write("a", JsonWriter({}).write(base)),
-                                 scratch.write("b", JsonWriter({}).write(next))} +
-                       flags);
+    return run_program(
+        Arguments{kGraphbench, "compare", scratch.write("a", JsonWriter({}).write(base)),
+                  scratch.write("b", JsonWriter({}).write(next))} +
+            flags,
+        {{"COLUMNS", columns}});
   }
   Scratch scratch;
 };
 
-TEST_F(CompareCommand, TheTableHasDifferencesFirstThenTheWorstRows) {
+TEST_F(CompareCommand, TheTableHasTheVerdictTheDifferencesAndThenTheWorstRows) {
   const Finished finished = compare_files({});
   EXPECT_EQ(finished.status, 1);
-  EXPECT_EQ(finished.out, R"(  What differs   Base  New
+  EXPECT_EQ(finished.out, R"(FAIL: 2 regressed, 1 missing
+
+  What differs   Base  New
   kernel_module  580   590
 Warning: not compared: 1 of 5 rows, which the base lacks
 
@@ -42,6 +46,14 @@ Warning: not compared: 1 of 5 rows, which the base lacks
 FAIL: 2 regressed, 1 missing
 )");
   EXPECT_THAT(compare_files({"--all"}).out, HasSubstr("unchanged  Same"));
+}
+
+TEST_F(CompareCommand, ANarrowTableLosesNoReason) {
+  for (const std::size_t width : {50, 80, 100}) {
+    const std::string table = compare_files({}, std::to_string(width)).out;
+    for (const std::string& line : split(table, '\n')) EXPECT_LE(line.size(), width) << table;
+    EXPECT_THAT(table, AllOf(HasSubstr("20.0% slower"), HasSubstr("1.155 to 1.247")));
+  }
 }
 
 TEST_F(CompareCommand, JsonKeepsTheContract) {

@@ -28,6 +28,8 @@ TEST_F(Lifecycle, RunsOnlyOnRequestAndNeverCallsACleanResultSafe) {
   EXPECT_EQ(finished.status, 0);
   EXPECT_EQ(outcomes(kControl) + outcomes(kProfiled), "..........");
   EXPECT_THAT(finished.out, AllOf(HasSubstr("0 of 5 failed (0-53%)"), Not(HasSubstr("safe"))));
+  EXPECT_THAT(finished.out, testing::EndsWith("in at least 5 trials each. A rare failure needs "
+                                              "--soak to show.\n"));
 }
 
 TEST_F(Lifecycle, FailuresAreCountedByPhaseAndCause) {
@@ -37,6 +39,7 @@ TEST_F(Lifecycle, FailuresAreCountedByPhaseAndCause) {
   EXPECT_THAT(finished.out,
               AllOf(HasSubstr("3 of 5 FAILED (14-95%)"), HasSubstr("2 in phase Measure: SIGSEGV"),
                     HasSubstr("1 in phase Measure: CUDA error 700"), HasSubstr("workaround: ")));
+  EXPECT_THAT(finished.out, testing::ContainsRegex("Lifecycle: 1 of . cases failed here: .*\n$"));
   const Json rate = results().at("graphbench_answers").at("failure_rates").at(1);
   EXPECT_EQ(rate.at("failed"), 3);
   EXPECT_NEAR(rate.at("interval").at(0), 0.1466, 1e-4);

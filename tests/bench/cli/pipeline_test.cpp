@@ -30,11 +30,15 @@ TEST_F(Pipeline, HistoryNamesTheStepAndItsSetUp) {
   }
   const Finished finished = judge("history");
   EXPECT_EQ(finished.status, 1);
-  EXPECT_THAT(finished.out, AllOf(HasSubstr("meanwhile: env_CUDA_X: 'a' became 'b'"),
-                                  HasSubstr("Graph/B"), Not(HasSubstr("Graph/A"))));
+  EXPECT_THAT(
+      finished.out.substr(0, finished.out.find("The runs' medians")),
+      AllOf(testing::StartsWith("FAIL: "), HasSubstr("meanwhile: env_CUDA_X: 'a' became 'b'"),
+            HasSubstr("Graph/B"), Not(HasSubstr("Graph/A"))));
   EXPECT_EQ(Json::parse(judge("history", {"--format=json"}).out).at("changes").at(0).at("to"),
             "4.json");
-  EXPECT_EQ(judge("history", {"--benchmark_filter=Graph/A"}).status, 0);
+  const Finished passed = judge("history", {"--benchmark_filter=Graph/A"});
+  EXPECT_EQ(passed.status, 0);
+  EXPECT_THAT(passed.out, testing::ContainsRegex("Graph/A/profiler:none( +[.0-9]+ us){4}\n"));
   EXPECT_EQ(judge("history", {"--benchmark_filter=Nothing"}).status, 2);
   EXPECT_EQ(judge("history", {"--since=2999-01-01"}).status, 3);
   EXPECT_EQ(judge("history", {"--since=yesterday"}).status, 2);
@@ -43,14 +47,19 @@ TEST_F(Pipeline, HistoryNamesTheStepAndItsSetUp) {
 TEST_F(Pipeline, FleetNamesNodesByTheirPlaceholdersAndOneBadFileHidesNothing) {
   for (const char* device : {"--device=0", "--device=1", "--device=2"})
     measure("{host}-{device}.json", "", {device});
-  EXPECT_EQ(judge("fleet").status, 0);
+  const Finished passed = judge("fleet");
+  EXPECT_EQ(passed.status, 0);
+  EXPECT_THAT(passed.out, testing::ContainsRegex("Graph/A/profiler:none( +[.0-9]+ us){3}"));
   measure("{host}-{device}.json", "Graph/A=return:300", {"--device=1"},
           {{"CUDA_VISIBLE_DEVICES", "6,7"}});
   utsname system{};
   ASSERT_EQ(uname(&system), 0);
   const std::string outlier = std::string(system.nodename) + "-7.json";
-  const Finished finished = judge("fleet", {"--format=json"});
+  const Finished finished = judge("fleet", {"--format=json", "--out=" + scratch.path("page.html")});
   EXPECT_EQ(finished.status, 1);
+  EXPECT_THAT(scratch.read("page.html"),
+              AllOf(HasSubstr("FAIL:"), HasSubstr(outlier), HasSubstr("class=\"step\"")));
+  EXPECT_EQ(judge("fleet", {"--out=" + scratch.path("runs/" + outlier)}).status, 2);
   EXPECT_EQ(Json::parse(finished.out).at("nodes").at(0).at("file"), outlier);
 
   scratch.write("runs/node9.json.gz", "");

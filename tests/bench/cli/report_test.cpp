@@ -52,7 +52,9 @@ TEST_F(Report, ShowsARealRunWithFindingsFirstAndNeedsNothingElse) {
   }
   for (const char* unwanted : {"http:", "https:", "<script", "<link", "url(", "nan"})
     EXPECT_THAT(page, Not(HasSubstr(unwanted)));
-  EXPECT_THAT(page, AllOf(HasSubstr("NVIDIA H200"), HasSubstr("prefers-color-scheme: dark")));
+  EXPECT_THAT(page, AllOf(HasSubstr("NVIDIA H200"), HasSubstr("prefers-color-scheme: dark"),
+                          HasSubstr("after torch.profiler.profile()")));
+  EXPECT_LT(page.size(), 1'000'000);
 }
 
 TEST_F(Report, ComparesTwoInputsAndKeepsTheirTextAsText) {
@@ -78,8 +80,31 @@ TEST_F(Report, ABrowserFindsTheChartsAndNoElementOfTheInputs) {
 
 TEST_F(Report, OneSampleARowShowsOnlyOverheadsFarBeyondNoise) {
   EXPECT_THAT(page_of({kAllProfilersRun}),
-              AllOf(HasSubstr("<b>cupti-stopped.</b> Up to"), HasSubstr("heat h4"),
-                    Not(HasSubstr("<b>cupti-finalized.</b> Up to")), Not(HasSubstr("heat h1"))));
+              AllOf(HasSubstr("(cupti-stopped).</b> It adds"), HasSubstr("heat h4"),
+                    HasSubstr("(cupti-finalized).</b> No sure cost"), Not(HasSubstr("heat h1"))));
+}
+
+TEST_F(Report, AFindingIsOfARealGraphWithItsShareOfAStepAndItsRemedy) {
+  const std::string file = scratch.write(
+      "run.json", JsonWriter({}).write(our_run(
+                      {steady("Graph/LaunchCall/nodes:9/profiler:none", 1e3),
+                       steady("Graph/LaunchCall/nodes:9/profiler:cupti-stopped", 559e3),
+                       steady("Replay/LaunchCall/from:m/graph:1/profiler:none", 50e3),
+                       steady("Replay/LaunchCall/from:m/graph:1/profiler:cupti-stopped", 550e3),
+                       steady("Replay/RoundTrip/from:m/graph:1/profiler:none", 5e6)})));
+  EXPECT_THAT(page_of({file}),
+              HasSubstr("It adds 500 us to the launch of m (graph 1), which is 10% of its 5.00 ms "
+                        "step. The call is 11.0 times as slow. TEARDOWN_CUPTI=1"));
+}
+
+TEST_F(Report, RunsShareTheirChartsUnderTheNamesOfTheirDrivers) {
+  const std::string pair = GRAPHBENCH_SOURCE "/results/h200/580.178.04/ab-580-";
+  const std::string page = page_of({pair + "590-a.json", pair + "590-b.json", pair + "595-b.json"});
+  EXPECT_EQ(page.find(">Cost by size<"), page.rfind(">Cost by size<"));
+  for (const std::string driver : {"580.178.04", "590.48.01", "595.45.04"}) {
+    EXPECT_THAT(page, AllOf(HasSubstr("<h3>NVIDIA H200, driver " + driver + "</h3>"),
+                            HasSubstr("<title>NVIDIA H200, driver " + driver + "</title>")));
+  }
 }
 
 TEST_F(Report, AStateHasOneMarkerInEveryChart) {

@@ -188,6 +188,12 @@ TEST_F(Tools, TracesAreKeptOnRequestAndNeverOverwritten) {
   EXPECT_EQ(run_under("ncu", "", {"--keep-traces=" + scratch.path("calls/x")}).status, 2);
 }
 
+TEST_F(Tools, AKeptTraceThatIsNoReportSaysSo) {
+  const Arguments keep = {"--keep-traces=" + scratch.path("kept")};
+  EXPECT_THAT(run_under("nsys-graph", "", keep).out, Not(HasSubstr("QdstrmImporter")));
+  EXPECT_THAT(run_under("nsys-graph", "trace=return:3", keep).out, HasSubstr("QdstrmImporter"));
+}
+
 TEST_F(Tools, AnAbsentToolIsASkipUnlessItIsNamed) {
   Environment bare = machine();
   bare.merge(own_environment());

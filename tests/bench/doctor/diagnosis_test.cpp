@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "analysis/report/redaction.h"
 #include "bench/doctor/doctor_output.h"
 #include "tests/harness/results.h"
 #include "tests/harness/simulated_machine.h"
@@ -382,7 +383,7 @@ TEST(Diagnosis, WhatWasNotReadIsNotRuledOut) {
 TEST(Redaction, RemovesWholeNamesOnly) {
   const Context names = {
       {"node7", "<host>"}, {"node7.example.org", "<host>"}, {"al", "<user>"}, {"", "<user>"}};
-  EXPECT_EQ(redacted("al@node7.example.org:/home/bo/al_x also node77", names),
+  EXPECT_EQ(report::without_names("al@node7.example.org:/home/bo/al_x also node77", names),
             "<user>@<host>:/home/<user>/<user>_x also node77");
 }
 

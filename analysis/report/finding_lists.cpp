@@ -1,0 +1,42 @@
+// Findings, as the items of a page's list.
+#include <algorithm>
+
+#include "analysis/report/findings.h"
+#include "analysis/report/sections.h"
+
+namespace graphbench::report {
+namespace {
+
+Html item(const RunFinding& finding) {
+  return html("<li><b{}>{}</b> {}</li>\n", finding.is_bad ? " class=bad" : "", finding.label,
+              finding.text);
+}
+
+}  // namespace
+
+Html findings(const Run& run, bool only_bad) {
+  Html items = item(run_verdict(run));
+  for (const RunFinding& finding : run_findings(run)) {
+    if (finding.is_bad || !only_bad) items += item(finding);
+  }
+  return items;
+}
+
+Html comparison_findings(const Comparison& comparison) {
+  constexpr std::size_t kShownRows = 10;
+  Html items = item({std::string(gate_headline(comparison.gate)) + ":", comparison.reason,
+                     comparison.gate != Gate::pass});
+  for (std::size_t i = 0; i < std::min(kShownRows, comparison.rows.size()); ++i) {
+    const auto& [verdict, gate, reason] = comparison.rows[i].judgement;
+    if (gate != Gate::pass) {
+      items += item({std::string(verdict_name(verdict)) + ":",
+                     comparison.rows[i].name + ": " + reason, gate == Gate::fail});
+    }
+  }
+  for (const Difference& each : comparison.differences)
+    items += item({"Differs.", difference_text(each)});
+  for (const std::string& warning : comparison.warnings) items += item({"Warning.", warning});
+  return items;
+}
+
+}  // namespace graphbench::report
