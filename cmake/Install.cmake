@@ -51,8 +51,7 @@ install(RUNTIME_DEPENDENCY_SET needed DESTINATION ${private_libraries}
 install(PROGRAMS analysis/ci/graphbench-ci DESTINATION bin)
 install(PROGRAMS analysis/ci/fleet.sbatch DESTINATION share/graphbench)
 install(DIRECTORY examples recordings DESTINATION share/graphbench)
-install(FILES LICENSE NOTICE README.md DESTINATION share/doc/graphbench)
-install(DIRECTORY docs DESTINATION share/doc/graphbench)
+include(${CMAKE_CURRENT_LIST_DIR}/InstallDocs.cmake)
 
 set(flavour analysis)
 if(GRAPHBENCH_CUDA)

@@ -43,6 +43,9 @@ inline constexpr std::size_t kLogWidth = 120;
 /// The printable text in lines of up to `width`. Later ones are indented as far as `lead` is long.
 std::string wrapped(const std::string& lead, std::string_view text, std::size_t width);
 
+/// Whether every line does.
+bool fits_width(std::string_view text, std::size_t width);
+
 /// Like indented_table() if that fits in `width`. If not, the columns that are aligned left go on
 /// lines of their own. The first row is a heading.
 std::string fitted_table(const std::vector<Cells>& rows, std::string_view alignment,

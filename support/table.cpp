@@ -4,6 +4,20 @@
 #include "support/strings.h"
 
 namespace graphbench {
+namespace {
+
+/// Takes a column out of the table, and adds each cell but the heading's to its row's `lines`.
+void move_column(std::vector<Cells>& rows, std::size_t column, const std::string& lead,
+                 std::size_t width, std::vector<std::string>& lines) {
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    Cells& cells = rows[row];
+    if (column >= cells.size()) continue;
+    if (row > 0 && !cells[column].empty()) lines[row] += wrapped(lead, cells[column], width);
+    cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(column));
+  }
+}
+
+}  // namespace
 
 std::string indented_table(std::vector<Cells> rows, std::string_view alignment) {
   // One very long cell must not pad every other line.
@@ -56,27 +70,25 @@ std::string warning_lines(const std::vector<std::string>& warnings, std::size_t 
   return text;
 }
 
+bool fits_width(std::string_view text, std::size_t width) {
+  return std::ranges::all_of(split(text, '\n'),
+                             [&](const std::string& line) { return display_width(line) <= width; });
+}
+
 std::string fitted_table(const std::vector<Cells>& rows, std::string_view alignment,
                          std::size_t width) {
   std::vector<Cells> rest = rows;
-  const auto fits = [&] {
-    return std::ranges::all_of(
-        split(indented_table(rest, alignment), '\n'),
-        [&](const std::string& line) { return display_width(line) <= width; });
-  };
   // Columns of text leave the table one by one, the last first, and get lines of their own.
   std::vector<std::string> above(rows.size());
   std::vector<std::string> below(rows.size());
   std::string kept(alignment);
-  for (std::size_t column = kept.size(); column-- > 0 && !fits();) {
+  for (std::size_t column = kept.size(); column-- > 0;) {
+    if (fits_width(indented_table(rest, alignment), width)) break;
     if (kept[column] != 'l') continue;
-    const bool is_last = column + 1 == rows.front().size();
-    for (std::size_t row = 0; row < rest.size(); ++row) {
-      if (column >= rest[row].size()) continue;
-      const std::string cell = rest[row][column];
-      rest[row].erase(rest[row].begin() + static_cast<std::ptrdiff_t>(column));
-      if (row > 0 && !cell.empty())
-        (is_last ? below : above)[row] += wrapped(is_last ? "      " : "  ", cell, width);
+    if (column + 1 == rows.front().size()) {
+      move_column(rest, column, "      ", width, below);
+    } else {
+      move_column(rest, column, "  ", width, above);
     }
     alignment = kept.erase(column, 1);
   }

@@ -18,6 +18,8 @@ function(graphbench_tests name label)
   list(TRANSFORM ARGN APPEND /*_test.cpp)
   add_executable(${name})
   graphbench_sources(${name} O0 ${ARGN})
+  # UBSan doubles the time that GoogleTest's macros take to compile. The product keeps it.
+  target_compile_options(${name} PRIVATE -fno-sanitize=undefined)
   target_link_libraries(${name} PRIVATE graphbench_harness)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_dependencies(${name} programs fakes)
@@ -32,6 +34,17 @@ graphbench_tests(unit_tests unit support model analysis bench/protocol bench/mac
   bench/versions bench/targets bench/schedule bench/doctor)
 graphbench_tests(command_tests commands bench/cli tools)
 
+if(GRAPHBENCH_CUDA)
+  graphbench_tests(worker_tests worker bench/worker)
+  target_link_libraries(worker_tests PRIVATE graphbench_worker)
+  target_compile_definitions(worker_tests PRIVATE GRAPHBENCH_NVCC="${CMAKE_CUDA_COMPILER}")
+endif()
+
+# The rest measures time, or links to an installation. A sanitized build can do neither.
+if(GRAPHBENCH_SANITIZE)
+  return()
+endif()
+
 foreach(study verdict_study command_speed)
   add_executable(${study} study/${study}.cpp)
   target_compile_options(${study} PRIVATE -O0)
@@ -40,13 +53,9 @@ foreach(study verdict_study command_speed)
 endforeach()
 
 if(GRAPHBENCH_CUDA)
-  graphbench_tests(worker_tests worker bench/worker)
   graphbench_tests(gpu_tests gpu gpu)
-  target_link_libraries(worker_tests PRIVATE graphbench_worker)
   target_link_libraries(gpu_tests PRIVATE graphbench_worker graphbench_replay)
-  foreach(tests worker_tests gpu_tests)
-    target_compile_definitions(${tests} PRIVATE GRAPHBENCH_NVCC="${CMAKE_CUDA_COMPILER}")
-  endforeach()
+  target_compile_definitions(gpu_tests PRIVATE GRAPHBENCH_NVCC="${CMAKE_CUDA_COMPILER}")
 
   add_executable(own_graph ${PROJECT_SOURCE_DIR}/examples/own_graph/own_graph.cu)
   target_link_libraries(own_graph PRIVATE graphbench::worker)
@@ -61,14 +70,11 @@ if(GRAPHBENCH_CUDA)
     add_dependencies(gpu_tests undetachable_cupti)
   endif()
 
-  # An installation of a sanitized build could not be linked to.
-  if(NOT GRAPHBENCH_SANITIZE)
-    graphbench_tests(install_tests install install)
-    add_dependencies(install_tests graphbench_api)
-    target_compile_definitions(install_tests PRIVATE GRAPHBENCH_CMAKE="${CMAKE_COMMAND}"
-      GRAPHBENCH_BUILD="${PROJECT_BINARY_DIR}" GRAPHBENCH_NVCC="${CMAKE_CUDA_COMPILER}"
-      GRAPHBENCH_READELF="${CMAKE_READELF}")
-  endif()
+  graphbench_tests(install_tests install install)
+  add_dependencies(install_tests graphbench_api)
+  target_compile_definitions(install_tests PRIVATE GRAPHBENCH_CMAKE="${CMAKE_COMMAND}"
+    GRAPHBENCH_BUILD="${PROJECT_BINARY_DIR}" GRAPHBENCH_NVCC="${CMAKE_CUDA_COMPILER}"
+    GRAPHBENCH_READELF="${CMAKE_READELF}")
 
   add_executable(bare_loop accuracy/bare_loop.cu)
   target_link_libraries(bare_loop PRIVATE ${CMAKE_DL_LIBS})

@@ -88,6 +88,17 @@ std::string markdown_verdict(Gate gate, const std::string& reason) {
                      markdown_text(reason));
 }
 
+/// A table, or sentences where that would be too wide.
+std::string difference_lines(const Comparison& comparison, std::size_t width) {
+  if (comparison.differences.empty()) return kNoDifference;
+  std::string table = indented_table(difference_cells(comparison), "lll");
+  if (fits_width(table, width)) return table;
+  std::string text = "What differs\n";
+  for (const Difference& each : comparison.differences)
+    text += wrapped("  ", difference_text(each), width);
+  return text;
+}
+
 std::string markdown_warnings(const std::vector<std::string>& warnings) {
   std::string text;
   for (const std::string& warning : warnings)
@@ -123,10 +134,8 @@ std::string with_verdict(Gate gate, const std::string& reason, const std::string
 }
 
 std::string comparison_table(const Comparison& comparison, bool show_all, std::size_t width) {
-  std::string text = comparison.differences.empty()
-                         ? kNoDifference
-                         : fitted_table(difference_cells(comparison), "lll", width);
-  text += warning_lines(comparison.warnings, width);
+  std::string text =
+      difference_lines(comparison, width) + warning_lines(comparison.warnings, width);
 
   const Sections sections(comparison);
   const auto table = [&](const std::vector<Cells>& rows) {

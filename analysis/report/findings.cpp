@@ -5,6 +5,7 @@
 #include "analysis/compare/harm.h"
 #include "analysis/report/run_text.h"
 #include "analysis/report/state_table.h"
+#include "model/phases.h"
 #include "model/profiler_meaning.h"
 #include "model/program.h"
 #include "model/replay.h"
@@ -57,15 +58,17 @@ Findings stalls(const Run& run) {
   return found;
 }
 
+/// With no profiler.
+std::optional<double> plain_time(const Line* line) {
+  const Series* series = line != nullptr ? line->find(kNoProfiler) : nullptr;
+  return series != nullptr ? series->median_time() : std::nullopt;
+}
+
 /// A graph's launch call, and the time that one step of it takes.
 struct Launches {
   const Line* call = nullptr;
   const Line* step = nullptr;
 
-  [[nodiscard]] std::optional<double> time(const Line* line) const {
-    const Series* series = line != nullptr ? line->find(kNoProfiler) : nullptr;
-    return series != nullptr ? series->median_time() : std::nullopt;
-  }
   [[nodiscard]] bool is_real() const {
     return call->metric->is_of_program() || call->metric->case_name.starts_with(kReplayFamily);
   }
@@ -93,10 +96,10 @@ std::vector<Launches> find_launches(const StateTable& steady) {
     const auto step = by_name.find(family + (metric.is_of_program() ? kStepCase : "RoundTrip") +
                                    line.name.substr(metric.case_name.size()));
     const Launches found{&line, step != by_name.end() ? step->second : nullptr};
-    if (found.time(found.call) && (found.is_real() || family == "Graph/")) all.push_back(found);
+    if (plain_time(found.call) && (found.is_real() || family == "Graph/")) all.push_back(found);
   }
   std::ranges::stable_sort(all, std::greater(), [](const Launches& each) {
-    return std::pair(each.is_real(), each.time(each.step));
+    return std::pair(each.is_real(), plain_time(each.step));
   });
   return all;
 }
@@ -114,12 +117,26 @@ void add_graphs(const std::vector<Launches>& all, Findings& findings) {
   for (std::size_t index = 0; index < std::min(kMost, all.size()); ++index) {
     const Launches& graph = all[index];
     if (!graph.is_real() && index > 0) return;
-    const double call = *graph.time(graph.call);
+    const double call = *plain_time(graph.call);
     findings.push_back(
         {graph.is_real() ? "Real graph." : "Graph.",
          fmt::format("Launching {} takes the CPU {}{}.", graph.name(), duration_text(call),
-                     share_text(call, graph.time(graph.step)))});
+                     share_text(call, plain_time(graph.step)))});
   }
+}
+
+/// The GPU works while the call goes on, so a step can lose much less time than the call does.
+std::string step_loss_text(const Launches& graph, std::string_view state, double added_to_call) {
+  const std::optional<double> step = plain_time(graph.step);
+  const std::optional<double> multiple = step ? graph.step->overhead(state) : std::nullopt;
+  if (!multiple) return share_text(added_to_call, step);
+  const std::string loss = *multiple <= 1
+                               ? "nothing"
+                               : fmt::format("{} ({:.0f}%)", duration_text(*step * (*multiple - 1)),
+                                             100 * (*multiple - 1));
+  return fmt::format(", and {}{} to its {} step",
+                     graph.step->sure_overhead(state) ? "" : "perhaps ", loss,
+                     duration_text(*step));
 }
 
 void add_profilers(const StateTable& steady, const Launches& graph, Findings& findings) {
@@ -132,11 +149,11 @@ void add_profilers(const StateTable& steady, const Launches& graph, Findings& fi
       findings.push_back({label, fmt::format("No sure cost to the launch of {}.", graph.name())});
       continue;
     }
-    const double added = *graph.time(graph.call) * (*multiple - 1);
+    const double added = *plain_time(graph.call) * (*multiple - 1);
     findings.push_back(
         {label,
          fmt::format("It adds {} to the launch of {}{}. The call is {} times as slow.{}{}",
-                     duration_text(added), graph.name(), share_text(added, graph.time(graph.step)),
+                     duration_text(added), graph.name(), step_loss_text(graph, state, added),
                      short_number(*multiple), meaning.remedy.empty() ? "" : " ", meaning.remedy)});
   }
 }
@@ -156,6 +173,9 @@ void add_startup(const Run& run, Findings& findings) {
       fmt::format(is_program ? fmt::runtime("The program runs for {}.")
                              : fmt::runtime("A new process has run its first kernel after {}."),
                   duration_text(times["Total"]));
+  if (times.contains(kBeforeDriverPhase)) {
+    text += fmt::format(" It reaches CUDA after {}.", duration_text(times[kBeforeDriverPhase]));
+  }
   if (times.contains("cuInit") && times.contains("Context")) {
     text += fmt::format(" cuInit takes {}, and the context {}.", duration_text(times["cuInit"]),
                         duration_text(times["Context"]));
@@ -174,7 +194,7 @@ std::string run_title(const Run& run) {
   const std::string library = run.fact(kDriverLibraryKey);
   const Pattern::Match match = version.find(library);
   const std::string driver = match.empty() ? run.fact(kKernelModuleKey) : std::string(match[1]);
-  const std::string gpu = run.fact(kGpuNameKey);
+  std::string gpu = run.fact(kGpuNameKey);
   if (driver.empty() || driver == kUnknownFact) return gpu;
   return fmt::format("{}{}driver {}", gpu, gpu.empty() ? "" : ", ", driver);
 }
@@ -210,6 +230,8 @@ Findings run_findings(const Run& run) {
   const std::vector<Launches> launches = find_launches(steady);
   add_graphs(launches, findings);
   add_startup(run, findings);
+  if (const std::string straggler = straggler_text(run); !straggler.empty())
+    findings.push_back({"Ranks.", straggler});
   if (!launches.empty()) add_profilers(steady, launches.front(), findings);
   if (const std::string advice = own_profiler_advice(run); !advice.empty())
     findings.push_back({"Profiler.", advice});

@@ -30,6 +30,7 @@ th, td { border-bottom: 1px solid var(--rule); padding: 2px 8px; text-align: lef
 td .note { margin: 0; }
 td .bad, .r, .legend span { white-space: nowrap; }
 .r { text-align: right; } th.r { white-space: normal; }
+@media (max-width: 600px) { td:not(.r) { overflow-wrap: anywhere; min-width: 6em; } }
 .heat { display: block; margin: -2px -8px; padding: 2px 8px; }
 .h1 { background: var(--h1); } .h2 { background: var(--h2); }
 .h3 { background: var(--h3); font-weight: bold; } .h4 { background: var(--h4); font-weight: bold; }
@@ -113,6 +114,12 @@ std::string report_page(const std::vector<Input>& inputs, const CompareOptions& 
                comparison_findings(comparison));
     details =
         html("<h2>Comparison</h2>{}", comparison_rows(comparison, *runs[0].run, *runs[1].run));
+  }
+  if (runs.size() > 2) {
+    top = html(
+        "<p>These {} runs are drawn together, and not judged against each other. For a verdict, "
+        "give report two of them, or give history their folder.</p>\n",
+        runs.size());
   }
   for (std::size_t index = 0; index < runs.size(); ++index) {
     const Run& run = *runs[index].run;

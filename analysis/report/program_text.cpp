@@ -169,14 +169,13 @@ struct Straggler {
   }
 };
 
-std::string ranks_text(const ProgramLines& lines) {
+std::string ranks_text(const ProgramLines& lines, Straggler& straggler) {
   Names ranks = lines.by_time_spent(kRankAxis);
   if (ranks.size() < 2) return "";
   std::ranges::sort(ranks, {},
                     [](const std::string& rank) { return std::pair(rank.size(), rank); });
   std::vector<Cells> rows = {{"rank"}};
   for (const std::string& rank : ranks) rows.push_back({rank});
-  Straggler straggler;
   for (const char* which : {kBeforeDriverPhase, kCuInitPhase, kContextPhase, kModulePhase,
                             kInstantiateCase, kLaunchCallCase, kDeviceTimeCase, kStepCase}) {
     Axes axes;
@@ -203,8 +202,15 @@ std::string program_text(const Run& run) {
   const ProgramLines lines(run);
   const Names graphs = lines.by_time_spent(kGraphAxis);
   const Names ranges = lines.by_time_spent(kNameAxis);
+  Straggler straggler;
   return graphs_text(lines, graphs) + ranges_text(lines, ranges) +
-         overheads_text(lines, graphs, ranges) + ranks_text(lines) + runs_text(lines);
+         overheads_text(lines, graphs, ranges) + ranks_text(lines, straggler) + runs_text(lines);
+}
+
+std::string straggler_text(const Run& run) {
+  Straggler straggler;
+  if (!run.fact(kCommandKey).empty()) ranks_text(ProgramLines(run), straggler);
+  return straggler.lost > 0 ? straggler.text : "";
 }
 
 std::string own_profiler_advice(const Run& run) {

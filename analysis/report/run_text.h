@@ -32,6 +32,9 @@ std::string program_text(const Run& run);
 /// What a CUPTI of the program's own costs it, and the remedy.
 std::string own_profiler_advice(const Run& run);
 
+/// Empty unless one of a program's ranks is slower than the others.
+std::string straggler_text(const Run& run);
+
 /// The matrix of failure rates by case and profiler, and what else those cases measure.
 std::string lifecycle_text(const Run& run);
 

@@ -142,8 +142,8 @@ Html trend_charts(const RunList& runs, const ChartMarks& marks) {
   constexpr std::size_t kPointsInAll = 130'000;
   constexpr std::size_t kOpenCharts = 12;
   std::vector<std::string> rows = rows_by_interest(runs);
-  std::ranges::stable_partition(rows,
-                                [&](const std::string& row) { return marks.rows.contains(row); });
+  std::stable_partition(rows.begin(), rows.end(),
+                        [&](const std::string& row) { return marks.rows.contains(row); });
   const std::map<std::string, Metric> metrics = metrics_by_name(runs);
   const std::size_t most_points =
       std::clamp<std::size_t>(kPointsInAll / (rows.size() + 1), 20, 780);

@@ -1,5 +1,6 @@
 // The plainest program that times what graphbench times, as a yardstick. It must share no code with
-// the worker. Prints a line of "NAME MICROSECONDS" for each figure.
+// the worker. Prints a line of "NAME MICROSECONDS" for each figure. A name may have a remark after
+// an "@".
 #include <cuda_runtime.h>
 #include <dlfcn.h>
 
@@ -37,6 +38,11 @@ double microseconds(Work work) {
       .count();
 }
 
+double median(std::vector<double> times) {
+  std::sort(times.begin(), times.end());
+  return times[times.size() / 2];
+}
+
 template <typename Timed, typename After>
 void print_median(const char* name, Timed timed, After after) {
   std::vector<double> times;
@@ -45,8 +51,7 @@ void print_median(const char* name, Timed timed, After after) {
     after();
     if (i >= kWarmUp) times.push_back(time);
   }
-  std::sort(times.begin(), times.end());
-  std::printf("%s %f\n", name, times[times.size() / 2]);
+  std::printf("%s %f\n", name, median(times));
 }
 
 template <typename Function>
@@ -69,12 +74,35 @@ void time_start() {
               }));
 }
 
-void time_chain(cudaStream_t stream) {
+cudaGraph_t capture_chain(cudaStream_t stream, int nodes) {
   cudaGraph_t graph = nullptr;
   must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  for (int i = 0; i < kSize; ++i) must(cudaLaunchKernel(nothing, 1, 1, nullptr, 0, stream));
+  for (int i = 0; i < nodes; ++i) must(cudaLaunchKernel(nothing, 1, 1, nullptr, 0, stream));
   must(cudaStreamEndCapture(stream, &graph));
+  return graph;
+}
 
+// These are the first instantiations of the process, so they show what a warm-up hides.
+void time_one_node(cudaStream_t stream) {
+  cudaGraph_t graph = capture_chain(stream, 1);
+  cudaGraphExec_t exec = nullptr;
+  std::vector<double> times;
+  for (int i = 0; i < 1000; ++i) {
+    times.push_back(microseconds([&] { must(cudaGraphInstantiate(&exec, graph, 0)); }));
+    must(cudaGraphExecDestroy(exec));
+  }
+  const auto print = [&](const char* remark, std::ptrdiff_t begin, std::ptrdiff_t end) {
+    std::printf("Graph/Instantiate/shape:chain/nodes:1@%s %f\n", remark,
+                median({times.begin() + begin, times.begin() + end}));
+  };
+  print("call 1", 0, 1);
+  print("calls 1 to 20", 0, 20);
+  print("calls 21 to 100", 20, 100);
+  print("calls 101 to 1,000", 100, 1000);
+}
+
+void time_chain(cudaStream_t stream) {
+  cudaGraph_t graph = capture_chain(stream, kSize);
   cudaGraphExec_t exec = nullptr;
   const auto instantiate = [&] { must(cudaGraphInstantiate(&exec, graph, 0)); };
   const auto launch = [&] { must(cudaGraphLaunch(exec, stream)); };
@@ -132,6 +160,7 @@ int main() {
   time_start();
   cudaStream_t stream = nullptr;
   must(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  time_one_node(stream);
   time_chain(stream);
   time_while(stream);
 }

@@ -20,7 +20,7 @@ def output_of(command: list[str]) -> str:
 
 def bare_times(build: Path) -> Times:
     lines = output_of([str(build / "tests/bare_loop")]).splitlines()
-    return {name: float(value) for name, value in map(str.split, lines)}
+    return {name: float(value) for name, value in (line.rsplit(" ", 1) for line in lines)}
 
 
 def graphbench_times(build: Path, names: list[str]) -> Times:
@@ -40,7 +40,7 @@ def main() -> None:
     parser.add_argument("--processes", type=int, default=40, help="for each side")
     arguments = parser.parse_args()
 
-    names = list(bare_times(arguments.build))
+    rows = {name: name.partition("@")[0] for name in bare_times(arguments.build)}
     samples: dict[tuple[str, str], list[float]] = defaultdict(list)
     order = random.Random(1)
     for _ in range(arguments.processes):
@@ -48,16 +48,17 @@ def main() -> None:
             if side == "bare":
                 times = bare_times(arguments.build)
             else:
-                times = graphbench_times(arguments.build, names)
+                times = graphbench_times(arguments.build, sorted(set(rows.values())))
             for name, time in times.items():
                 samples[side, name].append(time)
 
     print("| Benchmark | Bare loop (us) | graphbench (us) | Difference |")
     print("| --- | --: | --: | --: |")
-    for name in names:
+    for name, row in rows.items():
         bare = statistics.median(samples["bare", name])
-        ours = statistics.median(samples["graphbench", name])
-        print(f"| `{name}` | {bare:.2f} | {ours:.2f} | {ours / bare - 1:+.1%} |")
+        ours = statistics.median(samples["graphbench", row])
+        title = f"`{row}`{name.removeprefix(row).replace('@', ', ')}"
+        print(f"| {title} | {bare:.2f} | {ours:.2f} | {ours / bare - 1:+.1%} |")
 
 
 if __name__ == "__main__":

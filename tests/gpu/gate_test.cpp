@@ -40,6 +40,17 @@ TEST_F(GpuGate, AbTakesTurnsAndCatchesADelayOfATenth) {
   EXPECT_EQ(Json::parse(scratch.read("r-b.json")).at("benchmarks").at(0).value("pair", 0.0), 1);
 }
 
+TEST_F(GpuGate, ASweepNamesTheFirstSetUpThatIsSlow) {
+  const std::string setting = "--env=CUDA_DEVICE_MAX_CONNECTIONS=";
+  const Finished finished =
+      run_program({kGraphbench, "sweep", "--each=" + setting + "8", "--each=" + setting + "4",
+                   "--each=" + setting + "32", "--benchmark_filter=Init/Context/profiler:none",
+                   "--benchmark_repetitions=5", "--budget=0", "--format=json",
+                   "--benchmark_out=" + scratch.path("sweep.json")});
+  ASSERT_EQ(finished.status, 1) << finished.out << finished.err;
+  EXPECT_EQ(Json::parse(finished.out).at("first_bad"), setting + "32");
+}
+
 // A smaller delay is not caught every time on a busy host.
 TEST_F(GpuGate, TheControlsDoNotAbsorbADelayOfAHalf) {
   for (const std::string percent : {"0", "50"}) {

@@ -56,6 +56,17 @@ TEST_F(Brief, HasEveryRowOfAFilterAndLeadsWithAFailure) {
                     Not(HasSubstr("Graph/C"))));
 }
 
+TEST_F(Brief, OfARealProgramGivesAnUnsureLossAndTheStraggler) {
+  const auto brief_of = [](const std::string& name) {
+    return run_brief(read_runs(GRAPHBENCH_SOURCE "/results/h200/580.178.04/programs/" + name), "",
+                     1000);
+  };
+  EXPECT_THAT(
+      brief_of("decode.json"),
+      testing::ContainsRegex("and perhaps [.0-9]+ ms \\([0-9]+%\\) to its [.0-9]+ ms step"));
+  EXPECT_THAT(brief_of("diffusion-torchrun.json"), HasSubstr("The straggler is rank"));
+}
+
 TEST_F(Brief, ARealStandardRunFitsOneScreen) {
   const std::vector<std::string> lines =
       split(run_brief(read_runs(kStandardRun), "standard.json", 80), '\n');

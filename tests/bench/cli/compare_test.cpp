@@ -56,6 +56,10 @@ TEST_F(CompareCommand, ANarrowTableLosesNoReason) {
   }
 }
 
+TEST_F(CompareCommand, DifferencesThatAreTooWideForATableBecomeSentences) {
+  EXPECT_THAT(compare_files({}, "25").out, HasSubstr("kernel_module: '580'\n  became '590'"));
+}
+
 TEST_F(CompareCommand, JsonKeepsTheContract) {
   const Json json = Json::parse(compare_files({"--format=json"}).out);
   EXPECT_EQ(json.at("verdict"), "fail");

@@ -91,7 +91,11 @@ TEST_F(Report, AFindingIsOfARealGraphWithItsShareOfAStepAndItsRemedy) {
                        steady("Graph/LaunchCall/nodes:9/profiler:cupti-stopped", 559e3),
                        steady("Replay/LaunchCall/from:m/graph:1/profiler:none", 50e3),
                        steady("Replay/LaunchCall/from:m/graph:1/profiler:cupti-stopped", 550e3),
+                       steady("Replay/LaunchCall/from:m/graph:1/profiler:cupti-kernel", 3050e3),
+                       steady("Replay/RoundTrip/from:m/graph:1/profiler:cupti-kernel", 6e6),
                        steady("Replay/RoundTrip/from:m/graph:1/profiler:none", 5e6)})));
+  EXPECT_THAT(page_of({file}), HasSubstr("It adds 3.00 ms to the launch of m (graph 1), and 1.00 "
+                                         "ms (20%) to its 5.00 ms step."));
   EXPECT_THAT(page_of({file}),
               HasSubstr("It adds 500 us to the launch of m (graph 1), which is 10% of its 5.00 ms "
                         "step. The call is 11.0 times as slow. TEARDOWN_CUPTI=1"));
@@ -100,6 +104,7 @@ TEST_F(Report, AFindingIsOfARealGraphWithItsShareOfAStepAndItsRemedy) {
 TEST_F(Report, RunsShareTheirChartsUnderTheNamesOfTheirDrivers) {
   const std::string pair = GRAPHBENCH_SOURCE "/results/h200/580.178.04/ab-580-";
   const std::string page = page_of({pair + "590-a.json", pair + "590-b.json", pair + "595-b.json"});
+  EXPECT_THAT(page, HasSubstr("not judged against each other"));
   EXPECT_EQ(page.find(">Cost by size<"), page.rfind(">Cost by size<"));
   for (const std::string driver : {"580.178.04", "590.48.01", "595.45.04"}) {
     EXPECT_THAT(page, AllOf(HasSubstr("<h3>NVIDIA H200, driver " + driver + "</h3>"),
