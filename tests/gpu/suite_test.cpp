@@ -38,8 +38,17 @@ class GpuSuite : public NeedsGpu {
   }
 };
 
-TEST_F(GpuSuite, EveryRowIsMeasuredAndEveryProfilerShowsRecords) {
-  for (const Json& row : measure_listed({"--suite=full"})) {
+/// The full suite, in parts that can run side by side. Only the memory rows need the GPU to
+/// themselves.
+class GpuFullSuite : public GpuSuite, public testing::WithParamInterface<const char*> {};
+
+INSTANTIATE_TEST_SUITE_P(Part, GpuFullSuite,
+                         testing::Values("Bytes", "-Bytes|profiler:cupti", "profiler:cupti-kernel",
+                                         "profiler:cupti-stopped", "profiler:cupti-finalized"));
+
+TEST_P(GpuFullSuite, EveryRowIsMeasuredAndEveryProfilerShowsRecords) {
+  for (const Json& row :
+       measure_listed({"--suite=full", std::string("--benchmark_filter=") + GetParam()})) {
     const std::string state = row.at("graphbench_metric").at("profiler");
     const double records =
         row.value("kernel_records", 0.0) + row.value("kernel_records_before_detach", 0.0);
