@@ -25,7 +25,8 @@ struct ReplayChoice {
 /// What the runner asks of one worker process, as its command line.
 struct Request {
   bool supervised = false;
-  /// Send the catalogue and leave the GPU alone. With a CUPTI state, fail unless CUPTI loads.
+  /// Send the catalogue and leave the GPU alone. With a CUPTI state, only load CUPTI, and send its
+  /// facts.
   bool catalogue = false;
   std::string state = "none";
   /// A CUDA ordinal or a GPU's UUID.

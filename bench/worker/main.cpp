@@ -82,8 +82,10 @@ void run_supervised(const protocol::Request& request, Session& session,
 
 /// Under a profiler that is not ours, no state but `external` is true to its name.
 void send_catalogue(const protocol::Request& request, const protocol::Sender& sender) {
-  if (is_cupti_state(request.state))
-    sender.send(protocol::Facts{CuptiTracer(open_cupti(request.cupti), Tracing::kernels).facts()});
+  if (is_cupti_state(request.state)) {
+    return sender.send(
+        protocol::Facts{CuptiTracer(open_cupti(request.cupti), Tracing::kernels).facts()});
+  }
   const bool is_profiled = protocol::find_external_profiler(own_environment()).has_value();
   protocol::Catalogue catalogue;
   for (const Entry& entry : list_entries(request.replay)) {
