@@ -37,7 +37,7 @@ class Bisection {
   bool find_testable_ends() {
     while (ends_.first < ends_.last) {
       of_ends_.assign(2, {});
-      trials_.run({ends_.first, ends_.last}, {}, &of_ends_);
+      trials_.run_ends(ends_, {}, of_ends_);
       const SeriesRuns& runs = trials_.runs();
       const Ends tried = ends_;
       if (!why_untestable(runs[tried.first], runs[tried.last]).empty()) ++ends_.first;
@@ -52,7 +52,7 @@ class Bisection {
   std::set<std::string> look_at_ends() {
     for (const std::size_t side : {0, 1}) {
       Run& run = of_ends_[side];
-      // An end that was tried before, beside an untestable one, does not run a faulting row again.
+      // An end that was tried before, beside an untestable one, may have left a row out since.
       for (const Series& series : trials_.runs()[side == 0 ? ends_.first : ends_.last].series) {
         if (series_named(run, series.name).samples.empty()) run.series.push_back(series);
       }
@@ -96,7 +96,7 @@ class Bisection {
             done >= kMostRounds || (done >= kRoundsForRareFailures && open.empty());
         if (!symptoms_.empty() || is_spent || !options_.has_time()) return;
       }
-      trials_.run({ends_.first, ends_.last}, rows, &of_ends_);
+      trials_.run_ends(ends_, rows, of_ends_);
     }
   }
 

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <span>
 
 namespace graphbench::sweep {
 namespace {
@@ -73,10 +75,14 @@ void BoundarySearch::check_side(std::size_t from, std::size_t to, int side) {
     if (odds(setup) == 0 && can_try(setup)) untried.push_back(setup);
   }
   // No GPU is made to fault only to see that it still does.
-  const Run& sample_of_side = trials_.runs()[side > 0 ? ends_.last : ends_.first];
-  const bool may_fault = has_faulted_gpu(series_named(sample_of_side, symptom_.scheduled_row));
-  const std::size_t checks = may_fault ? 0 : std::min(kSpotChecks, untried.size());
-  for (std::size_t check = 0; check < checks; ++check)
+  const auto has_side_faulted = [&] {
+    // The side includes its end, and the boundary's neighbour.
+    return std::ranges::any_of(
+        std::span(trials_.runs()).subspan(from - 1, to - from + 2),
+        [&](const Run& run) { return has_faulted_gpu(series_named(run, symptom_.scheduled_row)); });
+  };
+  const std::size_t checks = std::min(kSpotChecks, untried.size());
+  for (std::size_t check = 0; check < checks && !has_side_faulted(); ++check)
     try_once(untried[(2 * check + 1) * untried.size() / (2 * checks)]);
   for (std::size_t setup = from; setup < to; ++setup) {
     const auto is_doubtful = [&] {

@@ -16,15 +16,31 @@ void append_step(const Run& step, Run& all) {
   }
 }
 
+bool has_faulted_gpu_or_hung(const Series& series) {
+  return has_faulted_gpu(series) || std::ranges::any_of(series.samples, [](const Sample& sample) {
+           return sample.outcome == Outcome::failed &&
+                  sample.failure.kind == Failure::Kind::timeout;
+         });
+}
+
 }  // namespace
 
 void Trials::run(const std::vector<std::size_t>& setups, const std::set<std::string>& rows,
                  std::vector<Run>* fresh) {
+  run_without(has_faulted_gpu, setups, rows, fresh);
+}
+
+void Trials::run_ends(Ends ends, const std::set<std::string>& rows, std::vector<Run>& fresh) {
+  run_without(has_faulted_gpu_or_hung, {ends.first, ends.last}, rows, &fresh);
+}
+
+void Trials::run_without(bool (*is_left_out)(const Series&), const std::vector<std::size_t>& setups,
+                         const std::set<std::string>& rows, std::vector<Run>* fresh) {
   std::vector<Trial> trials;
   for (const std::size_t setup : setups) {
     Trial& trial = trials.emplace_back(Trial{setup, rows});
     for (const Series& series : runs_[setup].series) {
-      if (has_faulted_gpu(series)) trial.left_out.insert(series.name);
+      if (is_left_out(series)) trial.left_out.insert(series.name);
     }
   }
   const std::vector<Run> step = run_step_(trials);

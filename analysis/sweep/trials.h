@@ -30,9 +30,16 @@ class Trials {
   void run(const std::vector<std::size_t>& setups, const std::set<std::string>& rows,
            std::vector<Run>* fresh = nullptr);
 
+  /// Likewise for the two ends, which also leave out a row that has hung there. One time-out shows
+  /// that they differ, and each costs the whole of --timeout.
+  void run_ends(Ends ends, const std::set<std::string>& rows, std::vector<Run>& fresh);
+
   [[nodiscard]] const SeriesRuns& runs() const { return runs_; }
 
  private:
+  void run_without(bool (*is_left_out)(const Series&), const std::vector<std::size_t>& setups,
+                   const std::set<std::string>& rows, std::vector<Run>* fresh);
+
   SeriesRuns runs_;
   RunStep run_step_;
 };

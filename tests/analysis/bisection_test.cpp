@@ -3,6 +3,8 @@
 #include <numeric>
 #include <span>
 
+#include "analysis/sweep/sweep_output.h"
+#include "support/strings.h"
 #include "tests/harness/simulated_series.h"
 
 namespace graphbench::test {
@@ -15,10 +17,14 @@ using testing::HasSubstr;
 constexpr const char* kFirstRow = "Graph/A/profiler:none";
 constexpr const char* kSecondRow = "Graph/B/profiler:none";
 
-/// A letter for each set-up: '.' is healthy, 'c' crashes, 'f' faults the GPU, 's' stalls, 'k' skips
-/// the row, 'p' has a long tail, and a digit is that many times 10% slower.
+/// A letter for each set-up: '.' is healthy, 'c' crashes, 'f' faults the GPU, 'h' hangs, 's'
+/// stalls, 'k' skips the row, 'p' has a long tail, and a digit is that many times 10% slower.
 Sample sample_of_kind(char kind, std::mt19937& random) {
   if (kind == 'c' || kind == 'f') return crashed_sample(kind == 'f' ? 700 : 0);
+  if (kind == 'h') {
+    const Failure hang = Failure{Failure::Kind::timeout, "timed out"}.in_phase("Detach");
+    return {.outcome = Outcome::failed, .message = hang.message(), .failure = hang};
+  }
   if (kind == 'k') return {.outcome = Outcome::skipped, .message = "needs CUDA 99"};
   const double noise = 1 + static_cast<double>(random() % 100) / 10'000;
   const double time =
@@ -44,7 +50,7 @@ SimulatedSeries series_like(const std::string& first, const std::string& second 
 
 TEST(Bisection, FindsEveryKindOfBreakAndFixAtEveryPlace) {
   constexpr std::size_t kSetups = 7;
-  for (const char kind : std::string("cfsp2")) {
+  for (const char kind : std::string("cfhsp2")) {
     for (std::size_t place = 1; place < kSetups; ++place) {
       const sweep::Result broken =
           series_like(std::string(place, '.') + std::string(kSetups - place, kind)).bisect();
@@ -122,6 +128,28 @@ TEST(Bisection, ASetUpThatFaultsTheGpuRunsOnce) {
     EXPECT_EQ(std::ranges::max(faulting), 1);
     EXPECT_LE(std::reduce(faulting.begin(), faulting.end()), 6);
   }
+}
+
+TEST(Bisection, AnEndThatHangsRunsOnceAndBringsNoFurtherFaults) {
+  SimulatedSeries series = series_like("h" + std::string(9, 'f') + std::string(10, '.'));
+  EXPECT_EQ(series.bisect().first_fixed, 10);
+  EXPECT_EQ(series.processes[0], 1);
+  EXPECT_LE(std::reduce(series.processes.begin() + 1, series.processes.begin() + 10), 4);
+}
+
+TEST(SweepTable, ManySetUpsGoInSeveralTablesThatEachFit) {
+  const sweep::Result result = series_like(std::string(10, 'c') + std::string(10, '.')).bisect();
+  const std::string table = sweep_table(result, false, 80);
+  std::size_t cells = 0;
+  for (const std::string& line : split(table.substr(table.find("Medians")), '\n')) {
+    if (line.starts_with("PASS")) break;
+    EXPECT_LE(line.size(), 80);
+    if (line.find(" failed") == std::string::npos) continue;
+    EXPECT_THAT(line, HasSubstr(kFirstRow));
+    cells += std::ranges::count(split(line, ' '), "failed");
+  }
+  EXPECT_EQ(cells, 1 + std::ranges::count(result.setups, sweep::SetupVerdict::fail,
+                                          &sweep::SetupResult::verdict));
 }
 
 TEST(Bisection, NamesTheRightOneOf32WithUnderHalfTheProcessesOfASweep) {
