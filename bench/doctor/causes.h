@@ -42,6 +42,10 @@ std::string time_text(Nanoseconds time);
 Finding suspicion(const SlowPhases& slow_phases, const Stall& stall, std::string summary,
                   std::string sign, std::string fix);
 
+/// A cause that slows several phases is suspected of the stalls in all of them.
+void add_stalls(const SlowPhases& slow_phases, std::initializer_list<std::string_view> phases,
+                Finding& finding);
+
 /// Such as "system CPU inside cuInit, and blocks other processes".
 std::string stall_summary(const Evidence& evidence, const Stall& stall);
 /// Its times, its threads, and what it did to others.

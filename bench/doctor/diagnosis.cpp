@@ -166,6 +166,17 @@ void add_rest_note(const Evidence& evidence, std::vector<std::string>& notes) {
       time_text(extra), cache.empty() ? "" : " for a cache like " + cache));
 }
 
+/// Without a second run, a cold start cannot be told from one that is always slow.
+void add_second_run_note(const Evidence& evidence, std::vector<std::string>& notes) {
+  if (std::ranges::count(evidence.not_tried, Experiment::again) == 0 ||
+      plain_starts(evidence).size() > 1 || !evidence.starts.front().is_timed())
+    return;
+  notes.push_back(fmt::format(
+      "--budget left no time for a second start, which shows whether only the first is slow. The "
+      "first took {}, so give over {} s",
+      time_text(evidence.starts.front().lasted), 2 * evidence.starts.front().lasted / kSecond + 5));
+}
+
 std::vector<std::string> make_notes(const Evidence& evidence) {
   std::vector<std::string> notes;
   if (!evidence.cut_short.empty())
@@ -178,6 +189,7 @@ std::vector<std::string> make_notes(const Evidence& evidence) {
         start->failure->kind == Failure::Kind::unsupported)
       notes.push_back("graphbench's own start cannot run here: " + start->failure->detail);
   }
+  add_second_run_note(evidence, notes);
   add_rest_note(evidence, notes);
   for (const auto& [key, error] : evidence.machine.facts) {
     if (key.starts_with(kForbiddenGpuPrefix))

@@ -90,7 +90,7 @@ std::string first_start_text(const Evidence& evidence) {
 }
 
 std::string experiments_text(const Evidence& evidence) {
-  if (evidence.starts.size() < 2) return "";
+  if (evidence.starts.size() < 2 && evidence.not_tried.empty()) return "";
   const std::array phases = {kCuInitPhase, kContextPhase, kModulePhase};
   std::vector<Cells> rows = {{"", phases[0], phases[1], phases[2], "process"}};
   for (const Start& start : evidence.starts) {

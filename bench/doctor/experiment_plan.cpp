@@ -52,6 +52,11 @@ class ExperimentPlan {
  private:
   [[nodiscard]] bool is_command() const { return !evidence_.command.empty(); }
 
+  [[nodiscard]] bool runs_program(Experiment experiment) const {
+    return is_command() && experiment != Experiment::control &&
+           experiment != Experiment::concurrent;
+  }
+
   [[nodiscard]] bool is_eager() const { return setting(evidence_, kLoadingKey) == "EAGER"; }
 
   [[nodiscard]] bool is_constant(std::initializer_list<std::string_view> phases) const {
@@ -77,25 +82,27 @@ class ExperimentPlan {
 
   /// At worst a start takes as long as the latest plain one; others start beside some.
   [[nodiscard]] Nanoseconds expected_cost(Experiment experiment) const {
-    const Nanoseconds plain = plain_starts(evidence_).back()->lasted;
+    const Start& latest = *plain_starts(evidence_).back();
+    // graphbench's own start has none of the program's imports and work.
+    const Nanoseconds plain = is_command() && !runs_program(experiment)
+                                  ? std::min(latest.lasted, total_time(latest) + kSecond)
+                                  : latest.lasted;
     if (experiment == Experiment::held) return 2 * plain;
     return experiment == Experiment::concurrent ? kConcurrentStarts * plain : plain;
   }
 
-  /// How often the experiments that the starts so far call for could run the program.
+  /// How often the experiments that the starts so far call for could run the program. The budget
+  /// is no guide to that, since later runs are often much faster than the first.
   [[nodiscard]] int most_runs() const {
     if (!is_suspicious()) return 1;
-    const Start& first = evidence_.starts.front();
-    const int repeats = is_cheap(first) ? kRepeats : 1;
-    const int test = repeats + 1;
-    int runs = repeats + (has_extra_connections(evidence_) ? test : 0);
-    if (is_loading_suspect()) runs += 2 * test + 3;
+    constexpr int kTest = kRepeats + 1;
+    int runs = kRepeats + (has_extra_connections(evidence_) ? kTest : 0);
+    if (is_loading_suspect()) runs += 2 * kTest + 3;
     if (SlowPhases{evidence_, find_stalls(evidence_)}.opening_stall() != nullptr) {
       const auto gpus = static_cast<int>(visible_gpus(evidence_));
-      runs += test + repeats + (gpus > 1 ? 2 * gpus : 0);
+      runs += kTest + kRepeats + (gpus > 1 ? 2 * gpus : 0);
     }
-    const Nanoseconds fitting = runner_.time_left() / std::max<Nanoseconds>(first.lasted, 1);
-    return static_cast<int>(std::clamp<Nanoseconds>(fitting, 1, runs));
+    return runs;
   }
 
   static bool is_cheap(const Start& start) {
@@ -109,7 +116,7 @@ class ExperimentPlan {
         evidence_.not_tried.push_back(experiment);
       return false;
     }
-    if (is_command() && experiment != Experiment::control && experiment != Experiment::concurrent) {
+    if (runs_program(experiment)) {
       if (announced_runs_ == 0) {
         announced_runs_ = most_runs();
         runner_.announce_runs(announced_runs_, plain_starts(evidence_).back()->lasted);

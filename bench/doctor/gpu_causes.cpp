@@ -241,10 +241,13 @@ Conclusion check_confidential_computing(const SlowPhases& slow_phases) {
   const std::string mode = slow_phases.evidence.machine.fact(kConfidentialKey);
   if (mode.empty()) return NotRuledOut{"its state could not be read"};
   if (mode != "enabled") return RuledOut{"it is off"};
-  return suspicion(slow_phases, *stall, "Confidential computing adds to each start",
-                   "NVML says that confidential computing is on",
-                   "Compare with a node that has it off. If it is needed, start fewer and "
-                   "longer-lived processes");
+  Finding finding =
+      suspicion(slow_phases, *stall, "Confidential computing adds to each start",
+                "NVML says that confidential computing is on",
+                "Compare with a node that has it off. If it is needed, start fewer and "
+                "longer-lived processes");
+  add_stalls(slow_phases, {kCuInitPhase, kContextPhase}, finding);
+  return finding;
 }
 
 }  // namespace graphbench::doctor

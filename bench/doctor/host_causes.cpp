@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "bench/doctor/causes.h"
+#include "model/phases.h"
 
 namespace graphbench::doctor {
 namespace {
@@ -86,6 +87,7 @@ Conclusion check_preload(const SlowPhases& slow_phases) {
   const std::optional<ConcurrentTimes> concurrent = concurrent_times(slow_phases.evidence);
   if (const Stall* stall = slow_phases.opening_stall()) {
     Finding finding = suspicion(slow_phases, *stall, summary, sign, fix);
+    add_stalls(slow_phases, {kCuInitPhase, kContextPhase}, finding);
     if (concurrent) finding.evidence.push_back(concurrent->text());
     return finding;
   }

@@ -64,9 +64,10 @@ Nanoseconds LocalExperiments::time_left() {
 }
 
 void LocalExperiments::announce_runs(int most, Nanoseconds each) {
-  progress_.say(
-      fmt::format("the program took {}, and will be run up to {} (--once runs it no more)",
-                  duration_text(static_cast<double>(each)), counted(most, "more time")));
+  progress_.say(fmt::format(
+      "the program took {}, and will be run up to {} within the {} s left of --budget (--once runs "
+      "it no more)",
+      duration_text(static_cast<double>(each)), counted(most, "more time"), time_left() / kSecond));
 }
 
 Machine LocalExperiments::survey() {

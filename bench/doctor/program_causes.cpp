@@ -43,6 +43,10 @@ Finding saving(Nanoseconds lost, std::string summary, std::vector<std::string> e
           .phases = {kModulePhase, kContextPhase}};
 }
 
+Nanoseconds loading_user_time(const Start& start) {
+  return start.time_in(kContextPhase).user + start.time_in(kModulePhase).user;
+}
+
 /// What a private cache shows of compiling, if it shows any.
 std::optional<std::string> private_cache_text(const Evidence& evidence) {
   const Starts cold = timed_starts(evidence, Experiment::jit_cold);
@@ -108,9 +112,14 @@ Conclusion check_jit(const SlowPhases& slow_phases) {
       has_compiled(cold) && 2 * (median_time(cold, loading_time) - warm) >= least_saving(evidence);
   if (!cold.empty() && !is_repeated)
     return RuledOut{"an empty private JIT cache did not bring the first start's delay back"};
+  // With no experiment to go by, only user CPU can be compiling. Cold files cost none.
+  const Nanoseconds compiling =
+      is_repeated ? median_time(cold, loading_time) - warm
+                  : loading_user_time(first) - median_time(later, loading_user_time);
+  if (!is_repeated && compiling < least_saving(evidence))
+    return RuledOut{"the first start's extra time was not user CPU, which compiling needs"};
   Finding finding = saving(
-      is_repeated ? std::min(lost, median_time(cold, loading_time) - warm) : lost,
-      "The driver compiled PTX in the first start, and cached it",
+      std::min(lost, compiling), "The driver compiled PTX in the first start, and cached it",
       {fmt::format("in the first start the context and the modules took {}, and added {} bytes to "
                    "the JIT cache; "
                    "later they took {}",
@@ -162,18 +171,26 @@ Conclusion check_eager_loading(const SlowPhases& slow_phases) {
   constexpr const char* kFix =
       "Set CUDA_MODULE_LOADING=LAZY. Each kernel then pays at its first launch";
   const Stall* stall = slow_phases.stall_in({kModulePhase, kContextPhase});
+  // A context loads every module that the program has registered by then.
+  const auto in_both_phases = [&](Conclusion conclusion) {
+    if (auto* finding = std::get_if<Finding>(&conclusion))
+      add_stalls(slow_phases, {kModulePhase, kContextPhase}, *finding);
+    return conclusion;
+  };
   const Starts lazy = timed_starts(evidence, Experiment::lazy);
   if (!lazy.empty() && value_in(lazy.front()->facts, kLoadingKey) == "EAGER") {
     const std::string sign = "the program sets CUDA_MODULE_LOADING=EAGER itself";
     if (stall == nullptr) return NotRuledOut{sign};
-    return suspicion(slow_phases, *stall, kSummary, sign, "Have the program leave it unset");
+    return in_both_phases(
+        suspicion(slow_phases, *stall, kSummary, sign, "Have the program leave it unset"));
   }
   const std::optional<Effect> effect = effect_of(evidence, lazy, loading_time);
   if (!effect || effect->kind == Effect::Kind::unclear) {
     if (stall == nullptr) return RuledOut{"the context and module loading are not slow"};
-    if (setting(evidence, kLoadingKey) == "EAGER")
-      return slow_phases.suspect(stall, Experiment::lazy, kSummary, "CUDA_MODULE_LOADING is EAGER",
-                                 kFix);
+    if (setting(evidence, kLoadingKey) == "EAGER") {
+      return in_both_phases(slow_phases.suspect(stall, Experiment::lazy, kSummary,
+                                                "CUDA_MODULE_LOADING is EAGER", kFix));
+    }
     return slow_phases.unsettled(Experiment::lazy);
   }
   std::string times = fmt::format(

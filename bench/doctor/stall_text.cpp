@@ -60,11 +60,16 @@ std::string thread_text(const ThreadView& thread) {
   return text;
 }
 
-/// The busiest threads, then those that wait in the kernel, then the oldest.
+/// The busiest threads, then those that wait in the kernel, then the oldest. While others work, a
+/// thread that only sleeps explains nothing.
 std::vector<ThreadView> busiest_threads(const Stall& stall) {
   constexpr std::size_t kShownThreads = 3;
   std::vector<ThreadView> threads = stall.slow.front()->threads;
-  std::erase_if(threads, [&](const ThreadView& thread) { return thread.phase != stall.phase; });
+  const bool is_busy = 4 * (stall.took.user + stall.took.system) > 3 * stall.took.wall;
+  std::erase_if(threads, [&](const ThreadView& thread) {
+    const bool is_idle = thread.state == 'S' && thread.spent.user + thread.spent.system == 0;
+    return thread.phase != stall.phase || (is_busy && is_idle);
+  });
   std::ranges::sort(threads, std::greater(), [](const ThreadView& thread) {
     return std::tuple(thread.spent.user + thread.spent.system, thread.state == 'D', thread.samples,
                       -thread.id);
@@ -175,6 +180,19 @@ Finding suspicion(const SlowPhases& slow_phases, const Stall& stall, std::string
                   .phases = {stall.phase}};
   finding.evidence.insert(finding.evidence.begin(), std::move(sign));
   return finding;
+}
+
+void add_stalls(const SlowPhases& slow_phases, std::initializer_list<std::string_view> phases,
+                Finding& finding) {
+  const Stall& first = *slow_phases.stall_in({finding.phases.front()});
+  for (const std::string_view phase : phases) {
+    const Stall* stall = slow_phases.stall_in({phase});
+    if (stall == nullptr || stall == &first || stall->pattern != first.pattern) continue;
+    finding.lost += stall->took.wall;
+    finding.phases.push_back(stall->phase);
+    std::ranges::move(stall_evidence(slow_phases.evidence, *stall),
+                      std::back_inserter(finding.evidence));
+  }
 }
 
 }  // namespace graphbench::doctor

@@ -8,7 +8,11 @@ namespace {
 /// Says why some phases of a user's program are unknown, if they are.
 void explain_unobserved(Start& start) {
   std::string why;
-  if (start.phases.empty()) {
+  // One that ran out of --budget or failed may just not have got that far.
+  const bool ended_early = start.failure && start.failure->kind != Failure::Kind::timeout;
+  if (start.phases.empty() && ended_early) {
+    why = "the program had not been seen to call cuInit when it ended";
+  } else if (start.phases.empty()) {
     why =
         "the program was not seen to call cuInit. It may not use CUDA, or it may load the driver "
         "where LD_LIBRARY_PATH does not reach: by an RPATH or a full path, or in a container";

@@ -48,7 +48,7 @@ Start SimulatedMachine::start(Experiment experiment, const std::vector<int>& gpu
   delay(start, "Context", 0.1, Spent::system);
   delay(start, "ModuleLoad", 0.001, Spent::system);
   ail_(start);
-  start.lasted = doctor::total_time(start);
+  for (const doctor::PhaseTime& each : start.phases) start.lasted += each.took.wall;
   const bool needs_holder =
       experiment == Experiment::held && evidence.starts.back().experiment != experiment;
   spent += start.lasted + (needs_holder ? evidence.starts.front().lasted : 0);

@@ -162,6 +162,63 @@ TEST(Diagnosis, AVisibleSettingIsSuspectedAtOnceAndTestedFirst) {
   EXPECT_EQ(found(lab.diagnose(loads_eagerly)), "eager_loading:shown");
 }
 
+TEST(Diagnosis, ASuspectIsBlamedForEveryPhaseThatItSlows) {
+  for (const auto& [key, value, phase, cause] :
+       {std::tuple{kLoadingKey, "EAGER", "ModuleLoad", "eager_loading"},
+        {kConfidentialKey, "enabled", "cuInit", "confidential_computing"}}) {
+    SimulatedMachine lab;
+    lab.evidence.command = {"python"};
+    lab.machine.facts[key] = value;
+    lab.budget = 5 * kSecond;
+    const Diagnosis diagnosis = lab.diagnose([slowed = phase](Start& start) {
+      delay(start, "Context", 1.5, system);
+      delay(start, slowed, 2.5, user);
+      start.threads.push_back({.phase = slowed, .state = 'S', .system_call = "futex"});
+    });
+    ASSERT_EQ(found(diagnosis), std::string(cause) + ":suspected");
+    EXPECT_GT(diagnosis.findings[0].lost, 4 * kSecond);
+    EXPECT_THAT(diagnosis.findings[0].evidence, Not(Contains(HasSubstr("futex"))));
+  }
+}
+
+TEST(Diagnosis, UntestedCompilingIsSuspectedOnlyOfUserCpu) {
+  SimulatedMachine lab;
+  lab.evidence.command = {"python"};
+  lab.budget = 2500 * kMillisecond;
+  const auto first_spends = [](Spent how) {
+    return [how](Start& start) {
+      if (start.experiment == control) return;
+      delay(start, "cuInit", 0.6, system);
+      if (start.experiment != first) return;
+      delay(start, "ModuleLoad", 0.3, how);
+      start.cache_growth_bytes = 4096;
+    };
+  };
+  EXPECT_EQ(found(lab.diagnose(first_spends(user))), "jit:suspected");
+  EXPECT_EQ(found(lab.diagnose(first_spends(system))), "");
+}
+
+TEST(Diagnosis, ASecondRunThatDoesNotFitTheBudgetIsMentioned) {
+  SimulatedMachine lab;
+  lab.evidence.command = {"python"};
+  lab.budget = 60 * kSecond;
+  const Diagnosis diagnosis = lab.diagnose([](Start& start) {
+    if (start.experiment != control) delay(start, "BeforeDriver", 35, user);
+  });
+  EXPECT_THAT(diagnosis.notes, Contains(HasSubstr("no time for a second start")));
+  EXPECT_EQ(lab.evidence.starts.back().experiment, control);
+}
+
+TEST(Diagnosis, ASlowFirstRunDoesNotMakeTheAnnouncedCountTooLow) {
+  SimulatedMachine lab;
+  lab.evidence.command = {"python"};
+  lab.budget = 35 * kSecond;
+  lab.diagnose(
+      [](Start& start) { delay(start, "ModuleLoad", start.experiment == first ? 12 : 2, user); });
+  ASSERT_EQ(lab.announced.size(), 1);
+  EXPECT_LE(lab.evidence.starts.size() - 3, lab.announced[0]);
+}
+
 TEST(Diagnosis, CompilingIsBlamedOnlyForItsOwnPhaseAndInTheFrameworksWords) {
   SimulatedMachine lab;
   lab.evidence.command = {"python"};

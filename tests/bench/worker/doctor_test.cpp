@@ -260,6 +260,9 @@ TEST_F(Doctor, APhaseThatWasNotObservedIsUnknown) {
   EXPECT_THAT(report.at("notes").dump(), HasSubstr("RPATH"));
   EXPECT_TRUE(seconds_in("cuInit").is_null());
 
+  EXPECT_EQ(examine("imports=hang", Arguments{"--budget=1"} + kWatchProgram), 3);
+  EXPECT_THAT(report.at("notes").dump(), AllOf(HasSubstr("ran out"), Not(HasSubstr("RPATH"))));
+
   EXPECT_EQ(examine("cuInit=sleep:1200", {"--once", "--", "true"}), 1);
   EXPECT_TRUE(seconds_in("BeforeDriver").is_null());
   EXPECT_THAT(finding(), HasSubstr("in graphbench's own start"));
