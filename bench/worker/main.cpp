@@ -30,11 +30,9 @@ ProfilerState parse_state(const std::string& name) {
 }
 
 std::vector<Entry> requested_entries(const protocol::Request& request) {
-  std::vector<Entry> entries = list_entries(request.replay);
+  std::vector<Entry> entries = list_entries(request.replay, {parse_state(request.state)});
   std::erase_if(entries, [&](const Entry& entry) {
-    return entry.row.state != request.state ||
-           (request.supervised &&
-            std::ranges::find(request.rows, entry.row.name) == request.rows.end());
+    return request.supervised && std::ranges::count(request.rows, entry.row.name) == 0;
   });
   return entries;
 }
@@ -80,17 +78,19 @@ void run_supervised(const protocol::Request& request, Session& session,
   if (!session.has_failed()) session.turns().finish();
 }
 
+/// Opens the CUPTI, with no GPU, and says which it is.
+void send_cupti_facts(const protocol::Request& request, const protocol::Sender& sender) {
+  sender.send(protocol::Facts{CuptiTracer(open_cupti(request.cupti), Tracing::kernels).facts()});
+}
+
 /// Under a profiler that is not ours, no state but `external` is true to its name.
 void send_catalogue(const protocol::Request& request, const protocol::Sender& sender) {
-  if (is_cupti_state(request.state)) {
-    return sender.send(
-        protocol::Facts{CuptiTracer(open_cupti(request.cupti), Tracing::kernels).facts()});
-  }
-  const bool is_profiled = protocol::find_external_profiler(own_environment()).has_value();
+  const std::vector<ProfilerState> states = protocol::find_external_profiler(own_environment())
+                                                ? std::vector{kExternalProfiler}
+                                                : all_states_but({kExternalProfiler});
   protocol::Catalogue catalogue;
-  for (const Entry& entry : list_entries(request.replay)) {
-    if ((entry.row.state == kExternalProfiler) == is_profiled) catalogue.rows.push_back(entry.row);
-  }
+  for (Entry& entry : list_entries(request.replay, states))
+    catalogue.rows.push_back(std::move(entry.row));
   sender.send(catalogue);
 }
 
@@ -118,7 +118,8 @@ int run(std::vector<std::string> arguments, const Clocks& main_entered) {
   session.phases().record_milestone(kProcessPhase, main_entered);
 
   if (request.catalogue) {
-    const auto failure = session.attempt({}, [&] { send_catalogue(request, sender); });
+    const auto answer = is_cupti_state(state) ? send_cupti_facts : send_catalogue;
+    const auto failure = session.attempt({}, [&] { answer(request, sender); });
     if (failure && !session.has_failed())
       sender.send(Failure{Failure::Kind::bad_request, failure->detail});
   } else if (request.supervised) {

@@ -102,7 +102,8 @@ ReplayRegistration::ReplayRegistration(Source source) {
   replay_source = source;
 }
 
-std::vector<Entry> list_entries(const protocol::ReplayChoice& replay) {
+std::vector<Entry> list_entries(const protocol::ReplayChoice& replay,
+                                const std::vector<ProfilerState>& states) {
   if (const auto source = std::exchange(replay_source, nullptr)) {
     if (!replay.files.empty()) cases().clear();
     std::ranges::move(source(replay), std::back_inserter(cases()));
@@ -110,7 +111,7 @@ std::vector<Entry> list_entries(const protocol::ReplayChoice& replay) {
   std::vector<Entry> entries;
   for (const Case& definition : cases()) {
     for (const Point& point : definition.standard + definition.full + definition.lifecycle) {
-      for (const ProfilerState state : kProfilerStates) {
+      for (const ProfilerState state : states) {
         if (!has_meaning(definition, state)) continue;
         entries.push_back({make_row(definition, point, state), &definition, point});
       }

@@ -81,8 +81,9 @@ struct Entry {
   Point point;
 };
 
-/// Every row of every registered case in every state, start-up first, or only those of the
+/// Every row of every registered case in each of the `states`, start-up first, or only those of the
 /// recordings that are chosen. Needs no GPU. A process must always give the same choice.
-std::vector<Entry> list_entries(const protocol::ReplayChoice& replay);
+std::vector<Entry> list_entries(const protocol::ReplayChoice& replay,
+                                const std::vector<ProfilerState>& states);
 
 }  // namespace graphbench::worker

@@ -39,12 +39,14 @@ class GpuSuite : public NeedsGpu {
 };
 
 /// The full suite, in parts that can run side by side. Only the memory rows need the GPU to
-/// themselves.
+/// themselves. The second part is all that the others leave.
 class GpuFullSuite : public GpuSuite, public testing::WithParamInterface<const char*> {};
 
 INSTANTIATE_TEST_SUITE_P(Part, GpuFullSuite,
-                         testing::Values("Bytes", "-Bytes|profiler:cupti", "profiler:cupti-kernel",
-                                         "profiler:cupti-stopped", "profiler:cupti-finalized"));
+                         testing::Values("Bytes",
+                                         "-Bytes|profiler:cupti-(kernel|stopped|finalized)",
+                                         "profiler:cupti-kernel", "profiler:cupti-stopped",
+                                         "profiler:cupti-finalized"));
 
 TEST_P(GpuFullSuite, EveryRowIsMeasuredAndEveryProfilerShowsRecords) {
   for (const Json& row :
