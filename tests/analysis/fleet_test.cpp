@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "analysis/formats/run_reader.h"
 #include "tests/harness/noise.h"
+#include "tests/harness/repeats.h"
 #include "tests/harness/results.h"
 
 namespace graphbench::test {
@@ -108,14 +108,12 @@ TEST(Fleet, TwoRealHealthyMachinesRaiseNoAlarm) {
   EXPECT_THAT(unhealthy(nodes), IsEmpty());
 
   // On one of these, Graph/Capture stayed in a mode twice as slow as the other's usual one.
-  const auto real = [](const std::string& name) {
-    return make_digest(
-        name, read_run_file(std::filesystem::path(kStandardRun).replace_filename(name + ".json")),
-        NameFilter("-FirstStart|cupti"));
+  const auto runs = read_archive(GRAPHBENCH_SOURCE "/results/h200/580.178.04/two-machines.tar.xz");
+  const auto real = [&](std::size_t index) {
+    return make_digest(std::to_string(index), runs.at(index), NameFilter("-FirstStart|cupti"));
   };
-  for (const auto& [most, one] : {std::pair{"standard", "ab-self-a"}, {"ab-self-a", "standard"}}) {
-    EXPECT_THAT(unhealthy(std::vector<RunDigest>(9, real(most)), {real(one)}), IsEmpty());
-  }
+  for (const std::size_t most : {0, 1})
+    EXPECT_THAT(unhealthy(std::vector<RunDigest>(9, real(most)), {real(1 - most)}), IsEmpty());
 }
 
 }  // namespace
