@@ -44,9 +44,9 @@ double median(std::vector<double> times) {
 }
 
 template <typename Timed, typename After>
-void print_median(const char* name, Timed timed, After after) {
+void print_median(const char* name, Timed timed, After after, int iterations = kIterations) {
   std::vector<double> times;
-  for (int i = 0; i < kWarmUp + kIterations; ++i) {
+  for (int i = 0; i < kWarmUp + iterations; ++i) {
     const double time = microseconds(timed);
     after();
     if (i >= kWarmUp) times.push_back(time);
@@ -118,6 +118,16 @@ void time_chain(cudaStream_t stream) {
   print_median("Graph/RoundTrip/shape:chain/nodes:100", round_trip, [] {});
 }
 
+// A graph this large does not fit in a core's own cache.
+void time_large_chain(cudaStream_t stream) {
+  cudaGraph_t graph = capture_chain(stream, 10 * kSize);
+  cudaGraphExec_t exec = nullptr;
+  print_median(
+      "Graph/Instantiate/shape:chain/nodes:1000",
+      [&] { must(cudaGraphInstantiate(&exec, graph, 0)); },
+      [&] { must(cudaGraphExecDestroy(exec)); }, kIterations / 10);
+}
+
 void time_while(cudaStream_t stream) {
   int* trip = nullptr;
   must(cudaMalloc(&trip, sizeof(int)));
@@ -163,4 +173,5 @@ int main() {
   time_one_node(stream);
   time_chain(stream);
   time_while(stream);
+  time_large_chain(stream);
 }

@@ -74,15 +74,17 @@ unsigned Trial::measure(const Iteration& iteration) {
     limits.most *= length_in_turns_;
     limits.duration = kSlices.duration * length_in_turns_;
   }
+  // What runs between slices leaves the caches cold, so an untimed iteration follows it. Only the
+  // small control is too slight for a long span to show.
+  const bool warms_each_slice = pinned || is_large || (controls_ && !is_long);
   std::vector<Stopwatch> timed;
   timed.reserve(kSlices.most * kSlice.most * length_in_turns_);
   Nanoseconds spent = 0;
   while (limits.allows(slices_ns_.size(), spent)) {
     if (pinned) turns_->begin_slice();
     if (controls_) controls_->time_once();
-    // The controls empty the caches, which a short span would show. A partner takes the GPU too.
     const Nanoseconds began = monotonic_now();
-    if (pinned || (controls_ && !is_long)) iterations += repeat(iteration, kOnce).size();
+    if (warms_each_slice) iterations += repeat(iteration, kOnce).size();
     const auto slice = repeat(iteration, is_large ? kSliceOfLargeRow : kSlice, is_long);
     spent += monotonic_now() - began;
     std::ranges::copy(slice, std::back_inserter(timed));

@@ -1,6 +1,7 @@
 #include "bench/worker/timing/trial.h"
 
 #include <gtest/gtest.h>
+#include <sys/resource.h>
 
 #include <thread>
 
@@ -51,6 +52,31 @@ TEST_F(TrialTest, TimesControlsUnlessAnotherThreadIsBusy) {
     }
   }).join();
   EXPECT_TRUE(controls.counters({}).empty());
+}
+
+TEST_F(TrialTest, DoesNotTimeTheIterationThatFollowsTheMemoryControl) {
+  // The control shows itself by its page faults.
+  const auto page_faults = [] {
+    rusage usage{};
+    EXPECT_EQ(getrusage(RUSAGE_THREAD, &usage), 0);
+    return usage.ru_minflt;
+  };
+  auto before = page_faults();
+  RowControls(true).time_once();
+  const auto of_control = page_faults() - before;
+  if (of_control < 100) GTEST_SKIP() << "this kernel counts too few page faults";
+
+  unsigned cold = 0;
+  before = page_faults();
+  trial.add_controls(true);
+  trial.measure([&](Stopwatch& watch) {
+    const bool is_cold = page_faults() - before > of_control / 2;
+    before = page_faults();
+    cold += is_cold ? 1 : 0;
+    watch.report(is_cold ? 5e6 : 2e6);
+  });
+  EXPECT_GE(cold, 5);
+  EXPECT_EQ(trial.sample().counters.at("max_us"), 2000);
 }
 
 TEST(Controls, AreTakenAtTheSpeedOfTheRowsMedian) {
