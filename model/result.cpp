@@ -47,6 +47,10 @@ std::vector<double> Series::counter(const std::string& key) const {
   return values;
 }
 
+bool Series::took_turns() const {
+  return 2 * counter(kPairCounter).size() > count(Outcome::measured);
+}
+
 std::string Run::fact(const std::string& key) const {
   return value_in(context, key);
 }
@@ -63,6 +67,11 @@ bool Run::is_ours() const {
 
 bool Run::is_complete() const {
   return !context.contains(kCompleteKey) || fact(kCompleteKey) == "true";
+}
+
+bool Run::cannot_have(const Metric& metric) const {
+  return context.contains(kInterleavedKey) && metric.stage == Stage::startup &&
+         metric.gating == Gating::stalls && !metric.is_of_program();
 }
 
 }  // namespace graphbench

@@ -51,6 +51,8 @@ struct Series {
   [[nodiscard]] std::vector<double> real_times() const;
   [[nodiscard]] std::optional<double> median_time() const;
   [[nodiscard]] std::vector<double> counter(const std::string& key) const;
+  /// Whether most of them are from workers that took turns with a partner.
+  [[nodiscard]] bool took_turns() const;
 
   bool operator==(const Series&) const = default;
 };
@@ -87,6 +89,9 @@ struct Run {
   /// Whether graphbench wrote it, rather than another Google Benchmark program.
   [[nodiscard]] bool is_ours() const;
   [[nodiscard]] bool is_complete() const;
+  /// Whether a run of its kind never has such a row. Only one of several interleaved set-ups could
+  /// have the first start.
+  [[nodiscard]] bool cannot_have(const Metric& metric) const;
 };
 
 /// Finds a run's series by name while the run is being built.

@@ -134,6 +134,10 @@ class Judge {
                           .value_or(Judgement{.reason = "no failure"});
       return row;
     }
+    if (pair.next->samples.empty() && next_.cannot_have(row.metric)) {
+      row.judgement = {Verdict::skipped, Gate::pass, "ab and sweep leave it out"};
+      return row;
+    }
     Side base{*pair.base};
     if (row.metric.is_whole_program()) add_program_causes(base_, base.summary.failures);
     const Side next{*pair.next};

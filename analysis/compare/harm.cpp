@@ -202,6 +202,8 @@ bool is_stall(double time_ns, double usual_ns) {
 
 std::optional<std::string> OtherCauses::explaining(Pace pace, double ratio, double limit) const {
   if (is_other_gpu && ratio <= kOtherGpuRatio) return "another GPU may explain it";
+  if (is_other_timing && pace == Pace::host && ratio <= kOtherTimingRatio)
+    return "only one run's workers took turns, which may explain it";
   // Driver calls suffer more from a busy host than the control does, hence the square.
   if (!control || *control <= 1 || pace != Pace::host || ratio > limit * (*control * *control))
     return std::nullopt;

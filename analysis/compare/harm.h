@@ -11,6 +11,10 @@ namespace graphbench {
 /// Up to this slowdown, another GPU of the same model may be the whole reason.
 inline constexpr double kOtherGpuRatio = 1.5;
 
+/// Likewise for taking turns in one run and not in the other. A partner on the same core shares
+/// its caches, which changes the time of large host-bound rows.
+inline constexpr double kOtherTimingRatio = 1.5;
+
 /// No row of a real unchanged run has been this much slower at both ends of its spread.
 inline constexpr double kClearSlowdown = 1.4;
 
@@ -20,6 +24,8 @@ bool is_stall(double time_ns, double usual_ns);
 /// What else, beside the change under test, could make a row slower.
 struct OtherCauses {
   bool is_other_gpu = false;
+  /// Whether the row's workers took turns on one side only.
+  bool is_other_timing = false;
   /// How many times as long the control took, if that is known and counts.
   std::optional<double> control;
 

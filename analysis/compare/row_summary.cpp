@@ -63,6 +63,7 @@ RowSummary summarize_row(const Series& series) {
   for (const char* counter : {kKernelRecords, kGraphRecords, kApiRecords}) {
     if (const auto records = find_records(series, counter)) row.records[counter] = *records;
   }
+  row.took_turns = series.took_turns();
   const auto failed = static_cast<unsigned>(series.count(Outcome::failed));
   row.failures = {{failed, failed + static_cast<unsigned>(row.times.size())},
                   series.first_message(Outcome::failed)};

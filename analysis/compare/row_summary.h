@@ -40,6 +40,7 @@ struct RowSummary {
   /// By counter.
   std::map<std::string_view, Records> records;
   Failures failures;
+  bool took_turns = false;
 };
 
 RowSummary summarize_row(const Series& series);

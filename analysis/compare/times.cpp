@@ -26,6 +26,12 @@ bool is_profiled(const Metric& metric) {
   return !metric.profiler.empty() && metric.profiler != kNoProfiler;
 }
 
+OtherCauses other_causes(const Side& base, const Side& next, const Circumstances& circumstances) {
+  OtherCauses others = circumstances.others;
+  others.is_other_timing = base.summary.took_turns != next.summary.took_turns;
+  return others;
+}
+
 /// Tests a row that has enough samples.
 class RowTest {
  public:
@@ -95,7 +101,7 @@ class RowTest {
   [[nodiscard]] Judgement judge_slowdown(double ratio) const {
     const std::string text =
         fmt::format("{}, over the threshold of {}", finding(), percent_text(limit_));
-    OtherCauses others = circumstances_.others;
+    OtherCauses others = other_causes(base_, next_, circumstances_);
     if (row_.host_ratio) others.control.reset();  // the row's own controls have had their say
     if (const auto other = others.explaining(row_.metric.pace, ratio, limit_))
       return {Verdict::inconclusive, Gate::cannot_judge, text + ", but " + *other};
@@ -197,7 +203,8 @@ void judge_times(const RowRules& rules, const Side& base, const Side& next,
   }
 
   row.judgement = RowTest(rules, base, next, circumstances, row).judge(plain, judged);
-  const auto harm = find_harm(rules, base.summary, next.summary, circumstances.others);
+  const auto harm =
+      find_harm(rules, base.summary, next.summary, other_causes(base, next, circumstances));
   if (!harm || harm->gate >= row.judgement.gate) return;
   row.judgement = *harm;
   row.is_unsettled = harm->gate == Gate::cannot_judge;

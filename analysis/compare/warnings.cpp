@@ -55,6 +55,17 @@ void add_coverage_warnings(const Run& base, const Run& next, const std::vector<R
     warnings.push_back(fmt::format("the new run chose other rows{}", narrowing));
 }
 
+void add_turns_warning(const Run& base, const Run& next, Warnings& warnings) {
+  const auto took_turns = [](const Run& run) {
+    return std::ranges::any_of(run.series, &Series::took_turns);
+  };
+  if (took_turns(base) == took_turns(next)) return;
+  warnings.push_back(fmt::format(
+      "only the workers of {} took turns with others, as in ab. That changes some host-bound "
+      "rows, and may mimic or hide a regression; compare runs that were made in the same way",
+      took_turns(base) ? "the base" : "the new run"));
+}
+
 }  // namespace
 
 std::vector<std::string> comparison_warnings(const Run& base, const Run& next,
@@ -65,6 +76,7 @@ std::vector<std::string> comparison_warnings(const Run& base, const Run& next,
   add_run_warnings("the base", base, warnings);
   add_run_warnings("the new run", next, warnings);
   add_coverage_warnings(base, next, rows, warnings);
+  add_turns_warning(base, next, warnings);
   if (const double drift = others.control.value_or(1);
       std::max(drift, 1 / drift) >= kNotableDrift) {
     warnings.push_back(fmt::format(

@@ -82,8 +82,7 @@ class StepShifts {
   StepShifts(std::string counter, const Series& first, const Series& last)
       : counter_(std::move(counter)) {
     // Processes that take turns share their host, so the controls would only add noise.
-    if (counter_.empty() && 2 * first.counter(kPairCounter).size() < first.samples.size())
-      controls_ = ControlModel::fit(first, last);
+    if (counter_.empty() && !first.took_turns()) controls_ = ControlModel::fit(first, last);
   }
 
   /// The logarithms of `next` over `base`, for each step that has both.

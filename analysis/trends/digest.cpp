@@ -39,8 +39,7 @@ const RowDigest* RunDigest::find_timed(const std::string& row) const {
 bool RunDigest::left_out(const std::string& row, const RunDigest& other) const {
   if (rows.contains(row) || skipped_rows.contains(row)) return false;
   const Metric& metric = *other.rows.at(row).metric;
-  const bool is_first_start = metric.stage == Stage::startup && metric.gating == Gating::stalls;
-  if (is_first_start && run.context.contains(kInterleavedKey)) return true;
+  if (run.cannot_have(metric)) return true;
   // Release 1 did not record its profiler list, so a state that it has no row of was not in it.
   const bool may_lack_state =
       !run.context.contains(kStatesKey) || run.fact(kStatesKey) != other.run.fact(kStatesKey);

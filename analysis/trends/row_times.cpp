@@ -68,6 +68,12 @@ class RowTimes {
     OtherCauses others{std::ranges::none_of(after, [&](std::size_t member) {
       return gpus.contains(run(member).run.fact(kGpuUuidKey));
     })};
+    const auto took_turns = [&](const Members& members) {
+      const auto in_turns =
+          std::ranges::count_if(members, [&](std::size_t at) { return rows_[at]->took_turns; });
+      return 2 * in_turns > std::ssize(members);
+    };
+    others.is_other_timing = took_turns(before) != took_turns(after);
     const auto control_of = [&](const Members& members) {
       std::vector<double> levels;
       for (const std::size_t member : members) {

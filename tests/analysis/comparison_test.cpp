@@ -210,14 +210,30 @@ TEST(Verdicts, SeveralBaselineRunsShowHowFarARowDrifts) {
 }
 
 TEST(Verdicts, SamplesThatTookTurnsAreComparedInPairs) {
-  const auto paired = [](double time) {
-    Series series = steady(kRow, time, 10, 0.15);
-    for (std::size_t i = 0; i < series.samples.size(); ++i)
-      series.samples[i].counters[kPairCounter] = static_cast<double>(i);
-    return series;
-  };
+  const auto paired = [](double time) { return in_turns(steady(kRow, time, 10, 0.15)); };
   EXPECT_EQ(judge(paired(1000), paired(1060), kTogether, kTogether), "regressed/fail");
   EXPECT_EQ(judge(paired(1000), paired(1060)), "inconclusive/pass");
+}
+
+TEST(Verdicts, TakingTurnsOnOneSideMayExplainASlowdownOnTheHost) {
+  const Series base = in_turns(steady(kRow, 1000));
+  EXPECT_EQ(judge(base, steady(kRow, 1300), kTogether), "inconclusive/cannot_judge");
+  EXPECT_EQ(judge(steady(kRow, 1000), in_turns(steady(kRow, 1300)), {}, kTogether),
+            "inconclusive/cannot_judge");
+  EXPECT_EQ(judge(base, steady(kRow, 1600), kTogether), "regressed/fail");
+  EXPECT_EQ(judge(base, in_turns(steady(kRow, 1300)), kTogether), "regressed/fail");
+
+  const std::string on_device = "Graph/RoundTrip/shape:chain/nodes:100/profiler:none";
+  EXPECT_EQ(judge(in_turns(steady(on_device, 1000)), steady(on_device, 1100), kTogether),
+            "regressed/fail");
+  EXPECT_THAT(compare(our_run({base}), our_run({steady(kRow, 1000)}), {}).warnings,
+              ElementsAre(HasSubstr("only the workers of the base took turns")));
+}
+
+TEST(Verdicts, ASideOfAnAbIsNotMissingTheFirstStart) {
+  const Series first = steady("Init/FirstStart/profiler:none", 1e8, 1);
+  EXPECT_EQ(judge(first, steady(kRow, 1000), {}, kTogether), "skipped/pass");
+  EXPECT_EQ(judge(first, steady(kRow, 1000)), "missing/fail");
 }
 
 TEST(Verdicts, APassSaysWhatItWouldHaveCaught) {

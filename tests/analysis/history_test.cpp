@@ -104,6 +104,17 @@ TEST(History, ASlowerHostOrAnotherGpuCannotBeJudged) {
   EXPECT_EQ(on_gpu(160), Gate::fail);
 }
 
+TEST(History, AChangeToTakingTurnsCannotBeJudged) {
+  const auto from_day_six = [](double time) {
+    return history_of([=](int day, Context& /*context*/) {
+             return day < 6 ? steady(kTracked, 100) : in_turns(steady(kTracked, time));
+           })
+        .gate;
+  };
+  EXPECT_EQ(from_day_six(130), Gate::cannot_judge);
+  EXPECT_EQ(from_day_six(160), Gate::fail);
+}
+
 TEST(History, FindsNewFailuresLostRowsAndStalls) {
   const auto fails_on = [](const std::set<int>& days) {
     return changes(history_of([=](int day, Context& /*context*/) {

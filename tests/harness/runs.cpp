@@ -32,6 +32,12 @@ Series with_control(Series series, double control_us) {
   return with_counter(std::move(series), kControlCounter, control_us);
 }
 
+Series in_turns(Series series) {
+  double pair = 0;
+  for (Sample& sample : series.samples) sample.counters[kPairCounter] = pair++;
+  return series;
+}
+
 Series with_failures(Series series, int count, const std::string& cause) {
   for (int i = 0; i < count; ++i) {
     series.samples.at(i) = {

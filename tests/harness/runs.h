@@ -19,6 +19,8 @@ Series of_times(const std::vector<double>& nanoseconds,
 /// Gives every sample this counter.
 Series with_counter(Series series, const std::string& counter, double value);
 Series with_control(Series series, double control_us);
+/// Numbers the samples as pairs, as an `ab` does.
+Series in_turns(Series series);
 /// The first `count` samples become failures.
 Series with_failures(Series series, int count, const std::string& cause = "SIGSEGV");
 Series skipped(const std::string& name);
