@@ -19,32 +19,32 @@ struct NotRuledOut {
 /// The caller fills in a finding's cause. std::monostate means that there is nothing to say.
 using Conclusion = std::variant<std::monostate, Finding, RuledOut, NotRuledOut>;
 
+using PhaseNames = std::initializer_list<std::string_view>;
+
 /// The evidence, with the stalls that are to be explained.
 struct SlowPhases {
   const Evidence& evidence;
   std::vector<Stall> stalls;
 
   /// The longest stall in one of these phases, or null.
-  [[nodiscard]] const Stall* stall_in(std::initializer_list<std::string_view> phases) const;
+  [[nodiscard]] const Stall* stall_in(PhaseNames phases) const;
+  /// That one, and then the others in these phases that come in the same starts.
+  [[nodiscard]] std::vector<const Stall*> stalls_in(PhaseNames phases) const;
   /// In cuInit or the context.
   [[nodiscard]] const Stall* opening_stall() const;
   /// Why an experiment settles nothing: it was not run, or it failed, or its times are unclear.
   [[nodiscard]] NotRuledOut unsettled(Experiment experiment) const;
   /// For a cause whose `sign` is there to see, and whose experiment has settled nothing. It is
-  /// suspected of the `stall`, if there is one.
-  [[nodiscard]] Conclusion suspect(const Stall* stall, Experiment experiment, std::string summary,
+  /// suspected of the stalls in its `phases`, if there are any.
+  [[nodiscard]] Conclusion suspect(PhaseNames phases, Experiment experiment, std::string summary,
                                    const std::string& sign, std::string fix) const;
 };
 
 std::string time_text(Nanoseconds time);
 
-/// A finding that rests on signs alone, with the stall's description as further evidence.
-Finding suspicion(const SlowPhases& slow_phases, const Stall& stall, std::string summary,
-                  std::string sign, std::string fix);
-
-/// A cause that slows several phases is suspected of the stalls in all of them.
-void add_stalls(const SlowPhases& slow_phases, std::initializer_list<std::string_view> phases,
-                Finding& finding);
+/// A finding that rests on signs alone, with each stall's description as further evidence.
+Finding suspicion(const SlowPhases& slow_phases, const std::vector<const Stall*>& stalls,
+                  std::string summary, std::string sign, std::string fix);
 
 /// Such as "system CPU inside cuInit, and blocks other processes".
 std::string stall_summary(const Evidence& evidence, const Stall& stall);

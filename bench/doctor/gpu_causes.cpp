@@ -125,7 +125,7 @@ Conclusion check_runtime_suspend(const SlowPhases& slow_phases) {
   const std::optional<Effect> effect = effect_of_holding(slow_phases.evidence);
   if (effect && effect->kind == Effect::Kind::none) return RuledOut{holding_text(*effect)};
   const std::string address = stall->slow.front()->suspended_gpus.front();
-  return suspicion(slow_phases, *stall, "The GPU has to wake from runtime suspend",
+  return suspicion(slow_phases, {stall}, "The GPU has to wake from runtime suspend",
                    fmt::format("GPU {} was suspended before each slow start", address),
                    fmt::format("As root, write 'on' to /sys/bus/pci/devices/{}/power/control; the "
                                "idle GPU then uses more power",
@@ -212,7 +212,7 @@ Conclusion check_gsp(const SlowPhases& slow_phases) {
       const auto xid = std::ranges::find_if(start->xids, is_gsp_timeout);
       if (xid == start->xids.end()) continue;
       Finding finding =
-          suspicion(slow_phases, stall,
+          suspicion(slow_phases, {&stall},
                     fmt::format("The GSP firmware of GPU {} failed to answer", xid->pci_address),
                     "logged during a slow start: " + xid->text,
                     "Have the GPU reset or the node restarted. If it comes back, try another "
@@ -236,18 +236,15 @@ Conclusion check_gsp(const SlowPhases& slow_phases) {
 }
 
 Conclusion check_confidential_computing(const SlowPhases& slow_phases) {
-  const Stall* stall = slow_phases.opening_stall();
-  if (stall == nullptr) return {};
+  const auto stalls = slow_phases.stalls_in({kCuInitPhase, kContextPhase});
+  if (stalls.empty()) return {};
   const std::string mode = slow_phases.evidence.machine.fact(kConfidentialKey);
   if (mode.empty()) return NotRuledOut{"its state could not be read"};
   if (mode != "enabled") return RuledOut{"it is off"};
-  Finding finding =
-      suspicion(slow_phases, *stall, "Confidential computing adds to each start",
-                "NVML says that confidential computing is on",
-                "Compare with a node that has it off. If it is needed, start fewer and "
-                "longer-lived processes");
-  add_stalls(slow_phases, {kCuInitPhase, kContextPhase}, finding);
-  return finding;
+  return suspicion(slow_phases, stalls, "Confidential computing adds to each start",
+                   "NVML says that confidential computing is on",
+                   "Compare with a node that has it off. If it is needed, start fewer and "
+                   "longer-lived processes");
 }
 
 }  // namespace graphbench::doctor

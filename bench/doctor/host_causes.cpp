@@ -64,7 +64,7 @@ Conclusion check_mps(const SlowPhases& slow_phases) {
     return RuledOut{"the process uses CPU, and does not wait for a server"};
   if (!has_thread(*stall, waits_on_socket))
     return NotRuledOut{"the process sleeps, but was not seen waiting on a socket"};
-  return suspicion(slow_phases, *stall, "The start waits for the MPS server",
+  return suspicion(slow_phases, {stall}, "The start waits for the MPS server",
                    "MPS is set up, and the process sleeps on a socket",
                    "Read control.log and server.log in the MPS log folder. A client waits while "
                    "another user's server has clients");
@@ -85,9 +85,8 @@ Conclusion check_preload(const SlowPhases& slow_phases) {
       "Ask whoever installed it (such libraries often share out a GPU) to compare a start without "
       "it";
   const std::optional<ConcurrentTimes> concurrent = concurrent_times(slow_phases.evidence);
-  if (const Stall* stall = slow_phases.opening_stall()) {
-    Finding finding = suspicion(slow_phases, *stall, summary, sign, fix);
-    add_stalls(slow_phases, {kCuInitPhase, kContextPhase}, finding);
+  if (const auto stalls = slow_phases.stalls_in({kCuInitPhase, kContextPhase}); !stalls.empty()) {
+    Finding finding = suspicion(slow_phases, stalls, summary, sign, fix);
     if (concurrent) finding.evidence.push_back(concurrent->text());
     return finding;
   }
@@ -123,7 +122,7 @@ Conclusion check_memory(const SlowPhases& slow_phases) {
       "and compare";
   const std::string summary = "The kernel is reclaiming or compacting host memory";
   if (is_in_stack)
-    return suspicion(slow_phases, stall, summary,
+    return suspicion(slow_phases, {&stall}, summary,
                      "a thread was found in the kernel's memory reclaim", fix);
   if (start.memory_wait) {
     const std::string waited =
@@ -131,7 +130,7 @@ Conclusion check_memory(const SlowPhases& slow_phases) {
                     time_text(*start.memory_wait));
     if (4 * *start.memory_wait < stall.took.wall) return RuledOut{waited};
     return suspicion(
-        slow_phases, stall, summary,
+        slow_phases, {&stall}, summary,
         fmt::format("{}, with {} compaction stalls", waited, start.compaction_stalls.value_or(0)),
         fix);
   }

@@ -108,13 +108,14 @@ Conclusion check_jit(const SlowPhases& slow_phases) {
   if (lost < least_saving(evidence)) return absence_of_jit(slow_phases);
 
   // Others may write to the same cache, and a first start has more reasons to be slow.
-  const bool is_repeated =
-      has_compiled(cold) && 2 * (median_time(cold, loading_time) - warm) >= least_saving(evidence);
+  const Nanoseconds lost_when_cold =
+      has_compiled(cold) ? median_time(cold, loading_time) - warm : 0;
+  const bool is_repeated = lost_when_cold > 0 && 2 * lost_when_cold >= least_saving(evidence);
   if (!cold.empty() && !is_repeated)
     return RuledOut{"an empty private JIT cache did not bring the first start's delay back"};
   // With no experiment to go by, only user CPU can be compiling. Cold files cost none.
   const Nanoseconds compiling =
-      is_repeated ? median_time(cold, loading_time) - warm
+      is_repeated ? lost_when_cold
                   : loading_user_time(first) - median_time(later, loading_user_time);
   if (!is_repeated && compiling < least_saving(evidence))
     return RuledOut{"the first start's extra time was not user CPU, which compiling needs"};
@@ -142,7 +143,7 @@ Conclusion check_jit_cache(const SlowPhases& slow_phases) {
   const Stall* stall = slow_phases.stall_in({kModulePhase});
   if (is_known && stall != nullptr && is_mostly_user_cpu(stall->took) &&
       timed_starts(evidence, Experiment::jit_cold).empty()) {
-    return slow_phases.suspect(stall, Experiment::jit_cold,
+    return slow_phases.suspect({kModulePhase}, Experiment::jit_cold,
                                "The driver compiles PTX in every start",
                                "the JIT cache is " + state, remedies.at(state));
   }
@@ -170,26 +171,21 @@ Conclusion check_eager_loading(const SlowPhases& slow_phases) {
   constexpr const char* kSummary = "Modules are loaded eagerly, with every kernel in them";
   constexpr const char* kFix =
       "Set CUDA_MODULE_LOADING=LAZY. Each kernel then pays at its first launch";
-  const Stall* stall = slow_phases.stall_in({kModulePhase, kContextPhase});
   // A context loads every module that the program has registered by then.
-  const auto in_both_phases = [&](Conclusion conclusion) {
-    if (auto* finding = std::get_if<Finding>(&conclusion))
-      add_stalls(slow_phases, {kModulePhase, kContextPhase}, *finding);
-    return conclusion;
-  };
+  const PhaseNames phases = {kModulePhase, kContextPhase};
+  const auto stalls = slow_phases.stalls_in(phases);
   const Starts lazy = timed_starts(evidence, Experiment::lazy);
   if (!lazy.empty() && value_in(lazy.front()->facts, kLoadingKey) == "EAGER") {
     const std::string sign = "the program sets CUDA_MODULE_LOADING=EAGER itself";
-    if (stall == nullptr) return NotRuledOut{sign};
-    return in_both_phases(
-        suspicion(slow_phases, *stall, kSummary, sign, "Have the program leave it unset"));
+    if (stalls.empty()) return NotRuledOut{sign};
+    return suspicion(slow_phases, stalls, kSummary, sign, "Have the program leave it unset");
   }
   const std::optional<Effect> effect = effect_of(evidence, lazy, loading_time);
   if (!effect || effect->kind == Effect::Kind::unclear) {
-    if (stall == nullptr) return RuledOut{"the context and module loading are not slow"};
+    if (stalls.empty()) return RuledOut{"the context and module loading are not slow"};
     if (setting(evidence, kLoadingKey) == "EAGER") {
-      return in_both_phases(slow_phases.suspect(stall, Experiment::lazy, kSummary,
-                                                "CUDA_MODULE_LOADING is EAGER", kFix));
+      return slow_phases.suspect(phases, Experiment::lazy, kSummary, "CUDA_MODULE_LOADING is EAGER",
+                                 kFix);
     }
     return slow_phases.unsettled(Experiment::lazy);
   }
@@ -216,8 +212,8 @@ Conclusion check_connections(const SlowPhases& slow_phases) {
   constexpr const char* kFix =
       "Unset it, unless the program needs that many streams to run at once";
   if (!effect || effect->kind == Effect::Kind::unclear)
-    return slow_phases.suspect(slow_phases.stall_in({kContextPhase}), Experiment::connections,
-                               summary, set + " is set", kFix);
+    return slow_phases.suspect({kContextPhase}, Experiment::connections, summary, set + " is set",
+                               kFix);
   const std::string times = fmt::format("the context took {} with {}, and {} without it",
                                         time_text(effect->before), set, time_text(effect->after));
   if (effect->kind == Effect::Kind::none) return RuledOut{times};

@@ -92,11 +92,21 @@ std::string_view activity_text(const Stall& stall) {
 
 }  // namespace
 
-const Stall* SlowPhases::stall_in(std::initializer_list<std::string_view> phases) const {
+const Stall* SlowPhases::stall_in(PhaseNames phases) const {
   for (const Stall& stall : stalls) {
     if (std::ranges::count(phases, stall.phase) > 0) return &stall;
   }
   return nullptr;
+}
+
+std::vector<const Stall*> SlowPhases::stalls_in(PhaseNames phases) const {
+  std::vector<const Stall*> found;
+  for (const Stall& stall : stalls) {
+    if (std::ranges::count(phases, stall.phase) > 0 &&
+        (found.empty() || stall.pattern == found.front()->pattern))
+      found.push_back(&stall);
+  }
+  return found;
 }
 
 const Stall* SlowPhases::opening_stall() const {
@@ -117,14 +127,15 @@ NotRuledOut SlowPhases::unsettled(Experiment experiment) const {
   return {name + " needs a delay that comes in every start"};
 }
 
-Conclusion SlowPhases::suspect(const Stall* stall, Experiment experiment, std::string summary,
+Conclusion SlowPhases::suspect(PhaseNames phases, Experiment experiment, std::string summary,
                                const std::string& sign, std::string fix) const {
   const std::string text = sign + ", and " + unsettled(experiment).why;
+  const Stall* stall = stall_in(phases);
   // A setting is the same in every start, so it cannot explain a delay that has gone.
   if (stall == nullptr || stall->pattern == Stall::Pattern::first_only ||
       stall->pattern == Stall::Pattern::sporadic)
     return NotRuledOut{text};
-  return suspicion(*this, *stall, std::move(summary), text, std::move(fix));
+  return suspicion(*this, stalls_in(phases), std::move(summary), text, std::move(fix));
 }
 
 std::string time_text(Nanoseconds time) {
@@ -170,29 +181,19 @@ std::vector<std::string> stall_evidence(const Evidence& evidence, const Stall& s
   return lines;
 }
 
-Finding suspicion(const SlowPhases& slow_phases, const Stall& stall, std::string summary,
-                  std::string sign, std::string fix) {
+Finding suspicion(const SlowPhases& slow_phases, const std::vector<const Stall*>& stalls,
+                  std::string summary, std::string sign, std::string fix) {
   Finding finding{.basis = Basis::suspected,
                   .summary = std::move(summary),
-                  .lost = stall.took.wall,
-                  .evidence = stall_evidence(slow_phases.evidence, stall),
-                  .fix = std::move(fix),
-                  .phases = {stall.phase}};
-  finding.evidence.insert(finding.evidence.begin(), std::move(sign));
-  return finding;
-}
-
-void add_stalls(const SlowPhases& slow_phases, std::initializer_list<std::string_view> phases,
-                Finding& finding) {
-  const Stall& first = *slow_phases.stall_in({finding.phases.front()});
-  for (const std::string_view phase : phases) {
-    const Stall* stall = slow_phases.stall_in({phase});
-    if (stall == nullptr || stall == &first || stall->pattern != first.pattern) continue;
+                  .evidence = {std::move(sign)},
+                  .fix = std::move(fix)};
+  for (const Stall* stall : stalls) {
     finding.lost += stall->took.wall;
     finding.phases.push_back(stall->phase);
     std::ranges::move(stall_evidence(slow_phases.evidence, *stall),
                       std::back_inserter(finding.evidence));
   }
+  return finding;
 }
 
 }  // namespace graphbench::doctor
