@@ -51,4 +51,8 @@ bool fits_width(std::string_view text, std::size_t width);
 std::string fitted_table(const std::vector<Cells>& rows, std::string_view alignment,
                          std::size_t width);
 
+/// For a column of names and many of figures. Those that do not fit in `width` go on in a table
+/// below, which repeats the names that it has a figure for.
+std::string split_table(const std::vector<Cells>& grid, std::size_t width);
+
 }  // namespace graphbench

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <span>
 
 #include "support/display.h"
 #include "support/strings.h"
@@ -100,6 +101,33 @@ std::string fitted_table(const std::vector<Cells>& rows, std::string_view alignm
     if (!trimmed(line).empty())
       text += display_width(line) <= width ? line + "\n" : wrapped("  ", trimmed(line), width);
     text += below[row];
+  }
+  return text;
+}
+
+std::string split_table(const std::vector<Cells>& grid, std::size_t width) {
+  const auto part = [&](std::size_t from, std::size_t to) {
+    std::vector<Cells> rows;
+    for (const Cells& row : grid) {
+      const auto cells = std::span(row).subspan(from, to - from);
+      if (std::ranges::all_of(cells, [](const std::string& cell) { return trimmed(cell).empty(); }))
+        continue;
+      rows.push_back({row.front()});
+      rows.back().insert(rows.back().end(), cells.begin(), cells.end());
+    }
+    return rows;
+  };
+  const auto fits = [&](std::vector<Cells> rows) {
+    // fitted_table() gives a long name a line of its own, so it takes no room from the figures.
+    for (Cells& row : rows) row.front().resize(std::min(row.front().size(), width / 2));
+    return fits_width(indented_table(rows, "l"), width);
+  };
+  std::string text;
+  const std::size_t columns = grid.front().size();
+  for (std::size_t from = 1, to = 2; from < columns; from = to++) {
+    while (to < columns && fits(part(from, to + 1))) ++to;
+    text += (from > 1 ? "\n" : "") +
+            fitted_table(part(from, to), "l" + std::string(to - from, 'r'), width);
   }
   return text;
 }

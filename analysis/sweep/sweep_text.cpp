@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <span>
 
 #include "analysis/compare/comparison_output.h"
 #include "analysis/compare/harm.h"
@@ -95,34 +94,6 @@ struct GridTables {
   }
 };
 
-/// Set-ups that do not fit beside the others go on in a table below.
-std::string tables_within(const std::vector<Cells>& grid, std::size_t width) {
-  const auto part = [&](std::size_t from, std::size_t to) {
-    std::vector<Cells> rows;
-    for (const Cells& row : grid) {
-      const auto cells = std::span(row).subspan(from, to - from);
-      if (std::ranges::all_of(cells, [](const std::string& cell) { return trimmed(cell).empty(); }))
-        continue;
-      rows.push_back({row.front()});
-      rows.back().insert(rows.back().end(), cells.begin(), cells.end());
-    }
-    return rows;
-  };
-  const auto fits = [&](std::vector<Cells> rows) {
-    // A long name gets a line of its own, and so takes no room from the set-ups.
-    for (Cells& row : rows) row.front().resize(std::min(row.front().size(), width / 2));
-    return fits_width(indented_table(rows, "l"), width);
-  };
-  std::string text;
-  const std::size_t columns = grid.front().size();
-  for (std::size_t from = 1, to = 2; from < columns; from = to++) {
-    while (to < columns && fits(part(from, to + 1))) ++to;
-    text += (from > 1 ? "\n" : "") +
-            fitted_table(part(from, to), "l" + std::string(to - from, 'r'), width);
-  }
-  return text;
-}
-
 Html html_table(const std::vector<Cells>& rows, std::string_view alignment) {
   std::vector<report::HtmlRow> marked;
   for (const Cells& row : rows) {
@@ -145,7 +116,7 @@ std::string sweep_table(const Result& result, bool show_all, std::size_t width) 
   const GridTables grid(result, show_all, false);
   if (grid.shown.size() > 1)
     text += fmt::format("\n{}{}", wrapped("", grid_legend(result), width),
-                        tables_within(grid.shown, width));
+                        split_table(grid.shown, width));
   if (grid.others.size() > 1) text += fmt::format("\n{} (--all lists them)\n", grid.others_title());
   return with_verdict(result.gate, result.reason, text, width);
 }
