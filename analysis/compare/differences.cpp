@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 namespace graphbench {
@@ -20,6 +21,15 @@ bool is_of_the_driver(const std::string& key) {
   return key.starts_with("driver_") || key.starts_with(kKernelModuleKey);
 }
 
+/// A run with no profiler has none of their facts, which is no change of the machine.
+bool is_of_a_profiler_not_asked_for(const std::string& key, const Run& base, const Run& next) {
+  constexpr std::array kPrefixes = {"cupti_", "nsys_", "ncu_", "sanitizer_"};
+  const Run& lacking = base.context.contains(key) ? next : base;
+  return !lacking.context.contains(key) && lacking.fact(kStatesKey) == kNoProfiler &&
+         base.fact(kStatesKey) != next.fact(kStatesKey) &&
+         std::ranges::any_of(kPrefixes, [&](const char* each) { return key.starts_with(each); });
+}
+
 }  // namespace
 
 std::vector<Difference> find_differences(const Run& base, const Run& next) {
@@ -28,7 +38,8 @@ std::vector<Difference> find_differences(const Run& base, const Run& next) {
   std::vector<Difference> differences;
   for (const auto& entry : both) {
     const std::string& key = entry.first;
-    if (describes_the_setup(key) && base.fact(key) != next.fact(key)) {
+    if (describes_the_setup(key) && base.fact(key) != next.fact(key) &&
+        !is_of_a_profiler_not_asked_for(key, base, next)) {
       differences.push_back({key, base.fact(key), next.fact(key)});
     }
   }

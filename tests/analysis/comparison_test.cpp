@@ -266,6 +266,19 @@ TEST(Verdicts, WarnsWhenMoreThanTheDriverChanged) {
               ElementsAre(HasSubstr("other than the driver (os_kernel)")));
 }
 
+TEST(Verdicts, AProfilerThatWasNotAskedForIsNoDifference) {
+  const auto differences = [](const Context& base, const Context& next) {
+    return compare(our_run({}, base), our_run({}, next), {}).differences.size();
+  };
+  const Context with_cupti = {{kStatesKey, ""}, {"cupti_version", "130001"}};
+  const Context unprofiled = {{kStatesKey, "none"}};
+  EXPECT_EQ(differences(with_cupti, unprofiled), 0);
+  EXPECT_EQ(differences(unprofiled, with_cupti), 0);
+  // CUPTI has gone from the machine, or the user's program has begun to load it.
+  EXPECT_EQ(differences(with_cupti, {{kStatesKey, ""}}), 1);
+  EXPECT_EQ(differences(unprofiled, {{kStatesKey, "none"}, {"cupti_version", "130001"}}), 1);
+}
+
 TEST(Verdicts, WarnsOfADriftingHostEvenWhenItGotFaster) {
   const auto run = [](double control) {
     return our_run({with_control(steady(kRow, 1000), control)});
