@@ -135,6 +135,21 @@ TEST(RepeatedRuns, OnAHostOfTwoSpeedsRaiseNoAlarm) {
   EXPECT_EQ(unchanged.failed + unchanged.not_judged, 0);
 }
 
+TEST(RepeatedRuns, NeverFailAgainstASideOfAnAbOnTheSameGpu) {
+  const std::string folder = GRAPHBENCH_SOURCE "/results/h100/580.178.04/";
+  const std::vector<Runs> plain_runs = read_archive(folder + "repeated.tar.xz");
+  const CompareOptions unprofiled{.filter = NameFilter("profiler:none")};
+  Tally tally;
+  for (const Runs& side : read_archive(folder + "ab-self.tar.xz")) {
+    for (const Runs& plain : plain_runs) {
+      tally.add(compare(side, plain, unprofiled).gate);
+      tally.add(compare(plain, side, unprofiled).gate);
+    }
+  }
+  EXPECT_EQ(tally.comparisons, 20);
+  EXPECT_EQ(tally.failed, 0);
+}
+
 TEST(Statistics, TheIntervalOfAMedianUsesTheBinomialRanks) {
   for (const auto& [count, lowest] :
        {std::pair{1, 1}, {5, 1}, {8, 1}, {10, 2}, {20, 6}, {100, 40}}) {

@@ -38,8 +38,8 @@ class GpuSuite : public NeedsGpu {
   }
 };
 
-/// The full suite, in parts that can run side by side. Only the memory rows need the GPU to
-/// themselves. The second part is all that the others leave.
+/// The full suite, in parts. The second is all that the others leave. Do not run them side by side:
+/// on a shared GPU, loops can fault under CUPTI (docs/profilers.md).
 class GpuFullSuite : public GpuSuite, public testing::WithParamInterface<const char*> {};
 
 INSTANTIATE_TEST_SUITE_P(Part, GpuFullSuite,
