@@ -130,12 +130,8 @@ class Judge {
     const RowRules rules{pair.name, pair.metric(), options_.policy, circumstances_.comparisons};
     if (row.metric.stage == Stage::exit) {
       row.judgement = judge_outcomes(rules, {with_clean_exits(*pair.base, base_)},
-                                     {with_clean_exits(*pair.next, next_)}, next_.is_complete())
+                                     {with_clean_exits(*pair.next, next_)}, next_)
                           .value_or(Judgement{.reason = "no failure"});
-      return row;
-    }
-    if (pair.next->samples.empty() && next_.cannot_have(row.metric)) {
-      row.judgement = {Verdict::skipped, Gate::pass, "ab and sweep leave it out"};
       return row;
     }
     Side base{*pair.base};
@@ -144,7 +140,7 @@ class Judge {
     const bool is_timed = row.base_ns && row.new_ns;
     if (is_timed) judge_times(rules, base, next, circumstances_, row);
     if (options_.strict && row.is_unsettled) row.judgement.gate = Gate::cannot_judge;
-    if (const auto of_outcomes = judge_outcomes(rules, base, next, next_.is_complete()))
+    if (const auto of_outcomes = judge_outcomes(rules, base, next, next_))
       row.judgement = is_timed ? combine(*of_outcomes, row) : *of_outcomes;
     if (row.metric.is_whole_program() && row.has_failures &&
         row.judgement.gate == Gate::cannot_judge)

@@ -14,7 +14,7 @@ struct Side {
 
 /// What failures, skips and absence say about a row, if anything. Times play no part.
 std::optional<Judgement> judge_outcomes(const RowRules& rules, const Side& base, const Side& next,
-                                        bool is_new_run_complete);
+                                        const Run& new_run);
 
 inline constexpr std::size_t kFewestSamples = 5;
 

@@ -21,18 +21,20 @@ Judgement judge_failures(const RowRules& rules, const Failures& before, const Fa
 }  // namespace
 
 std::optional<Judgement> judge_outcomes(const RowRules& rules, const Side& base, const Side& next,
-                                        bool is_new_run_complete) {
+                                        const Run& new_run) {
   const FailureCount before = base.summary.failures.count;
   const FailureCount after = next.summary.failures.count;
   if (after.failed > 0) return judge_failures(rules, base.summary.failures, next.summary.failures);
 
   if (after.trials == 0) {
     const bool is_absent = next.series.samples.empty();
+    if (is_absent && new_run.cannot_have(rules.metric))
+      return Judgement{Verdict::skipped, Gate::pass, "ab and sweep leave it out"};
     const std::string state = is_absent ? "absent from the new run"
                                         : "skipped: " + next.series.first_message(Outcome::skipped);
     if (before.trials == 0 || rules.metric.is_optional())
       return Judgement{Verdict::skipped, Gate::pass, state};
-    if (is_absent && !is_new_run_complete)
+    if (is_absent && !new_run.is_complete())
       return Judgement{Verdict::inconclusive, Gate::cannot_judge, "the new run ended before it"};
     return Judgement{Verdict::missing, Gate::fail, "ran in the base, but is " + state};
   }
