@@ -59,7 +59,7 @@ class ExperimentPlan {
 
   [[nodiscard]] bool is_eager() const { return setting(evidence_, kLoadingKey) == "EAGER"; }
 
-  [[nodiscard]] bool is_constant(std::initializer_list<std::string_view> phases) const {
+  [[nodiscard]] bool is_constant(PhaseNames phases) const {
     const SlowPhases slow_phases{evidence_, find_stalls(evidence_)};
     const Stall* stall = slow_phases.stall_in(phases);
     return stall != nullptr && stall->pattern == Stall::Pattern::constant;

@@ -93,10 +93,8 @@ std::string_view activity_text(const Stall& stall) {
 }  // namespace
 
 const Stall* SlowPhases::stall_in(PhaseNames phases) const {
-  for (const Stall& stall : stalls) {
-    if (std::ranges::count(phases, stall.phase) > 0) return &stall;
-  }
-  return nullptr;
+  const auto found = stalls_in(phases);
+  return found.empty() ? nullptr : found.front();
 }
 
 std::vector<const Stall*> SlowPhases::stalls_in(PhaseNames phases) const {
@@ -130,12 +128,12 @@ NotRuledOut SlowPhases::unsettled(Experiment experiment) const {
 Conclusion SlowPhases::suspect(PhaseNames phases, Experiment experiment, std::string summary,
                                const std::string& sign, std::string fix) const {
   const std::string text = sign + ", and " + unsettled(experiment).why;
-  const Stall* stall = stall_in(phases);
+  const auto found = stalls_in(phases);
   // A setting is the same in every start, so it cannot explain a delay that has gone.
-  if (stall == nullptr || stall->pattern == Stall::Pattern::first_only ||
-      stall->pattern == Stall::Pattern::sporadic)
+  if (found.empty() || found.front()->pattern == Stall::Pattern::first_only ||
+      found.front()->pattern == Stall::Pattern::sporadic)
     return NotRuledOut{text};
-  return suspicion(*this, stalls_in(phases), std::move(summary), text, std::move(fix));
+  return suspicion(*this, found, std::move(summary), text, std::move(fix));
 }
 
 std::string time_text(Nanoseconds time) {
