@@ -215,6 +215,18 @@ TEST(Verdicts, SamplesThatTookTurnsAreComparedInPairs) {
   EXPECT_EQ(judge(paired(1000), paired(1060)), "inconclusive/pass");
 }
 
+TEST(Verdicts, ARowTookTurnsIfOverHalfOfItsMeasuredSamplesDid) {
+  const auto with_pairs = [](int pairs, int failures) {
+    Series series = with_failures(steady(kRow, 1000), failures);
+    for (int pair = 0; pair < pairs; ++pair)
+      series.samples.at(failures + pair).counters[kPairCounter] = pair;
+    return series;
+  };
+  EXPECT_TRUE(with_pairs(6, 0).took_turns());
+  EXPECT_FALSE(with_pairs(5, 0).took_turns());
+  EXPECT_TRUE(with_pairs(3, 7).took_turns());
+}
+
 TEST(Verdicts, TakingTurnsOnOneSideMayExplainASlowdownOnTheHost) {
   const Series base = in_turns(steady(kRow, 1000));
   EXPECT_EQ(judge(base, steady(kRow, 1300), kTogether), "inconclusive/cannot_judge");

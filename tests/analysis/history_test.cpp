@@ -115,6 +115,18 @@ TEST(History, AChangeToTakingTurnsCannotBeJudged) {
   EXPECT_EQ(from_day_six(160), Gate::fail);
 }
 
+TEST(History, SidesOfAnAbLackOnlyTheSuitesFirstStart) {
+  const auto once_lost = [](const std::string& name) {
+    return changes(history_of([&](int day, Context& context) {
+      if (day < 9) return steady(name, 1e8, 1);
+      context[kInterleavedKey] = std::to_string(day);
+      return steady(kTracked, 100);
+    }));
+  };
+  EXPECT_THAT(once_lost("Init/FirstStart/profiler:none"), IsEmpty());
+  EXPECT_THAT(once_lost("Init/cuInit/profiler:none"), ElementsAre("missing absence 8-9"));
+}
+
 TEST(History, FindsNewFailuresLostRowsAndStalls) {
   const auto fails_on = [](const std::set<int>& days) {
     return changes(history_of([=](int day, Context& /*context*/) {
