@@ -77,10 +77,9 @@ class RowTest {
       return {Verdict::inconclusive, Gate::pass, *far + "; " + reach};
     }
     if (judged.estimate() + judged.margin(kIntervalTail) > bar) return judge_noise(judged, reach);
-    const std::string host_note = row_.ratio > limit_ ? finding() + ", so " : "";
     return {Verdict::unchanged, Gate::pass,
-            fmt::format("{}no worse than the threshold of {}; {}", host_note, percent_text(limit_),
-                        reach)};
+            fmt::format("{}no worse than the threshold of {}; {}", host_note(", so "),
+                        percent_text(limit_), reach)};
   }
 
  private:
@@ -96,6 +95,11 @@ class RowTest {
     if (row_.host_ratio && std::abs(*row_.host_ratio - 1) >= 0.01)
       text += fmt::format(" where the host alone would make it {}", change_text(*row_.host_ratio));
     return text;
+  }
+
+  /// For a row that is judged to be under its limit. Its ratio as measured may still be over it.
+  [[nodiscard]] std::string host_note(const std::string& joint) const {
+    return row_.ratio > limit_ ? finding() + joint : "";
   }
 
   [[nodiscard]] Judgement judge_slowdown(double ratio) const {
@@ -135,8 +139,10 @@ class RowTest {
       row_.rounds_to_settle = static_cast<int>(2 * next_.series.samples.size());
       remedy = "more rounds would narrow that";
     }
-    return {Verdict::inconclusive, Gate::pass,
-            fmt::format("too noisy to rule out {}; {}; {}", percent_text(limit_), reach, remedy)};
+    return {
+        Verdict::inconclusive, Gate::pass,
+        fmt::format("{}too noisy to rule out {}; {}; {}", row_.looks_slower ? "" : host_note("; "),
+                    percent_text(limit_), reach, remedy)};
   }
 
   const Side& base_;

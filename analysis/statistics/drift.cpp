@@ -15,6 +15,9 @@ double usual_drift(const Metric& metric, double sample_spread, bool is_corrected
   constexpr double kLargest = 0.05;
   if (metric.pace == Pace::memory) return 0;
   if (metric.pace == Pace::device) return kOfDevice * kOfDevice;
+  // Each process falls into one of two modes a fifth apart, and their mix changes from run to run.
+  // No control shows that, and a base that stayed in one mode does not either.
+  if (metric.case_name == "Conditional/HostLoop") return kLargest * kLargest;
   // No control resembles a profiler's work.
   if (is_corrected_by_controls && metric.profiler == kNoProfiler) return kOfHost * kOfHost;
   double deviation = std::hypot(kOfHost, 0.6 * sample_spread);

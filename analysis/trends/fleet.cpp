@@ -158,7 +158,9 @@ class GroupRow {
 
  private:
   void judge_absence(const Member& member) const {
-    if (2 * nodes_ <= group_size_ || rules_.metric.is_optional()) return;
+    if (2 * nodes_ <= group_size_ || rules_.metric.is_optional() ||
+        member.digest->run.cannot_have(rules_.metric))
+      return;
     if (member.digest->left_out(rules_.name, *measurer_)) {
       return add_problem(
           *member.node, Status::not_judged,

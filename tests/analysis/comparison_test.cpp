@@ -195,6 +195,22 @@ TEST(Verdicts, AHostBoundRowIsJudgedAgainstItsControls) {
   EXPECT_EQ(judge(base, following_its_control(1, 1.25)), "inconclusive/cannot_judge");
 }
 
+TEST(Verdicts, AnUnsettledRowThatOnlyTheHostPutsOverItsThresholdSaysSo) {
+  const Comparison result = compare(our_run({following_its_control(1, 1)}),
+                                    our_run({following_its_control(1.02, 1.08)}), {});
+  EXPECT_FALSE(result.rows[0].looks_slower);
+  EXPECT_THAT(result.rows[0].judgement.reason,
+              AllOf(HasSubstr("10.2% slower where the host alone would make it"),
+                    HasSubstr("too noisy to rule out 5%")));
+}
+
+TEST(Verdicts, AHostLoopMayChangeItsModeButNotSlowByAThird) {
+  const std::string loop = "Conditional/HostLoop/trips:100/profiler:none";
+  EXPECT_EQ(judge(steady(loop, 1000), steady(loop, 1180)), "inconclusive/pass");
+  EXPECT_EQ(judge(steady(loop, 1000), steady(loop, 1333)), "regressed/fail");
+  EXPECT_EQ(judge(steady(loop, 1000), steady(loop, 1180), kTogether, kTogether), "regressed/fail");
+}
+
 TEST(Verdicts, SeveralBaselineRunsShowHowFarARowDrifts) {
   const auto against = [](const std::vector<double>& levels, double time) {
     std::vector<Runs> runs;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/formats/run_reader.h"
 #include "tests/harness/noise.h"
 #include "tests/harness/repeats.h"
 #include "tests/harness/results.h"
@@ -114,6 +115,15 @@ TEST(Fleet, TwoRealHealthyMachinesRaiseNoAlarm) {
   };
   for (const std::size_t most : {0, 1})
     EXPECT_THAT(unhealthy(std::vector<RunDigest>(9, real(most)), {real(1 - most)}), IsEmpty());
+}
+
+TEST(Fleet, ASideOfAnAbIsAHealthyPeerOfAPlainRun) {
+  const Runs side = read_archive(GRAPHBENCH_SOURCE "/results/h200/580.178.04/ab-self.tar.xz").at(0);
+  const NameFilter unprofiled("profiler:none");
+  const RunDigest in_ab = make_digest("ab", side, unprofiled);
+  const RunDigest plain = make_digest("plain", read_runs(kStandardRun), unprofiled);
+  EXPECT_THAT(unhealthy(std::vector<RunDigest>(9, plain), {in_ab}), IsEmpty());
+  EXPECT_THAT(unhealthy(std::vector<RunDigest>(9, in_ab), {plain}), IsEmpty());
 }
 
 }  // namespace

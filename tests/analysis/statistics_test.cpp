@@ -129,24 +129,34 @@ TEST(RepeatedRuns, OfReleaseOneRaiseNoAlarmAndHideNoLargeSlowdown) {
 
 TEST(RepeatedRuns, OnAHostOfTwoSpeedsRaiseNoAlarm) {
   const std::vector<Runs> runs =
-      read_archive(GRAPHBENCH_SOURCE "/results/h200/580.178.04/repeated.tar.xz");
+      read_archive(GRAPHBENCH_SOURCE "/results/h200/580.178.04/repeated-two-speeds.tar.xz");
   const Tally unchanged = compare_repeats(runs).whole;
   EXPECT_EQ(unchanged.comparisons, 20);
   EXPECT_EQ(unchanged.failed + unchanged.not_judged, 0);
 }
 
+TEST(RepeatedRuns, WhoseHostLoopChangesItsModeRaiseNoAlarm) {
+  const std::vector<Runs> runs =
+      read_archive(GRAPHBENCH_SOURCE "/results/h200/580.178.04/repeated.tar.xz");
+  const CompareOptions unprofiled{.filter = NameFilter("profiler:none")};
+  // The last run is mostly in the slow mode, and the first and third mostly in the fast one.
+  for (const Runs& base : runs) EXPECT_EQ(compare(base, runs.back(), unprofiled).gate, Gate::pass);
+}
+
 TEST(RepeatedRuns, NeverFailAgainstASideOfAnAbOnTheSameGpu) {
-  const std::string folder = GRAPHBENCH_SOURCE "/results/h100/580.178.04/";
-  const std::vector<Runs> plain_runs = read_archive(folder + "repeated.tar.xz");
   const CompareOptions unprofiled{.filter = NameFilter("profiler:none")};
   Tally tally;
-  for (const Runs& side : read_archive(folder + "ab-self.tar.xz")) {
-    for (const Runs& plain : plain_runs) {
-      tally.add(compare(side, plain, unprofiled).gate);
-      tally.add(compare(plain, side, unprofiled).gate);
+  for (const std::string gpu : {"h100", "h200"}) {
+    const std::string folder = GRAPHBENCH_SOURCE "/results/" + gpu + "/580.178.04/";
+    const std::vector<Runs> plain_runs = read_archive(folder + "repeated.tar.xz");
+    for (const Runs& side : read_archive(folder + "ab-self.tar.xz")) {
+      for (const Runs& plain : plain_runs) {
+        tally.add(compare(side, plain, unprofiled).gate);
+        tally.add(compare(plain, side, unprofiled).gate);
+      }
     }
   }
-  EXPECT_EQ(tally.comparisons, 20);
+  EXPECT_EQ(tally.comparisons, 40);
   EXPECT_EQ(tally.failed, 0);
 }
 

@@ -118,7 +118,8 @@ TEST_F(Doctor, DescribesAStallUnderADriverWideLockAndDoesNotAdvisePersistence) {
                     {"--budget=9", "--slow=0.3"}, {{"FAKE_GPUS", "8"}}),
             1);
   ASSERT_THAT(causes(), ElementsAre("unknown"));
-  EXPECT_THAT(finding(), AllOf(HasSubstr("CPU inside cuInit, and blocks other processes"),
+  // How much of the time is CPU depends on what else runs, so the kind is not checked here.
+  EXPECT_THAT(finding(), AllOf(HasSubstr("inside cuInit, and blocks other processes"),
                                HasSubstr("NVML was blocked too"),
                                HasSubstr("running was blocked too"), Not(HasSubstr("ersistence"))));
   EXPECT_THAT(causes("ruled_out"), AllOf(Contains("persistence"), Contains("jit")));
