@@ -118,10 +118,12 @@ TEST_F(Doctor, DescribesAStallUnderADriverWideLockAndDoesNotAdvisePersistence) {
                     {"--budget=9", "--slow=0.3"}, {{"FAKE_GPUS", "8"}}),
             1);
   ASSERT_THAT(causes(), ElementsAre("unknown"));
-  // How much of the time is CPU depends on what else runs, so the kind is not checked here.
-  EXPECT_THAT(finding(), AllOf(HasSubstr("inside cuInit, and blocks other processes"),
-                               HasSubstr("NVML was blocked too"),
-                               HasSubstr("running was blocked too"), Not(HasSubstr("ersistence"))));
+  // On a busy machine the spin gets only part of a CPU, but it never sleeps.
+  EXPECT_THAT(finding(),
+              AllOf(testing::ContainsRegex(
+                        "CPU( and part waiting)? inside cuInit, and blocks other processes"),
+                    HasSubstr("NVML was blocked too"), HasSubstr("running was blocked too"),
+                    Not(HasSubstr("ersistence"))));
   EXPECT_THAT(causes("ruled_out"), AllOf(Contains("persistence"), Contains("jit")));
   EXPECT_THAT(report.at("not_tried"), Not(IsEmpty()));
 }
