@@ -57,7 +57,9 @@ Case round_trip_case(const char* name, Kind kind, Grid full, Grid standard = {})
           .body = round_trips_of(kind),
           .standard = std::move(standard),
           .full = std::move(full),
-          .takes_turns = false};
+          .takes_turns = false,
+          // Up to 1,600 bodies, after which instantiations are slower.
+          .full_group = "branches"};
 }
 
 const Registration plain{round_trip_case("Conditional/Plain", Kind::plain, grid({counts()}))};
@@ -70,7 +72,8 @@ const Registration branch_instantiations{
     {.name = "Conditional/Instantiate",
      .body = instantiate_branches,
      .full = grid({{"kind", {"plain", "if", "if-else", "switch", "while"}}, counts()}),
-     .states = without_a_ready_graph()}};
+     .states = without_a_ready_graph(),
+     .full_group = "branch-instantiation"}};
 
 }  // namespace
 }  // namespace graphbench::worker

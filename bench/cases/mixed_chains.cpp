@@ -57,7 +57,7 @@ Case many_case(const char* name, bool includes_the_wait) {
           .full = grid({{"graphs", {1, 50, 500}}, {"nodes", {100}}}),
           .arrange = [](const Point& point, protocol::Row& row) {
             unprofiled_by_default(point, row);
-            row.group = "nodes";
+            row.group = "many";
           }};
 }
 

@@ -33,6 +33,15 @@ Metric row_metric(const Case& definition, const Point& point, bool is_lifecycle)
   return metric;
 }
 
+/// The driver keeps memory from each graph, and what it keeps of a huge one makes later
+/// instantiations up to a fifth slower. So the standard rows have the same process in every suite,
+/// and huge graphs have another than the rest.
+std::string group_in_full_suite(const Case& definition, const Metric& metric) {
+  constexpr double kHugeNodes = 10000;
+  const bool is_huge = metric.size_axis() == "nodes" && metric.size() >= kHugeNodes;
+  return is_huge ? "huge" : definition.full_group;
+}
+
 protocol::Row make_row(const Case& definition, const Point& point, ProfilerState state) {
   constexpr std::array kDefaultStates = {kNoProfiler, kExternalProfiler, kCuptiKernel,
                                          kCuptiStopped, kCuptiFinalized};
@@ -50,11 +59,14 @@ protocol::Row make_row(const Case& definition, const Point& point, ProfilerState
                     .phase = definition.phase,
                     .captures_range = is_scenario,
                     .metric = row_metric(definition, point, is_lifecycle).in_state(state)};
-  if (std::ranges::count(definition.standard, point) > 0) row.suites.emplace_back("standard");
+  const bool is_standard = std::ranges::count(definition.standard, point) > 0;
+  if (is_standard) row.suites.emplace_back("standard");
   if (definition.arrange) definition.arrange(point, row);
-  // A profiler's threads, and those that a group's cases leave, would run in the other's turn.
-  row.takes_turns = definition.takes_turns && state == kNoProfiler &&
-                    row.isolation == protocol::Isolation::shared && row.group.empty();
+  const bool is_ordinary = row.isolation == protocol::Isolation::shared && row.group.empty();
+  // A profiler's threads, and those that an arranged group's cases leave, would run in the other's
+  // turn.
+  row.takes_turns = definition.takes_turns && state == kNoProfiler && is_ordinary;
+  if (is_ordinary && !is_standard) row.group = group_in_full_suite(definition, row.metric);
   return row;
 }
 

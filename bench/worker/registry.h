@@ -54,6 +54,8 @@ struct Case {
   /// False for kernels that wait on device memory. With two processes on the GPU, those were about
   /// a tenth slower in one than in the other.
   bool takes_turns = true;
+  /// The process group of the rows that the standard suite lacks, unless `arrange` names one.
+  std::string full_group = "full";
   /// In place of `body`: the start-up phase whose time the row shows.
   std::string phase;
   Arrangement arrange;

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Shows whether cases that share a process disturb each other. Needs a GPU.
 
-Takes one row of every case from a run just made on this machine, measures each again in a process
-that does nothing else, and prints the comparison: alone as the base, the run as the new.
+Takes one row of every case, and the large instantiations, from a run just made on this machine.
+Measures each again in a process that does nothing else, and prints the comparison: alone as the
+base, the run as the new.
 """
 
 import argparse
@@ -15,19 +16,24 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
+# These allocate the most, so they are the first to feel what earlier cases left on the heap.
+LARGE = r"(Instantiate|Reinstantiate)/.*(nodes:\d{4}|count:100/|from:llama)"
+
 
 def distance_from_usual_size(name: str) -> float:
     size = re.search(r"/(?:nodes|trips|count):(\d+)", name)
     return abs(math.log((1 + int(size[1])) / 101)) if size else 0
 
 
-def one_row_a_case(run: Path) -> list[str]:
+def choose_rows(run: Path) -> list[str]:
     by_case = defaultdict(list)
     for row in json.loads(run.read_text())["benchmarks"]:
         name = row["run_name"]
         if name.endswith("/profiler:none") and not name.startswith("Init/") and row["iterations"]:
             by_case[tuple(name.split("/")[:2])].append(name)
-    return [min(names, key=distance_from_usual_size) for names in by_case.values()]
+    usual = [min(names, key=distance_from_usual_size) for names in by_case.values()]
+    large = [name for names in by_case.values() for name in names if re.search(LARGE, name)]
+    return list(dict.fromkeys(usual + large))
 
 
 def main() -> int:
@@ -37,7 +43,7 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
 
-    names = one_row_a_case(arguments.run)
+    names = choose_rows(arguments.run)
     with tempfile.TemporaryDirectory() as alone:
         for index, name in enumerate(names * arguments.rounds):
             subprocess.run(

@@ -4,12 +4,16 @@
 
 #include "analysis/formats/text_file.h"
 #include "bench/protocol/events.h"
+#include "bench/schedule/scheduler.h"
+#include "bench/schedule/selection.h"
 #include "support/pattern.h"
 #include "support/strings.h"
 #include "tests/harness/results.h"
 
 namespace graphbench::test {
 namespace {
+
+using Names = std::vector<std::string>;
 
 std::vector<std::string> listing(const std::string& suite) {
   const Finished finished =
@@ -20,6 +24,27 @@ std::vector<std::string> listing(const std::string& suite) {
 
 std::vector<std::string> all_names() {
   return listing("full") + listing("lifecycle");
+}
+
+std::vector<protocol::Row> catalogue_rows() {
+  const Finished finished =
+      run_program({"/bin/sh", "-c", R"("$0" --supervised --catalogue 3>&1)", kWorker});
+  for (const std::string& line : split(trimmed(finished.out), '\n')) {
+    const protocol::Event event = protocol::decode(line);
+    if (const auto* catalogue = std::get_if<protocol::Catalogue>(&event)) return catalogue->rows;
+  }
+  return {};
+}
+
+/// The rows of each process of a round, in their order.
+std::vector<Names> processes_of(const std::string& suite) {
+  std::vector<Names> processes;
+  for (const runner::Job& job :
+       runner::make_jobs(runner::select_rows(catalogue_rows(), {.suite = suite}))) {
+    std::ranges::transform(job.rows, std::back_inserter(processes.emplace_back()),
+                           &protocol::Row::name);
+  }
+  return processes;
 }
 
 std::set<std::string> cases_of(const std::vector<std::string>& names) {
@@ -62,21 +87,49 @@ TEST(Catalogue, NamesAreUniqueAndOfTheAgreedForm) {
 
 // Otherwise a stored baseline and a new run would not be judged alike.
 TEST(Catalogue, EveryRowDeclaresTheMetricThatItsNameHadInReleaseOne) {
-  const Finished finished =
-      run_program({"/bin/sh", "-c", R"("$0" --supervised --catalogue 3>&1)", kWorker});
   const Pattern is_since_release_one(
       "^(Replay/|Graph/LeftBytes|Lifecycle/(InvalidatedCapture|DisabledMemset))");
-  std::size_t rows = 0;
-  for (const std::string& line : split(trimmed(finished.out), '\n')) {
-    const protocol::Event event = protocol::decode(line);
-    if (!std::holds_alternative<protocol::Catalogue>(event)) continue;
-    for (const protocol::Row& row : std::get<protocol::Catalogue>(event).rows) {
-      ++rows;
-      if (is_since_release_one.is_in(row.name)) continue;
-      ASSERT_EQ(row.metric, release_one_metric(row.name)) << row.name;
+  const std::vector<protocol::Row> rows = catalogue_rows();
+  for (const protocol::Row& row : rows) {
+    if (is_since_release_one.is_in(row.name)) continue;
+    ASSERT_EQ(row.metric, release_one_metric(row.name)) << row.name;
+  }
+  EXPECT_EQ(rows.size(), all_names().size());
+}
+
+TEST(Catalogue, TheStandardRowsHaveTheSameProcessesInTheFullSuite) {
+  const auto steady_processes = [](const std::string& suite) {
+    std::vector<Names> processes = processes_of(suite);
+    std::erase_if(processes, [](const Names& names) { return names[0].starts_with("Init/"); });
+    return processes;
+  };
+  EXPECT_THAT(steady_processes("full"), testing::IsSupersetOf(steady_processes("standard")));
+}
+
+TEST(Catalogue, NoInstantiationFollowsAFarLargerGraph) {
+  const Pattern is_huge("nodes:10000/|graphs:500/|Conditional/Switch/.*count:100/");
+  int checked = 0;
+  for (const Names& names : processes_of("full")) {
+    bool has_run_huge = false;
+    for (const std::string& name : names) {
+      has_run_huge = has_run_huge || is_huge.is_in(name);
+      if (is_huge.is_in(name) || name.find("nstantiate/") == std::string::npos) continue;
+      EXPECT_FALSE(has_run_huge) << name;
+      ++checked;
     }
   }
-  EXPECT_EQ(rows, all_names().size());
+  EXPECT_GT(checked, 0);
+}
+
+TEST(Catalogue, RowsOfTheFullSuiteTakeTurnsUnlessTheirCasesLeaveSomethingBehind) {
+  Names in_turns;
+  for (const protocol::Row& row : catalogue_rows()) {
+    if (row.takes_turns) in_turns.push_back(without_state(row.name));
+  }
+  EXPECT_THAT(in_turns, AllOf(testing::IsSupersetOf({"Graph/Instantiate/shape:chain/nodes:10000",
+                                                     "Graph/Instantiate/shape:fan/nodes:100",
+                                                     "Conditional/Instantiate/kind:if/count:10"}),
+                              testing::Each(Not(HasSubstr("Node/Instantiate")))));
 }
 
 TEST(Catalogue, WhatCanFaultAGpuIsInTheLifecycleSuiteAlone) {
