@@ -69,10 +69,6 @@ bool Run::is_complete() const {
   return !context.contains(kCompleteKey) || fact(kCompleteKey) == "true";
 }
 
-bool Run::is_of_full_suite() const {
-  return fact(kSuiteKey) == "full";
-}
-
 bool Run::cannot_have(const Metric& metric) const {
   return context.contains(kInterleavedKey) && metric.stage == Stage::startup &&
          metric.gating == Gating::stalls && !metric.is_of_program();

@@ -89,7 +89,6 @@ struct Run {
   /// Whether graphbench wrote it, rather than another Google Benchmark program.
   [[nodiscard]] bool is_ours() const;
   [[nodiscard]] bool is_complete() const;
-  [[nodiscard]] bool is_of_full_suite() const;
   /// Whether a run of its kind never has such a row. Only one of several interleaved set-ups could
   /// have the first start.
   [[nodiscard]] bool cannot_have(const Metric& metric) const;

@@ -72,8 +72,7 @@ Circumstances find_circumstances(const Run& base, const Run& next,
                               base.fact(kInterleavedKey) == next.fact(kInterleavedKey);
   Circumstances found{{is_interleaved, !is_interleaved && base.is_ours() && next.is_ours(),
                        std::strtoul(next.fact(kFirstLookKey).c_str(), nullptr, 10)},
-                      {.is_other_gpu = differs(kGpuUuidKey) || differs(kGpuNameKey),
-                       .is_other_suite = base.is_of_full_suite() != next.is_of_full_suite()}};
+                      {.is_other_gpu = differs(kGpuUuidKey) || differs(kGpuNameKey)}};
   if (is_interleaved)
     found.comparisons =
         std::clamp(std::strtoul(next.fact(kComparisonsKey).c_str(), nullptr, 10), 1UL, 1000UL);

@@ -200,16 +200,13 @@ bool is_stall(double time_ns, double usual_ns) {
   return time_ns > 10 * usual_ns && time_ns - usual_ns > kSecond;
 }
 
-std::optional<std::string> OtherCauses::explaining(const Metric& metric, double ratio,
-                                                   double limit) const {
+std::optional<std::string> OtherCauses::explaining(Pace pace, double ratio, double limit) const {
   if (is_other_gpu && ratio <= kOtherGpuRatio) return "another GPU may explain it";
-  if (metric.pace != Pace::host) return std::nullopt;
-  if (is_other_timing && ratio <= kOtherTimingRatio)
+  if (is_other_timing && pace == Pace::host && ratio <= kOtherTimingRatio)
     return "only one run's workers took turns, which may explain it";
-  if (is_other_suite && metric.stage == Stage::steady && ratio <= kOtherTimingRatio)
-    return "only one run is of the full suite, whose other cases may explain it";
   // Driver calls suffer more from a busy host than the control does, hence the square.
-  if (!control || *control <= 1 || ratio > limit * (*control * *control)) return std::nullopt;
+  if (!control || *control <= 1 || pace != Pace::host || ratio > limit * (*control * *control))
+    return std::nullopt;
   return fmt::format("a slower host may explain it (the control is {})", change_text(*control));
 }
 
@@ -243,7 +240,7 @@ std::optional<Judgement> find_harm(const RowRules& rules, const RowSummary& usua
   if (worst || rules.metric.gating != Gating::threshold || !is_comparable) return worst;
   const double limit = rules.limit(spread_of(usual.times).median);
   for (const Harm& harm : HarmFinder(rules, others.is_other_gpu).find(usual, suspect)) {
-    const auto other = others.explaining(rules.metric, harm.ratio, limit);
+    const auto other = others.explaining(rules.metric.pace, harm.ratio, limit);
     if (harm.is_sure && !other) return Judgement{Verdict::regressed, Gate::fail, harm.reason};
     if (worst) continue;
     worst = {Verdict::inconclusive, Gate::cannot_judge,

@@ -12,8 +12,7 @@ namespace graphbench {
 inline constexpr double kOtherGpuRatio = 1.5;
 
 /// Likewise for taking turns in one run and not in the other. A partner on the same core shares
-/// its caches, which changes the time of large host-bound rows. So do the full suite's other cases,
-/// which share a row's process.
+/// its caches, which changes the time of large host-bound rows.
 inline constexpr double kOtherTimingRatio = 1.5;
 
 /// No row of a real unchanged run has been this much slower at both ends of its spread.
@@ -27,14 +26,11 @@ struct OtherCauses {
   bool is_other_gpu = false;
   /// Whether the row's workers took turns on one side only.
   bool is_other_timing = false;
-  /// Whether only one side is of the full suite.
-  bool is_other_suite = false;
   /// How many times as long the control took, if that is known and counts.
   std::optional<double> control;
 
   /// The one that may explain a slowdown of `ratio` past `limit`.
-  [[nodiscard]] std::optional<std::string> explaining(const Metric& metric, double ratio,
-                                                      double limit) const;
+  [[nodiscard]] std::optional<std::string> explaining(Pace pace, double ratio, double limit) const;
 };
 
 /// One row, and what is tolerated of it.

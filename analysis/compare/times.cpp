@@ -107,7 +107,7 @@ class RowTest {
         fmt::format("{}, over the threshold of {}", finding(), percent_text(limit_));
     OtherCauses others = other_causes(base_, next_, circumstances_);
     if (row_.host_ratio) others.control.reset();  // the row's own controls have had their say
-    if (const auto other = others.explaining(row_.metric, ratio, limit_))
+    if (const auto other = others.explaining(row_.metric.pace, ratio, limit_))
       return {Verdict::inconclusive, Gate::cannot_judge, text + ", but " + *other};
     return {Verdict::regressed, Gate::fail, text};
   }

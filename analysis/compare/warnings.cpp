@@ -66,14 +66,6 @@ void add_turns_warning(const Run& base, const Run& next, Warnings& warnings) {
       took_turns(base) ? "the base" : "the new run"));
 }
 
-void add_suite_warning(const Run& base, const OtherCauses& others, Warnings& warnings) {
-  if (!others.is_other_suite) return;
-  warnings.push_back(fmt::format(
-      "only {} is of the full suite. Instantiations take longer there, which may mimic or hide a "
-      "regression; compare runs of the same suite",
-      base.is_of_full_suite() ? "the base" : "the new run"));
-}
-
 }  // namespace
 
 std::vector<std::string> comparison_warnings(const Run& base, const Run& next,
@@ -85,7 +77,6 @@ std::vector<std::string> comparison_warnings(const Run& base, const Run& next,
   add_run_warnings("the new run", next, warnings);
   add_coverage_warnings(base, next, rows, warnings);
   add_turns_warning(base, next, warnings);
-  add_suite_warning(base, others, warnings);
   if (const double drift = others.control.value_or(1);
       std::max(drift, 1 / drift) >= kNotableDrift) {
     warnings.push_back(fmt::format(

@@ -44,7 +44,7 @@ bool RunDigest::left_out(const std::string& row, const RunDigest& other) const {
   const bool may_lack_state =
       !run.context.contains(kStatesKey) || run.fact(kStatesKey) != other.run.fact(kStatesKey);
   const bool has_other_suite =
-      run.fact(kSuiteKey) != other.run.fact(kSuiteKey) && !run.is_of_full_suite();
+      run.fact(kSuiteKey) != other.run.fact(kSuiteKey) && run.fact(kSuiteKey) != "full";
   return !run.is_complete() || !filter.matches(row) || has_other_suite ||
          (run.is_ours() && may_lack_state && !states.empty() && !states.contains(metric.profiler));
 }

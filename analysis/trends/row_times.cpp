@@ -68,15 +68,12 @@ class RowTimes {
     OtherCauses others{std::ranges::none_of(after, [&](std::size_t member) {
       return gpus.contains(run(member).run.fact(kGpuUuidKey));
     })};
-    const auto differs_in_most = [&](const auto& holds) {
-      const auto in_most = [&](const Members& members) {
-        return 2 * std::ranges::count_if(members, holds) > std::ssize(members);
-      };
-      return in_most(before) != in_most(after);
+    const auto took_turns = [&](const Members& members) {
+      const auto in_turns =
+          std::ranges::count_if(members, [&](std::size_t at) { return rows_[at]->took_turns; });
+      return 2 * in_turns > std::ssize(members);
     };
-    others.is_other_timing = differs_in_most([&](std::size_t at) { return rows_[at]->took_turns; });
-    others.is_other_suite =
-        differs_in_most([&](std::size_t at) { return run(at).run.is_of_full_suite(); });
+    others.is_other_timing = took_turns(before) != took_turns(after);
     const auto control_of = [&](const Members& members) {
       std::vector<double> levels;
       for (const std::size_t member : members) {
@@ -232,9 +229,9 @@ class RowTimes {
       judgement = {Verdict::improved, Gate::pass, finding};
     } else if (latest < before.value || !exceeds(before.value, latest)) {
       judgement = {Verdict::fixed, Gate::pass, finding + ", and undone since"};
-    } else if (const auto other =
-                   others_between(before.members, after.members)
-                       .explaining(rules_.metric, ratio, rules_.limit(std::exp(before.value)))) {
+    } else if (const auto other = others_between(before.members, after.members)
+                                      .explaining(rules_.metric.pace, ratio,
+                                                  rules_.limit(std::exp(before.value)))) {
       judgement = {Verdict::inconclusive, Gate::cannot_judge, finding + ", but " + *other};
     }
     const bool is_step = kind == Change::Kind::step;

@@ -258,24 +258,6 @@ TEST(Verdicts, TakingTurnsOnOneSideMayExplainASlowdownOnTheHost) {
               ElementsAre(HasSubstr("only the workers of the base took turns")));
 }
 
-TEST(Verdicts, TheFullSuiteOnOneSideMayExplainASteadySlowdownOnTheHost) {
-  const Context full = {{kSuiteKey, "full"}};
-  const auto slowed = [&](const std::string& name, double time, const Context& base_context) {
-    return judge(steady(name, 1000), steady(name, time), base_context, full);
-  };
-  const Context standard = {{kSuiteKey, "standard"}};
-  EXPECT_EQ(slowed(kRow, 1300, standard), "inconclusive/cannot_judge");
-  EXPECT_EQ(slowed(kRow, 1600, standard), "regressed/fail");
-  EXPECT_EQ(slowed(kRow, 1300, full), "regressed/fail");
-  for (const char* name :
-       {"Init/cuInit/profiler:none", "Graph/RoundTrip/shape:chain/nodes:100/profiler:none"})
-    EXPECT_EQ(slowed(name, 1300, standard), "regressed/fail") << name;
-  EXPECT_THAT(
-      compare(our_run({steady(kRow, 1000)}, full), our_run({steady(kRow, 1000)}, standard), {})
-          .warnings,
-      ElementsAre(HasSubstr("only the base is of the full suite")));
-}
-
 TEST(Verdicts, ASideOfAnAbIsNotMissingTheFirstStart) {
   const Series first = steady("Init/FirstStart/profiler:none", 1e8, 1);
   EXPECT_EQ(judge(first, steady(kRow, 1000), {}, kTogether), "skipped/pass");

@@ -115,18 +115,6 @@ TEST(History, AChangeToTakingTurnsCannotBeJudged) {
   EXPECT_EQ(from_day_six(160), Gate::fail);
 }
 
-TEST(History, AChangeToTheFullSuiteCannotBeJudged) {
-  const auto from_day_six = [](double time) {
-    return history_of([=](int day, Context& context) {
-             context[kSuiteKey] = day < 6 ? "standard" : "full";
-             return steady(kTracked, day < 6 ? 100 : time);
-           })
-        .gate;
-  };
-  EXPECT_EQ(from_day_six(130), Gate::cannot_judge);
-  EXPECT_EQ(from_day_six(160), Gate::fail);
-}
-
 TEST(History, SidesOfAnAbLackOnlyTheSuitesFirstStart) {
   const auto once_lost = [](const std::string& name) {
     return changes(history_of([&](int day, Context& context) {

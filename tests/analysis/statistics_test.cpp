@@ -1,7 +1,6 @@
 #include <random>
 
 #include "analysis/compare/shift.h"
-#include "analysis/formats/run_reader.h"
 #include "analysis/formats/text_file.h"
 #include "analysis/statistics/estimates.h"
 #include "tests/harness/noise.h"
@@ -158,17 +157,6 @@ TEST(RepeatedRuns, NeverFailAgainstASideOfAnAbOnTheSameGpu) {
     }
   }
   EXPECT_EQ(tally.comparisons, 40);
-  EXPECT_EQ(tally.failed, 0);
-}
-
-TEST(RepeatedRuns, NeverFailAgainstTheFullSuiteOnTheSameGpu) {
-  const std::string folder = GRAPHBENCH_SOURCE "/results/h200/580.178.04/";
-  const Runs full = read_runs(folder + "full.json");
-  const CompareOptions unprofiled{.filter = NameFilter("profiler:none")};
-  Tally tally;
-  for (const Runs& plain : read_archive(folder + "repeated.tar.xz"))
-    tally.add(compare(plain, full, unprofiled).gate);
-  EXPECT_EQ(tally.comparisons, 5);
   EXPECT_EQ(tally.failed, 0);
 }
 
