@@ -1,6 +1,7 @@
 #include <random>
 
 #include "analysis/compare/shift.h"
+#include "analysis/formats/run_reader.h"
 #include "analysis/formats/text_file.h"
 #include "analysis/statistics/estimates.h"
 #include "tests/harness/noise.h"
@@ -158,6 +159,14 @@ TEST(RepeatedRuns, NeverFailAgainstASideOfAnAbOnTheSameGpu) {
   }
   EXPECT_EQ(tally.comparisons, 40);
   EXPECT_EQ(tally.failed, 0);
+}
+
+TEST(RepeatedRuns, NeverFailAFullRunOnTheSameGpuForItsOtherCases) {
+  const std::string folder = GRAPHBENCH_SOURCE "/results/h200/580.178.04/";
+  const Runs full = read_runs(folder + "full.json");
+  const std::vector<Runs> plain_runs = read_archive(folder + "repeated-with-full.tar.xz");
+  ASSERT_EQ(plain_runs.size(), 4);
+  for (const Runs& plain : plain_runs) EXPECT_EQ(compare(plain, full, {}).gate, Gate::pass);
 }
 
 TEST(Statistics, TheIntervalOfAMedianUsesTheBinomialRanks) {
