@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(graphbench VERSION 0.1.0 LANGUAGES CXX)
+project(graphbench VERSION 0.3.0 LANGUAGES CXX)
 
 option(GRAPHBENCH_CUDA "Build the worker, which needs the CUDA Toolkit" ON)
 option(GRAPHBENCH_TESTS "Build the tests" OFF)

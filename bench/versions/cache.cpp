@@ -1,6 +1,7 @@
 #include "bench/versions/cache.h"
 
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include <algorithm>
 
