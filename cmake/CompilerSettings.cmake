@@ -20,10 +20,8 @@ if(GRAPHBENCH_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
 endif()
 if(GRAPHBENCH_SANITIZE)
-  # At -O0 the tests take over twice as long. UBSan's checks of every pointer are slow as well, and
-  # AddressSanitizer reports most of what they would.
-  list(APPEND host_flags -fsanitize=address,undefined -fno-sanitize-recover=all -g1 -Og
-    -fno-sanitize=null,alignment,vptr,pointer-overflow)
+  # At -O0 the tests take over twice as long.
+  list(APPEND host_flags -fsanitize=address,undefined -fno-sanitize-recover=all -g1 -Og)
   add_link_options(-fsanitize=address,undefined)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>")

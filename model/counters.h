@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <map>
 #include <string>
 
@@ -34,5 +36,14 @@ inline constexpr const char* kApiRecords = "api_records";
 inline constexpr const char* kDroppedRecords = "dropped_records";
 /// Before one of those names: how many the work that was checked must give.
 inline constexpr const char* kExpectedPrefix = "expected_";
+
+/// Whether a counter of this name bears on a verdict.
+inline bool is_judged_counter(std::string_view name) {
+  constexpr std::array kNames = {kControlCounter, kCallsControlCounter, kMemoryControlCounter,
+                                 kPairCounter,    kStepCounter,         kMaxCounter,
+                                 kP99Counter,     kKernelRecords,       kGraphRecords,
+                                 kApiRecords,     kDroppedRecords};
+  return std::ranges::find(kNames, name) != kNames.end();
+}
 
 }  // namespace graphbench

@@ -1,8 +1,13 @@
 #pragma once
 
+#include <string_view>
+
 /// A fact is a text in a run's context. These are the keys of the facts that code reads back.
 /// docs/results-format.md describes them all.
 namespace graphbench {
+
+/// Before the key of a fact about the run itself.
+inline constexpr const char* kOwnFactPrefix = "graphbench_";
 
 inline constexpr const char* kSchemaKey = "graphbench_schema";
 inline constexpr const char* kSchemaVersion = "1";
@@ -21,6 +26,12 @@ inline constexpr const char* kCommandKey = "graphbench_command";
 inline constexpr const char* kSuiteKey = "graphbench_suite";
 inline constexpr const char* kFilterKey = "graphbench_filter";
 inline constexpr const char* kStatesKey = "graphbench_profilers";
+inline constexpr const char* kGraphChoiceKey = "graphbench_graphs";
+
+/// In the run of a check: which baseline it belongs to.
+inline constexpr const char* kWorkloadKey = "graphbench_workload";
+/// In a file that `report` made from another: its format.
+inline constexpr const char* kExportKey = "graphbench_export";
 
 /// Equal in the runs of one `ab` or `sweep`.
 inline constexpr const char* kInterleavedKey = "graphbench_interleaved";
@@ -86,5 +97,10 @@ inline constexpr const char* kLostGpuPrefix = "lost_gpu_";
 inline constexpr const char* kForbiddenGpuPrefix = "forbidden_gpu_";
 /// After the key of a fact that is read again when the run ends.
 inline constexpr const char* kAtEndSuffix = "_at_end";
+
+/// Whether it is one that describes the host, the GPU, the driver or a tool.
+bool is_machine_fact(std::string_view key);
+/// Whether graphbench records such a fact in some runs. Any other key is the user's.
+bool is_recorded_fact(std::string_view key);
 
 }  // namespace graphbench

@@ -3,6 +3,9 @@
 /// The rows of a recording. docs/replay.md says what each one times.
 namespace graphbench {
 
+/// The key that marks a recording's file, and gives its version.
+inline constexpr const char* kRecordingSchemaKey = "graphbench_recording_schema";
+
 inline constexpr const char* kReplayFamily = "Replay/";
 
 // The cases beside those that a program has too.

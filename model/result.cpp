@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/name_filter.h"
 #include "support/descriptive.h"
 #include "support/strings.h"
 
@@ -51,6 +52,10 @@ bool Series::took_turns() const {
   return 2 * counter(kPairCounter).size() > count(Outcome::measured);
 }
 
+bool Series::is_of_first_run() const {
+  return metric.is_of_program() && metric.gating == Gating::none && metric.profiler == kNoProfiler;
+}
+
 std::string Run::fact(const std::string& key) const {
   return value_in(context, key);
 }
@@ -67,6 +72,20 @@ bool Run::is_ours() const {
 
 bool Run::is_complete() const {
   return !context.contains(kCompleteKey) || fact(kCompleteKey) == "true";
+}
+
+bool Run::has_outcomes() const {
+  return std::ranges::any_of(series, [](const Series& each) {
+    return each.count(Outcome::failed) > 0 ||
+           (!each.is_of_first_run() && each.count(Outcome::measured) > 0);
+  });
+}
+
+bool Run::is_filtered_empty() const {
+  const NameFilter filter(fact(kFilterKey));
+  return count(Outcome::failed) == 0 && std::ranges::none_of(series, [&](const Series& each) {
+           return filter.matches(each.name);
+         });
 }
 
 bool Run::cannot_have(const Metric& metric) const {

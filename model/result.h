@@ -53,6 +53,8 @@ struct Series {
   [[nodiscard]] std::vector<double> counter(const std::string& key) const;
   /// Whether most of them are from workers that took turns with a partner.
   [[nodiscard]] bool took_turns() const;
+  /// Whether it is one of the rows that a program's first run gives.
+  [[nodiscard]] bool is_of_first_run() const;
 
   bool operator==(const Series&) const = default;
 };
@@ -82,6 +84,8 @@ struct Run {
   std::vector<Series> series;
   /// What a reader had to assume, for whoever judges the run.
   std::vector<std::string> caveats;
+  /// If a later run was to replace this one's file and measured nothing: when, and why.
+  std::string failed_attempt;
 
   /// The context's value, or an empty one.
   [[nodiscard]] std::string fact(const std::string& key) const;
@@ -89,6 +93,13 @@ struct Run {
   /// Whether graphbench wrote it, rather than another Google Benchmark program.
   [[nodiscard]] bool is_ours() const;
   [[nodiscard]] bool is_complete() const;
+  /// Whether a row was measured or failed. A program's first run does not count, since it is there
+  /// whichever states were asked for.
+  [[nodiscard]] bool has_outcomes() const;
+  /// Whether its filter let through none of the rows that a program turned out to have.
+  [[nodiscard]] bool is_filtered_empty() const;
+  /// Whether it has anything of what it was asked for.
+  [[nodiscard]] bool has_results() const { return has_outcomes() && !is_filtered_empty(); }
   /// Whether a run of its kind never has such a row. Only one of several interleaved set-ups could
   /// have the first start.
   [[nodiscard]] bool cannot_have(const Metric& metric) const;

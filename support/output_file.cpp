@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "support/errors.h"
+#include "support/write_errors.h"
 
 namespace graphbench {
 namespace {
@@ -65,6 +65,12 @@ OutputFile::OutputFile(fs::path path) : given_(std::move(path)) {
   }
 }
 
+bool OutputFile::would_replace_content(const fs::path& path) {
+  std::error_code absent;
+  return !names_a_descriptor(path) && fs::is_regular_file(path, absent) &&
+         fs::file_size(path, absent) > 0;
+}
+
 void OutputFile::check_writable() {
   const fs::file_status status = fs::status(given_);
   if (names_a_descriptor(given_) || (fs::exists(status) && !fs::is_regular_file(status))) {
@@ -113,7 +119,8 @@ void OutputFile::replace(std::string_view content, bool durable) const {
 }
 
 void OutputFile::fail(const std::system_error& error) const {
-  throw UsageError(fmt::format("cannot write {}: {}", given_.string(), error.code().message()));
+  throw UsageError(
+      fmt::format("cannot write {}: {}", given_.string(), write_error_text(error.code())));
 }
 
 }  // namespace graphbench

@@ -13,6 +13,11 @@ class OutputFile {
   /// Checks that the path can be written, locks it, and leaves what is there as it is.
   explicit OutputFile(std::filesystem::path path);
 
+  /// Whether the path leads to a plain file that is not empty.
+  static bool would_replace_content(const std::filesystem::path& path);
+
+  [[nodiscard]] const std::filesystem::path& path() const { return given_; }
+
   /// Replaces the content. A pipe or a device cannot be replaced, and gets only finish().
   void checkpoint(std::string_view content) const;
   /// Writes the last content, and waits until it is on disk.

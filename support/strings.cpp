@@ -1,6 +1,7 @@
 #include "support/strings.h"
 
 #include <algorithm>
+#include <boost/crc.hpp>
 
 namespace graphbench {
 
@@ -47,6 +48,12 @@ std::string first_few(const std::vector<std::string>& items) {
   if (items.size() <= kShown) return list_text(items);
   return fmt::format("{} and {} more", fmt::join(items.begin(), items.begin() + kShown, ", "),
                      items.size() - kShown);
+}
+
+std::string short_digest(std::string_view text) {
+  boost::crc_32_type digest;
+  digest.process_bytes(text.data(), text.size());
+  return fmt::format("{:08x}", digest.checksum());
 }
 
 }  // namespace graphbench

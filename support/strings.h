@@ -27,6 +27,9 @@ std::string value_in(const std::map<std::string, std::string>& values, const std
 /// "a, b, c and 7 more".
 std::string first_few(const std::vector<std::string>& items);
 
+/// Eight hexadecimal digits that tell texts apart. It is CRC-32, and stored files depend on that.
+std::string short_digest(std::string_view text);
+
 inline constexpr const char* kEmptyList = "none";
 
 /// "a, b", or kEmptyList.

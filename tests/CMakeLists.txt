@@ -18,8 +18,6 @@ function(graphbench_tests name label)
   list(TRANSFORM ARGN APPEND /*_test.cpp)
   add_executable(${name})
   graphbench_sources(${name} O0 ${ARGN})
-  # UBSan doubles the time that GoogleTest's macros take to compile. The product keeps it.
-  target_compile_options(${name} PRIVATE -fno-sanitize=undefined)
   target_link_libraries(${name} PRIVATE graphbench_harness)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_dependencies(${name} programs fakes)

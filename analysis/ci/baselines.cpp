@@ -1,42 +1,99 @@
 #include "analysis/ci/baselines.h"
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/compare/judging.h"
-#include "analysis/formats/json_text.h"
 #include "analysis/formats/run_reader.h"
-#include "analysis/formats/text_file.h"
+#include "analysis/formats/run_writers.h"
+#include "model/privacy.h"
 #include "support/errors.h"
 #include "support/output_file.h"
 #include "support/strings.h"
 
 namespace graphbench::ci {
+namespace {
 
 namespace fs = std::filesystem;
 
+/// Before version 0.3.0 a baseline was VALUE.json, and only its content says what it is of.
+Workload workload_in_content(Run stored, const Run& run) {
+  // Such a file may be from before these were recorded.
+  for (const char* key : {kStatesKey, kGraphChoiceKey}) stored.context.emplace(key, run.fact(key));
+  const Workload found = Workload::of(stored);
+  return found == Workload::derive(run) ? Workload::of(run) : found;
+}
+
+/// The most samples that a row whose time is judged has. Nothing if the run has no such row.
+std::optional<std::size_t> timed_rounds(const Run& run) {
+  std::optional<std::size_t> rounds;
+  for (const Series& series : run.series) {
+    const std::size_t trials = series.samples.size() - series.count(Outcome::skipped);
+    if (trials > 0 && series.metric.gating == Gating::threshold &&
+        !series.metric.is_judged_by_survival())
+      rounds = std::max(rounds.value_or(0), trials);
+  }
+  return rounds;
+}
+
+/// Empty if the run is fit to judge by.
+std::string why_unfit(const Run& run, bool allows_failures) {
+  if (run.fact(kCompleteKey) != "true") return "is incomplete, and nothing could pass against it";
+  if (!run.has_outcomes()) return "has no samples";
+  if (run.is_filtered_empty()) return "has no row that its filter matches";
+  if (run.count(Outcome::failed) > 0 && !allows_failures)
+    return "has failures, which would then pass; --force accepts it anyway";
+  if (const auto rounds = timed_rounds(run); rounds && *rounds < kFewestSamples)
+    return fmt::format("has {}, and times are compared from {} on; run a check with more",
+                       counted(*rounds, "round"), kFewestSamples);
+  return "";
+}
+
+}  // namespace
+
 fs::path Baselines::path_of(const Run& run, std::size_t number) const {
-  std::string name = run.fact(key_);
-  std::ranges::replace_if(
-      name, [](unsigned char each) { return std::isalnum(each) == 0 && each != '-'; }, '_');
-  return folder_ / (number > 1 ? fmt::format("{}.{}.json", name, number) : name + ".json");
+  return folder_ / fmt::format("{}@{}{}.json", as_file_name(run.fact(key_)),
+                               Workload::of(run).text(),
+                               number > 1 ? fmt::format(".{}", number) : "");
 }
 
 // A user may have deleted any of them.
-std::vector<fs::path> Baselines::files_of(const Run& run) const {
-  std::vector<fs::path> files;
+Baselines::Files Baselines::files_of(const Run& run) const {
+  Files files;
   if (run.fact(key_).empty() || !fs::exists(folder_)) return files;
-  const Pattern own("^" + path_of(run, 1).stem().string() + R"((\.[0-9]+)?\.json$)");
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
-    if (own.is_in(entry.path().filename().string())) files.push_back(entry.path());
+  const Pattern of_gpu("^" + as_file_name(run.fact(key_)) + R"((@([^.]+))?(\.[0-9]+)?\.json$)");
+  const fs::directory_iterator entries(folder_);
+  for (const fs::path& file : std::set<fs::path>(begin(entries), end(entries))) {
+    const std::string name = file.filename();
+    const Pattern::Match match = of_gpu.find(name);
+    if (match.empty()) continue;
+    const Workload workload = match[2].empty() ? workload_in_content(read_run_file(file), run)
+                                               : Workload::parse(match[2]);
+    files[workload.text()].push_back(file);
   }
-  std::ranges::sort(files);
   return files;
 }
 
-std::optional<Run> Baselines::find(const Run& run) const {
-  const std::vector<fs::path> files = files_of(run);
-  if (files.empty()) return std::nullopt;
-  return files.size() == 1 ? read_run_file(files.front()) : pool_files(files);
+std::optional<Baseline> Baselines::find(const Run& run) const {
+  const Workload wanted = Workload::of(run);
+  Files files = files_of(run);
+  const bool is_exact = files.contains(wanted.text());
+  std::erase_if(files, [&](const auto& entry) {
+    const Workload stored = Workload::parse(entry.first);
+    return is_exact ? stored != wanted : stored.name != wanted.name;
+  });
+  if (files.size() != 1) return std::nullopt;
+  const std::vector<fs::path>& runs = files.begin()->second;
+  Run baseline = runs.size() == 1 ? read_run_file(runs.front()) : pool_files(runs);
+  return Baseline{std::move(baseline), !is_exact};
+}
+
+std::string Baselines::absence_text(const Run& run) const {
+  std::vector<std::string> others;
+  for (const auto& entry : files_of(run)) others.push_back(entry.first);
+  return fmt::format("There is no baseline for this GPU and the workload {}{}.",
+                     Workload::of(run).text(),
+                     others.empty() ? "" : ", only for " + first_few(others));
 }
 
 std::string Baselines::accept(const fs::path& file, const Acceptance& how) const {
@@ -45,28 +102,19 @@ std::string Baselines::accept(const fs::path& file, const Acceptance& how) const
   };
   if (!fs::exists(file))
     refuse("does not exist; run graphbench-ci check first, or fetch its files");
-  // Read once, since a check may replace the file meanwhile.
-  std::string text;
-  Run run;
-  try {
-    text = read_text_file(file);
-    run = parse_run(text);
-  } catch (const ContentError& error) {
-    refuse(fmt::format("cannot be read: {}", error.what()));
-  }
+  Run run = read_run_file(file);
   if (run.fact(key_).empty()) refuse("names no GPU");
-  if (run.fact(kCompleteKey) != "true") refuse("is incomplete, and nothing could pass against it");
-  if (run.count(Outcome::failed) > 0 && !how.allows_failures)
-    refuse("has failures, which would then pass; --force accepts it anyway");
-  if (run.count(Outcome::failed) + run.count(Outcome::measured) == 0) refuse("has no samples");
+  if (const std::string why = why_unfit(run, how.allows_failures); !why.empty()) refuse(why);
+  run.context[kWorkloadKey] = Workload::of(run).text();
+  const std::string text = JsonWriter({}).write(published(run));
 
   fs::create_directories(folder_);
   const FileLock lock(path_of(run, 1).replace_extension());
-  const std::vector<fs::path> earlier = files_of(run);
+  const std::vector<fs::path> earlier = files_of(run)[run.fact(kWorkloadKey)];
   std::size_t number = 1;
   if (how.adds) {
     for (const fs::path& other : earlier) {
-      if (read_run_file(other).series == run.series)
+      if (is_same_run(read_run_file(other), run))
         refuse("is in the baseline already, as " + other.string());
     }
     while (fs::exists(path_of(run, number))) ++number;
@@ -79,13 +127,7 @@ std::string Baselines::accept(const fs::path& file, const Acceptance& how) const
   for (const fs::path& other : earlier) {
     if (other != target) fs::remove(other);
   }
-  const bool is_enough = std::ranges::any_of(
-      run.series, [](const Series& each) { return each.samples.size() >= kFewestSamples; });
-  return fmt::format("the baseline is now {}{}", target.string(),
-                     is_enough
-                         ? ""
-                         : fmt::format("; it has under {} rounds, so no time can be judged by it",
-                                       kFewestSamples));
+  return "the baseline is now " + target.string();
 }
 
 }  // namespace graphbench::ci

@@ -6,6 +6,10 @@
 namespace graphbench::ci {
 
 inline constexpr const char* kRunFile = "run.json";
+inline constexpr const char* kStatusFile = "status.txt";
+
+/// The exit status of the check that wrote to the folder. Nothing if it has no such file.
+std::optional<int> read_check_status(const std::filesystem::path& folder);
 
 /// The files that a check leaves. One check at a time can use the folder. Errors throw.
 class CheckFolder {
@@ -16,12 +20,12 @@ class CheckFolder {
 
   /// So that no earlier verdict can be taken for this check's.
   void clear() const;
-  /// The page and the file for dashboards.
-  void write_reports(const Run& run, const std::optional<Run>& baseline,
-                     const CompareOptions& options) const;
+  /// The page and the file for dashboards. `baseline` may be null.
+  void write_reports(const Run& run, const Run* baseline, const CompareOptions& options) const;
   void write_verdict(const Comparison& comparison) const;
   /// In place of a verdict.
   void write_no_comparison(const std::string& why) const;
+  void write_status(int status) const;
 
  private:
   void write(const char* name, const std::string& content) const;

@@ -31,12 +31,46 @@ find_graphbench() {
   command -v "${given%/share/graphbench/fleet.sbatch*}/bin/graphbench"
 }
 
-# Until the nodes are stopped, so that the verdict is written before the job's own time ends.
+# Until the nodes are stopped, so that the verdict is written before the job's own time ends. It is
+# 0, which is no limit, if Slurm does not say when that is.
 seconds_to_measure() {
-  local end left
-  end=$(date --date="$(SLURM_TIME_FORMAT=standard job_field %e)" +%s 2>/dev/null) || end=$(($(date +%s) + 365 * 86400))
+  local end=${SLURM_JOB_END_TIME-} left
+  if [[ ! $end =~ ^[1-9][0-9]*$ ]]; then
+    end=$(SLURM_TIME_FORMAT=standard job_field %e) || end=
+    # date would take an empty text for last midnight.
+    [[ $end == [0-9]* ]] && end=$(date --date="$end" +%s) || end=0
+  fi
   left=$((end - $(date +%s)))
-  echo $((left > 240 ? left - 120 : left / 2 + 1))
+  echo $((left > 240 ? left - 120 : left > 0 ? left / 2 + 1 : 0))
+}
+
+# Fills gpus_of. A step gets only as many GPUs as it asks for, and sbatch's --gpus=N does not say
+# how many each node has.
+read_allocation() {
+  local list gpus count node
+  while read -r list gpus; do
+    count=$(grep -oE 'gpu(:[^:(,]+)?:[0-9]+\(' <<<"$gpus" | awk -F: '{sum += $NF} END {print sum}') || continue
+    for node in $(scontrol show hostnames "$list"); do gpus_of[$node]=$count; done
+  done < <(scontrol --details show job "$SLURM_JOB_ID" | sed -n 's/^ *Nodes=\([^ ]*\) .* GRES=/\1 /p')
+}
+
+# measure_node PROGRAM FOLDER GPUS [FLAG...], on a node. Its GPUs take turns, because starts slow
+# each other down.
+measure_node() {
+  local program=$1 name=$2/$SLURMD_NODENAME counted=$2/.$SLURMD_NODENAME.gpus gpus=$3 gpu seen
+  shift 3
+  trap "exit 1" TERM
+  # CUDA does not count a GPU that has failed, and Slurm may not manage GPUs at all.
+  seen=$(tr , '\n' <<<"${CUDA_VISIBLE_DEVICES-}" | grep -c .)
+  if ((seen == 0)); then seen=$(timeout 60 nvidia-smi -L 2>/dev/null | grep -c ^GPU); fi
+  for seen in "$seen" "${SLURM_GPUS_ON_NODE:-1}"; do gpus=$((seen > gpus ? seen : gpus)); done
+  for ((gpu = 0; gpu < gpus; ++gpu)); do
+    echo "$gpus" >"$counted"
+    "$program" --benchmark_display_aggregates_only --device="$gpu" \
+      --benchmark_out="$name.$gpu.json" "$@" >"$name.$gpu.log" 2>&1
+    seen=$(sed -n 's/^ *"gpu_visible_count": "\([0-9]*\)".*/\1/p' "$name.$gpu.json" 2>/dev/null)
+    gpus=$((${seen:-0} > gpus ? seen : gpus))
+  done
 }
 
 folder=${1-}
@@ -47,44 +81,35 @@ mkdir -p -- "$folder" || fail "cannot create $folder"
 [[ -z $(ls -A -- "$folder") ]] || fail "$folder is not empty, and old results would count as nodes"
 # Slurm takes a node that dies off the job's list.
 mapfile -t nodes < <(scontrol show hostnames "$SLURM_JOB_NODELIST")
+((${#nodes[@]})) || fail "scontrol cannot list the job's nodes"
 echo "FAIL: the job ended before its verdict. Its script ran on $SLURMD_NODENAME, which may have died." \
   >"$folder/fleet.txt"
 
-# A node's GPUs take turns, because starts slow each other down.
-# shellcheck disable=SC2016 # for the node's shell to expand
-measure_node='
-  program=$1 folder=$2
-  shift 2
-  trap "exit 1" TERM
-  for ((gpu = 0; gpu < ${SLURM_GPUS_ON_NODE:-1}; ++gpu)); do
-    name=$folder/$SLURMD_NODENAME.$gpu
-    "$program" --benchmark_display_aggregates_only "$@" --device="$gpu" \
-      --benchmark_out="$name.json" >"$name.log" 2>&1
-  done
-  touch "$folder/$SLURMD_NODENAME.done"'
-# Each node has a step of its own, since one that is dead would keep a common step from starting.
+declare -A gpus_of
+read_allocation
+# srun would take these for what each step needs.
+unset SLURM_GPUS SLURM_GPUS_PER_NODE SLURM_GPUS_PER_TASK SLURM_GPUS_PER_SOCKET SLURM_TRES_PER_TASK
 seconds=$(seconds_to_measure)
+# Each node has a step of its own, since one that is dead would keep a common step from starting.
 for node in "${nodes[@]}"; do
   timeout --kill-after=10 "$seconds" srun --nodelist="$node" --nodes=1 --ntasks=1 --export=ALL \
-    "$BASH" -c "$measure_node" bash "$program" "$folder" "$@" </dev/null &
+    ${gpus_of[$node]:+"--gres=gpu:${gpus_of[$node]}"} \
+    "$BASH" -c "$(declare -f measure_node)"'; measure_node "$@"' bash \
+    "$program" "$folder" "${gpus_of[$node]:-1}" "$@" </dev/null &
 done
 wait
 
-verdict=0
-report=$("$program" fleet -- "$folder" 2>&1) || verdict=$?
-
-# A node or GPU that left no file is one that `fleet` cannot know of.
-absent=()
-for node in "${nodes[@]}"; do
-  [[ -e $folder/$node.done ]] || absent+=("$node, which died or was still running after $seconds s")
-done
-for log in "$folder"/*.log; do
-  [[ ! -e $log || -e ${log%.log}.json ]] || absent+=("$log")
-done
-if ((${#absent[@]})); then
-  report+=$(printf '\nFAIL: no complete result from %s' "${absent[@]}")
-  # With no file at all, `fleet` has only its usage to complain of.
-  if ((verdict != 2)) || ! compgen -G "$folder/*.json" >/dev/null; then verdict=1; fi
+# Even a node with no GPU writes a file, so the job itself is at fault if there is none.
+if ! compgen -G "$folder/*.json" >/dev/null; then
+  why=$(cat -- "$folder"/*.log 2>/dev/null | tail -n 1) || true
+  echo "ERROR: no node began to measure: ${why:-see the output of srun}" | tee "$folder/fleet.txt" >&2
+  exit 2
 fi
-echo "$report" | tee "$folder/fleet.txt"
-exit "$verdict"
+
+expected=()
+for node in "${nodes[@]}"; do
+  gpus=$(cat "$folder/.$node.gpus" 2>/dev/null) || gpus=
+  for ((gpu = 0; gpu < ${gpus:-${gpus_of[$node]:-1}}; ++gpu)); do expected+=("--expect=$node.$gpu"); done
+done
+rm -f -- "$folder"/.*.gpus
+"$program" fleet "${expected[@]}" -- "$folder" 2>&1 | tee "$folder/fleet.txt"

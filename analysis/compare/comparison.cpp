@@ -174,6 +174,8 @@ class Judge {
   }
 
   [[nodiscard]] std::pair<Gate, std::string> conclusion(bool share_a_row) const {
+    // Its rows, good or bad, are not those of the run that was meant.
+    if (!next_.failed_attempt.empty()) return {Gate::cannot_judge, next_.failed_attempt};
     if (const std::string failing = tally(Gate::fail); !failing.empty())
       return {Gate::fail, failing};
     if (!next_.is_complete()) return {Gate::cannot_judge, "the new run is incomplete"};

@@ -64,7 +64,8 @@ std::string comparison_junit(const Comparison& comparison) {
               fmt::format("{}: {}", verdict_name(judgement.verdict), judgement.reason));
   }
   std::vector<std::string> notes;
-  std::ranges::transform(comparison.differences, std::back_inserter(notes), difference_text);
+  std::ranges::transform(published(comparison.differences), std::back_inserter(notes),
+                         difference_text);
   notes.insert(notes.end(), comparison.warnings.begin(), comparison.warnings.end());
   return suite.finish(notes);
 }

@@ -51,10 +51,10 @@ struct Sections {
   }
 };
 
-std::vector<Cells> difference_cells(const Comparison& comparison) {
+std::vector<Cells> difference_cells(const std::vector<Difference>& differences) {
   const auto shown = [](const std::string& value) { return value.empty() ? "(not set)" : value; };
   std::vector<Cells> table = {{"What differs", "Base", "New"}};
-  for (const Difference& each : comparison.differences) {
+  for (const Difference& each : differences) {
     table.push_back({each.key, shown(each.base), shown(each.next)});
   }
   return table;
@@ -91,7 +91,7 @@ std::string markdown_verdict(Gate gate, const std::string& reason) {
 /// A table, or sentences where that would be too wide.
 std::string difference_lines(const Comparison& comparison, std::size_t width) {
   if (comparison.differences.empty()) return kNoDifference;
-  std::string table = indented_table(difference_cells(comparison), "lll");
+  std::string table = indented_table(difference_cells(comparison.differences), "lll");
   if (fits_width(table, width)) return table;
   std::string text = "What differs\n";
   for (const Difference& each : comparison.differences)
@@ -155,8 +155,9 @@ std::string comparison_table(const Comparison& comparison, bool show_all, std::s
 
 std::string comparison_markdown(const Comparison& comparison) {
   std::string text = markdown_verdict(comparison.gate, comparison.reason);
-  text += comparison.differences.empty() ? kNoDifference
-                                         : markdown_table(difference_cells(comparison), "lll");
+  text += comparison.differences.empty()
+              ? kNoDifference
+              : markdown_table(difference_cells(published(comparison.differences)), "lll");
   text += markdown_warnings(comparison.warnings);
 
   const auto folded = [](const std::string& title, const std::vector<Cells>& rows) {

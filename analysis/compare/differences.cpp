@@ -6,12 +6,13 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include "model/privacy.h"
 
 namespace graphbench {
 namespace {
 
 bool describes_the_setup(const std::string& key) {
-  if (key.starts_with("graphbench_")) return key == kCommitKey || key == kCommandKey;
+  if (key.starts_with(kOwnFactPrefix)) return key == kCommitKey || key == kCommandKey;
   const std::set<std::string_view> incidental = {
       kDateKey, kExecutableKey, "mhz_per_cpu", "json_schema_version", kSmClockKey, kProbeKey};
   return !incidental.contains(key) && !key.ends_with(kAtEndSuffix);
@@ -38,10 +39,20 @@ std::vector<Difference> find_differences(const Run& base, const Run& next) {
   std::vector<Difference> differences;
   for (const auto& entry : both) {
     const std::string& key = entry.first;
-    if (describes_the_setup(key) && base.fact(key) != next.fact(key) &&
+    // A baseline has only the identity of its command.
+    if (describes_the_setup(key) &&
+        published_fact(key, base.fact(key)) != published_fact(key, next.fact(key)) &&
         !is_of_a_profiler_not_asked_for(key, base, next)) {
       differences.push_back({key, base.fact(key), next.fact(key)});
     }
+  }
+  return differences;
+}
+
+std::vector<Difference> published(std::vector<Difference> differences) {
+  for (auto& [key, base, next] : differences) {
+    base = published_fact(key, base);
+    next = published_fact(key, next);
   }
   return differences;
 }

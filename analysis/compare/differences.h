@@ -19,6 +19,9 @@ void to_json(Json& json, const Difference& difference) {
 /// What differs between the machines and set-ups, leaving out what differs between any two runs.
 std::vector<Difference> find_differences(const Run& base, const Run& next);
 
+/// For a page, Markdown or JUnit: with only the identity of a command.
+std::vector<Difference> published(std::vector<Difference> differences);
+
 /// Such as "kernel_module: '580.1' became '590.2'".
 std::string difference_text(const Difference& difference);
 

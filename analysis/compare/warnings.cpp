@@ -14,6 +14,7 @@ using Warnings = std::vector<std::string>;
 void add_run_warnings(std::string_view side, const Run& run, Warnings& warnings) {
   Warnings lines = run.caveats;
   std::ranges::move(split(run.fact(kNotesKey), '\n'), std::back_inserter(lines));
+  if (!run.failed_attempt.empty()) lines.push_back(run.failed_attempt);
   if (!run.is_complete()) lines.push_back("it is incomplete: " + run.fact(kIncompleteReasonKey));
   const auto failing = std::ranges::find_if(
       run.series, [](const Series& series) { return series.count(Outcome::failed) > 0; });

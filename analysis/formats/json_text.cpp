@@ -14,6 +14,12 @@ JsonSyntaxError::JsonSyntaxError(std::string_view text, std::size_t offset,
                    (offset < text.size() ? parser_message(message)
                                          : "the file is cut off: it ends inside the JSON")) {}
 
+bool is_benchmark_csv(std::string_view text) {
+  // A spreadsheet may have saved it with quotes, or with another separator.
+  static const Pattern heading("(^|[\r\n])\"?name\"?[,;\t]\"?iterations\"?[,;\t]\"?real_time");
+  return heading.is_in(text);
+}
+
 std::size_t find_report(std::string_view text) {
   // A log line may hold braces, or be JSON itself.
   static const Pattern report(
@@ -21,6 +27,14 @@ std::size_t find_report(std::string_view text) {
   if (const auto match = report.find(text); !match.empty()) return match[2].begin() - text.begin();
   const std::string_view opening = trimmed(text).substr(0, 60);
   if (opening.starts_with('{')) return opening.begin() - text.begin();
+  constexpr std::string_view kAdvice =
+      "and only JSON can be read; run the benchmarks with --benchmark_out=FILE "
+      "--benchmark_out_format=json";
+  static const Pattern table("(^|[\r\n])Benchmark +Time +CPU +Iterations");
+  if (is_benchmark_csv(text))
+    throw ContentError(fmt::format("this is Google Benchmark's CSV, {}", kAdvice));
+  if (table.is_in(text))
+    throw ContentError(fmt::format("this is Google Benchmark's console table, {}", kAdvice));
   throw ContentError(fmt::format("line 1: this is not the JSON object expected; it begins '{}'",
                                  opening.substr(0, opening.find_first_of("\r\n"))));
 }

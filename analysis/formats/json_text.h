@@ -20,6 +20,9 @@ class JsonSyntaxError : public ContentError {
   JsonSyntaxError(std::string_view text, std::size_t offset, std::string_view message);
 };
 
+/// Whether the text is what --benchmark_format=csv gives.
+bool is_benchmark_csv(std::string_view text);
+
 /// Where the JSON begins, after any log lines. Throws ContentError if there is none.
 std::size_t find_report(std::string_view text);
 

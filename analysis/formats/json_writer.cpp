@@ -39,7 +39,8 @@ OutputJson context_json(const Run& run) {
   json["json_schema_version"] = 1;
   for (const auto& [given_key, value] : run.user_context) {
     std::string key = given_key;
-    while (json.contains(key)) key.insert(0, "user_");
+    // A fact that this run happens to lack must not be stood in for either.
+    while (json.contains(key) || is_recorded_fact(key)) key.insert(0, "user_");
     json[key] = value;
   }
   return json;

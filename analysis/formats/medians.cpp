@@ -1,12 +1,14 @@
 #include "analysis/formats/json_output.h"
 #include "analysis/formats/run_writers.h"
+#include "model/privacy.h"
 #include "support/clock.h"
 #include "support/descriptive.h"
 
 namespace graphbench {
 
 std::string medians_json(const Run& run) {
-  OutputJson context = run.context;
+  OutputJson context = published_facts(run.context);
+  context[kExportKey] = "medians";
   context["caches"] = OutputJson::array();  // Bencher refuses a file without it
   OutputJson rows = OutputJson::array();
   for (const Series& series : run.series) {

@@ -28,7 +28,23 @@ class RowFields {
     fail(fmt::format(R"("{}" is not {})", key, kKinds.at(Field(absent).index())));
   }
 
-  [[nodiscard]] std::string text(std::string_view key) const { return get<std::string>(key, ""); }
+  /// For a field that only some rows have. Google Benchmark writes a user's counters among the
+  /// fields, under any name, so a number there is such a counter.
+  template <typename Value>
+  Value get_unless_counter(std::string_view key, Value absent) const {
+    bool is_counter = false;
+    for (const auto& [name, field] : fields_) {
+      if (name != key) continue;
+      if (const auto* value = std::get_if<Value>(&field)) return *value;
+      is_counter |= std::holds_alternative<double>(field);
+    }
+    return is_counter ? absent : get(key, absent);
+  }
+
+  [[nodiscard]] bool flag(std::string_view key) const { return get_unless_counter(key, false); }
+  [[nodiscard]] std::string text(std::string_view key) const {
+    return get_unless_counter<std::string>(key, "");
+  }
 
   [[noreturn]] void fail(std::string_view cause) const {
     const auto* name = std::get_if<std::string>(find("name"));

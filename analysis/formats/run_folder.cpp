@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/stat.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "analysis/formats/run_reader.h"
@@ -22,7 +24,57 @@ Sample as_one_sample(const Series& series) {
   return time ? Sample{.real_ns = *time} : series.samples.front();
 }
 
+/// A link such as latest.json is no further run. The file's own name is the one that stays.
+std::vector<fs::path> without_second_names(const std::set<fs::path>& names) {
+  std::vector<fs::path> files(names.begin(), names.end());
+  std::ranges::stable_partition(files, [](const fs::path& file) { return !fs::is_symlink(file); });
+  std::set<std::pair<dev_t, ino_t>> seen;
+  std::vector<fs::path> distinct;
+  for (const fs::path& file : files) {
+    struct stat status {};
+    // The reader says why a file cannot be opened.
+    if (stat(file.c_str(), &status) != 0 || seen.emplace(status.st_dev, status.st_ino).second)
+      distinct.push_back(file);
+  }
+  std::ranges::sort(distinct);
+  return distinct;
+}
+
+/// Returns false, and changes nothing, if `side` has no run that `other` lacks.
+bool leave_out_shared(SideRuns& side, const SideRuns& other) {
+  std::vector<std::size_t> shared;
+  for (std::size_t index = 0; index < side.runs.size(); ++index) {
+    const auto is_same = [&](const Run& run) { return is_same_run(run, side.runs[index]); };
+    if (std::ranges::any_of(other.runs, is_same)) shared.push_back(index);
+  }
+  if (shared.size() == side.runs.size()) return false;
+  std::vector<std::string> names;
+  for (const std::size_t index : shared) {
+    const auto place = static_cast<std::ptrdiff_t>(index - names.size());
+    names.push_back(side.files[place].filename());
+    side.files.erase(side.files.begin() + place);
+    side.runs.erase(side.runs.begin() + place);
+  }
+  if (!names.empty())
+    side.caveats.push_back("left out, because the other side has the same run: " +
+                           first_few(names));
+  return true;
+}
+
 }  // namespace
+
+bool is_same_run(const Run& one, const Run& other) {
+  const auto is_same_time = [](double first, double second) {
+    return std::abs(first - second) <= 1e-12 * first;
+  };
+  const auto is_same_row = [&](const Series& first, const Series& second) {
+    return first.name == second.name &&
+           std::ranges::equal(first.samples, second.samples, is_same_time, &Sample::real_ns,
+                              &Sample::real_ns);
+  };
+  return one.fact(kDateKey) == other.fact(kDateKey) && one.fact(kSeedKey) == other.fact(kSeedKey) &&
+         std::ranges::equal(one.series, other.series, is_same_row);
+}
 
 Run pool_runs(std::vector<Run> runs) {
   Run pooled;
@@ -34,6 +86,7 @@ Run pool_runs(std::vector<Run> runs) {
     for (const auto& [key, value] : run.context) values[key].insert(value);
     // A file that was not interleaved must show in the pooled value too.
     values[kInterleavedKey].insert(run.fact(kInterleavedKey));
+    if (!run.failed_attempt.empty()) pooled.failed_attempt = run.failed_attempt;
     if (run.is_ours()) caveats.insert(run.caveats.begin(), run.caveats.end());
     for (Series& series : run.series) {
       if (!run.is_ours()) series.samples = {as_one_sample(series)};
@@ -61,50 +114,65 @@ Run pool_files(const std::vector<fs::path>& files) {
   return pool_runs(std::move(runs));
 }
 
-FolderListing list_folder(const fs::path& folder) {
+bool has_name_of_run(const fs::path& file) {
+  return file.extension() == ".json" || file.extension() == ".JSON";
+}
+
+FolderListing list_folder(const fs::path& folder, bool may_be_empty) {
   std::set<fs::path> files;
   std::set<std::string> others;
   std::error_code error;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
     const std::string name = entry.path().filename();
-    const bool is_json = name.ends_with(".json") || name.ends_with(".JSON");
     if (name.starts_with('.')) continue;
-    if (is_json && !entry.is_directory()) {
+    if (has_name_of_run(name) && !entry.is_directory()) {
       files.insert(entry.path());
     } else {
       others.insert(entry.is_directory() ? name + "/" : name);
     }
   }
-  if (files.empty()) {
+  if (error || (files.empty() && !may_be_empty)) {
     throw UsageError(fmt::format("{}: {}", folder.string(),
                                  error ? error.message() : "the folder has no .json file"));
   }
-  FolderListing listing{{files.begin(), files.end()}};
+  FolderListing listing{without_second_names(files)};
   if (!others.empty())
     listing.warning = "only .json files are read, so these were passed over: " +
                       first_few({others.begin(), others.end()});
   return listing;
 }
 
-Run read_runs(const fs::path& path) {
+SideRuns read_side(const fs::path& path) {
   std::error_code reported_by_the_reader;
-  if (fs::is_directory(path, reported_by_the_reader)) {
-    const FolderListing listing = list_folder(path);
-    Run pooled = pool_files(listing.files);
-    if (listing.warning) pooled.caveats.push_back(*listing.warning);
-    return pooled;
+  SideRuns side{.files = {path}, .is_folder = fs::is_directory(path, reported_by_the_reader)};
+  if (side.is_folder) {
+    FolderListing listing = list_folder(path);
+    side.files = std::move(listing.files);
+    if (listing.warning) side.caveats.push_back(*listing.warning);
   }
-  return as_side(read_run_file(path));
+  for (const fs::path& file : side.files) side.runs.push_back(read_run_file(file));
+  return side;
 }
 
-Run as_side(Run run) {
+void separate_sides(SideRuns& base, SideRuns& next) {
+  if (!leave_out_shared(base, next) && !leave_out_shared(next, base))
+    next.caveats.emplace_back("it has the same times as the base, so it is compared with itself");
+}
+
+Run pool_side(SideRuns side) {
+  Run run = side.is_folder ? pool_runs(std::move(side.runs)) : std::move(side.runs.front());
   const auto is_repeated = [](const Series& series) { return series.samples.size() > 1; };
-  if (!run.is_ours() && std::ranges::any_of(run.series, is_repeated)) {
+  if (!side.is_folder && !run.is_ours() && std::ranges::any_of(run.series, is_repeated)) {
     run.caveats.emplace_back(
         "its repetitions come from one process, which understates noise and causes false alarms; "
         "give a folder with a file from each of several runs instead");
   }
+  std::ranges::move(side.caveats, std::back_inserter(run.caveats));
   return run;
+}
+
+Run read_runs(const fs::path& path) {
+  return pool_side(read_side(path));
 }
 
 }  // namespace graphbench

@@ -13,8 +13,10 @@
 #include "analysis/formats/json_text.h"
 #include "analysis/formats/report_parser.h"
 #include "analysis/formats/rows.h"
+#include "analysis/formats/run_files.h"
 #include "analysis/formats/text_file.h"
 #include "model/metric_json.h"
+#include "model/privacy.h"
 #include "support/errors.h"
 #include "support/strings.h"
 
@@ -36,7 +38,7 @@ Sample read_sample(const RowFields& row) {
     if (key == kStepCounter && std::holds_alternative<double>(value))
       step[kStepCounter] = std::get<double>(value);
   }
-  if (row.get("error_occurred", false)) {
+  if (row.flag("error_occurred")) {
     return {.outcome = Outcome::failed,
             .counters = step,
             .message = row.text("error_message"),
@@ -45,7 +47,7 @@ Sample read_sample(const RowFields& row) {
                         .output = row.text("error_stderr"),
                         .xids = row.text("error_xids")}};
   }
-  if (row.get("skipped", false)) {
+  if (row.flag("skipped")) {
     return {.outcome = Outcome::skipped, .counters = step, .message = row.text("skip_message")};
   }
   if (!row.has("real_time")) row.fail(R"(it has no "real_time")");
@@ -83,15 +85,37 @@ Metric read_metric(const ParsedRow& parsed, const RowFields& row) {
   return json;
 }
 
+/// Another project's counter does not mean what ours of that name does.
+void set_counters_aside(Series& series) {
+  for (Sample& sample : series.samples) {
+    Counters renamed;
+    for (const auto& [key, value] : sample.counters)
+      renamed[is_judged_counter(key) ? "user_" + key : key] = value;
+    sample.counters = std::move(renamed);
+  }
+}
+
+/// So that a run which is written again describes the same host.
+Processor read_processor(const Context& context) {
+  const auto number = [&](const char* key) {
+    const long value = std::strtol(value_in(context, key).c_str(), nullptr, 10);
+    return static_cast<int>(std::clamp(value, 0L, 1'000'000L));
+  };
+  Processor processor{.count = number("num_cpus"), .mhz = number("mhz_per_cpu")};
+  if (const std::string scaling = value_in(context, "cpu_scaling_enabled"); !scaling.empty())
+    processor.scaling_enabled = scaling == "true";
+  return processor;
+}
+
 class RunBuilder {
  public:
   void add(const ParsedRow& parsed) {
     const RowFields row(parsed.fields, rows_++);
-    const std::string name = row.text("name");
+    const std::string name = row.get<std::string>("name", "");
     if (name.empty()) row.fail(R"(it has no "name")");
-    // Complexity fits are not measurements.
-    if (row.has("big_o") || row.has("rms")) return;
-    has_run_types_ |= row.has("run_type");
+    // Complexity fits are not measurements. In a row with a time, these names are counters.
+    if (!row.has("real_time") && (row.has("big_o") || row.has("rms"))) return;
+    has_run_types_ |= !row.text("run_type").empty();
     if (row.text("run_type") != "aggregate") {
       const std::string own =
           has_run_types_ ? names_.of(name, row, false) : names_.of_unmarked(name, row);
@@ -99,9 +123,10 @@ class RunBuilder {
       return;
     }
     const std::size_t cut = name.rfind('_');
-    const auto statistic = row.get("aggregate_name", name.substr(cut + 1));
+    const auto statistic = row.get_unless_counter("aggregate_name", name.substr(cut + 1));
     if (statistic == "median" || statistic == "mean") {
-      const std::string stem = names_.of(row.get("run_name", name.substr(0, cut)), row, true);
+      const std::string stem =
+          names_.of(row.get_unless_counter("run_name", name.substr(0, cut)), row, true);
       add_aggregate(described(stem, parsed, row).name, statistic, read_sample(row));
     }
   }
@@ -129,7 +154,10 @@ class RunBuilder {
       // A worker that ran by itself marks only its names as ours.
       const bool is_ours = run_.is_ours() || each.name.find("/profiler:") != std::string::npos;
       each.metric = is_ours ? release_one_metric(each.name) : plain_metric(each.name);
+      if (!is_ours) set_counters_aside(each);
     }
+    run_.processor = read_processor(run_.context);
+    mask_credentials(run_);
     return std::move(run_);
   }
 
@@ -189,6 +217,25 @@ Run parse_strict_run(std::string_view text) {
   return run;
 }
 
+Run parse_named_run(const std::filesystem::path& path, std::string_view text) {
+  try {
+    return parse_run(text);
+  } catch (const ContentError& error) {
+    throw UsageError(fmt::format("{}: {}", path.string(), error.what()));
+  }
+}
+
+/// Empty unless the attempt is later than the run. Our dates are in UTC, and sort as texts.
+std::string describe_attempt(const std::filesystem::path& file, const Run& run) {
+  std::error_code absent;
+  if (!std::filesystem::exists(file, absent)) return "";
+  const Run attempt = parse_named_run(file, read_text_file(file));
+  if (attempt.fact(kDateKey) < run.fact(kDateKey)) return "";
+  return fmt::format("the run of {} measured nothing, and left these earlier results ({}): {}",
+                     attempt.fact(kDateKey), file.filename().string(),
+                     attempt.fact(kIncompleteReasonKey));
+}
+
 }  // namespace
 
 bool is_doctor_report(std::string_view text) {
@@ -213,11 +260,9 @@ Run read_run_file(const std::filesystem::path& path) {
 }
 
 Run read_run_text(const std::filesystem::path& path, std::string_view text) {
-  try {
-    return parse_run(text);
-  } catch (const ContentError& error) {
-    throw UsageError(fmt::format("{}: {}", path.string(), error.what()));
-  }
+  Run run = parse_named_run(path, text);
+  run.failed_attempt = describe_attempt(attempt_file(path), run);
+  return run;
 }
 
 }  // namespace graphbench

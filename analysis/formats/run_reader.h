@@ -19,15 +19,21 @@ Run parse_run(std::string_view text);
 /// Whether the text is the JSON of `doctor`, which is no run.
 bool is_doctor_report(std::string_view text);
 
+/// Whether a file of this name counts as a run in a folder of them.
+bool has_name_of_run(const std::filesystem::path& file);
+
 struct FolderListing {
-  /// The .json files, in the order of their names.
+  /// The .json files, in the order of their names. A file with several names is there once.
   std::vector<std::filesystem::path> files;
   /// Names the other entries, if there are any that are not hidden.
   std::optional<std::string> warning;
 };
 
-/// Throws UsageError if the folder has no .json file.
-FolderListing list_folder(const std::filesystem::path& folder);
+/// Throws UsageError if the folder cannot be read, or has no .json file.
+FolderListing list_folder(const std::filesystem::path& folder, bool may_be_empty = false);
+
+/// Whether one is a copy of the other. A copy may be redacted, or written in another unit.
+bool is_same_run(const Run& one, const Run& other);
 
 /// Each of graphbench's files adds all its samples. Each of another program's adds one, its median,
 /// because repetitions inside a process are not independent. Where the files disagree on a context
@@ -37,10 +43,24 @@ Run pool_runs(std::vector<Run> runs);
 /// Throws UsageError.
 Run pool_files(const std::vector<std::filesystem::path>& files);
 
-/// One side of a comparison: a file, or the pooled files of a folder. Throws UsageError.
-Run read_runs(const std::filesystem::path& path);
+/// The runs of one side of a comparison, before they are pooled.
+struct SideRuns {
+  std::vector<std::filesystem::path> files;
+  std::vector<Run> runs;
+  bool is_folder = false;
+  std::vector<std::string> caveats;
+};
 
-/// A side that is one file.
-Run as_side(Run run);
+/// A file, or the files of a folder. Throws UsageError.
+SideRuns read_side(const std::filesystem::path& path);
+
+/// A run that is on both sides would be judged against itself. This takes it out of the base or,
+/// if the base has no other, out of the new side.
+void separate_sides(SideRuns& base, SideRuns& next);
+
+Run pool_side(SideRuns side);
+
+/// Reads and pools a side that has no other.
+Run read_runs(const std::filesystem::path& path);
 
 }  // namespace graphbench

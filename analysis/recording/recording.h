@@ -3,11 +3,10 @@
 #include <map>
 #include <string>
 
+#include "model/replay.h"
 #include "model/skeleton.h"
 
 namespace graphbench {
-
-inline constexpr const char* kRecordingSchemaKey = "graphbench_recording_schema";
 
 /// A program's graphs, with what is alike stored once. docs/recording-format.md describes each
 /// part.

@@ -68,8 +68,7 @@ Html examination(const std::string& name, const JsonValue& report) {
 
 Html doctor_section(const std::string& name, std::string_view text) {
   try {
-    // Progress lines come first in a file that was made with 2>&1.
-    const nlohmann::json json = parse_bounded_json(text.substr(find_report(text)), kDoctorLimits);
+    const nlohmann::json json = parse_bounded_json(text, kDoctorLimits);
     return examination(name, JsonValue(json));
   } catch (const ContentError& error) {
     throw UsageError(fmt::format("{}: {}", name, error.what()));

@@ -33,7 +33,7 @@ Html comparison_findings(const Comparison& comparison) {
                      comparison.rows[i].name + ": " + reason, gate == Gate::fail});
     }
   }
-  for (const Difference& each : comparison.differences)
+  for (const Difference& each : published(comparison.differences))
     items += item({"Differs.", difference_text(each)});
   for (const std::string& warning : comparison.warnings) items += item({"Warning.", warning});
   return items;

@@ -2,16 +2,14 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 
-#include "analysis/formats/json_input.h"
-#include "analysis/formats/json_text.h"
+#include "model/replay.h"
 #include "support/pattern.h"
 #include "support/strings.h"
 
 namespace graphbench::report {
 namespace {
-
-constexpr const char* kRemoved = "(redacted)";
 
 bool is_in_word(const std::string& text, std::size_t at) {
   return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
@@ -26,15 +24,57 @@ void replace_word(std::string& text, const std::string& word, const std::string&
   }
 }
 
-/// A library's own name stays, since it holds its version.
-std::string without_paths(const std::string& text) {
-  static const Pattern path(R"((^|[[:space:]='"(:,])(~|\.\.?)?/[^[:space:]'"(),:;]+)");
-  return path.replace_all(text, [](std::string_view found) {
-    const std::string_view name = found.substr(found.rfind('/') + 1);
-    const bool is_library = name.starts_with("libcu") && name.find(".so") != std::string_view::npos;
-    return std::string(found.substr(0, found.find_first_of("~./"))) +
-           std::string(is_library ? name : "<path>");
-  });
+/// A CUDA library's own name holds its version. Any other file's is private.
+std::string library_name(std::string_view path) {
+  static const Pattern library(R"((^|/)(libcu(da|pti)\.so[.0-9]*)[ '"),]*$)");
+  const Pattern::Match match = library.find(path);
+  return match.empty() ? "<path>" : std::string(match[2]);
+}
+
+/// Nothing tells where a path with spaces ends, so the rest of the line goes with it.
+std::string up_to_first_path(const std::string& line) {
+  static const Pattern harmless(
+      R"(^[('"]?([A-Z][[:alnum:]]*/[^/].*/profiler:|/(dev/(kmsg|nvidia)|proc/|sys/)))");
+  std::size_t begin = 0;
+  for (const std::string& word : split(line, ' ')) {
+    if (word.find_first_of("/~") != std::string::npos && !harmless.is_in(word)) {
+      const std::size_t name = word.substr(0, word.find_first_of("/~")).find_last_of("=('\"") + 1;
+      return line.substr(0, begin + name) + library_name(line.substr(begin));
+    }
+    begin += word.size() + 1;
+  }
+  return line;
+}
+
+/// Those of graphbench's own facts that hold only numbers, or its own words.
+bool is_plain_own_fact(std::string_view key) {
+  static const std::set<std::string_view> keys = {kSchemaKey,
+                                                  kCompleteKey,
+                                                  kIncompleteReasonKey,
+                                                  kSuiteKey,
+                                                  kStatesKey,
+                                                  kGraphChoiceKey,
+                                                  kInterleavedKey,
+                                                  kFirstLookKey,
+                                                  kComparisonsKey,
+                                                  kUnloadableKey,
+                                                  kStepsKey,
+                                                  kCommitKey,
+                                                  kSeedKey,
+                                                  "graphbench_version",
+                                                  "graphbench_rounds",
+                                                  "graphbench_seconds",
+                                                  "graphbench_worker_seconds",
+                                                  "graphbench_runner_cpu_seconds",
+                                                  "graphbench_runner_peak_kib"};
+  return keys.contains(key);
+}
+
+/// CUDA's own settings bear on the figures. Any other variable may hold anything.
+bool is_cuda_setting(const std::string& key, const std::string& value) {
+  static const Pattern name("^env_(CUDA|CUPTI)_[A-Z_]+$");
+  static const Pattern setting("^([0-9][0-9,.]*|EAGER|LAZY|DEFAULT|PCI_BUS_ID|FASTEST_FIRST)?$");
+  return name.is_in(key) && setting.is_in(value);
 }
 
 }  // namespace
@@ -49,90 +89,94 @@ std::string without_names(std::string text, const Context& names) {
 }
 
 void Redactor::learn_names(const Context& facts) {
-  for (const std::string& each : split(value_in(facts, kHostNameKey), ',')) {
+  // Pooled runs list their hosts with bars between.
+  for (const std::string& each : split(value_in(facts, kHostNameKey), '|')) {
     const std::string host(trimmed(each));
     if (names_.contains(host)) continue;
     names_[host] = fmt::format("host-{}", ++hosts_);
     names_.emplace(host.substr(0, host.find('.')), names_[host]);
   }
   static const Pattern owner("/(home|Users|users)/([-._[:alnum:]]{1,64})");
-  for (const auto& fact : facts) {
-    if (const Pattern::Match match = owner.find(fact.second); !match.empty())
+  for (const auto& each : facts) {
+    if (const Pattern::Match match = owner.find(each.second); !match.empty())
       names_.emplace(match[2], "<user>");
   }
 }
 
-std::string Redactor::clean(const std::string& text) {
-  if (text.empty()) return text;
+std::string Redactor::sentence(const std::string& text) {
   static const Pattern uuid("[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}");
-  return without_names(uuid.replace_all(without_paths(text),
-                                        [&](std::string_view found) {
-                                          const std::string number =
-                                              std::to_string(uuids_.size() + 1);
-                                          return uuids_.emplace(found, number).first->second;
-                                        }),
-                       names_);
-}
-
-std::string Redactor::clean_fact(const std::string& key, const std::string& value) {
-  // CUDA's own settings bear on the figures. Any other variable may hold anything.
-  static const Pattern setting("^[[:alnum:],]{0,8}$");
-  const bool is_variable = key.starts_with(kVariablePrefix);
-  const bool is_plain_setting = key.starts_with("env_CU") && setting.is_in(value);
-  const bool is_command_line = key == kCommandKey || key == kSetupKey || key == kSearchKey ||
-                               key == kExecutableKey || key == "jit_cache_folder";
-  if (!value.empty() && (is_command_line || (is_variable && !is_plain_setting))) return kRemoved;
-  // A folder's name may have spaces.
-  if (key.ends_with("_library")) return value.substr(value.rfind('/') + 1);
-  return clean(value);
-}
-
-Run Redactor::redacted(Run run) {
-  learn_names(run.context);
-  for (auto& [key, value] : run.context) value = clean_fact(key, value);
-  run.user_context.clear();
-  // A file's user context is read back among its facts, under keys that are not ours.
-  static const Pattern known(
-      "^(graphbench_|gpu_|driver_|kernel_|cupti_|nsys_|ncu_|sanitizer_|recording_|env_|library_)|"
-      "^(date|host_name|executable|cpu_model|os_kernel|runtime_version|external_profiler|"
-      "no_second_context|json_schema_version|num_cpus|mhz_per_cpu)$");
-  std::erase_if(run.context, [](const auto& fact) { return !known.is_in(fact.first); });
-  for (std::string& caveat : run.caveats) caveat = clean(caveat);
-  for (Series& series : run.series) {
-    for (Sample& sample : series.samples) {
-      for (std::string* text : {&sample.message, &sample.label, &sample.failure.xids})
-        *text = clean(*text);
-      // What a program prints may hold anything.
-      if (!sample.failure.output.empty()) sample.failure.output = kRemoved;
-    }
-  }
-  return run;
-}
-
-std::string Redactor::redacted_doctor_json(std::string_view json) {
-  nlohmann::json document = parse_bounded_json(json.substr(find_report(json)), kDoctorLimits);
-  const JsonValue root(document);
-  const JsonValue machine = root.at("machine");
-  const JsonValue facts = machine.at("facts");
-  Context known;
-  for (const std::string_view key : facts.keys()) known.emplace(key, facts.at(key).text());
-  learn_names(known);
-  // The text report repeats the facts in lines, where they cannot be told apart.
-  document.erase("report");
-  document["command"] = nlohmann::json::array();
-  const std::function<void(const std::string&, nlohmann::json&)> walk = [&](const std::string& key,
-                                                                            nlohmann::json& value) {
-    if (value.is_string()) {
-      const std::string text = value;
-      const bool is_output =
-          (key == "output" && !text.empty()) || text.starts_with("its last line was");
-      value = is_output ? kRemoved : clean_fact(key, text);
-    } else if (value.is_structured()) {
-      for (const auto& item : value.items()) walk(item.key(), item.value());
-    }
+  static const Pattern process_in_xid("name=[^,]*");
+  if (text.empty()) return text;
+  std::vector<std::string> lines = split(text, '\n');
+  for (std::string& line : lines)
+    line = up_to_first_path(
+        process_in_xid.replace_all(line, [](std::string_view) { return "name=<process>"; }));
+  const auto number_of = [&](std::string_view found) {
+    return uuids_.emplace(found, std::to_string(uuids_.size() + 1)).first->second;
   };
-  walk("", document);
-  return document.dump(2) + "\n";
+  return without_names(uuid.replace_all(fmt::to_string(fmt::join(lines, "\n")), number_of), names_);
+}
+
+std::string Redactor::notes(const std::string& lines) {
+  // The others name files and folders, which need have no "/" to know them by.
+  static const Pattern about_the_machine(
+      "^(the GPU |other processes |the driver |a start took |NVML |the sides |--budget |"
+      "graphs after |only the first |[^ ]+ was stopped after )");
+  std::vector<std::string> kept = split(lines, '\n');
+  for (std::string& line : kept) line = about_the_machine.is_in(line) ? sentence(line) : kRedacted;
+  return fmt::to_string(fmt::join(kept, "\n"));
+}
+
+std::optional<std::string> Redactor::fact(const std::string& key, const std::string& value) {
+  static const Pattern digest("^[0-9a-f]{8}$");
+  // That a run has a command tells the reports that it is of a program.
+  if (key == kCommandKey) return kRedacted;
+  if (key == kNotesKey) return notes(value);
+  if (key == kDriverLibraryKey || key == kCuptiLibraryKey) {
+    std::vector<std::string> pooled = split(value, '|');
+    for (std::string& path : pooled) path = library_name(path);
+    return fmt::to_string(fmt::join(pooled, " | "));
+  }
+  // A filter is made of row names, and those stay.
+  if (key == kFilterKey || is_cuda_setting(key, value) ||
+      (key.starts_with(kRecordingPrefix) && digest.is_in(value)))
+    return value;
+  if (key == kDateKey) return without_names(value, names_);
+  if (is_machine_fact(key) || is_plain_own_fact(key)) return sentence(value);
+  return std::nullopt;
+}
+
+Sample Redactor::redacted(const Sample& sample) {
+  static const Pattern own_label("^(PTX JIT|stopped after --duration)$");
+  return {.outcome = sample.outcome,
+          .real_ns = sample.real_ns,
+          .cpu_ns = sample.cpu_ns,
+          .iterations = sample.iterations,
+          .counters = sample.counters,
+          .label = own_label.is_in(sample.label) ? sample.label : "",
+          .message = sentence(sample.message),
+          .failure = {.phase = sentence(sample.failure.phase),
+                      .cause = sentence(sample.failure.cause),
+                      .output = sample.failure.output.empty() ? "" : kRedacted,
+                      .xids = sentence(sample.failure.xids)},
+          .run = sample.run};
+}
+
+Run Redactor::redacted(const Run& run) {
+  learn_names(run.context);
+  Run copy{.processor = run.processor};
+  for (const auto& [key, value] : run.context) {
+    if (const std::optional<std::string> shared = fact(key, value)) copy.context[key] = *shared;
+  }
+  // After the colon, a caveat lists the names of files.
+  for (const std::string& caveat : run.caveats)
+    copy.caveats.push_back(sentence(caveat.substr(0, caveat.find(": "))));
+  if (!run.failed_attempt.empty()) copy.failed_attempt = "a later run measured nothing";
+  for (const Series& series : run.series) {
+    Series& kept = copy.series.emplace_back(Series{.name = series.name, .metric = series.metric});
+    for (const Sample& sample : series.samples) kept.samples.push_back(redacted(sample));
+  }
+  return copy;
 }
 
 }  // namespace graphbench::report

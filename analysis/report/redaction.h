@@ -9,22 +9,34 @@ namespace graphbench::report {
 /// whoever owns a path under /home.
 std::string without_names(std::string text, const Context& names);
 
-/// Removes host and user names, UUIDs, paths and command lines. One redactor gives a host or a GPU
-/// the same stand-in in every run, so that runs can still be compared.
+/// Builds a copy of a run from only what may be shared, so that a field or a fact which it does not
+/// know is left out. One redactor gives a host or a GPU the same stand-in in every run, so that
+/// runs can still be compared.
 class Redactor {
  public:
-  Run redacted(Run run);
-  /// The same for the JSON of `doctor`. Throws ContentError.
-  std::string redacted_doctor_json(std::string_view json);
+  Run redacted(const Run& run);
+
+  /// Call it with a file's facts before any of the file's texts.
+  void learn_names(const Context& facts);
+  /// Nothing if the fact may not be shared.
+  std::optional<std::string> fact(const std::string& key, const std::string& value);
+  /// One of graphbench's messages, with each line cut off at its first path.
+  std::string sentence(const std::string& text);
 
  private:
-  void learn_names(const Context& facts);
-  std::string clean(const std::string& text);
-  std::string clean_fact(const std::string& key, const std::string& value);
+  std::string notes(const std::string& lines);
+  Sample redacted(const Sample& sample);
 
   Context names_;
   Context uuids_;
   std::size_t hosts_ = 0;
 };
+
+/// What stands in place of a value that is left out.
+inline constexpr const char* kRedacted = "(redacted)";
+
+/// The JSON of `doctor` with no credential, marked as a copy. `redactor` may be null. Throws
+/// ContentError.
+std::string copy_of_doctor_json(std::string_view json, Redactor* redactor);
 
 }  // namespace graphbench::report

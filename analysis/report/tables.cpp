@@ -7,6 +7,7 @@
 #include "analysis/report/state_table.h"
 #include "analysis/statistics/estimates.h"
 #include "analysis/statistics/failure_rate.h"
+#include "model/privacy.h"
 #include "model/profiler_meaning.h"
 
 namespace graphbench::report {
@@ -56,7 +57,8 @@ Html preformatted(const std::string& text) {
 }  // namespace
 
 Html program_tables(const Run& run) {
-  return section("The program", run.fact(kCommandKey), preformatted(program_text(run)));
+  return section("The program", command_identity(run.fact(kCommandKey)),
+                 preformatted(program_text(run)));
 }
 
 Html overhead_map(const Run& run) {
@@ -139,7 +141,8 @@ Html profiler_states(const TitledRuns& runs) {
 
 Html machine_facts(const Run& run) {
   std::vector<HtmlRow> rows = {text_row({"Fact", "Value"})};
-  for (const auto& [key, value] : run.context) rows.push_back(text_row({key, value}));
+  for (const auto& [key, value] : published_facts(run.context))
+    rows.push_back(text_row({key, value}));
   return section(
       "Machine", "As the run recorded it.",
       rows.size() > 1 ? folded(counted(rows.size() - 1, "fact"), table(rows, "ll")) : Html());

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "analysis/sweep/boundary_search.h"
-#include "model/program.h"
+#include "analysis/sweep/setup_pair.h"
 #include "support/strings.h"
 
 namespace graphbench::sweep {
@@ -19,9 +19,11 @@ class Bisection {
 
   Result run() {
     try {
-      if (find_testable_ends()) {
-        compare_ends();
-        search_symptoms();
+      if (SetupPair* ends = find_testable_ends()) {
+        compare_ends(*ends);
+        search_symptoms(*ends);
+        search_earlier_harm();
+        if (!ends->symptoms().empty()) conclude();
       }
     } catch (const SearchEnded&) {
       result_.reason = "the search did not finish";
@@ -34,43 +36,29 @@ class Bisection {
  private:
   [[nodiscard]] std::string name(std::size_t setup) const { return result_.setups[setup].name(); }
 
-  bool find_testable_ends() {
+  SetupPair& pair_with_base(std::size_t setup) {
+    return pairs_.try_emplace(setup, trials_, Ends{ends_.first, setup}, options_).first->second;
+  }
+
+  /// Null if there are none.
+  SetupPair* find_testable_ends() {
     while (ends_.first < ends_.last) {
-      of_ends_.assign(2, {});
-      trials_.run_ends(ends_, {}, of_ends_);
+      pairs_.clear();
+      SetupPair& pair = pair_with_base(ends_.last);
       const SeriesRuns& runs = trials_.runs();
       const Ends tried = ends_;
       if (!why_untestable(runs[tried.first], runs[tried.last]).empty()) ++ends_.first;
       if (!why_untestable(runs[tried.last], runs[tried.first]).empty()) --ends_.last;
-      if (ends_.first == tried.first && ends_.last == tried.last) return true;
+      if (ends_.first == tried.first && ends_.last == tried.last) return &pair;
     }
     result_.reason = "fewer than two set-ups could be tested";
-    return false;
+    return nullptr;
   }
 
-  /// Returns the rows that more rounds could settle.
-  std::set<std::string> look_at_ends() {
-    for (const std::size_t side : {0, 1}) {
-      Run& run = of_ends_[side];
-      // An end that was tried before, beside an untestable one, may have left a row out since.
-      for (const Series& series : trials_.runs()[side == 0 ? ends_.first : ends_.last].series) {
-        if (series_named(run, series.name).samples.empty()) run.series.push_back(series);
-      }
-      ungate_occasional_rows(run);
-      run.context[kCompleteKey] = "true";
-      run.context[kInterleavedKey] = "ends";
-      run.context[kFirstLookKey] = std::to_string(options_.rounds);
-    }
-    const Comparison forwards = compare(of_ends_[0], of_ends_[1], options_.compare);
-    const Comparison backwards = compare(of_ends_[1], of_ends_[0], options_.compare);
-    const Policy& policy = options_.compare.policy;
-    symptoms_ = find_symptoms(forwards, trials_.runs(), ends_, false, policy);
-    for (auto& fix : find_symptoms(backwards, trials_.runs(), ends_, true, policy)) {
-      const auto is_same = [&](const auto& symptom) { return symptom->row == fix->row; };
-      if (std::ranges::none_of(symptoms_, is_same)) symptoms_.push_back(std::move(fix));
-    }
+  void compare_ends(SetupPair& ends) {
+    const Comparison& forwards = ends.compare(SetupPair::Purpose::find_any_change);
     result_.gate =
-        symptoms_.empty() || forwards.gate == Gate::fail ? forwards.gate : Gate::cannot_judge;
+        ends.symptoms().empty() || forwards.gate == Gate::fail ? forwards.gate : Gate::cannot_judge;
     result_.reason = fmt::format(
         "the ends, {} and {}, show no difference to search for: {}. A fault that begins and ends "
         "between them shows only without --bisect",
@@ -78,26 +66,6 @@ class Bisection {
     const auto failing = std::ranges::find_if(forwards.rows, &RowComparison::has_failures);
     if (failing != forwards.rows.end())
       result_.reason += fmt::format(". Note that {} {}", failing->name, failing->judgement.reason);
-    std::set<std::string> open = rows_to_repeat(forwards);
-    open.merge(rows_to_repeat(backwards));
-    return open;
-  }
-
-  void compare_ends() {
-    // A failure that comes one time in five shows in 20 rounds, but for one search in a hundred.
-    constexpr int kRoundsForRareFailures = 20;
-    constexpr int kMostRounds = 50;
-    std::set<std::string> rows;
-    for (int done = 1;; ++done) {
-      if (done >= options_.rounds) {
-        const std::set<std::string> open = look_at_ends();
-        if (done >= kRoundsForRareFailures) rows = open;
-        const bool is_spent =
-            done >= kMostRounds || (done >= kRoundsForRareFailures && open.empty());
-        if (!symptoms_.empty() || is_spent || !options_.has_time()) return;
-      }
-      trials_.run_ends(ends_, rows, of_ends_);
-    }
   }
 
   /// Takes the symptoms that change at the boundary too off the list.
@@ -121,9 +89,12 @@ class Bisection {
   }
 
   [[nodiscard]] std::string finding(const Boundary& boundary) const {
-    std::string text = fmt::format("the first {} set-up is {}, after {}. In {}: {}",
-                                   boundary.is_fix ? "fixed" : "bad", name(boundary.after),
-                                   name(boundary.before), boundary.rows.front(), boundary.evidence);
+    const bool is_first =
+        boundary.after == (boundary.is_fix ? result_.first_fixed : result_.first_bad);
+    std::string text =
+        fmt::format("{} {} set-up is {}, after {}. In {}: {}", is_first ? "the first" : "another",
+                    boundary.is_fix ? "fixed" : "bad", name(boundary.after), name(boundary.before),
+                    boundary.rows.front(), boundary.evidence);
     if (boundary.rows.size() > 1)
       text += fmt::format(". It also shows in {}", counted(boundary.rows.size() - 1, "other row"));
     return text;
@@ -137,8 +108,7 @@ class Bisection {
       result_.is_monotonic = false;
       result_.warnings.push_back(
           fmt::format("the results are not monotonic: {} is {} again in {}; a sweep without "
-                      "--bisect shows every "
-                      "set-up",
+                      "--bisect shows every set-up",
                       symptom.row, symptom.is_fix ? "bad" : "good", first_few(names)));
     }
     if (found.is_confirmed && boundary.after > boundary.before + 1) {
@@ -149,50 +119,87 @@ class Bisection {
     }
   }
 
-  void search_symptoms() {
-    constexpr std::size_t kMostSearches = 3;
+  void search_symptoms(const SetupPair& pair) {
+    constexpr int kMostSearches = 3;
     std::vector<const Symptom*> open;
-    for (const auto& symptom : symptoms_) open.push_back(symptom.get());
-    std::vector<std::string> unconfirmed;
-    while (!open.empty() && searched_.size() < kMostSearches) {
+    for (const auto& symptom : pair.symptoms()) open.push_back(symptom.get());
+    for (int search = 0; !open.empty() && search < kMostSearches; ++search) {
       const Symptom& symptom = *searched_.emplace_back(open.front());
       open.erase(open.begin());
-      BoundarySearch::Found found = BoundarySearch(trials_, symptom, ends_).run();
+      BoundarySearch::Found found = BoundarySearch(trials_, symptom, pair.ends()).run();
       add_doubts(symptom, found);
       if (found.is_confirmed) {
         add_other_rows(result_.boundaries.emplace_back(found.boundary), open);
         continue;
       }
-      unconfirmed.push_back(
-          fmt::format("{} differs between the ends ({}), but no boundary was confirmed. The "
-                      "likeliest is at {}, "
-                      "after {}: {}",
-                      symptom.row, symptom.reason, name(found.boundary.after),
-                      name(found.boundary.before), found.boundary.evidence));
+      unconfirmed_.push_back(fmt::format(
+          "{} differs between {} and {} ({}), but no boundary was confirmed. The likeliest is at "
+          "{}, after {}: {}",
+          symptom.row, name(pair.ends().first), name(pair.ends().last), symptom.reason,
+          name(found.boundary.after), name(found.boundary.before), found.boundary.evidence));
     }
     if (!open.empty()) {
       result_.warnings.push_back(fmt::format(
-          "{} that differ between the ends, such as {}, were not searched; choose them with "
+          "{} that differ between {} and {}, such as {}, were not searched; choose them with "
           "--benchmark_filter",
-          counted(open.size(), "row"), open.front()->row));
+          counted(open.size(), "row"), name(pair.ends().first), name(pair.ends().last),
+          open.front()->row));
     }
-    if (!symptoms_.empty()) conclude(std::move(unconfirmed));
   }
 
-  void conclude(std::vector<std::string> unconfirmed) {
-    std::ranges::sort(result_.boundaries, {}, [](const Boundary& boundary) {
+  /// The earliest break. Null if there is none.
+  [[nodiscard]] const Boundary* first_break() const {
+    const Boundary* first = nullptr;
+    for (const Boundary& boundary : result_.boundaries) {
+      if (!boundary.is_fix && (first == nullptr || boundary.after < first->after))
+        first = &boundary;
+    }
+    return first;
+  }
+
+  /// The set-up before the earliest break, and those before it whose trials hint at some harm.
+  [[nodiscard]] std::optional<std::size_t> next_suspect() const {
+    const SeriesRuns& runs = trials_.runs();
+    const Boundary* first = first_break();
+    for (std::size_t setup = ends_.first + 1; first != nullptr && setup < first->after; ++setup) {
+      if (pairs_.contains(setup) || !why_untestable(runs[setup], runs[ends_.first]).empty())
+        continue;
+      if (setup == first->before ||
+          looks_harmed(runs[ends_.first], runs[setup], options_.compare.policy))
+        return setup;
+    }
+    return std::nullopt;
+  }
+
+  /// A search follows one symptom, and passes over any other harm on its way.
+  void search_earlier_harm() {
+    while (const std::optional<std::size_t> suspect = next_suspect()) {
+      SetupPair& pair = pair_with_base(*suspect);
+      pair.compare(SetupPair::Purpose::find_harm);
+      search_symptoms(pair);
+    }
+  }
+
+  void conclude() {
+    // A boundary is not the first bad set-up if an earlier one is known to be bad.
+    const Boundary* first = first_break();
+    const bool has_earlier_harm =
+        first != nullptr && std::ranges::any_of(pairs_, [&](const auto& entry) {
+          return entry.first < first->after && entry.second.gate() == Gate::fail;
+        });
+    if (first != nullptr && !has_earlier_harm) result_.first_bad = first->after;
+    std::ranges::stable_sort(result_.boundaries, {}, [](const Boundary& boundary) {
       return std::pair(boundary.is_fix, boundary.after);
     });
     std::vector<std::string> findings;
     for (const Boundary& boundary : result_.boundaries) {
-      std::optional<std::size_t>& first = boundary.is_fix ? result_.first_fixed : result_.first_bad;
-      if (!first) first = boundary.after;
+      if (boundary.is_fix && !result_.first_fixed) result_.first_fixed = boundary.after;
       findings.push_back(finding(boundary));
     }
     if (result_.gate != Gate::fail && result_.first_fixed) result_.gate = Gate::pass;
     const bool is_answered = result_.gate != Gate::fail || result_.first_bad;
-    findings.insert(is_answered ? findings.end() : findings.begin(), unconfirmed.begin(),
-                    unconfirmed.end());
+    findings.insert(is_answered ? findings.end() : findings.begin(), unconfirmed_.begin(),
+                    unconfirmed_.end());
     result_.reason = findings.front();
     result_.warnings.insert(result_.warnings.begin(), findings.begin() + 1, findings.end());
   }
@@ -203,48 +210,65 @@ class Bisection {
     setup.run = runs[index];
     if (setup.run.series.empty()) return;
     const bool is_inside = index >= ends_.first && index <= ends_.last;
-    setup.verdict = SetupVerdict::cannot_judge;
-    if (symptoms_.empty() && result_.gate == Gate::pass) setup.verdict = SetupVerdict::pass;
-    for (const Symptom* symptom : searched_) {
-      const Evidence evidence = symptom->weigh(runs, index);
-      if (evidence.trials == 0 || setup.verdict == SetupVerdict::fail) continue;
-      const bool is_affected = (evidence.log_odds > 0) != symptom->is_fix;
-      setup.verdict = is_affected ? SetupVerdict::fail : SetupVerdict::pass;
-      setup.reason = evidence.text;
-    }
     const std::string obstacle =
         why_untestable(setup.run, runs[is_inside ? ends_.first : ends_.last]);
+    judge_by_symptoms(index);
     if (!is_inside || setup.run.context.contains(kUnloadableKey) ||
-        (setup.verdict == SetupVerdict::cannot_judge && !obstacle.empty())) {
+        (setup.verdict != SetupVerdict::fail && !obstacle.empty())) {
       setup.verdict = SetupVerdict::untestable;
       setup.reason = obstacle;
     } else if (index == ends_.first) {
       setup.verdict = SetupVerdict::base;
-    } else if (setup.verdict == SetupVerdict::cannot_judge) {
-      add_other_failure(setup);
+    } else if (setup.verdict != SetupVerdict::fail) {
+      judge_other_harm(index);
     }
   }
 
-  /// A set-up that always crashes has no time to search by, and is still bad.
-  void add_other_failure(SetupResult& setup) {
+  /// A set-up that lacks the symptoms may still have other harm, so this never gives a pass.
+  void judge_by_symptoms(std::size_t index) {
+    SetupResult& setup = result_.setups[index];
+    setup.verdict = SetupVerdict::cannot_judge;
     for (const Symptom* symptom : searched_) {
-      const Series& series = series_named(setup.run, symptom->scheduled_row);
-      if (series.count(Outcome::failed) == 0) continue;
+      const Evidence evidence = symptom->weigh(trials_.runs(), index);
+      if (evidence.trials == 0 || setup.verdict == SetupVerdict::fail) continue;
+      if ((evidence.log_odds > 0) != symptom->is_fix) setup.verdict = SetupVerdict::fail;
+      setup.reason = evidence.text;
+    }
+  }
+
+  void judge_other_harm(std::size_t index) {
+    SetupResult& setup = result_.setups[index];
+    const auto pair = pairs_.find(index);
+    const std::optional<Gate> gate = pair != pairs_.end() ? pair->second.gate() : std::nullopt;
+    const auto failing = std::ranges::find_if(
+        setup.run.series, [](const Series& series) { return series.count(Outcome::failed) > 0; });
+    const bool has_failures = failing != setup.run.series.end();
+    // Where the base has no times, as when it always crashes, to run is all that can be asked.
+    const bool is_fixed = !has_failures && !searched_.empty() &&
+                          has_run_all_that_can_be_judged(trials_.runs()[ends_.first], setup.run);
+    if (gate == Gate::pass || (is_fixed && gate != Gate::fail)) {
+      setup.verdict = SetupVerdict::pass;
+    } else if (gate) {
+      if (gate == Gate::fail) setup.verdict = SetupVerdict::fail;
+      setup.reason = pair->second.reason();
+    } else if (has_failures &&
+               series_named(trials_.runs()[ends_.first], failing->name).count(Outcome::failed) ==
+                   0) {
       setup.verdict = SetupVerdict::fail;
-      setup.reason = series.first_message(Outcome::failed);
-      result_.warnings.push_back(
-          fmt::format("the search stepped around {}, which {}", setup.name(), setup.reason));
-      return;
+      setup.reason = failing->first_message(Outcome::failed);
+    } else {
+      setup.reason += setup.reason.empty() ? "" : "; ";
+      setup.reason += "it was not compared with the base in full";
     }
   }
 
   const BisectOptions& options_;
   Trials trials_;
   Ends ends_;
-  /// The samples of the rounds in which the two ends ran together.
-  std::vector<Run> of_ends_;
-  Symptoms symptoms_;
+  /// The set-ups that were compared with the base in every row. They own the symptoms.
+  std::map<std::size_t, SetupPair> pairs_;
   std::vector<const Symptom*> searched_;
+  std::vector<std::string> unconfirmed_;
   Result result_;
 };
 

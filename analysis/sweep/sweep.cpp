@@ -9,9 +9,7 @@ namespace {
 
 /// A program's first run is there whichever states were asked for.
 bool has_own_results(const Series& series) {
-  return series.count(Outcome::skipped) < series.samples.size() &&
-         !(series.metric.is_of_program() && series.metric.gating == Gating::none &&
-           series.metric.profiler == kNoProfiler);
+  return series.count(Outcome::skipped) < series.samples.size() && !series.is_of_first_run();
 }
 
 std::set<std::string> states_with_results(const Run& run) {

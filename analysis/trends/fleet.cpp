@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "analysis/compare/harm.h"
+#include "analysis/trends/fleet_presence.h"
 #include "support/descriptive.h"
 #include "support/display.h"
 #include "support/strings.h"
@@ -40,11 +41,6 @@ double least_outlier(Pace pace) {
   return pace == Pace::device ? 1.15 : kOtherGpuRatio;
 }
 
-void add_problem(Node& node, Status status, Node::Problem problem) {
-  node.status = std::min(node.status, status);
-  node.problems.push_back(std::move(problem));
-}
-
 /// A user's program may fail now and then on every node. That says nothing against one that fails
 /// in the same ways, and no more often than the others.
 bool fails_like_the_others(const RowRules& rules, const Member& member,
@@ -66,16 +62,17 @@ void judge_own_outcomes(const Member& member, const std::vector<Member>& group,
                         const Policy& policy) {
   const RunDigest& digest = *member.digest;
   if (!digest.run.is_complete()) {
-    add_problem(*member.node, digest.rows.empty() ? Status::failed : Status::not_judged,
-                {"", "the run is incomplete: " + digest.run.fact(kIncompleteReasonKey)});
+    member.node->add_problem(
+        digest.rows.empty() ? Status::failed : Status::not_judged,
+        {"", "the run is incomplete: " + digest.run.fact(kIncompleteReasonKey)});
   }
   for (const auto& [name, row] : digest.rows) {
     if (row.failures.count.failed == 0 || policy.known_failure(name)) continue;
     if (row.metric->is_of_program() &&
         fails_like_the_others({name, *row.metric, policy}, member, group))
       continue;
-    add_problem(
-        *member.node, Status::failed,
+    member.node->add_problem(
+        Status::failed,
         {name, fmt::format("{} of {} failed: {}", row.failures.count.failed,
                            counted(row.failures.count.trials, "sample"), row.failures.message)});
   }
@@ -140,8 +137,8 @@ class GroupRow {
     const Unit unit = rules_.metric.unit;
     const double ratio = row->time.median / centre_;
     if (is_compared() && ratio > least_ratio_ && row->time.low > least_low_) {
-      return add_problem(
-          *member.node, Status::outlier,
+      return member.node->add_problem(
+          Status::outlier,
           {name,
            fmt::format("{} against the group's {}: {}", value_text(unit, row->time.median),
                        value_text(unit, centre_), change_text(ratio, unit)),
@@ -151,9 +148,9 @@ class GroupRow {
                                     : find_certain_harm(rules_, usual_, *row);
     if (!harm) return;
     if (harm->verdict == Verdict::failed)
-      return add_problem(*member.node, Status::failed, {name, harm->reason});
-    add_problem(*member.node, harm->gate == Gate::fail ? Status::outlier : Status::not_judged,
-                {name, harm->reason, row->times.back() / usual_.times.back()});
+      return member.node->add_problem(Status::failed, {name, harm->reason});
+    member.node->add_problem(harm->gate == Gate::fail ? Status::outlier : Status::not_judged,
+                             {name, harm->reason, row->times.back() / usual_.times.back()});
   }
 
  private:
@@ -162,12 +159,12 @@ class GroupRow {
         member.digest->run.cannot_have(rules_.metric))
       return;
     if (member.digest->left_out(rules_.name, *measurer_)) {
-      return add_problem(
-          *member.node, Status::not_judged,
+      return member.node->add_problem(
+          Status::not_judged,
           {rules_.name, "left out of its run, although most of its group measured it"});
     }
-    add_problem(*member.node, Status::failed,
-                {rules_.name, "absent or skipped, although most of its group measured it"});
+    member.node->add_problem(
+        Status::failed, {rules_.name, "absent or skipped, although most of its group measured it"});
   }
 
   const RowRules& rules_;
@@ -224,8 +221,8 @@ void judge_group(std::vector<Member>& group, const Policy& policy, Sensitivity& 
   for (const Member& member : group) {
     Node& node = *member.node;
     if (!member.has_been_compared && node.status == Status::healthy) {
-      add_problem(
-          node, Status::not_judged,
+      node.add_problem(
+          Status::not_judged,
           {"", fmt::format("fewer than {} nodes with this hardware have its times", kFewestNodes)});
     }
     if (node.status == Status::healthy) continue;
@@ -270,15 +267,16 @@ std::pair<Gate, std::string> fleet_conclusion(const Fleet& fleet) {
 
 }  // namespace
 
-Fleet judge_fleet(const std::vector<RunDigest>& runs, const Policy& policy) {
+Fleet judge_fleet(const std::vector<RunDigest>& runs, const Policy& policy,
+                  const FleetExpectations& expected) {
   Fleet fleet;
-  fleet.nodes.reserve(runs.size());  // the members point into it
+  for (const RunDigest& digest : runs)
+    fleet.nodes.push_back(
+        {digest.name, digest.run.fact(kHostNameKey), digest.run.fact(kGpuUuidKey)});
+  judge_presence(runs, expected, fleet.nodes);
   std::map<std::string, std::vector<Member>> by_hardware;
-  for (const RunDigest& digest : runs) {
-    Node& node = fleet.nodes.emplace_back(
-        Node{digest.name, digest.run.fact(kHostNameKey), digest.run.fact(kGpuUuidKey)});
-    by_hardware[hardware_of(digest.run)].push_back({&digest, &node});
-  }
+  for (std::size_t index = 0; index < runs.size(); ++index)
+    by_hardware[hardware_of(runs[index].run)].push_back({&runs[index], &fleet.nodes[index]});
   for (auto& [hardware, members] : by_hardware) {
     for (const Member& member : members) member.node->group = fleet.groups.size();
     fleet.groups.push_back({hardware, members.size()});

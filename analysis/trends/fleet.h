@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ctime>
+
 #include "analysis/compare/differences.h"
 #include "analysis/compare/policy.h"
 #include "analysis/compare/sensitivity.h"
@@ -9,7 +11,7 @@
 
 namespace graphbench {
 
-/// One file of a fleet.
+/// One file of a fleet, or one that should be there.
 struct Node {
   /// Worst first.
   enum class Status { failed, outlier, not_judged, healthy };
@@ -24,12 +26,19 @@ struct Node {
   std::string file;
   std::string host;
   std::string gpu;
-  std::size_t group = 0;
+  /// A node that has no file is in none.
+  std::optional<std::size_t> group;
   Status status = Status::healthy;
   /// Worst first.
   std::vector<Problem> problems;
   /// For a node that is not healthy: where its set-up is not that of most of its group.
   std::vector<Difference> differences;
+
+  /// Its status becomes the worse of the two.
+  void add_problem(Status gravity, Problem problem) {
+    status = std::min(status, gravity);
+    problems.push_back(std::move(problem));
+  }
 };
 
 struct Group {
@@ -50,7 +59,16 @@ struct Fleet {
   Sensitivity sensitivity;
 };
 
-Fleet judge_fleet(const std::vector<RunDigest>& runs, const Policy& policy);
+/// Which runs the folder should have.
+struct FleetExpectations {
+  /// Each is a host's name, or a file's up to a ".", "-" or "_".
+  std::vector<std::string> nodes;
+  /// An earlier run is stale. The default is a day before the newest run.
+  std::optional<std::time_t> since;
+};
+
+Fleet judge_fleet(const std::vector<RunDigest>& runs, const Policy& policy,
+                  const FleetExpectations& expected = {});
 
 std::string_view status_name(Node::Status status);
 

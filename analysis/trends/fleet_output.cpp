@@ -14,11 +14,12 @@ namespace {
 
 std::string node_text(const Node& node) {
   constexpr std::size_t kShownRows = 5;
+  const std::string place =
+      node.group ? fmt::format(" (host {}, group {}) {}", node.host.empty() ? "unknown" : node.host,
+                               *node.group + 1, node.gpu)
+                 : "";
   std::string text =
-      "\n" +
-      printable(fmt::format("{}: {} (host {}, group {}) {}", status_name(node.status), node.file,
-                            node.host.empty() ? "unknown" : node.host, node.group + 1, node.gpu)) +
-      "\n";
+      "\n" + printable(fmt::format("{}: {}{}", status_name(node.status), node.file, place)) + "\n";
   std::vector<Cells> rows;
   for (const Node::Problem& each :
        std::span(node.problems).first(std::min(node.problems.size(), kShownRows))) {
@@ -73,7 +74,7 @@ std::string fleet_json(const Fleet& fleet) {
     return OutputJson{{"file", node.file},
                       {"host", node.host},
                       {"gpu_uuid", node.gpu},
-                      {"hardware", fleet.groups[node.group].hardware},
+                      {"hardware", node.group ? fleet.groups[*node.group].hardware : ""},
                       {"verdict", status_name(node.status)},
                       {"benchmarks", list_of(node.problems, problem_json)},
                       {"differences", node.differences}};

@@ -44,7 +44,8 @@ int ab_command(CLI::App& parser, const Arguments& arguments) {
   int status = kExitCannotJudge;
   if (!measurement.never_began()) {
     status = report_verdict(compare_sides(), verdict);
-    measurement.say(fmt::format("the results are in {} and {}", files[0], files[1]));
+    if (measurement.has_results())
+      measurement.say(fmt::format("the results are in {} and {}", files[0], files[1]));
   }
   return measurement.overriding_status().value_or(status);
 }

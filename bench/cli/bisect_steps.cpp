@@ -70,7 +70,7 @@ void BisectSteps::resume(std::size_t setup, const Run& saved) {
   }
   Context facts = saved.context;
   std::erase_if(facts, [](const auto& fact) {
-    return fact.first.starts_with("graphbench_") && fact.first != kUnloadableKey;
+    return fact.first.starts_with(kOwnFactPrefix) && fact.first != kUnloadableKey;
   });
   recorder.add_facts(facts);
   recorder.set_fact(kStepsKey, std::to_string(saved_steps_));
@@ -133,6 +133,7 @@ bool BisectSteps::measure(runner::Scheduler& scheduler, const std::vector<sweep:
   runner::Recorder& last = variant(trials.back().setup).recorder;
   last.set_fact(kStepsKey, std::to_string(step_));
   last.checkpoint();
+  if (!measurement_.has_results()) return true;
   for (const auto& [setup, file] : std::exchange(outdated_files_, {})) {
     if (!has_file(setup)) std::filesystem::remove(file);
   }

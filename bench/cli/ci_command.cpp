@@ -7,6 +7,7 @@
 #include "bench/cli/measure_flags.h"
 #include "bench/cli/run_command.h"
 #include "bench/cli/verdict_flags.h"
+#include "support/credentials.h"
 #include "support/display.h"
 #include "support/errors.h"
 
@@ -18,6 +19,7 @@ struct CiFlags {
   std::string baselines = "graphbench-baselines";
   std::string out = "graphbench-out";
   std::string key = "uuid";
+  std::string workload;
   std::string policy;
   Nanoseconds budget = 60 * kSecond;
   VerdictFlags verdict;
@@ -38,6 +40,13 @@ void add_ci_flags(CLI::App& parser, CiFlags& flags) {
                 flags.out);
   parser.add_option("--key", flags.key, "One baseline for each GPU, or for each model (uuid)")
       ->check(CLI::IsMember({"uuid", "model"}));
+  add_text_flag(parser, "--workload", "NAME",
+                "Names a check's baseline, in place of its command and flags",
+                [&](const std::string& name) {
+                  if (!Pattern("^[-_A-Za-z0-9]{1,64}$").is_in(name))
+                    throw UsageError("--workload: give up to 64 letters, digits, - and _");
+                  flags.workload = name;
+                });
   // Read later, so that a mistake in it leaves no earlier check's verdict behind.
   add_path_flag(parser, "--policy", "FILE", "As for graphbench compare", flags.policy);
   add_strict_flag(parser, flags.verdict.options.strict);
@@ -62,16 +71,24 @@ class Check {
           status, fmt::format("The run ended with status {}. See the job's log.", status));
     const Run run = read_run_file(folder_.run_file());
     if (!baseline_) baseline_ = baselines_.find(run);
-    folder_.write_reports(run, baseline_, flags_.verdict.options);
+    folder_.write_reports(run, baseline_ ? &baseline_->run : nullptr, flags_.verdict.options);
     if (!baseline_ && status == kExitFailed)
       return end_without_comparison(status,
                                     "The run has failures, and no baseline. See the job's log.");
     if (!baseline_) {
       return end_without_comparison(
           kExitCannotJudge,
-          "There is no baseline for this GPU. To make this run the baseline: graphbench-ci accept");
+          baselines_.absence_text(run) + " To make this run the baseline: graphbench-ci accept");
     }
-    const Comparison comparison = compare(*baseline_, run, flags_.verdict.options);
+    Comparison comparison = compare(baseline_->run, run, flags_.verdict.options);
+    // A variable cannot change what the suite does, but it may choose a program's whole work.
+    if (baseline_->has_other_variables && run.context.contains(kCommandKey) &&
+        comparison.gate == Gate::pass) {
+      comparison.gate = Gate::cannot_judge;
+      comparison.reason =
+          "the only baseline of this command had other --env variables, and may be of other work. "
+          "To make this run a baseline of its own: graphbench-ci accept";
+    }
     const int verdict = report_verdict(comparison, flags_.verdict);
     folder_.write_verdict(comparison);
     return verdict;
@@ -90,8 +107,13 @@ class Check {
     arguments.insert(
         std::ranges::find(arguments, "--"),
         {"--benchmark_out=" + folder_.run_file().string(), "--benchmark_out_format=json"});
-    return run_command(*make_parser("graphbench", ""), arguments,
-                       {flags_.budget, [this](const Run& run) { return find_open_rows(run); }});
+    const auto name_workload = [this](const Run& run) {
+      return Context{{kWorkloadKey, flags_.workload.empty() ? ci::Workload::derive(run).text()
+                                                            : flags_.workload}};
+    };
+    return run_command(
+        *make_parser("graphbench", ""), arguments,
+        {flags_.budget, [this](const Run& run) { return find_open_rows(run); }, name_workload});
   }
 
   std::set<std::string> find_open_rows(const Run& run) {
@@ -100,15 +122,47 @@ class Check {
     } catch (const std::runtime_error&) {
       return {};  // run() meets the error again, once the results are safe
     }
-    return baseline_ ? rows_to_repeat(compare(*baseline_, run, flags_.verdict.options))
+    return baseline_ ? rows_to_repeat(compare(baseline_->run, run, flags_.verdict.options))
                      : std::set<std::string>();
   }
 
   const CiFlags& flags_;
   const ci::Baselines& baselines_;
   const ci::CheckFolder& folder_;
-  std::optional<Run> baseline_;
+  std::optional<ci::Baseline> baseline_;
 };
+
+int run_check(CiFlags& flags, const ci::Baselines& baselines) {
+  const ci::CheckFolder folder(flags.out);
+  folder.clear();
+  // This stands if the check is killed, or can no longer write.
+  folder.write_status(kExitUsage);
+  Check check(flags, baselines, folder);
+  int status = kExitUsage;
+  try {
+    if (!flags.policy.empty()) flags.verdict.options.policy = Policy::read(flags.policy);
+    status = check.run();
+  } catch (const std::exception& error) {
+    return check.end_without_comparison(kExitUsage, Credentials().masked(error.what()));
+  }
+  folder.write_status(status);
+  return status;
+}
+
+int run_accept(const CiFlags& flags, const ci::Baselines& baselines) {
+  if (!flags.of_the_run.empty() || !flags.workload.empty())
+    throw UsageError("accept takes no flags of a run, and no --workload: the run has its own");
+  const int status = ci::read_check_status(flags.out).value_or(kExitGood);
+  if (status != kExitGood && status != kExitFailed && status != kExitCannotJudge) {
+    throw UsageError(fmt::format(
+        "the check in {} is still running, or ended with status {}; its run cannot be a baseline",
+        flags.out, status));
+  }
+  const std::string news =
+      baselines.accept(std::filesystem::path(flags.out) / ci::kRunFile, flags.acceptance);
+  print(fmt::format("graphbench-ci: {}\n", printable(news)));
+  return kExitGood;
+}
 
 int ci_command(CLI::App& parser, const Arguments& arguments) {
   CiFlags flags;
@@ -116,30 +170,14 @@ int ci_command(CLI::App& parser, const Arguments& arguments) {
   const auto dashes = std::ranges::find(arguments, "--");
   if (dashes != arguments.end()) flags.of_the_run.assign(dashes + 1, arguments.end());
   if (!parse(parser, {arguments.begin(), dashes})) return kExitGood;
-  if (flags.action == "accept" && !flags.of_the_run.empty())
-    throw UsageError("accept takes no flags of a run");
 
   const ci::Baselines baselines(flags.baselines, flags.key == "uuid" ? kGpuUuidKey : kGpuNameKey);
-
-  if (flags.action == "accept") {
-    print(fmt::format("graphbench-ci: {}\n",
-                      printable(baselines.accept(std::filesystem::path(flags.out) / ci::kRunFile,
-                                                 flags.acceptance))));
-    return kExitGood;
-  }
-  const ci::CheckFolder folder(flags.out);
-  folder.clear();
-  Check check(flags, baselines, folder);
-  try {
-    if (!flags.policy.empty()) flags.verdict.options.policy = Policy::read(flags.policy);
-    return check.run();
-  } catch (const std::exception& error) {
-    return check.end_without_comparison(kExitUsage, error.what());
-  }
+  return flags.action == "accept" ? run_accept(flags, baselines) : run_check(flags, baselines);
 }
 
 const Subcommand ci_subcommand(
-    "ci", "Gates a pipeline on the stored baseline for this GPU. graphbench-ci is the same.",
+    "ci",
+    "Gates a pipeline on the stored baseline for this GPU and workload. graphbench-ci is the same.",
     ci_command);
 
 }  // namespace

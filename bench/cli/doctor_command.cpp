@@ -1,8 +1,10 @@
 // graphbench doctor [flags] [-- COMMAND...]
+#include "analysis/formats/output_guard.h"
 #include "bench/cli/measure_flags.h"
 #include "bench/doctor/doctor_output.h"
 #include "bench/doctor/host_state.h"
 #include "bench/doctor/local_experiments.h"
+#include "support/credentials.h"
 #include "support/errors.h"
 
 namespace graphbench::cli {
@@ -34,11 +36,13 @@ int doctor_command(CLI::App& parser, const Arguments& arguments) {
   if (!parse(parser, own)) return kExitGood;
   options.setup = runner::validated(options.setup);
   std::optional<OutputFile> bundle;
-  if (!bundle_path.empty()) bundle.emplace(bundle_path);
+  if (!bundle_path.empty())
+    bundle.emplace(
+        open_output(bundle_path, FileKind::doctor_report, files_named_by(options.command)));
 
   runner::Interrupts interrupts;
   runner::Progress progress(stderr);
-  doctor::Evidence evidence{options.command, options.slow};
+  doctor::Evidence evidence{Credentials().masked_command(options.command), options.slow};
   doctor::LocalExperiments experiments(std::move(options), interrupts, progress);
   std::string error;
   try {
@@ -52,12 +56,17 @@ int doctor_command(CLI::App& parser, const Arguments& arguments) {
   const doctor::Diagnosis diagnosis = diagnose(evidence);
   print(format == "json" ? doctor_json(evidence, diagnosis, false)
                          : doctor_text(evidence, diagnosis));
+  const int signal = interrupts.received();
   if (bundle) {
     const doctor::Evidence shared = redacted(evidence, doctor::private_names());
-    bundle->finish(doctor_json(shared, diagnose(shared), true));
+    const std::string json = doctor_json(shared, diagnose(shared), true);
+    if (signal == 0 && error.empty()) {
+      bundle->finish(json);
+    } else {
+      progress.say("the bundle is not whole, and is in " + write_partial(*bundle, json));
+    }
   }
   if (!error.empty()) throw UsageError(error);
-  const int signal = interrupts.received();
   return signal != 0 ? kExitSignalBase + signal : status_of(diagnosis.health);
 }
 

@@ -1,12 +1,16 @@
+#include <csignal>
 #include <iostream>
 
 #include "bench/cli/run_command.h"
+#include "support/credentials.h"
 #include "support/display.h"
 #include "support/errors.h"
 
 int main(int argc, char** argv) {
   using namespace graphbench;
   try {
+    // A write past the limit on file size then fails, and is reported like any other.
+    if (std::signal(SIGXFSZ, SIG_IGN) == SIG_ERR) check_system(-1, "signal");
     const auto parser = cli::make_parser("graphbench",
                                          "Measures CUDA start-up, graphs and conditional loops, "
                                          "with profilers attached and detached.");
@@ -22,7 +26,7 @@ int main(int argc, char** argv) {
     }
     return cli::run_command(*parser, {argv + 1, argv + argc});
   } catch (const std::exception& error) {
-    std::cerr << "graphbench: " << printable(error.what()) << '\n';
+    std::cerr << "graphbench: " << printable(Credentials().masked(error.what())) << '\n';
     const auto* interrupted = dynamic_cast<const Interrupted*>(&error);
     return interrupted != nullptr ? cli::kExitSignalBase + interrupted->signal : cli::kExitUsage;
   }

@@ -18,7 +18,7 @@ CLI::Option* add_repeatable_flag(CLI::App& parser, Text name, Text description,
                                  const std::function<void(Text)>& take) {
   const auto take_all = [take](const Arguments& values) { std::ranges::for_each(values, take); };
   return parser.add_option_function<Arguments>(name, take_all, description)
-      ->type_name("KEY=VALUE")
+      ->type_name("NAME=VALUE")
       ->allow_extra_args(false)
       ->take_all();
 }
@@ -37,7 +37,7 @@ Number parse_number(Text text, Text flag, Number least, Number most) {
 void add_user_context(Text list, Context& context) {
   for (const std::string& pair : split(list, ',')) {
     const auto [key, value] = split_assignment(pair, "--benchmark_context");
-    if (key.starts_with("graphbench_")) {
+    if (key.starts_with(kOwnFactPrefix)) {
       throw UsageError("--benchmark_context: keys that begin with graphbench_ are reserved");
     }
     context[key] = value;

@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "analysis/formats/output_guard.h"
 #include "bench/protocol/external_profiler.h"
 #include "bench/targets/worker_target.h"
+#include "model/privacy.h"
 #include "support/display.h"
+#include "support/shell_words.h"
 #include "support/strings.h"
 
 namespace graphbench::cli {
@@ -25,7 +28,9 @@ std::vector<protocol::Row> Measurement::list_rows(const runner::Setup& setup) {
 void Measurement::add_variant(std::string label, const runner::Setup& given,
                               std::vector<protocol::Row> rows,
                               const runner::Destination& destination) {
-  for (const std::string& file : given.replay.files) refuse_to_replace(file, destination.path);
+  Arguments inputs = files_named_by(flags_.program.command);
+  inputs.insert(inputs.end(), given.replay.files.begin(), given.replay.files.end());
+  if (!destination.path.empty()) check_output(destination.path, FileKind::results, inputs);
   std::vector<std::string> required = flags_.selection.profilers;
   // A version that cannot be used is one result of a sweep, and no reason to refuse it.
   if (flags_.schedule.passes_over_unloadable && !given.cupti.empty())
@@ -42,14 +47,13 @@ void Measurement::add_variant(std::string label, const runner::Setup& given,
   if (flags_.program.command.empty()) {
     run.context[kSuiteKey] = setup.replay.files.empty() ? flags_.selection.suite : "replay";
   } else {
-    std::vector<std::string> words = flags_.program.command;
-    run.context[kExecutableKey] = words.front();
-    for (std::string& word : words) word = shell_quoted(word);
-    run.context[kCommandKey] = fmt::to_string(fmt::join(words, " "));
+    run.context[kExecutableKey] = flags_.program.command.front();
+    run.context[kCommandKey] = join_words(flags_.program.command);
   }
   run.context[kFilterKey] = flags_.selection.filter.pattern();
   run.context[kStatesKey] = fmt::to_string(fmt::join(flags_.selection.profilers, ","));
   run.user_context = flags_.user_context;
+  mask_credentials(run);
   runner::Recorder recorder(std::move(run), destination);
   Context facts = flags_.replay_facts;
   for (const std::string& note : split(facts[kNotesKey], '\n')) recorder.add_note(note);
@@ -63,14 +67,31 @@ void Measurement::add_variant(std::string label, const runner::Setup& given,
 void Measurement::run(runner::RoundLimit& limit) {
   runner::Scheduler scheduler(variants_, flags_.schedule, limit, progress_);
   scheduler.run();
-  abort_ = scheduler.finish(interrupts_.received());
+  finish(scheduler);
 }
 
 void Measurement::run_steps(const std::function<void(runner::Scheduler&)>& search) {
   runner::RoundLimit none(std::numeric_limits<int>::max(), 0);
   runner::Scheduler scheduler(variants_, flags_.schedule, none, progress_);
   scheduler.guarded([&] { search(scheduler); });
+  finish(scheduler);
+}
+
+void Measurement::finish(runner::Scheduler& scheduler) {
   abort_ = scheduler.finish(interrupts_.received());
+  for (const runner::Variant& variant : variants_) {
+    const runner::ResultsFile* file = variant.recorder.file();
+    if (file != nullptr && !file->earlier_results_text().empty()) say(file->earlier_results_text());
+  }
+}
+
+bool Measurement::has_results() const {
+  return any_run(&Run::has_results);
+}
+
+bool Measurement::any_run(const std::function<bool(const Run&)>& holds) const {
+  return std::ranges::any_of(
+      variants_, [&](const runner::Variant& variant) { return holds(variant.recorder.run()); });
 }
 
 bool Measurement::never_began() const {
@@ -83,35 +104,14 @@ std::optional<int> Measurement::overriding_status() {
     return was_aborted_by(Abort::Kind::no_gpu) ? kExitNoGpu : kExitUsage;
   }
   if (const int signal = interrupts_.received()) return kExitSignalBase + signal;
-  const auto all_skipped = [](const runner::Variant& variant) {
-    // A program's first run and its memory are there whichever states were asked for.
-    return std::ranges::all_of(variant.recorder.run().series, [](const Series& series) {
-      const bool is_of_first_run = series.metric.is_of_program() &&
-                                   series.metric.gating == Gating::none &&
-                                   series.metric.profiler == kNoProfiler;
-      return series.count(Outcome::failed) +
-                 (is_of_first_run ? 0 : series.count(Outcome::measured)) ==
-             0;
-    });
-  };
-  if (!variants_.empty() && std::ranges::all_of(variants_, all_skipped)) {
+  if (variants_.empty() || has_results()) return std::nullopt;
+  if (!any_run(&Run::has_outcomes)) {
     progress_.say("every row was skipped, so nothing was measured");
     return kExitNoGpu;
   }
-  if (!has_filtered_all_out()) return std::nullopt;
   progress_.say(fmt::format("no row of the program matches the filter '{}'",
                             flags_.selection.filter.pattern()));
   return kExitUsage;
-}
-
-bool Measurement::has_filtered_all_out() const {
-  return !variants_.empty() && std::ranges::all_of(variants_, [&](const runner::Variant& variant) {
-    const Run& run = variant.recorder.run();
-    return run.count(Outcome::failed) == 0 &&
-           std::ranges::none_of(run.series, [&](const Series& series) {
-             return flags_.selection.filter.matches(series.name);
-           });
-  });
 }
 
 }  // namespace graphbench::cli

@@ -28,6 +28,8 @@ class Measurement {
 
   /// Whether the run stopped because there is nothing here to measure.
   [[nodiscard]] bool never_began() const;
+  /// If it has none, it has replaced no earlier file.
+  [[nodiscard]] bool has_results() const;
   [[nodiscard]] bool was_aborted_by(runner::Abort::Kind kind) const {
     return abort_ && abort_->kind == kind;
   }
@@ -37,8 +39,8 @@ class Measurement {
 
  private:
   std::unique_ptr<runner::Target> make_target(const runner::Setup& setup);
-  /// Whether the filter let through none of the rows that a program turned out to have.
-  [[nodiscard]] bool has_filtered_all_out() const;
+  void finish(runner::Scheduler& scheduler);
+  [[nodiscard]] bool any_run(const std::function<bool(const Run&)>& holds) const;
 
   const MeasureFlags& flags_;
   runner::Interrupts interrupts_;

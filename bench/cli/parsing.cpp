@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "support/errors.h"
-#include "support/pattern.h"
 #include "support/posix.h"
+#include "support/write_errors.h"
 
 namespace graphbench::cli {
 
@@ -64,39 +64,13 @@ CLI::Option* add_path_flag(CLI::App& parser, const std::string& name,
                        });
 }
 
-Arguments split_words(std::string_view text) {
-  static const Pattern word(R"(('[^']*'|"([^"\]|\\.)*"|\\.?|[^[:space:]'"\])+)");
-  static const Pattern quoting(R"('[^']*'|"([^"\]|\\.)*"|\\.)");
-  static const Pattern escape(R"(\\.)");
-  const auto escaped = [](std::string_view pair) { return std::string(pair.substr(1)); };
-  const auto unquoted = [&](std::string_view part) {
-    if (part.front() == '\\') return escaped(part);
-    const std::string inside(part.substr(1, part.size() - 2));
-    return part.front() == '"' ? escape.replace_all(inside, escaped) : inside;
-  };
-  Arguments words;
-  const std::string rest = word.replace_all(text, [&](std::string_view found) {
-    words.push_back(quoting.replace_all(found, unquoted));
-    return "";
-  });
-  if (const std::size_t quote = rest.find_first_of("'\""); quote < rest.size())
-    throw UsageError(fmt::format("a {} is never closed", rest[quote]));
-  return words;
-}
-
 std::pair<std::string, std::string> split_assignment(const std::string& text,
                                                      const std::string& flag) {
   const auto equals = text.find('=');
   if (equals == 0 || equals == std::string::npos) {
-    throw UsageError(fmt::format("{}: '{}' is not of the form KEY=VALUE", flag, text));
+    throw UsageError(fmt::format("{}: '{}' is not of the form NAME=VALUE", flag, text));
   }
   return {text.substr(0, equals), text.substr(equals + 1)};
-}
-
-void refuse_to_replace(const std::string& input, const std::string& output) {
-  std::error_code absent;
-  if (std::filesystem::equivalent(input, output, absent))
-    throw UsageError("the output would replace the input " + input);
 }
 
 void print(const std::string& text) {
@@ -105,7 +79,7 @@ void print(const std::string& text) {
   } catch (const std::system_error& error) {
     // A reader that has seen enough, such as head, is no error.
     if (error.code() == std::errc::broken_pipe) return;
-    throw UsageError("cannot write to standard output: " + error.code().message());
+    throw UsageError("cannot write to standard output: " + write_error_text(error.code()));
   }
 }
 

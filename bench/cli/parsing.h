@@ -42,16 +42,9 @@ CLI::Option* add_path_flag(CLI::App& parser, const std::string& name,
                            const std::string& placeholder, const std::string& description,
                            std::string& path);
 
-/// Splits at white space, with a shell's quotes and backslashes but none of its expansions. Throws
-/// UsageError for an open quote.
-Arguments split_words(std::string_view text);
-
-/// Splits "KEY=VALUE". Throws UsageError, which names `flag`.
+/// Splits "NAME=VALUE". Throws UsageError, which names `flag`.
 std::pair<std::string, std::string> split_assignment(const std::string& text,
                                                      const std::string& flag);
-
-/// Throws UsageError if the two paths lead to one file.
-void refuse_to_replace(const std::string& input, const std::string& output);
 
 /// Writes to stdout. Throws UsageError if that fails.
 void print(const std::string& text);

@@ -1,4 +1,5 @@
 // graphbench record --out=FILE -- COMMAND...
+#include "analysis/formats/output_guard.h"
 #include "analysis/recording/graph_choice.h"
 #include "analysis/recording/recording_file.h"
 #include "analysis/report/run_text.h"
@@ -82,17 +83,23 @@ class RecordingRuns {
   Recording recording_;
 };
 
-/// From a second run, under CUPTI. Returns why there are none, if so.
-std::string add_durations(RecordingRuns& runs, Recording& recording) {
+struct Durations {
+  /// Why there are none, if so.
+  std::string absence;
+  bool has_failed = false;
+};
+
+/// From a second run, under CUPTI.
+Durations add_durations(RecordingRuns& runs, Recording& recording) {
   runs.say("run 2 of 2: how long each kernel takes");
   RecordedRun traced = runs.run(kCuptiKernel);
   if (traced.result.failure || traced.recording.graphs.empty()) {
     runs.say("under CUPTI: " + (traced.problem.empty() ? "it made no graph" : traced.problem));
-    return "the program could not be traced";
+    return {"the program could not be traced", traced.result.has_failed()};
   }
   runner::take_measured_times(recording, traced.recording);
   recording = std::move(traced.recording);
-  return "";
+  return {};
 }
 
 std::string recording_summary(const Recording& recording, const std::string& file) {
@@ -128,7 +135,8 @@ bool parse_record_flags(CLI::App& parser, Arguments arguments, RecordFlags& flag
 int record_command(CLI::App& parser, const Arguments& arguments) {
   RecordFlags flags;
   if (!parse_record_flags(parser, arguments, flags)) return kExitGood;
-  const OutputFile file(flags.out);
+  const OutputFile file =
+      open_output(flags.out, FileKind::recording, files_named_by(flags.program.command));
   RecordingRuns runs(flags);
   runs.say(
       fmt::format("run 1 of {}: the graphs, and what they cost", flags.omits_durations ? 1 : 2));
@@ -142,10 +150,9 @@ int record_command(CLI::App& parser, const Arguments& arguments) {
     runs.say("the program " + first.problem);
     std::cerr << last_lines("stderr", first.result.failure->output);
   }
-  std::string why_untimed =
-      first.result.failure ? "the program failed" : "--no-durations was given";
+  Durations durations{first.result.failure ? "the program failed" : "--no-durations was given"};
   if (!first.result.failure && !flags.omits_durations && !recording.graphs.empty())
-    why_untimed = add_durations(runs, recording);
+    durations = add_durations(runs, recording);
   if (runs.signal() != 0) return kExitSignalBase + runs.signal();
   if (recording.graphs.empty()) {
     for (const std::string& line : recording.omitted) runs.say(line);
@@ -155,16 +162,19 @@ int record_command(CLI::App& parser, const Arguments& arguments) {
     return first.result.has_failed() ? kExitFailed : kExitNoGpu;
   }
 
-  if (!why_untimed.empty())
-    recording.omitted.push_back("kernels have no durations: " + why_untimed);
+  if (!durations.absence.empty())
+    recording.omitted.push_back("kernels have no durations: " + durations.absence);
   if (flags.omits_names) recording.kernel_names.clear();
   // Nothing that names the host, the user or the program.
   recording.source = {{"graphbench_version", version()}};
   for (const char* key : {kGpuNameKey, kComputeCapabilityKey, kDriverVersionKey})
     recording.source[key] = value_in(first.result.facts, key);
-  file.finish(recording_json(recording));
-  print(recording_summary(recording, flags.out));
-  return first.result.has_failed() ? kExitFailed : kExitGood;
+  const bool is_whole = !first.result.has_failed() && !durations.has_failed;
+  if (is_whole) file.finish(recording_json(recording));
+  const std::string written = is_whole ? flags.out : write_partial(file, recording_json(recording));
+  if (written != flags.out) runs.say(flags.out + " stays as it was");
+  print(recording_summary(recording, written));
+  return first.result.has_failed() || written != flags.out ? kExitFailed : kExitGood;
 }
 
 const Subcommand record_subcommand(

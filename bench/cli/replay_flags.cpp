@@ -1,7 +1,5 @@
 #include "bench/cli/replay_flags.h"
 
-#include <boost/crc.hpp>
-
 #include "analysis/recording/graph_choice.h"
 #include "analysis/recording/recording_file.h"
 #include "model/replay.h"
@@ -10,17 +8,6 @@
 #include "support/strings.h"
 
 namespace graphbench::cli {
-namespace {
-
-/// The same however the file is laid out.
-std::string content_digest(const Recording& recording) {
-  const std::string text = recording_json(recording);
-  boost::crc_32_type digest;
-  digest.process_bytes(text.data(), text.size());
-  return fmt::format("{:08x}", digest.checksum());
-}
-
-}  // namespace
 
 void add_replay_flags(CLI::App& parser, protocol::ReplayChoice& replay) {
   parser.add_option("--replay", replay.files, "Measure a recording's graphs; may be repeated")
@@ -41,7 +28,8 @@ Context check_recordings(protocol::ReplayChoice& replay) {
       throw UsageError(file + ": every worker reads a recording again, so it must be a plain file");
     const Recording recording = read_recording(file);
     const std::string name = recording_name(file);
-    if (!facts.emplace(kRecordingPrefix + name, content_digest(recording)).second)
+    // The digest is the same however the file is laid out.
+    if (!facts.emplace(kRecordingPrefix + name, short_digest(recording_json(recording))).second)
       throw UsageError(fmt::format("--replay: two recordings are named {}; rename one", name));
     file = std::filesystem::absolute(file);
     const std::size_t chosen = choose_graphs(recording, replay.graphs).size();
@@ -61,6 +49,7 @@ Context check_recordings(protocol::ReplayChoice& replay) {
     for (const std::string& line : recording.omitted)
       notes.push_back(name + ": " + printable(line));
   }
+  if (!replay.files.empty()) facts[kGraphChoiceKey] = replay.graphs;
   if (!notes.empty()) facts[kNotesKey] = fmt::to_string(fmt::join(notes, "\n"));
   return facts;
 }

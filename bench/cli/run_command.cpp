@@ -91,7 +91,7 @@ void display(const Run& run, const OutputFlags& output, TimeUnit unit) {
 
 }  // namespace
 
-int run_command(CLI::App& parser, const Arguments& arguments, const ExtraRounds& extra) {
+int run_command(CLI::App& parser, const Arguments& arguments, const CheckHooks& check) {
   MeasureFlags flags;
   OutputFlags output;
 
@@ -120,14 +120,16 @@ int run_command(CLI::App& parser, const Arguments& arguments, const ExtraRounds&
       {output.file, formats().at(output.file_format), {flags.unit, output.report_aggregates_only}});
   runner::Recorder& recorder = measurement.variants().front().recorder;
   const Run& run = recorder.run();
-  if (extra.budget > 0)
+  if (check.describe) recorder.add_facts(check.describe(run));
+  if (check.budget > 0)
     recorder.add_facts({{kFirstLookKey, std::to_string(flags.schedule.rounds)}});
-  runner::UntilSettled limit({flags.schedule.rounds, flags.schedule.soak}, extra.budget,
-                             [&] { return with_their_processes(extra.find_open_rows(run), rows); });
+  runner::UntilSettled limit({flags.schedule.rounds, flags.schedule.soak}, check.budget,
+                             [&] { return with_their_processes(check.find_open_rows(run), rows); });
   measurement.run(limit);
-  if (!measurement.never_began()) display(run, output, flags.unit);
   if (measurement.never_began() && parser.count("--benchmark_out") == 0 && !output.file.empty())
     std::filesystem::remove(output.file);
+  if (recorder.file() != nullptr && recorder.file()->is_held()) output.file.clear();
+  if (!measurement.never_began()) display(run, output, flags.unit);
 
   const bool left_a_worker = measurement.was_aborted_by(runner::Abort::Kind::unkillable);
   const bool failed = run.count(Outcome::failed) > 0 || left_a_worker;

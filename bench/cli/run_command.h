@@ -8,14 +8,17 @@
 
 namespace graphbench::cli {
 
-/// Lets a run go on after its scheduled rounds.
-struct ExtraRounds {
+/// What a check adds to a run.
+struct CheckHooks {
+  /// For rounds after the scheduled ones.
   Nanoseconds budget = 0;
   /// The rows that need more samples, given the run so far.
   std::function<std::set<std::string>(const Run&)> find_open_rows;
+  /// Facts to record, given the run before it begins. May be empty.
+  std::function<Context(const Run&)> describe;
 };
 
 /// `graphbench` with no subcommand.
-int run_command(CLI::App& parser, const Arguments& arguments, const ExtraRounds& extra = {});
+int run_command(CLI::App& parser, const Arguments& arguments, const CheckHooks& check = {});
 
 }  // namespace graphbench::cli

@@ -3,7 +3,9 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include "support/credentials.h"
 #include "support/errors.h"
+#include "support/shell_words.h"
 
 namespace graphbench::cli {
 
@@ -92,7 +94,8 @@ std::vector<std::string> add_sides(Measurement& measurement, const SideFlags& fl
     const std::string& own = flags.sides.at(files.size());
     const runner::Setup setup = with_own_flags(measure.setup, own, "--" + side);
     files.push_back(setup_file(runner::with_placeholders_filled(flags.file, setup), side));
-    if (!add_interleaved(measurement, {own, "side " + side + ": ", setup, files.back()}, facts))
+    const std::string shown = Credentials().masked_line(own);
+    if (!add_interleaved(measurement, {shown, "side " + side + ": ", setup, files.back()}, facts))
       return {};
   }
   return files;

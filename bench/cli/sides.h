@@ -16,7 +16,7 @@ struct SideFlags {
 };
 
 struct NamedSetup {
-  /// As the user gave them.
+  /// As the user gave them, with credentials masked.
   std::string flags;
   /// Put before its messages.
   std::string label;

@@ -1,4 +1,5 @@
 // graphbench sweep --each=FLAGS --each=FLAGS... [--bisect]
+#include "analysis/formats/output_guard.h"
 #include "analysis/sweep/sweep_output.h"
 #include "bench/cli/bisect_steps.h"
 #include "bench/cli/sweep_setups.h"
@@ -120,7 +121,7 @@ int sweep_command(CLI::App& parser, const Arguments& arguments) {
 
   std::vector<NamedSetup> setups = list_setups(lists, measure.setup);
   const std::string page_file = name_files(flags.file, setups);
-  const OutputFile page(page_file);
+  const OutputFile page = open_page(page_file, files_named_by(measure.program.command));
   Sweep run(measure, flags, verdict.options, setups);
   const std::optional<sweep::Result> result = lists.bisects ? run.bisect() : run.measure_all();
   Measurement& measurement = run.measurement;
@@ -128,9 +129,11 @@ int sweep_command(CLI::App& parser, const Arguments& arguments) {
     return measurement.overriding_status().value_or(kExitUsage);
 
   print_sweep(*result, verdict);
-  page.finish(sweep_page(*result));
-  measurement.say(
-      fmt::format("the page is {}, and each set-up's results are beside it", page_file));
+  if (measurement.has_results() || !OutputFile::would_replace_content(page_file)) {
+    page.finish(sweep_page(*result));
+    measurement.say(
+        fmt::format("the page is {}, and each set-up's results are beside it", page_file));
+  }
   if (lists.bisects && measurement.was_aborted_by(runner::Abort::Kind::interrupted)) {
     measurement.say(fmt::format("to resume, repeat the command with --benchmark_out={}",
                                 shell_quoted(flags.file)));

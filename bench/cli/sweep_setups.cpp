@@ -1,6 +1,7 @@
 #include "bench/cli/sweep_setups.h"
 
 #include "bench/versions/version_store.h"
+#include "support/credentials.h"
 #include "support/errors.h"
 #include "support/pattern.h"
 #include "support/strings.h"
@@ -66,8 +67,9 @@ std::vector<NamedSetup> list_setups(const SweepLists& lists, runner::Setup commo
 
   std::vector<NamedSetup> setups;
   for (const std::string& flags : all) {
-    const std::string label = flags.empty() ? "(no flags)" : flags;
-    setups.push_back({flags, label + ": ", with_own_flags(common, flags, label)});
+    const std::string shown = Credentials().masked_line(flags);
+    const std::string label = flags.empty() ? "(no flags)" : shown;
+    setups.push_back({shown, label + ": ", with_own_flags(common, flags, label)});
   }
   return setups;
 }

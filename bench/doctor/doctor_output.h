@@ -21,7 +21,8 @@ std::vector<std::string> shown_phases(const Evidence& evidence);
 /// The diagnosis and all the evidence. A bundle also holds the text report, for a person to read.
 std::string doctor_json(const Evidence& evidence, const Diagnosis& diagnosis, bool as_bundle);
 
-/// With report::without_names() applied to every text in it.
+/// For a bundle: with report::without_names() applied to every text in it, and with no more of the
+/// user's program than its identity.
 Evidence redacted(Evidence evidence, const Context& names);
 
 }  // namespace graphbench::doctor

@@ -145,7 +145,7 @@ struct Machine {
 };
 
 struct Evidence {
-  /// The user's program; empty if the starts are graphbench's own.
+  /// The user's program, with credentials masked; empty if the starts are graphbench's own.
   std::vector<std::string> command;
   /// A phase that takes longer than this is slow.
   Nanoseconds slow = kSecond;

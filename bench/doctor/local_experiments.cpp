@@ -10,6 +10,7 @@
 #include "bench/doctor/thread_sampler.h"
 #include "bench/protocol/external_profiler.h"
 #include "bench/targets/program_target.h"
+#include "model/privacy.h"
 #include "support/display.h"
 #include "support/errors.h"
 
@@ -46,7 +47,9 @@ LocalExperiments::LocalExperiments(DoctorOptions options, runner::Interrupts& in
         options_.setup, worker_.executor(),
         runner::Program{.command = options_.command, .times_only_start = true});
   }
-  machine_.facts = runner::describe_setup(options_.setup).context;
+  Run described = runner::describe_setup(options_.setup);
+  mask_credentials(described);
+  machine_.facts = described.context;
   for (const char* key : {kSchemaKey, kSetupKey, kBuildTypeKey}) machine_.facts.erase(key);
   describe_host_state(environment, machine_);
   // Order, and not the log's drifting clock, tells an old Xid from one that a start brought.

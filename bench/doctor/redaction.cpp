@@ -1,5 +1,7 @@
 #include "analysis/report/redaction.h"
 #include "bench/doctor/doctor_output.h"
+#include "model/privacy.h"
+#include "support/shell_words.h"
 
 namespace graphbench::doctor {
 
@@ -8,6 +10,8 @@ Evidence redacted(Evidence evidence, const Context& names) {
   const auto clean_all = [&](Context& facts) {
     for (auto& [key, value] : facts) clean(value);
   };
+  const bool has_command = !evidence.command.empty();
+  if (has_command) evidence.command = {command_identity(join_words(evidence.command))};
   for (std::string& argument : evidence.command) clean(argument);
   clean(evidence.cut_short);
   clean_all(evidence.machine.facts);
@@ -21,6 +25,8 @@ Evidence redacted(Evidence evidence, const Context& names) {
     if (!start.failure) continue;
     clean(start.failure->detail);
     clean(start.failure->output);
+    // What a user's program prints may hold anything.
+    if (has_command && start.experiment != Experiment::control) start.failure->output.clear();
   }
   return evidence;
 }

@@ -15,11 +15,23 @@ constexpr std::size_t kMostEventBytes = 64 << 20;
 constexpr Nanoseconds kExitAfterFailure = 5 * kSecond;
 constexpr Nanoseconds kShortestKillWait = 2 * kSecond;
 constexpr Nanoseconds kLongestKillWait = 10 * kSecond;
+/// Kept before the end of the output, so that a credential which that end cuts is still known.
+constexpr std::size_t kOutputMargin = 16 << 10;
+
+Credentials credentials_of(const Command& command) {
+  Credentials credentials;
+  for (const auto& [name, value] : command.environment) credentials.learn_variable(name, value);
+  credentials.learn_command(command.arguments);
+  return credentials;
+}
 
 }  // namespace
 
 ProcessMonitor::ProcessMonitor(const Command& command, const Supervision& supervision, int partner)
-    : program_(command.arguments.front()), supervision_(supervision), tree_(command, partner) {
+    : program_(command.arguments.front()),
+      supervision_(supervision),
+      credentials_(credentials_of(command)),
+      tree_(command, partner) {
   transcript_.sends_events = command.sends_events;
   begin_phase();
 }
@@ -84,6 +96,7 @@ Transcript ProcessMonitor::finish(int signal) {
   // A scheduler signals every process of a job, and that is no crash of the worker's.
   if (transcript_.ended_by(Failure::Kind::crash) && transcript_.code == signal)
     transcript_.ending = {Failure::Kind::interrupted, "interrupted"};
+  transcript_.output_tail = credentials_.masked_output(output_, supervision_.output_bytes);
   return std::move(transcript_);
 }
 
@@ -94,13 +107,13 @@ std::string ProcessMonitor::read_or_close(Descriptor& descriptor) {
 }
 
 void ProcessMonitor::read_output() {
-  std::string& tail = transcript_.output_tail;
   for (const char byte : read_or_close(tree_.output)) {
     // A tool's progress bar rewrites one line, and must not push the worker's last lines out.
-    if (tail.ends_with('\r') && byte != '\n') tail.erase(tail.rfind('\n') + 1);
-    tail += byte;
+    if (output_.ends_with('\r') && byte != '\n') output_.erase(output_.rfind('\n') + 1);
+    output_ += byte;
   }
-  tail.erase(0, tail.size() - std::min(tail.size(), supervision_.output_bytes));
+  const std::size_t kept = supervision_.output_bytes + kOutputMargin;
+  output_.erase(0, output_.size() - std::min(output_.size(), kept));
 }
 
 void ProcessMonitor::read_events() {
@@ -124,7 +137,8 @@ void ProcessMonitor::accept(protocol::Event event) {
   if (entered != nullptr || std::holds_alternative<protocol::Done>(event)) {
     transcript_.position = entered != nullptr ? *entered : protocol::PhaseEntered{kExitPhase};
     begin_phase();
-  } else if (std::holds_alternative<Failure>(event)) {
+  } else if (auto* failure = std::get_if<Failure>(&event)) {
+    failure->detail = credentials_.masked(failure->detail);
     deadline_ = std::min(deadline_, monotonic_now() + kExitAfterFailure);
   }
   transcript_.events.push_back(std::move(event));

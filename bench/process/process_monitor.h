@@ -8,6 +8,7 @@
 #include "bench/process/process_tree.h"
 #include "bench/process/reaper.h"
 #include "bench/process/supervisor.h"
+#include "support/credentials.h"
 
 namespace graphbench::runner {
 
@@ -53,9 +54,13 @@ class ProcessMonitor {
 
   std::string program_;
   const Supervision& supervision_;
+  /// Learned before the process starts, so that it has the CPU to itself.
+  Credentials credentials_;
   ProcessTree tree_;
   Transcript transcript_;
 
+  /// The end of the output, with its credentials still in it.
+  std::string output_;
   std::string unparsed_;
   std::size_t event_bytes_ = 0;
   bool ignores_events_ = false;

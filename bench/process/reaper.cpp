@@ -57,7 +57,9 @@ std::vector<char*> null_terminated(std::vector<std::string>& texts) {
   sigset_t none;
   sigemptyset(&none);
   check_system(sigprocmask(SIG_SETMASK, &none, nullptr), "sigprocmask");
-  if (std::signal(SIGPIPE, SIG_DFL) == SIG_ERR) check_system(-1, "signal");
+  for (const int ignored_by_runner : {SIGPIPE, SIGXFSZ}) {
+    if (std::signal(ignored_by_runner, SIG_DFL) == SIG_ERR) check_system(-1, "signal");
+  }
 
   std::vector<std::string> arguments = command.arguments;
   std::vector<std::string> variables;

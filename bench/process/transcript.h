@@ -18,7 +18,7 @@ struct Transcript {
   protocol::PhaseEntered position{kProcessPhase};
   /// A process that sends events has succeeded only if it says "done".
   bool sends_events = true;
-  /// The end of what it wrote to stdout and stderr.
+  /// The end of what it wrote to stdout and stderr, with credentials masked.
   std::string output_tail;
   /// How it ended, unless that was an exit with status 0.
   std::optional<Failure> ending;

@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "support/clock.h"
@@ -31,6 +32,12 @@ inline constexpr const char* kDriverQuery = "driver";
 /// The tap is found as libcuda.so.1, so it needs the real driver under another name.
 inline constexpr const char* kRealDriverName = "libgraphbench-driver.so";
 inline constexpr const char* kTapLogPrefix = "log-";
+
+/// The runner makes this empty file with the error 0. A tap that cannot write renames it.
+inline constexpr std::string_view kTapErrorPrefix = "error-";
+inline std::string tap_error_file(int error) {
+  return std::string(kTapErrorPrefix) + std::to_string(error);
+}
 
 inline constexpr const char* kOwnProfilerReason =
     "the program attaches a CUPTI of its own, and CUPTI has one subscription for each process";

@@ -17,9 +17,7 @@ std::string render_run(const Run& run, Format format, const RowStyle& style, boo
 Recorder::Recorder(Run run, Destination destination)
     : run_(std::move(run)), destination_(std::move(destination)), json_(destination_.style) {
   close("graphbench is still running, or was killed");
-  if (destination_.path.empty()) return;
-  file_.emplace(destination_.path);
-  holds_earlier_file_ = std::filesystem::exists(destination_.path);
+  if (!destination_.path.empty()) file_.emplace(destination_.path);
 }
 
 void Recorder::add_series(const Series& named) {
@@ -50,9 +48,12 @@ bool Recorder::add_note(const std::string& note) {
   return true;
 }
 
+void Recorder::release_file() {
+  if (file_) file_->release();
+}
+
 void Recorder::checkpoint() {
-  holds_earlier_file_ = false;
-  if (!file_ || !std::exchange(has_news_, false)) return;
+  if (!file_ || file_->is_held() || !std::exchange(has_news_, false)) return;
 
   const Nanoseconds began = monotonic_now();
   file_->checkpoint(render());
@@ -63,8 +64,8 @@ void Recorder::checkpoint_if_cheap() {
   if (spent_writing_ < kSecond / 2 + (monotonic_now() - began_) / 20) checkpoint();
 }
 
-void Recorder::checkpoint_if_new() {
-  if (!holds_earlier_file_) checkpoint();
+void Recorder::write_attempt() {
+  if (file_ && file_->is_held()) file_->write_attempt(JsonWriter({}).write(run_));
 }
 
 void Recorder::close(const std::string& incomplete_reason) {
@@ -76,7 +77,9 @@ void Recorder::close(const std::string& incomplete_reason) {
 }
 
 void Recorder::finish() {
-  if (file_) file_->finish(render());
+  if (!file_) return;
+  if (file_->has_attempt()) write_attempt();
+  file_->finish(render(), run_);
 }
 
 std::string Recorder::render() {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "analysis/formats/run_writers.h"
+#include "bench/schedule/results_file.h"
 #include "model/result.h"
 #include "support/clock.h"
-#include "support/output_file.h"
 
 namespace graphbench::runner {
 
@@ -19,7 +19,7 @@ struct Destination {
 };
 
 /// Collects a run's results, and keeps its file up to date. The run counts as incomplete until
-/// close() says otherwise.
+/// close() says otherwise. An earlier run's file is left alone until release_file().
 class Recorder {
  public:
   /// `run` has no series yet. Throws UsageError if the file cannot be written.
@@ -34,19 +34,21 @@ class Recorder {
   /// Returns false if the run has this note already.
   bool add_note(const std::string& note);
 
+  void release_file();
   /// Writes what there is so far, unless that is in the file already.
   void checkpoint();
   /// Like checkpoint(), unless writing has taken over half a second and a twentieth of the run.
   /// Each write is of the whole file, so a long run's would otherwise grow with its square.
   void checkpoint_if_cheap();
-  /// Like checkpoint(), unless that would replace an earlier file before it is known that this
-  /// run can measure at all.
-  void checkpoint_if_new();
+  /// If the earlier file is still there, says beside it that this run has measured nothing.
+  void write_attempt();
   /// Sets the run's completeness: an empty reason means complete. Does not write.
   void close(const std::string& incomplete_reason);
   /// Writes the file for the last time.
   void finish();
 
+  /// Null if there is none.
+  [[nodiscard]] const ResultsFile* file() const { return file_ ? &*file_ : nullptr; }
   [[nodiscard]] const Run& run() const { return run_; }
 
  private:
@@ -55,8 +57,7 @@ class Recorder {
   Run run_;
   SeriesIndex index_;
   Destination destination_;
-  std::optional<OutputFile> file_;
-  bool holds_earlier_file_ = false;
+  std::optional<ResultsFile> file_;
   Nanoseconds began_ = monotonic_now();
   Nanoseconds spent_writing_ = 0;
   bool has_news_ = true;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "bench/machine/host_facts.h"
 #include "bench/machine/kernel_log.h"
@@ -122,13 +123,26 @@ void Scheduler::begin_variants() {
     variant.rules = variant_rules(schedule_.phase_timeout);
     variant.recorder.add_facts({{kSeedKey, std::to_string(schedule_.seed)},
                                 {"graphbench_rounds", std::to_string(schedule_.rounds)}});
-    variant.recorder.checkpoint_if_new();
+    variant.recorder.checkpoint();
   }
+  release_files();
   for (Variant& variant : variants_) {
     if (variant.rows.empty() || std::exchange(variant.has_run_first_rows, true)) continue;
     for (const Row& row : variant.rows) {
       if (is_before_rounds(row)) run_job(variant, {{row}});
     }
+  }
+}
+
+// The files of one command belong together, so they are replaced together.
+void Scheduler::release_files() {
+  has_results_ = has_results_ || std::ranges::any_of(variants_, [](const Variant& variant) {
+                   return variant.recorder.run().has_results();
+                 });
+  for (Variant& variant : variants_) {
+    if (!has_results_ || std::exchange(variant.has_released_file, true)) continue;
+    variant.recorder.release_file();
+    variant.recorder.checkpoint();
   }
 }
 
@@ -278,8 +292,13 @@ void Scheduler::stop_taking_turns(const std::string& what_happened) {
 Supervision Scheduler::supervision() {
   return {schedule_.phase_timeout, [this](const PhaseStatus& status) {
             progress_.show_stall(status);
-            // A user may kill the run here, and must find its results, and no earlier file's.
-            for (Variant& variant : variants_) guarded([&] { variant.recorder.checkpoint(); });
+            // A user may kill the run here, and must not take an earlier file for its results.
+            for (Variant& variant : variants_) {
+              guarded([&] {
+                variant.recorder.checkpoint();
+                variant.recorder.write_attempt();
+              });
+            }
           }};
 }
 
@@ -310,6 +329,7 @@ std::vector<Job> Scheduler::take(Variant& variant, const Job& job, JobResult res
         fmt::format("worker {} cannot be killed; it is probably stuck in the driver, so see dmesg",
                     result.survivor));
   }
+  release_files();
   if (!abort_) variant.recorder.checkpoint_if_cheap();
   if (!abort_ && result.facts.contains(kGpuAddressKey)) probe(variant, "");
   return {{std::move(result.lost), job.is_in_soak}, {std::move(result.unreached), job.is_in_soak}};
@@ -365,6 +385,9 @@ void Scheduler::probe(Variant& variant, const std::string& suffix) {
 std::optional<Abort> Scheduler::finish(int signal) {
   if (signal != 0 && (!abort_ || abort_->kind == Abort::Kind::interrupted))
     abort_ = {Abort::Kind::interrupted, "interrupted by " + signal_name(signal)};
+  // Ctrl-C comes from a person. Other signals come from a scheduler whose time has run out.
+  const bool is_machines_fault =
+      abort_ && (abort_->kind == Abort::Kind::no_gpu || (signal != 0 && signal != SIGINT));
   for (Variant& variant : variants_) {
     Recorder& recorder = variant.recorder;
     guarded([&] {
@@ -374,11 +397,10 @@ std::optional<Abort> Scheduler::finish(int signal) {
       recorder.add_facts(describe_cost(monotonic_now() - began_, in_targets_));
     });
     recorder.close(abort_ ? abort_->message : variant.given_up);
-    // An earlier file is worth more than a run that could not begin.
-    const bool never_began =
-        abort_ && (abort_->is_before_measuring() ||
-                   (abort_->kind == Abort::Kind::error && !variant.has_started));
-    guarded([&] { never_began ? recorder.checkpoint_if_new() : recorder.finish(); });
+    guarded([&] {
+      if (is_machines_fault) recorder.write_attempt();
+      recorder.finish();
+    });
   }
   progress_.clear();
   return abort_;

@@ -77,6 +77,8 @@ class Scheduler {
   bool run_round(int round);
   /// Readies the variants that are new, and runs the rows that come before any round.
   void begin_variants();
+  /// Lets the results replace earlier files, once there are any.
+  void release_files();
   void run_tasks(std::vector<Task> tasks, int round);
   /// Says how long the rounds will be, given the time of the first run of a program.
   void forecast(Nanoseconds run_took);
@@ -104,6 +106,7 @@ class Scheduler {
   Nanoseconds in_targets_ = 0;
   Nanoseconds last_round_took_ = 0;
   bool has_forecast_ = false;
+  bool has_results_ = false;
   std::optional<int> step_;
   std::optional<Abort> abort_;
 };

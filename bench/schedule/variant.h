@@ -19,6 +19,7 @@ struct Variant {
   std::string given_up;
   bool has_run_first_rows = false;
   bool has_started = false;
+  bool has_released_file = false;
   bool has_been_probed = false;
 };
 

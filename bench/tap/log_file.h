@@ -17,7 +17,8 @@ class LogFile {
   protocol::ProcessLog* operator->() const { return log_; }
 
   /// Makes room on the disk for these entries of the log, and brings them into memory. Without
-  /// that a full disk would kill the program, and its calls would wait for page faults.
+  /// that a full disk would kill the program, and its calls would wait for page faults. The
+  /// runner is told if there is no room.
   template <typename Entry>
   bool reserve(std::span<Entry> entries) const {
     return reserve_bytes(std::as_writable_bytes(entries));
@@ -26,8 +27,11 @@ class LogFile {
   void add_fact(const std::string& key, const std::string& value) const;
 
  private:
+  /// Throws std::system_error.
+  void allocate(std::span<std::byte> bytes) const;
   bool reserve_bytes(std::span<std::byte> bytes) const;
 
+  std::string folder_;
   std::string path_;
   std::optional<MappedFile> file_;
   protocol::ProcessLog* log_ = nullptr;

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "bench/tap/own_files.h"
 #include "bench/tap/real_driver.h"
 
 namespace graphbench::tap {
@@ -47,6 +48,7 @@ Recorder::Entry Recorder::write(std::uint32_t number, const ReadGraph& read) con
   std::string names;
   for (const auto& [kernel, name] : read.names) names += std::to_string(kernel) + " " + name + "\n";
   const protocol::RecordedGraph header{read.nodes.size(), read.edges.size(), names.size()};
+  check_file_size(header.file_size());
   const std::string path = folder_ + "/" + protocol::recorded_graph_file(getpid(), number);
   const Descriptor file(
       check_system(open(path.c_str(), O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600), "open"));
@@ -78,6 +80,8 @@ void Recorder::note_instantiation(std::uint32_t number, const DriverCall& call, 
     entry.graph().is_complete = true;
     const std::scoped_lock lock(mutex_);
     entries_[number] = std::move(entry);
+  } catch (const std::system_error& error) {
+    report_file_error(folder_, error.code());
   } catch (const std::exception& error) {
     std::fprintf(stderr, "graphbench cannot record graph %u: %s\n", number, error.what());
   }

@@ -7,6 +7,7 @@
 #include "bench/tap/facts.h"
 #include "bench/tap/first_uses.h"
 #include "bench/tap/loaded_code.h"
+#include "bench/tap/own_files.h"
 #include "bench/tap/profiler.h"
 #include "bench/tap/real_driver.h"
 #include "bench/tap/recorder.h"
@@ -332,9 +333,11 @@ Tap* find_tap() {
   if (has_tried_to_watch) return process_tap;
   const std::scoped_lock lock(setup_mutex());
   if (has_tried_to_watch) return process_tap;
+  const std::optional<std::string> folder = environment_variable(protocol::kTapFolderVariable);
   try {
-    if (const auto folder = environment_variable(protocol::kTapFolderVariable))
-      process_tap = new Tap(*folder);
+    if (folder) process_tap = new Tap(*folder);
+  } catch (const std::system_error& error) {
+    report_file_error(*folder, error.code());
   } catch (const std::exception& error) {
     std::fprintf(stderr, "graphbench cannot watch this process: %s\n", error.what());
   }

@@ -86,7 +86,7 @@ Recording recorded_graphs(const TapLogs& logs, const Rank& rank, bool has_durati
     const protocol::GraphLog& log = entries[number];
     const auto file =
         open_recorded_graph(logs.folder() / protocol::recorded_graph_file(rank.log->pid, number));
-    std::optional<std::string> problem = "the driver did not describe it, or TMPDIR is full";
+    std::optional<std::string> problem = "the driver did not describe it";
     if (file) {
       RecordedGraph& graph = *file->as<RecordedGraph>();
       Skeleton skeleton = recorded_skeleton(graph, log.launches, omissions);

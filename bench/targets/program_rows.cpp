@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/program.h"
+#include "support/credentials.h"
 #include "support/descriptive.h"
 #include "support/display.h"
 
@@ -130,7 +131,7 @@ void add_totals(const ProcessLog& log, Figures& figures) {
 /// No two ranges get one name, and none adds a part to its row's name.
 std::string range_name(std::string_view text) {
   std::string escaped;
-  for (const char byte : text) {
+  for (const char byte : Credentials().masked(text)) {
     const bool is_special = byte == '/' || byte == '\\';
     escaped += is_special ? fmt::format("\\x{:02x}", byte) : std::string(1, byte);
   }

@@ -231,6 +231,7 @@ JobResult ProgramTarget::run(const Job& job, Supervision supervision) const {
   }
 
   Counters proof = proof_counters(ranks, row.state);
+  if (traced && ranks.empty()) traced->check_room(transcript);
   if (traced && !ranks.empty()) proof.merge(review_trace(*traced, row, proof, transcript, result));
   if (traced && !setup().kept_traces.empty())
     result.notes = traced->keep_traces(setup().kept_traces);

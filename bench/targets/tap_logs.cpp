@@ -1,6 +1,7 @@
 #include "bench/targets/tap_logs.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <set>
@@ -8,12 +9,15 @@
 #include "bench/process/activity.h"
 #include "model/program.h"
 #include "support/strings.h"
+#include "support/write_errors.h"
 
 namespace graphbench::runner {
 namespace {
 
 using protocol::Call;
 using protocol::ProcessLog;
+
+constexpr const char* kLogsTitle = "the log of the program's CUDA calls";
 
 Clocks at_least_zero(const Clocks& clocks) {
   return {std::max<Nanoseconds>(clocks.wall, 0), std::max<Nanoseconds>(clocks.user, 0),
@@ -31,11 +35,19 @@ bool is_alive(const ProcessLog& log) {
 
 }  // namespace
 
+TapLogs::TapLogs() {
+  const std::filesystem::path marker = folder() / protocol::tap_error_file(0);
+  const Descriptor file(open(marker.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  if (!file.is_open()) fail_to_write_temporary(kLogsTitle, errno);
+}
+
 void TapLogs::refresh() {
   for (const auto& entry : std::filesystem::directory_iterator(folder())) {
-    // A process that is still making its log has not yet given it its size.
-    if (!entry.path().filename().string().starts_with(protocol::kTapLogPrefix) ||
-        files_.contains(entry.path()) || entry.file_size() != sizeof(ProcessLog))
+    const std::string name = entry.path().filename();
+    if (name.starts_with(protocol::kTapErrorPrefix) && name != protocol::tap_error_file(0))
+      fail_to_write_temporary(kLogsTitle, std::stoi(name.substr(protocol::kTapErrorPrefix.size())));
+    if (!name.starts_with(protocol::kTapLogPrefix) || files_.contains(entry.path()) ||
+        entry.file_size() != sizeof(ProcessLog))
       continue;
     const Descriptor file(check_system(open(entry.path().c_str(), O_RDWR | O_CLOEXEC), "open"));
     logs_.push_back(

@@ -16,9 +16,11 @@ struct Rank {
 /// read while the program runs.
 class TapLogs {
  public:
+  TapLogs();
+
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_.path(); }
 
-  /// Takes in the logs of new processes.
+  /// Takes in the logs of new processes. Throws UsageError if a tap could not write.
   void refresh();
   /// The same once the program has ended, with the launches that its threads had yet to add.
   void finish();

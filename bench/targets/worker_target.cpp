@@ -1,11 +1,13 @@
 #include "bench/targets/worker_target.h"
 
+#include <csignal>
 #include <set>
 
 #include "bench/tools/traced_run.h"
 #include "model/replay.h"
 #include "support/errors.h"
 #include "support/strings.h"
+#include "support/write_errors.h"
 
 namespace graphbench::runner {
 namespace {
@@ -30,6 +32,15 @@ auto badness(const Transcript& transcript, const JobResult& result) {
   return std::tuple(
       transcript.survived, result.failed_by(Failure::Kind::interrupted), has_failed,
       has_failed ? -transcript.ended.wall : transcript.began.wall + result.startup_time());
+}
+
+/// The driver writes its JIT cache from inside a worker. A limit that stops it is no crash.
+void check_file_size_limit(const std::vector<Transcript>& transcripts) {
+  for (const Transcript& each : transcripts) {
+    if (each.ended_by(Failure::Kind::crash) && each.code == SIGXFSZ)
+      throw UsageError("a worker cannot write a file: " +
+                       write_error_text(std::make_error_code(std::errc::file_too_large)));
+  }
 }
 
 void give_all_rows(const Job& job, const Failure& failure, JobResult& result) {
@@ -84,6 +95,7 @@ std::array<JobResult, 2> WorkerTarget::run_in_turns(const Job& job, const Target
   Supervision both = supervision;
   both.partner = &partner;
   const std::vector<Transcript> transcripts = executor()(command_of(*this, "first"), both);
+  check_file_size_limit(transcripts);
   return {worker_result(job.rows, transcripts.at(0), {}),
           worker_result(job.rows, transcripts.at(1), {})};
 }
@@ -108,6 +120,7 @@ JobResult WorkerTarget::run_once(const Job& job, const Supervision& supervision)
   }
 
   const std::vector<Transcript> copies = executor()(command, supervision);
+  if (!traced) check_file_size_limit(copies);
   const Transcript* worst_copy = nullptr;
   for (const Transcript& copy : copies) {
     JobResult result = worker_result(job.rows, copy, traced ? traced->review(copy) : ToolResult());

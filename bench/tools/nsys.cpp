@@ -36,6 +36,8 @@ std::vector<std::string> prepare_nsys(const ToolRun& run) {
       "--cpuctxsw=none", "--wait=primary", "--export=sqlite",
       needs.state == kNsysGraph ? "--cuda-graph-trace=graph" : "--cuda-graph-trace=node",
       "--output=" + with_percent_escaped(run.traces / "trace-") + "%p"};
+  // Python's multiprocessing forks its workers, and they never call exec.
+  if (needs.metric.is_of_program()) arguments.emplace_back("--trace-fork-before-exec=true");
   if (needs.captures_range) {
     arguments.insert(arguments.end(),
                      {"--capture-range=cudaProfilerApi", "--capture-range-end=stop"});

@@ -10,14 +10,11 @@ namespace {
 constexpr const char* kSanitizerLog = "sanitizer.log";
 
 std::vector<std::string> prepare_sanitizer(const ToolRun& run) {
-  // The worker checks every call itself, and expects some to fail.
-  return {"--tool",
-          "memcheck",
-          "--report-api-errors",
-          "no",
-          "--error-exitcode",
-          "1",
-          "--log-file",
+  return {"--tool", "memcheck",
+          // The worker checks every call itself, and expects some to fail.
+          "--report-api-errors", "no",
+          // It would give up on a target that takes 10 s to reach CUDA. --timeout bounds that wait.
+          "--launch-timeout", "0", "--error-exitcode", "1", "--log-file",
           with_percent_escaped(run.traces / kSanitizerLog)};
 }
 

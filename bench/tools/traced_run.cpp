@@ -4,8 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 
+#include "support/credentials.h"
 #include "support/errors.h"
+#include "support/write_errors.h"
 
 namespace graphbench::runner {
 namespace {
@@ -36,6 +39,16 @@ void TracedRun::wrap(Command& command) const {
   command.environment.erase("NSYS_TMPDIR");
 }
 
+void TracedRun::check_room(const Transcript& transcript) const {
+  constexpr int kShellSignalBase = 128;
+  constexpr std::uintmax_t kLeastRoom = 1 << 20;
+  const std::string what = fmt::format("the trace of {}", tool_.program);
+  const int signal = transcript.ended_by(Failure::Kind::crash) ? transcript.code
+                                                               : transcript.code - kShellSignalBase;
+  if (signal == SIGXFSZ) fail_to_write_temporary(what, EFBIG);
+  if (fs::space(run_.home).available < kLeastRoom) fail_to_write_temporary(what, ENOSPC);
+}
+
 ToolResult TracedRun::review(const Transcript& transcript) const {
   // A tool that was killed while it saved a large trace has not removed these.
   if (const auto* hello = transcript.find<protocol::Hello>()) {
@@ -43,7 +56,10 @@ ToolResult TracedRun::review(const Transcript& transcript) const {
     for (const std::string& file : hello->profiler_files) fs::remove(file, already_gone);
   }
   if (transcript.ended_by(Failure::Kind::interrupted)) return {.is_trace_lost = true};
-  return tool_.review(run_, transcript);
+  ToolResult result = tool_.review(run_, transcript);
+  if (result.failure || transcript.ending) check_room(transcript);
+  result.log = Credentials().masked_output(result.log);
+  return result;
 }
 
 std::vector<std::string> TracedRun::keep_traces(const fs::path& destination) const {

@@ -13,6 +13,10 @@ class TracedRun {
 
   /// Makes the worker's command the target of the tool.
   void wrap(Command& command) const;
+  /// Throws UsageError if a run that went wrong had no room for its trace. A tool then fails in
+  /// ways that look like its target's.
+  void check_room(const Transcript& transcript) const;
+  /// Throws as check_room() does.
   [[nodiscard]] ToolResult review(const Transcript& transcript) const;
   /// Copies the traces to a new folder, named for the row, or for the state if there are several
   /// rows. Throws UsageError if that fails.

@@ -1,9 +1,11 @@
 #include "bench/versions/packages.h"
 
 #include "bench/process/supervisor.h"
+#include "bench/versions/installer_environment.h"
 #include "support/errors.h"
 #include "support/pattern.h"
 #include "support/strings.h"
+#include "support/temporary_folder.h"
 
 namespace graphbench::versions {
 namespace {
@@ -34,13 +36,15 @@ std::vector<Package> packages_of(const Library& library) {
 
 /// Returns what it wrote, or throws UsageError.
 std::string run_installer(const Package& package, Words arguments, Nanoseconds timeout,
-                          const std::vector<fs::path>& scratch = {}) {
+                          const fs::path& scratch) {
   if (is_micromamba(package))
     arguments.insert(arguments.end(), {"--override-channels", "--channel", "conda-forge"});
   arguments.insert(arguments.begin(), package.installer);
+  const Environment environment =
+      is_micromamba(package) ? micromamba_environment(scratch) : pip_environment();
   runner::Interrupts interrupts;
   const runner::Transcript transcript =
-      runner::supervise({arguments, own_environment(), scratch, false},
+      runner::supervise({arguments, environment, {scratch}, false},
                         {.phase_timeout = timeout, .output_bytes = 16 << 20}, interrupts)
           .front();
   if (const int signal = interrupts.received()) throw Interrupted(signal);
@@ -56,19 +60,22 @@ std::string run_installer(const Package& package, Words arguments, Nanoseconds t
 Words list_versions(const Package& package) {
   // A machine with no network must not keep its user waiting for long.
   constexpr Nanoseconds kTimeout = 90 * kSecond;
+  const TemporaryFolder scratch("graphbench-fetch");
   Words found;
   if (is_micromamba(package)) {
     // Warnings share the output, so it need not be JSON as a whole.
     static const Pattern version(R"re("version": *"([^"]*)")re");
-    const std::string output = run_installer(package, {"search", "--json", package.name}, kTimeout);
+    const std::string output =
+        run_installer(package, {"search", "--json", package.name}, kTimeout, scratch.path());
     for (const std::string& line : split(output, ',')) {
       if (const Pattern::Match match = version.find(line); !match.empty())
         found.emplace_back(match[1]);
     }
     return found;
   }
-  const std::string output = run_installer(
-      package, {"index", "versions", "--retries=1", "--timeout=15", package.name}, kTimeout);
+  const std::string output =
+      run_installer(package, {"index", "versions", "--retries=1", "--timeout=15", package.name},
+                    kTimeout, scratch.path());
   const Pattern::Match list = Pattern("Available versions: ([^\n]*)").find(output);
   return list.empty() ? found : split(list[1], ',');
 }
@@ -103,12 +110,15 @@ fs::path install(const Library& library, const Package& package, const Version& 
   // Links into micromamba's own cache would not survive a copy of ours.
   const Words for_micromamba = {"create",        "--yes",    "--quiet", "--no-deps",
                                 "--always-copy", "--prefix", target,    wanted};
+  // The empty prefix and the plain root undo any in pip.conf.
   const Words for_pip = {
       "install",    "--quiet",      "--no-deps", "--no-user", "--only-binary=:all:",
-      "--no-input", "--no-compile", "--target",  target,      wanted};
+      "--no-input", "--no-compile", "--prefix=", "--root=/",  "--target",
+      target,       wanted};
   run_installer(package, is_micromamba(package) ? for_micromamba : for_pip, 3600 * kSecond,
-                {scratch});
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(scratch)) {
+                scratch);
+  std::error_code absent;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(target, absent)) {
     if (!entry.is_symlink() && entry.path().filename().string().starts_with(library.file_prefix))
       return entry.path().parent_path();
   }

@@ -73,10 +73,25 @@ TEST(Bisection, StepsAroundWhatItCannotTestAndSaysSo) {
   EXPECT_EQ(around.setups[7].verdict, sweep::SetupVerdict::untestable);
   EXPECT_EQ(series_like("uu.u").bisect().gate, Gate::cannot_judge);
   EXPECT_EQ(series_like("kk..cc").bisect().first_bad, 4);
+}
 
-  const sweep::Result crashing = series_like("...c..22").bisect();
-  EXPECT_EQ(crashing.first_bad, 6);
-  EXPECT_THAT(crashing.warnings, Contains(HasSubstr("stepped around 3")));
+TEST(Bisection, TheFirstBadSetUpIsTheFirstWithAnyHarm) {
+  for (const std::string pattern : {"....9c", "....9h", "....cs", "....p9", "....999ccc"}) {
+    const sweep::Result result = series_like(pattern).bisect();
+    EXPECT_EQ(result.first_bad, 4) << pattern << ": " << result.reason;
+    EXPECT_EQ(result.setups[4].verdict, sweep::SetupVerdict::fail) << pattern;
+  }
+  EXPECT_EQ(series_like("...c..22").bisect().first_bad, 3);
+  EXPECT_EQ(series_like(".....c", "....99").bisect().first_bad, 4);
+}
+
+TEST(Bisection, ASetUpPassesOnlyIfItHasNoHarmInAnyRow) {
+  for (std::size_t slow = 1; slow < 11; ++slow) {
+    std::string second(12, '.');
+    second[slow] = '9';
+    const sweep::Result result = series_like("...........c", second).bisect();
+    EXPECT_NE(result.setups[slow].verdict, sweep::SetupVerdict::pass) << slow;
+  }
 }
 
 TEST(Bisection, SaysWhenTheResultsAreNotMonotonic) {
@@ -104,7 +119,7 @@ TEST(Bisection, RowsThatChangeAtDifferentPlacesEachGetTheirBoundary) {
   const sweep::Result together = series_like("...cc", "...22").bisect();
   ASSERT_EQ(together.boundaries.size(), 1);
   EXPECT_THAT(together.boundaries[0].rows, ElementsAre(kFirstRow, kSecondRow));
-  EXPECT_THAT(series_like("..12345").bisect().reason, HasSubstr("more changes elsewhere"));
+  EXPECT_EQ(series_like("..12345").bisect().first_bad, 2);
 }
 
 TEST(Bisection, ASlowdownThatCreepsInFailsWithNoVersionNamed) {

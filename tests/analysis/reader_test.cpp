@@ -34,6 +34,31 @@ class Reader : public testing::Test {
   Scratch scratch;
 };
 
+TEST_F(Reader, ACounterMayHaveTheNameOfAField) {
+  for (const std::string name : {"rms", "big_o", "skipped", "label", "error_occurred",
+                                 "error_message", "run_name", "aggregate_name", "control_us"}) {
+    const Runs found =
+        read(report(row("A", 7, R"(, "run_type": "iteration", ")" + name + R"(": 1.5)")));
+    ASSERT_EQ(found.series.size(), 1) << name;
+    const Sample& sample = found.series[0].samples.at(0);
+    EXPECT_EQ(sample.outcome, Outcome::measured) << name;
+    EXPECT_EQ(sample.real_ns, 7) << name;
+    EXPECT_FALSE(sample.counters.contains("control_us"));
+  }
+}
+
+TEST_F(Reader, SaysThatCsvOrATableIsNotJsonAndHowToGetThat) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"Running ./a\nname,iterations,real_time,cpu_time\n\"A\",1,2,3\n", "CSV"},
+      {"\"name\";\"iterations\";\"real_time\"\r\n", "CSV"},
+      {"-----\nBenchmark    Time     CPU   Iterations\n-----\n", "console table"}};
+  for (const auto& each : cases) {
+    EXPECT_THAT([&] { read(each.first); },
+                testing::ThrowsMessage<UsageError>(
+                    AllOf(HasSubstr(each.second), HasSubstr("--benchmark_out_format=json"))));
+  }
+}
+
 TEST_F(Reader, ReadsWhatGoogleBenchmarkWrites) {
   for (const std::string version : {"v171", "v195"}) {
     const auto file = [&](const char* kind) {

@@ -18,6 +18,11 @@ foreach(name ncu compute-sanitizer)
 endforeach()
 add_dependencies(fakes fake_tool)
 
+add_library(full_disk MODULE full_disk.cpp)
+target_compile_options(full_disk PRIVATE -fno-sanitize=all)
+target_link_options(full_disk PRIVATE -fno-sanitize=all)
+add_dependencies(fakes full_disk)
+
 # Builds SOURCE as driver/libNAME.so.1.
 function(graphbench_fake_library name source)
   add_library(fake_${name} SHARED ${source})

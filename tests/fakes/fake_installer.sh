@@ -5,6 +5,11 @@
 PATH=/usr/bin:/bin
 echo "$*" >>"$FAKE_INSTALLER_LOG"
 if [ "${FAKE_INSTALLER-}" = offline ]; then echo "Network is unreachable" && exit 1; fi
+# As the real pip does.
+if [ "${PIP_REQUIRE_VIRTUALENV:-0}" != 0 ]; then echo "Could not find an activated virtualenv" && exit 3; fi
+if [ -s "${PIP_CONSTRAINT-}" ]; then echo "ResolutionImpossible" && exit 1; fi
+if [ "${PIP_QUIET:-0}" != 0 ]; then exec >/dev/null; fi
+echo "index ${PIP_INDEX_URL-}" >"$FAKE_INSTALLER_LOG.source"
 
 for argument; do
   case ${previous-} in --target | --prefix) folder=$argument ;; esac
@@ -16,7 +21,13 @@ case "$*" in
   index*) echo "Available versions: 13.0.48" && exit ;;
   search*) echo 'warning, {"pkgs": [{"version": "595.45.04"}, {"version": "590.48.01"}]}' && exit ;;
   *cupti*) folder=$folder/nvidia/lib file=libcupti.so.12 ;;
-  *) folder=$folder/cuda-compat file=libcuda.so.$version ;;
+  *)
+    # As the real micromamba does.
+    mkdir -p "$HOME/.conda" "${CONDA_PKGS_DIRS:=$HOME/micromamba/pkgs}"
+    echo "$folder" >>"$HOME/.conda/environments.txt"
+    echo package >"$CONDA_PKGS_DIRS/libcuda.conda"
+    folder=$folder/cuda-compat file=libcuda.so.$version
+    ;;
 esac
 
 mkdir -p "$folder"

@@ -65,7 +65,7 @@ done
 expect() {
   local status=0
   echo "$4" >node2.script
-  timeout 200 sbatch --wait --output="$1.out" --nodes=3 --gpus-per-node=2 "${@:5}" \
+  timeout 200 sbatch --wait --output="$1.out" --nodes=3 "${@:5}" \
     "$work/installed/share/graphbench/fleet.sbatch" "$work/$1 results" \
     --worker="$work/worker" --profilers=none --benchmark_repetitions=1 || status=$?
   if ((status != $2)) || ! grep -qF "$3" "$1 results/fleet.txt"; then
@@ -83,11 +83,13 @@ kill_node2_once_it_measures() {
   fuser --silent --kill spool-node2/node2_*
 }
 
-expect healthy 0 '6 healthy' ''
+expect healthy 0 '6 healthy' '' --gpus-per-node=2
+expect gpus_in_all 0 '6 healthy' '' --gpus=6
+expect one_gpu_asked_for 0 '6 healthy' '' --gpus-per-node=1
 expect no_export 0 '6 healthy' '' --export=NONE
 expect slow 1 'outlier: node2.1.json' 'Graph/B=return:300'
 expect crash 1 'failed: node2.0.json' 'Graph/A=segv' --export=NONE
 expect no_gpu 1 'failed: node2.0.json' 'start=return:100'
-expect stall 1 'no complete result from node2' 'start=hang' --time=1
+expect stall 1 'failed: node2.1' 'start=hang' --time=1
 kill_node2_once_it_measures &
-expect dead 1 'no complete result from node2' 'start=hang'
+expect dead 1 'failed: node2.1' 'start=hang'

@@ -15,9 +15,12 @@ int compare_command(CLI::App& parser, const Arguments& arguments) {
   add_verdict_flags(parser, flags);
   if (!parse(parser, arguments)) return kExitGood;
 
-  const Run base_run = read_runs(base);
-  const Run new_run = read_runs(next);
-  return report_verdict(compare(base_run, new_run, flags.options), flags);
+  SideRuns base_runs = read_side(base);
+  SideRuns new_runs = read_side(next);
+  separate_sides(base_runs, new_runs);
+  return report_verdict(
+      compare(pool_side(std::move(base_runs)), pool_side(std::move(new_runs)), flags.options),
+      flags);
 }
 
 const Subcommand compare_subcommand(

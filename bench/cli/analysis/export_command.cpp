@@ -1,10 +1,10 @@
 // graphbench export FILE --out=repro.cu
 #include "analysis/export/reproducer.h"
+#include "analysis/formats/output_guard.h"
 #include "analysis/recording/graph_choice.h"
 #include "analysis/recording/recording_file.h"
 #include "bench/cli/parsing.h"
 #include "support/display.h"
-#include "support/output_file.h"
 #include "support/strings.h"
 
 namespace graphbench::cli {
@@ -20,9 +20,8 @@ int export_command(CLI::App& parser, const Arguments& arguments) {
   add_path_flag(parser, "--out", "FILE", "Where to write", out)->required();
   parser.add_option("--graph", number, "Its graph (the most used)")->type_name("N");
   if (!parse(parser, arguments)) return kExitGood;
-  refuse_to_replace(file, out);
 
-  const OutputFile source(out);
+  const OutputFile source = open_output(out, FileKind::other, {file});
   const Recording recording = read_recording(file);
   const Recording::Graph& graph = choose_one_graph(recording, number);
   source.finish(reproducer_source(recording, graph));

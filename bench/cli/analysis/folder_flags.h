@@ -1,11 +1,11 @@
 #pragma once
 
-#include "analysis/trends/digest.h"
+#include "analysis/formats/output_guard.h"
+#include "analysis/trends/history.h"
 #include "bench/cli/verdict_flags.h"
 #include "bench/schedule/progress.h"
 #include "support/display.h"
 #include "support/errors.h"
-#include "support/output_file.h"
 #include "support/strings.h"
 
 /// What `history` and `fleet` have in common.
@@ -17,6 +17,7 @@ struct FolderFlags {
   std::string page;
   NameFilter filter;
   Policy policy;
+  std::optional<std::time_t> since;
 };
 
 inline void add_folder_flags(CLI::App& parser, FolderFlags& flags, const std::string& content) {
@@ -28,12 +29,17 @@ inline void add_folder_flags(CLI::App& parser, FolderFlags& flags, const std::st
   add_policy_flag(parser, flags.policy);
 }
 
+inline void add_since_flag(CLI::App& parser, FolderFlags& flags, const std::string& description) {
+  add_text_flag(parser, "--since", "YYYY-MM-DD", description, [&](const std::string& date) {
+    flags.since = parse_date(date);
+    if (!flags.since) throw UsageError("--since: '" + date + "' is not a date such as 2026-01-31");
+  });
+}
+
 /// Nothing unless a page was asked for. Throws UsageError if it cannot be written.
-inline std::optional<OutputFile> open_page(const FolderFlags& flags) {
+inline std::optional<OutputFile> open_optional_page(const FolderFlags& flags) {
   if (flags.page.empty()) return std::nullopt;
-  if (flags.page.ends_with(".json"))
-    throw UsageError("--out writes a page, and would replace a results file");
-  return std::optional<OutputFile>(std::in_place, flags.page);
+  return open_page(flags.page);
 }
 
 /// One bad file must not hide what the others say, and must not pass either.

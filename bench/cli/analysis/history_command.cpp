@@ -8,23 +8,16 @@ namespace {
 
 int history_command(CLI::App& parser, const Arguments& arguments) {
   FolderFlags flags;
-  std::optional<std::time_t> since;
   add_folder_flags(parser, flags, "A folder with a JSON file for each run");
-  add_text_flag(parser, "--since", "YYYY-MM-DD",
-                "Leave out earlier runs, which accepts their changes",
-                [&](const std::string& date) {
-                  since = parse_date(date);
-                  if (!since)
-                    throw UsageError("--since: '" + date + "' is not a date such as 2026-01-31");
-                });
+  add_since_flag(parser, flags, "Leave out earlier runs, which accepts their changes");
   if (!parse(parser, arguments)) return kExitGood;
 
-  const std::optional<OutputFile> page = open_page(flags);
+  const std::optional<OutputFile> page = open_optional_page(flags);
   Digests digests = read_digests(flags.folder, flags.filter);
   std::erase_if(digests.runs, [&](const RunDigest& digest) {
     const std::optional<std::time_t> date = parse_date(digest.run.fact(kDateKey));
-    if (since && !date) throw UsageError("--since: " + digest.name + " has no readable date");
-    return date < since;
+    if (flags.since && !date) throw UsageError("--since: " + digest.name + " has no readable date");
+    return date < flags.since;
   });
   const History history =
       with_unread_files(judge_history(std::move(digests.runs), flags.policy), digests);

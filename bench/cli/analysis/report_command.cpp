@@ -1,5 +1,6 @@
 // graphbench report FILE... --out=PAGE.html
 #include "analysis/formats/json_text.h"
+#include "analysis/formats/output_guard.h"
 #include "analysis/formats/run_reader.h"
 #include "analysis/formats/run_writers.h"
 #include "analysis/formats/text_file.h"
@@ -7,7 +8,6 @@
 #include "analysis/report/redaction.h"
 #include "bench/cli/verdict_flags.h"
 #include "support/errors.h"
-#include "support/output_file.h"
 #include "support/strings.h"
 
 namespace graphbench::cli {
@@ -19,9 +19,20 @@ struct ReportInputs {
   std::vector<std::pair<std::string, std::string>> examinations;
 };
 
+/// As JSON that is marked as a copy.
+std::string shareable_examination(const std::string& file, const std::string& text,
+                                  report::Redactor* redactor) {
+  try {
+    return report::copy_of_doctor_json(text, redactor);
+  } catch (const ContentError& error) {
+    throw UsageError(fmt::format("{}: {}", file, error.what()));
+  }
+}
+
 ReportInputs read_inputs(const Arguments& files, bool redacts) {
   ReportInputs inputs;
   report::Redactor redactor;
+  std::vector<SideRuns> sides;
   for (const std::string& file : files) {
     const std::string name =
         redacts ? fmt::format("file {}", inputs.runs.size() + inputs.examinations.size() + 1)
@@ -29,16 +40,18 @@ ReportInputs read_inputs(const Arguments& files, bool redacts) {
     std::error_code absent;
     const bool is_folder = std::filesystem::is_directory(file, absent);
     const std::string text = is_folder ? "" : read_text_file(file);
-    if (!is_doctor_report(text)) {
-      Run run = is_folder ? read_runs(file) : as_side(read_run_text(file, text));
-      inputs.runs.push_back({name, redacts ? redactor.redacted(std::move(run)) : std::move(run)});
+    if (is_doctor_report(text)) {
+      inputs.examinations.emplace_back(
+          name, shareable_examination(file, text, redacts ? &redactor : nullptr));
       continue;
     }
-    try {
-      inputs.examinations.emplace_back(name, redacts ? redactor.redacted_doctor_json(text) : text);
-    } catch (const ContentError& error) {
-      throw UsageError(fmt::format("{}: {}", file, error.what()));
-    }
+    sides.push_back(is_folder ? read_side(file) : SideRuns{{file}, {read_run_text(file, text)}});
+    inputs.runs.push_back({name});
+  }
+  if (sides.size() == 2) separate_sides(sides[0], sides[1]);
+  for (std::size_t index = 0; index < sides.size(); ++index) {
+    Run run = pool_side(std::move(sides[index]));
+    inputs.runs[index].run = redacts ? redactor.redacted(run) : std::move(run);
   }
   return inputs;
 }
@@ -56,7 +69,11 @@ std::string render_report(const ReportInputs& inputs, const std::string& format,
     throw UsageError("--format=medians needs a run, and this is a report of doctor's");
   }
   const Run& run = inputs.runs.front().run;
-  if (format == "json") return JsonWriter({}).write(run);
+  if (format == "json") {
+    Run copy = run;
+    copy.context[kExportKey] = format;
+    return JsonWriter({}).write(copy);
+  }
   if (const std::size_t failed = run.count(Outcome::failed))
     std::cerr << "graphbench: the export leaves out " << counted(failed, "failed sample") << '\n';
   return medians_json(run);
@@ -86,8 +103,8 @@ int report_command(CLI::App& parser, const Arguments& arguments) {
   if (format != "html" && files.size() > 1)
     throw UsageError(fmt::format("--format={} takes one input", format));
 
-  const OutputFile output(out);
-  for (const std::string& file : files) refuse_to_replace(file, out);
+  const OutputFile output =
+      format == "html" ? open_page(out, files) : open_output(out, FileKind::other, files);
   output.finish(render_report(read_inputs(files, redacts), format, options));
   return kExitGood;
 }

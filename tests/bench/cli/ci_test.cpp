@@ -8,14 +8,14 @@ namespace {
 class Ci : public RunTest {
  protected:
   [[nodiscard]] Arguments ci_command(const char* action, const Arguments& options = {},
-                                     const char* device = "--device=0") const {
+                                     const char* flag = "--device=0") const {
     Arguments arguments =
         Arguments{GRAPHBENCH_SOURCE "/analysis/ci/graphbench-ci", action,
                   "--baselines=" + scratch.path("base lines"), "--out=" + scratch.path("out")} +
         options;
     if (arguments[1] != "check") return arguments;
     return arguments + Arguments{"--", kUseScriptedWorker, "--profilers=none",
-                                 "--benchmark_repetitions=5", device};
+                                 "--benchmark_repetitions=5", flag};
   }
 
   [[nodiscard]] Environment ci_variables(const std::string& script) const {
@@ -26,9 +26,16 @@ class Ci : public RunTest {
   }
 
   int ci(const char* action, const std::string& script = "", const Arguments& options = {},
-         const char* device = "--device=0") {
-    last = run_program(ci_command(action, options, device), ci_variables(script));
+         const char* flag = "--device=0") {
+    last = run_program(ci_command(action, options, flag), ci_variables(script));
     return last.status;
+  }
+
+  [[nodiscard]] std::set<std::string> baselines() const {
+    std::set<std::string> names;
+    for (const auto& entry : std::filesystem::directory_iterator(scratch.path("base lines")))
+      names.insert(entry.path().filename());
+    return names;
   }
 
   Finished last;
@@ -86,7 +93,54 @@ TEST_F(Ci, ABaselineMayHaveSeveralRuns) {
   EXPECT_EQ(ci("accept", "", {"--add"}), 2);
   EXPECT_EQ(ci("check", "Graph/B=return:128", {"--budget=0"}), 0);
   ASSERT_EQ(ci("accept"), 0);
-  EXPECT_FALSE(std::filesystem::exists(scratch.path("base lines/GPU-0.2.json")));
+  EXPECT_EQ(baselines().size(), 1);
+}
+
+TEST_F(Ci, EachWorkloadHasItsOwnBaseline) {
+  for (const char* filter : {"--benchmark_filter=Graph/A", "--benchmark_filter=Graph/B"}) {
+    EXPECT_EQ(ci("check", "", {}, filter), 3);
+    ASSERT_EQ(ci("accept"), 0);
+  }
+  EXPECT_EQ(ci("check", "Graph/A=return:150", {}, "--benchmark_filter=Graph/A"), 1);
+  EXPECT_EQ(ci("check", "", {"--workload=mine"}), 3);
+  EXPECT_THAT(last.err, HasSubstr("the workload mine, only for standard-"));
+  ASSERT_EQ(ci("accept"), 0);
+  EXPECT_EQ(ci("check", "", {"--workload=mine"}, "--benchmark_filter=."), 0);
+  EXPECT_THAT(baselines(), AllOf(testing::SizeIs(3), Contains("GPU-0@mine.json")));
+}
+
+TEST_F(Ci, FindsABaselineOfAnEarlierReleaseAndReplacesItOnlyForItsWorkload) {
+  for (const char* name : {"base lines/GPU-0.json", "base lines/GPU-0.2.json"}) {
+    ci("check");
+    Json earlier = Json::parse(scratch.read("out/run.json"));
+    for (const char* key : {"graphbench_workload", "graphbench_graphs"})
+      earlier["context"].erase(key);
+    scratch.write(name, earlier.dump());
+  }
+  EXPECT_EQ(ci("check", "", {}, "--benchmark_filter=Graph/A"), 3);
+  ASSERT_EQ(ci("accept"), 0);
+  EXPECT_EQ(baselines().size(), 3);
+  EXPECT_EQ(ci("check", "Graph/B=return:150"), 1);
+  ASSERT_EQ(ci("accept"), 0);
+  EXPECT_THAT(baselines(), AllOf(testing::SizeIs(2), testing::Each(HasSubstr("@"))));
+}
+
+TEST_F(Ci, ACheckThatEndedBadlyOrHadTooFewRoundsReplacesNoBaseline) {
+  for (int each = 0; each < 3; ++each) {
+    ci("check", "", {"--budget=0"});
+    ASSERT_EQ(ci("accept", "", {"--add"}), 0);
+  }
+  const std::set<std::string> good = baselines();
+  ci("check", "", {"--budget=0"}, "--benchmark_repetitions=1");
+  EXPECT_EQ(ci("accept", "", {"--force"}), 2);
+  EXPECT_THAT(last.err, HasSubstr("has 1 round"));
+
+  std::filesystem::remove(scratch.path("step.md"));
+  std::filesystem::create_directory(scratch.path("step.md"));
+  ASSERT_EQ(ci("check"), 2);
+  EXPECT_EQ(ci("accept", "", {"--force"}), 2);
+  EXPECT_THAT(last.err, HasSubstr("ended with status 2"));
+  EXPECT_EQ(baselines(), good);
 }
 
 TEST_F(Ci, GivesExtraRoundsToTheProcessOfAnUnsettledRow) {

@@ -26,6 +26,21 @@ class CompareCommand : public testing::Test {
   Scratch scratch;
 };
 
+TEST_F(CompareCommand, ARunIsNeverPartOfItsOwnBase) {
+  int number = 0;
+  for (const double time : {1000, 1010, 1300})
+    scratch.write(fmt::format("runs/{}.json", ++number),
+                  JsonWriter({}).write(our_run({steady("Row", time)})));
+  std::filesystem::create_symlink("3.json", scratch.path("runs/latest.json"));
+  scratch.write("copy.json", Json::parse(scratch.read("runs/3.json")).dump(1));
+  for (const char* name : {"runs/3.json", "runs/latest.json", "copy.json"}) {
+    const Finished finished =
+        run_program({kGraphbench, "compare", scratch.path("runs"), scratch.path(name)});
+    EXPECT_EQ(finished.status, 1) << name;
+    EXPECT_THAT(finished.out, HasSubstr("has the same run: 3.json"));
+  }
+}
+
 TEST_F(CompareCommand, TheTableHasTheVerdictTheDifferencesAndThenTheWorstRows) {
   const Finished finished = compare_files({});
   EXPECT_EQ(finished.status, 1);

@@ -21,6 +21,7 @@ class Fetch : public RunTest {
   [[nodiscard]] Environment with_installers(const std::string& mode = "",
                                             const std::string& cache = "cache") const {
     return {{"PATH", scratch.path("bin")},
+            {"HOME", scratch.path("home")},
             {"GRAPHBENCH_CACHE", scratch.path(cache)},
             {"GRAPHBENCH_INSTALL", "auto"},
             {"FAKE_INSTALLER", mode},
@@ -53,6 +54,20 @@ class Fetch : public RunTest {
 };
 
 using testing::Pair;
+
+TEST_F(Fetch, TakesOnlyTheSourceFromTheUsersSettingsAndLeavesTheirHomeAlone) {
+  scratch.write("home/.conda/environments.txt", "mine\n");
+  Environment settings = with_installers();
+  settings.insert({{"PIP_QUIET", "1"},
+                   {"PIP_REQUIRE_VIRTUALENV", "true"},
+                   {"PIP_CONSTRAINT", scratch.write("pins.txt", "nvidia-cuda-cupti-cu12==12.8.90")},
+                   {"PIP_INDEX_URL", "file:///mirror"}});
+  EXPECT_EQ(run_program({kGraphbench, "fetch", "--cupti=12.1"}, settings).status, 0);
+  EXPECT_EQ(scratch.read("installers.source"), "index file:///mirror\n");
+  EXPECT_EQ(fetch({"--driver=595"}).status, 0);
+  EXPECT_THAT(libraries(), ElementsAre(testing::Key("12.1.62"), testing::Key("595.45.04")));
+  EXPECT_EQ(scratch.read("home/.conda/environments.txt"), "mine\n");
+}
 
 TEST_F(Fetch, FillsTheCacheSaysSoAndListsIt) {
   const Arguments wanted = {"--driver=system,595", "--cupti=12.1", "--cupti=12.4..12.9"};

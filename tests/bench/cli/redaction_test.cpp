@@ -38,6 +38,29 @@ TEST_F(Redaction, LeavesNothingPrivateOfAProgramThatFailed) {
   }
 }
 
+TEST_F(Redaction, KeepsOnlyWhatItKnowsToBeHarmless) {
+  const std::string library = scratch.path("a secret folder");
+  std::filesystem::create_directory_symlink(GRAPHBENCH_FAKES "/driver", library);
+  ASSERT_EQ(run({kUseScriptedWorker, "--driver=" + library, "--profilers=none",
+                 "--benchmark_context=gpu_owner=secret,driver_of=secret,kernel_team=secret",
+                 "--benchmark_context=library_path=secret,gpu_name=secret"})
+                .status,
+            0);
+  Json json = results();
+  json["context"]["gpu_added_by_a_script"] = "secret";
+  json["context"]["driver_library"] = "/opt/our secret folder/libcuda.so.580.1";
+  json["added"] = "secret";
+  Json& row = json["benchmarks"][0];
+  row["added"] = row["label"] = "secret";
+  row["error_occurred"] = true;
+  row["error_message"] = "cannot open /mnt/a secret project/b: No such file";
+  const std::string file = scratch.write("edited.json", json.dump());
+  for (const char* format : {"html", "json"}) {
+    EXPECT_THAT(redacted(file, format), AllOf(has_nothing_private(), HasSubstr("cannot open"),
+                                              HasSubstr("libcuda.so.580.1")));
+  }
+}
+
 TEST_F(Redaction, ARealRunKeepsEveryFigureAndItsDriver) {
   EXPECT_THAT(redacted(kStandardRun, "html"),
               AllOf(has_nothing_private(), HasSubstr("NVIDIA H200, driver 580.178.04")));

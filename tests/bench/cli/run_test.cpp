@@ -147,7 +147,7 @@ TEST_F(Running, RefusesBadUsageBeforeMeasuringAndKeepsTheOldFile) {
       {"--profilers=none,typo", "no state 'typo'"},
       {"--timeout=nan", "--timeout"},
       {"--seed=-1", "--seed"},
-      {"--env=X", "KEY=VALUE"},
+      {"--env=X", "NAME=VALUE"},
       {"--device=first", "--device=first"},
       {"--driver=", "--driver is empty"},
       {"--driver=/tmp", "/tmp/libcuda.so.1"},

@@ -133,12 +133,12 @@ TEST_F(ColdStart, AbExplainsADriverThatDoesNotStartOnEitherSide) {
 }
 
 TEST_F(ColdStart, NoGpuAndNoDriverAreOneMessageAndExitFour) {
-  scratch.write("results.json", "earlier");
   const Finished no_gpu = run({kUseFakeDriver}, "cuInit=return:100");
   EXPECT_EQ(no_gpu.status, 4);
   EXPECT_THAT(no_gpu.err, AllOf(HasSubstr("CUDA_ERROR_NO_DEVICE"), HasSubstr("nvidia-smi")));
   EXPECT_EQ(std::ranges::count(no_gpu.out + no_gpu.err, '\n'), 1);
 
+  scratch.write("results.json", "earlier");
   scratch.write("broken/libcuda.so.1", "not a library");
   const Finished no_driver = run({"--driver=" + scratch.path("broken")});
   EXPECT_EQ(no_driver.status, 4);

@@ -28,6 +28,18 @@ TEST_F(ProgramProfiler, CuptiIsAttachedDuringLaunchesUnlessItWasFinalized) {
   }
 }
 
+TEST_F(ProgramProfiler, AToolFollowsForkedWorkersAndWaitsForASlowStart) {
+  EXPECT_EQ(measure({"--profilers=nsys-node,sanitizer", "--benchmark_repetitions=1",
+                     "--env=FAKE_CALLS=" + scratch.path("calls"),
+                     "--nsys=" GRAPHBENCH_FAKES "/tools/nsys",
+                     "--sanitizer=" GRAPHBENCH_FAKES "/tools/compute-sanitizer"},
+                    {"start", "graph:1", "launch:2"})
+                .status,
+            0);
+  EXPECT_THAT(scratch.read("calls"), AllOf(HasSubstr(" --trace-fork-before-exec=true "),
+                                           HasSubstr(" --launch-timeout 0 ")));
+}
+
 TEST_F(ProgramProfiler, AStateWithNoProofFailsAndKeepsNoTime) {
   const std::vector<std::array<std::string, 3>> cases = {
       {"cupti-kernel", "flush=return:1", "gave 0 kernel records"},

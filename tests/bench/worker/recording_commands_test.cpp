@@ -70,12 +70,25 @@ TEST_F(RecordingCommands, AProgramThatCrashesOrCannotBeTracedStillLeavesItsGraph
   EXPECT_THAT(crashed.err, HasSubstr("SIGSEGV"));
   EXPECT_THAT(omitted(), HasSubstr("no durations: the program failed"));
 
+  std::filesystem::remove(file);
   EXPECT_EQ(record({}, {"start", "graph:1"},
                    "cuptiActivityEnable=return:39;cuFuncGetParamInfo=return:801")
                 .status,
             0);
   EXPECT_THAT(omitted(),
               AllOf(HasSubstr("could not be traced"), HasSubstr("sizes of their arguments")));
+}
+
+TEST_F(RecordingCommands, ARunThatFailsDoesNotReplaceACompleteRecording) {
+  ASSERT_EQ(record({}, {"start", "graph:1", "graph:2", "launch:2"}).status, 0);
+  const std::string whole = scratch.read("my model.json");
+  for (const char* script : {"cuGraphLaunch=segv", "cuptiActivityEnable=return:39"}) {
+    const Finished failed = record({}, {"start", "graph:1", "launch:2"}, script);
+    EXPECT_EQ(failed.status, 1) << script;
+    EXPECT_THAT(failed.err, HasSubstr("stays as it was"));
+    EXPECT_EQ(scratch.read("my model.json"), whole);
+    EXPECT_EQ(read_recording(file + ".partial").graphs.size(), 1);
+  }
 }
 
 TEST_F(RecordingCommands, WithNoGraphAnEarlierFileStays) {

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "analysis/sweep/bisection.h"
+
+namespace graphbench::sweep {
+
+/// The base of a bisection and one other set-up, measured together in every row, as by `ab`.
+/// Measuring throws SearchEnded.
+class SetupPair {
+ public:
+  /// Runs their first round.
+  SetupPair(Trials& trials, Ends ends, const BisectOptions& options);
+
+  enum class Purpose {
+    /// A break or a fix. It takes more rounds if it sees none, for a failure that is rare.
+    find_any_change,
+    find_harm,
+  };
+  /// Runs rounds until there is a symptom, or no more are called for.
+  const Comparison& compare(Purpose purpose);
+
+  [[nodiscard]] Ends ends() const { return ends_; }
+  /// Worst first, and breaks before fixes.
+  [[nodiscard]] const Symptoms& symptoms() const { return symptoms_; }
+  /// Nothing until they have been compared.
+  [[nodiscard]] std::optional<Gate> gate() const;
+  /// Of that gate, with the worst row.
+  [[nodiscard]] std::string reason() const;
+
+ private:
+  /// Returns the rows that more rounds could settle.
+  std::set<std::string> look(Purpose purpose);
+
+  Trials& trials_;
+  Ends ends_;
+  const BisectOptions& options_;
+  /// The samples of the rounds in which the two ran together.
+  std::vector<Run> runs_{2};
+  std::optional<Comparison> comparison_;
+  Symptoms symptoms_;
+};
+
+/// Whether the few trials of a search give cause to compare a set-up with the base.
+bool looks_harmed(const Run& base, const Run& setup, const Policy& policy);
+
+/// Whether the base has no time to compare, and the set-up has run each of its rows.
+bool has_run_all_that_can_be_judged(const Run& base, const Run& setup);
+
+}  // namespace graphbench::sweep
