@@ -23,5 +23,7 @@ if(GRAPHBENCH_SANITIZE)
   # At -O0 the tests take over twice as long.
   list(APPEND host_flags -fsanitize=address,undefined -fno-sanitize-recover=all -g1 -Og)
   add_link_options(-fsanitize=address,undefined)
+  # The checks' data has a million relocations, which would double the start of each test's processes.
+  add_link_options($<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-no-pie>)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>")

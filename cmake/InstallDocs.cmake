@@ -4,7 +4,7 @@ install(FILES LICENSE NOTICE DESTINATION share/doc/graphbench)
 install(DIRECTORY docs/images DESTINATION share/doc/graphbench/docs)
 install(CODE "set(source [[${PROJECT_SOURCE_DIR}]])")
 install(CODE [=[
-  file(GLOB pages RELATIVE "${source}" "${source}/README.md" "${source}/docs/*.md")
+  file(GLOB pages RELATIVE "${source}" "${source}/*.md" "${source}/docs/*.md")
   foreach(page IN LISTS pages)
     file(READ "${source}/${page}" text)
     string(REGEX REPLACE "<!-- checkout -->\n[^<]*<!-- end -->\n+" "" text "${text}")

@@ -27,7 +27,8 @@ Sample as_one_sample(const Series& series) {
 /// A link such as latest.json is no further run. The file's own name is the one that stays.
 std::vector<fs::path> without_second_names(const std::set<fs::path>& names) {
   std::vector<fs::path> files(names.begin(), names.end());
-  std::ranges::stable_partition(files, [](const fs::path& file) { return !fs::is_symlink(file); });
+  std::stable_partition(files.begin(), files.end(),
+                        [](const fs::path& file) { return !fs::is_symlink(file); });
   std::set<std::pair<dev_t, ino_t>> seen;
   std::vector<fs::path> distinct;
   for (const fs::path& file : files) {

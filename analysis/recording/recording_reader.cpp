@@ -33,7 +33,7 @@ std::uint32_t index_below(const JsonValue& value, std::size_t count, std::string
 }
 
 template <typename Enum, std::size_t Size>
-Enum named(const JsonValue& value, const std::array<const char*, Size>& names) {
+Enum enum_named(const JsonValue& value, const std::array<const char*, Size>& names) {
   const auto* found = std::ranges::find(names, value.text());
   if (found == names.end())
     value.fail(fmt::format("'{:.60}' is not one of {}", value.text(), fmt::join(names, ", ")));
@@ -51,7 +51,7 @@ void read_field(const JsonValue& value, Bounds bounds, Dimensions& field) {
 }
 
 void read_field(const JsonValue& value, Bounds /*bounds*/, MemoryKind& field) {
-  field = named<MemoryKind>(value, kMemoryNames);
+  field = enum_named<MemoryKind>(value, kMemoryNames);
 }
 
 /// Reads the parts of a recording in order. Each may refer only to what has been read.
@@ -115,7 +115,7 @@ class RecordingReader {
   void read_operation(const JsonValue& json) {
     Recording::SharedOperation& shared = made_.operations.emplace_back();
     Operation& fields = shared.operation;
-    fields.kind = named<NodeKind>(json.at("kind"), kNodeKindNames);
+    fields.kind = enum_named<NodeKind>(json.at("kind"), kNodeKindNames);
     std::vector<std::string_view> known = {"kind", "bodies"};
     visit_fields(fields.kind, [&](const char* name, auto member, Bounds bounds) {
       known.emplace_back(name);

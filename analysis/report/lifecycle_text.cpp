@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include <functional>
 #include "analysis/report/run_text.h"
 #include "analysis/report/state_table.h"
 #include "analysis/statistics/failure_rate.h"

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "analysis/compare/junit_suite.h"
 #include "analysis/compare/row_json.h"
 #include "analysis/formats/run_writers.h"

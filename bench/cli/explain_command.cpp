@@ -1,4 +1,5 @@
 // graphbench explain FILE [--a=FLAGS --b=FLAGS]
+#include <fmt/format.h>
 #include "analysis/explain/explanation.h"
 #include "analysis/recording/graph_choice.h"
 #include "analysis/recording/recording_file.h"

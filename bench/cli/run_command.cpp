@@ -7,6 +7,7 @@
 #include "analysis/report/run_text.h"
 #include "bench/cli/sides.h"
 #include "bench/schedule/until_settled.h"
+#include "support/errors.h"
 #include "support/version.h"
 
 namespace graphbench::cli {

@@ -1,6 +1,7 @@
 #include "tests/harness/simulated_series.h"
 
 #include <numeric>
+#include <utility>
 
 namespace graphbench::test {
 namespace {

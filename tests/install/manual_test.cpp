@@ -10,7 +10,7 @@ namespace {
 using Path = std::filesystem::path;
 
 std::vector<Path> pages_under(const Path& root) {
-  std::vector<Path> pages = {root / "README.md"};
+  std::vector<Path> pages = {root / "README.md", root / "CHANGELOG.md"};
   if (exists(root / "results")) pages.push_back(root / "results/README.md");
   for (const auto& entry : std::filesystem::directory_iterator(root / "docs")) {
     if (entry.path().extension() == ".md") pages.push_back(entry.path());

@@ -62,7 +62,8 @@ TEST_F(ProgramFiles, ALimitOnFileSizesIsNamedAndTheProgramIsNotBlamed) {
 TEST_F(ProgramFiles, AFullDiskIsNamedAndTheProgramIsNotBlamed) {
   const Finished finished =
       run(Arguments{"--profilers=none", "--env=LD_PRELOAD=" GRAPHBENCH_FAKES "/libfull_disk.so"} +
-          kProgram);
+              kProgram,
+          "", {{"ASAN_OPTIONS", "verify_asan_link_order=0"}});
   EXPECT_EQ(finished.status, 2);
   EXPECT_THAT(finished.err, AllOf(HasSubstr("No space left on device"), HasSubstr("TMPDIR")));
   EXPECT_THAT(finished.out + finished.err, Not(HasSubstr("bypass")));

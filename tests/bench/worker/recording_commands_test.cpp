@@ -1,5 +1,6 @@
 // record, --replay, explain and export, as far as they go on a test-only driver.
 #include "analysis/recording/recording_file.h"
+#include "model/profiler_state.h"
 #include "support/strings.h"
 #include "tests/harness/recordings.h"
 #include "tests/harness/user_program.h"
