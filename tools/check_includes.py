@@ -21,6 +21,8 @@ NOT_CODE = re.compile(r'R"(\w*)\(.*?\)\1"|"(\\.|[^"\\\n])*"|\'(\\.|[^\'\\\n])\'|
 # A library's name with its namespace, a call, or a name with a capital.
 USE = re.compile(r"(?<![\w.:])(?<!->)((?:std|fmt)::\w+|\w+(?=\()|k?[A-Z]\w*)")
 C_LIBRARY = re.compile(r"/usr/include/(?!cu|nv)([\w-]+-gnu/)?(sys/|bits/)?[\w-]+\.h")
+# ctags cannot read CUDA's headers, and some files define these as macros.
+UNCHECKED = re.compile(r"cu|CU|static_assert")
 # ctags would take these macros for names.
 IGNORED = "_GLIBCXX_VISIBILITY+,__THROW,__THROWNL,__wur,__nonnull+"
 FORWARD_DECLARATION = r"--regex-C++=/^(class|struct) ([A-Z]\w+);/\2/c/"
@@ -81,8 +83,8 @@ class Declarations:
 
 def missing_names(file: str, reached: set[str], declared: Declarations) -> set[str]:
     used = set(USE.findall(NOT_CODE.sub(" ", Path(file).read_text()).replace("ranges::", "")))
-    return {name for name in used - {"static_assert"}
-            if declared.needed[name] and reached.isdisjoint(declared.possible[name])}
+    return {name for name in used if not UNCHECKED.match(name)
+            and declared.needed[name] and reached.isdisjoint(declared.possible[name])}
 
 
 def main() -> int:
