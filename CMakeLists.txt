@@ -16,7 +16,7 @@ include(cmake/EmbeddedText.cmake)
 # A folder may use only those before it.
 foreach(folder support model
     analysis/statistics analysis/formats analysis/compare analysis/report analysis/trends
-    analysis/sweep analysis/ci analysis/recording analysis/explain analysis/export
+    analysis/sweep analysis/ci analysis/recording analysis/trace analysis/explain analysis/export
     bench/protocol bench/control bench/process bench/machine bench/machine/probe bench/tools
     bench/versions bench/targets bench/schedule bench/doctor bench/cli)
   add_subdirectory(${folder})
@@ -26,11 +26,11 @@ endforeach()
 add_custom_target(programs DEPENDS graphbench graphbench-probe)
 
 if(GRAPHBENCH_CUDA)
-  foreach(folder kernels bench/cupti bench/tap bench/worker/cuda bench/worker/timing
+  foreach(folder kernels bench/cupti bench/tap bench/redirect bench/worker/cuda bench/worker/timing
       bench/worker/work bench/worker/replay bench/worker/profiling bench/worker bench/cases bench/api)
     add_subdirectory(${folder})
   endforeach()
-  add_dependencies(programs graphbench-worker graphbench-tap)
+  add_dependencies(programs graphbench-worker graphbench-tap graphbench-redirect)
 endif()
 
 include(cmake/Install.cmake)

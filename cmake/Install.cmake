@@ -23,10 +23,12 @@ foreach(program IN LISTS programs)
 endforeach()
 
 if(GRAPHBENCH_CUDA)
-  install(TARGETS graphbench-tap LIBRARY DESTINATION bin)
-  # conda-forge's compiler gives every file a search path, and the tap must have none.
-  install(CODE [[file(RPATH_REMOVE
-    FILE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/bin/$<TARGET_FILE_NAME:graphbench-tap>")]])
+  # conda-forge's compiler gives every file a search path, and these go into users' programs.
+  foreach(library graphbench-tap graphbench-redirect)
+    install(TARGETS ${library} LIBRARY DESTINATION bin)
+    install(CODE "file(RPATH_REMOVE
+      FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/bin/$<TARGET_FILE_NAME:${library}>\")")
+  endforeach()
   set_target_properties(graphbench_api PROPERTIES INSTALL_RPATH $ORIGIN ${one_search_path})
   install(TARGETS graphbench_api EXPORT graphbench LIBRARY DESTINATION ${private_libraries})
   install_search_path(graphbench_api ${private_libraries})

@@ -18,7 +18,8 @@ function(graphbench_lint_unit name)
   endforeach()
 endfunction()
 
-set(analysis support model statistics formats compare trends report sweep ci recording explain export)
+set(analysis support model statistics formats compare trends report sweep ci recording explain export
+  trace)
 set(runner protocol control process machine tools versions targets schedule doctor)
 set(worker cupti cuda timing work replay profiling worker)
 foreach(libraries analysis runner worker)

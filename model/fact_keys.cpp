@@ -34,6 +34,7 @@ bool is_machine_fact(std::string_view key) {
                                                   "ncu_version",
                                                   "sanitizer_version",
                                                   "external_profiler",
+                                                  kInjectedTracerKey,
                                                   kKernelModuleKey,
                                                   kKernelModuleKindKey,
                                                   kNvmlVersionKey,

@@ -73,6 +73,8 @@ inline constexpr const char* kRuntimeVersionKey = "runtime_version";
 inline constexpr const char* kKernelCodeKey = "kernel_code";
 /// Why a worker has no second context, if so.
 inline constexpr const char* kNoSecondContextKey = "no_second_context";
+/// The library that a program had the driver load, by setting CUDA_INJECTION64_PATH itself.
+inline constexpr const char* kInjectedTracerKey = "injected_tracer";
 inline constexpr const char* kCuptiLibraryKey = "cupti_library";
 // The values of kKernelCodeKey: whether the driver had to compile the kernels.
 inline constexpr const char* kSassCode = "sass";

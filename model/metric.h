@@ -79,7 +79,7 @@ std::string without_state(std::string_view name);
 /// The default metric, with the case and the axes of "Family/Case[/key:value...]".
 Metric plain_metric(std::string_view name);
 
-/// For the results and the workers of release 1, whose rows carry no metric.
+/// For the results of release 1, whose rows carry no metric.
 Metric release_one_metric(std::string_view name);
 
 }  // namespace graphbench

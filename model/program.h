@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/fingerprint.h"
 #include "model/result.h"
 
 /// The rows of a user's program. docs/programs.md says what each one times.
@@ -15,7 +16,11 @@ inline constexpr const char* kFirstLaunchCase = "FirstLaunch";
 inline constexpr const char* kLaunchCallCase = "LaunchCall";
 inline constexpr const char* kUpdateCase = "Update";
 inline constexpr const char* kDeviceTimeCase = "DeviceTime";
+inline constexpr const char* kSteadyCase = "Steady";
 inline constexpr const char* kStepCase = "Step";
+/// With a graph's axis, that name is of the time from one launch to the next, which need be no
+/// step.
+inline constexpr const char* kIntervalCase = kStepCase;
 inline constexpr const char* kDeviceBytesCase = "DeviceBytes";
 inline constexpr const char* kHostBytesCase = "HostBytes";
 inline constexpr const char* kRangeCase = "Range";
@@ -32,6 +37,7 @@ inline constexpr const char* kNodesCounter = "nodes";
 inline constexpr const char* kNodeKindSuffix = "_nodes";
 inline constexpr const char* kGraphsCounter = "graphs";
 inline constexpr const char* kLaunchesCounter = "launches";
+inline constexpr const char* kFailedUpdatesCounter = "failed_updates";
 /// Of all the calls of which the row's value is the median.
 inline constexpr const char* kSumCounter = "total_us";
 /// On a row that stands for several ranks: whose value it has.
@@ -45,6 +51,22 @@ inline constexpr const char* kAfterProfilerCounter = "after_own_profiler_us";
 /// An empty series, with its name and its metric.
 Series program_row(std::string_view which, std::string_view state,
                    const std::map<std::string, std::string>& axes = {});
+
+/// The same row with other axes, or in another state.
+void rename_program_row(Series& series, std::string_view state,
+                        const std::map<std::string, std::string>& axes);
+
+/// The N of a program's graph:N. 0 for any other row.
+int graph_number(const Series& series);
+
+Fingerprints fingerprints_of(const Run& run);
+
+/// Gives the run's graphs the numbers that they have among the `known` ones. See pair_graphs().
+void renumber_graphs(Run& run, Fingerprints& known);
+
+/// If the program injected a tracer, its rows are not in the state `none` that was asked for. This
+/// moves them from one state to the other.
+void move_rows_of_injected_tracer(Run& run, std::string_view from, std::string_view to);
 
 /// A row that under half of a program's good runs had depends on chance, or on the run's own
 /// data. This takes such rows out of the gate.

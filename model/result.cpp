@@ -93,4 +93,14 @@ bool Run::cannot_have(const Metric& metric) const {
          metric.gating == Gating::stalls && !metric.is_of_program();
 }
 
+Sample phase_sample(const Clocks& took) {
+  const auto user = static_cast<double>(took.user);
+  const auto system = static_cast<double>(took.system);
+  return {
+      .real_ns = static_cast<double>(took.wall),
+      .cpu_ns = user + system,
+      .iterations = 1,
+      .counters = {{kUserCounter, user / kMicrosecond}, {kSystemCounter, system / kMicrosecond}}};
+}
+
 }  // namespace graphbench

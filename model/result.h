@@ -11,6 +11,7 @@
 #include "model/fact_keys.h"
 #include "model/failure.h"
 #include "model/metric.h"
+#include "support/clock.h"
 
 /// The results of a run, apart from any file format.
 namespace graphbench {
@@ -35,11 +36,25 @@ struct Sample {
   bool operator==(const Sample&) const = default;
 };
 
+/// The sample of a row that shows the time of one phase.
+Sample phase_sample(const Clocks& took);
+
+/// What tells one graph of a program from another. Both are empty for a row of no single graph.
+struct GraphIdentity {
+  /// See model/fingerprint.h.
+  std::string fingerprint;
+  /// For a person.
+  std::string name;
+
+  bool operator==(const GraphIdentity&) const = default;
+};
+
 /// One benchmark's samples, in the order in which they were taken.
 struct Series {
   std::string name;
   std::vector<Sample> samples;
   Metric metric;
+  GraphIdentity graph;
 
   /// For a chart or a fitted line that shows the size in another way.
   [[nodiscard]] std::string name_without_size() const;

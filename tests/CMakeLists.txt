@@ -35,7 +35,8 @@ graphbench_tests(command_tests commands bench/cli tools)
 if(GRAPHBENCH_CUDA)
   graphbench_tests(worker_tests worker bench/worker)
   target_link_libraries(worker_tests PRIVATE graphbench_worker)
-  target_compile_definitions(worker_tests PRIVATE GRAPHBENCH_NVCC="${CMAKE_CUDA_COMPILER}")
+  target_compile_definitions(worker_tests PRIVATE GRAPHBENCH_NVCC="${CMAKE_CUDA_COMPILER}"
+    GRAPHBENCH_DRIVER_STUB="${CUDA_cuda_driver_LIBRARY}")
 endif()
 
 # The rest measures time, or links to an installation. A sanitized build can do neither.
@@ -74,9 +75,12 @@ if(GRAPHBENCH_CUDA)
     GRAPHBENCH_BUILD="${PROJECT_BINARY_DIR}" GRAPHBENCH_NVCC="${CMAKE_CUDA_COMPILER}"
     GRAPHBENCH_READELF="${CMAKE_READELF}")
 
+  add_subdirectory(threads)
+
   add_executable(bare_loop accuracy/bare_loop.cu)
   target_link_libraries(bare_loop PRIVATE ${CMAKE_DL_LIBS})
   add_executable(timed_program accuracy/timed_program.cu)
+  add_executable(call_cost accuracy/call_cost.cu)
   add_executable(relax ${PROJECT_SOURCE_DIR}/examples/programs/relax.cu)
   add_executable(awkward_program gpu/awkward_program.cu)
   add_executable(every_node_program gpu/every_node_program.cu)
@@ -84,7 +88,7 @@ if(GRAPHBENCH_CUDA)
   target_compile_options(awkward_program PRIVATE --default-stream=per-thread)
   target_include_directories(relax SYSTEM PRIVATE ${GRAPHBENCH_NVTX_INCLUDE_DIR})
   add_dependencies(gpu_tests relax awkward_program every_node_program)
-  foreach(program timed_program relax awkward_program every_node_program nsys_fault)
+  foreach(program timed_program call_cost relax awkward_program every_node_program nsys_fault)
     target_link_libraries(${program} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
     set_target_properties(${program} PROPERTIES CUDA_ARCHITECTURES 75-virtual CUDA_STANDARD 17
       RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

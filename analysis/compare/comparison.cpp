@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "analysis/compare/judging.h"
+#include "analysis/compare/program_pairing.h"
 #include "model/phases.h"
 #include "model/program.h"
 #include "support/errors.h"
@@ -204,7 +205,11 @@ class Judge {
 }  // namespace
 
 Comparison compare(const Run& base, const Run& next, const CompareOptions& options) {
-  return Judge(base, next, options).run();
+  if (!base.context.contains(kCommandKey)) return Judge(base, next, options).run();
+  Run paired_base = base;
+  Run paired_next = next;
+  pair_program_rows(paired_base, paired_next);
+  return Judge(paired_base, paired_next, options).run();
 }
 
 Sensitivity Comparison::sensitivity() const {

@@ -83,6 +83,10 @@ OutputJson row_json(const ReportRow& row, const Series& series, Position positio
   for (const auto& [key, value] : row.sample.counters) {
     if (std::isfinite(value)) json.emplace(key, value);  // never in place of a field above
   }
+  if (row.has_metric && !series.graph.fingerprint.empty()) {
+    json["fingerprint"] = series.graph.fingerprint;
+    json["graph_name"] = series.graph.name;
+  }
   if (row.has_metric) json[kMetricField] = series.metric;
   return json;
 }

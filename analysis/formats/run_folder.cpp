@@ -7,6 +7,7 @@
 #include <set>
 
 #include "analysis/formats/run_reader.h"
+#include "model/program.h"
 #include "model/result.h"
 #include "support/errors.h"
 #include "support/strings.h"
@@ -82,8 +83,10 @@ Run pool_runs(std::vector<Run> runs) {
   SeriesIndex index;
   std::map<std::string, std::set<std::string>> values;
   std::set<std::string> caveats;
+  Fingerprints graphs;
   for (std::size_t number = 0; number < runs.size(); ++number) {
     Run run = std::move(runs[number]);
+    renumber_graphs(run, graphs);
     for (const auto& [key, value] : run.context) values[key].insert(value);
     // A file that was not interleaved must show in the pooled value too.
     values[kInterleavedKey].insert(run.fact(kInterleavedKey));
@@ -94,6 +97,7 @@ Run pool_runs(std::vector<Run> runs) {
       for (Sample& sample : series.samples) sample.run = number;
       Series& all = index.find_or_add(pooled, series.name);
       all.metric = std::move(series.metric);
+      if (all.graph.fingerprint.empty()) all.graph = std::move(series.graph);
       std::ranges::move(series.samples, std::back_inserter(all.samples));
     }
   }

@@ -111,7 +111,7 @@ class RunBuilder {
  public:
   void add(const ParsedRow& parsed) {
     const RowFields row(parsed.fields, rows_++);
-    const std::string name = row.get<std::string>("name", "");
+    const auto name = row.get<std::string>("name", "");
     if (name.empty()) row.fail(R"(it has no "name")");
     // Complexity fits are not measurements. In a row with a time, these names are counters.
     if (!row.has("real_time") && (row.has("big_o") || row.has("rms"))) return;
@@ -167,8 +167,10 @@ class RunBuilder {
   /// The series, with the metric of the first of its rows to have one.
   Series& described(const std::string& name, const ParsedRow& parsed, const RowFields& row) {
     try {
-      if (!parsed.metric.empty() && described_.insert(name).second)
+      if (!parsed.metric.empty() && described_.insert(name).second) {
         series(name).metric = read_metric(parsed, row);
+        series(name).graph = {row.text("fingerprint"), row.text("graph_name")};
+      }
     } catch (const OutputJson::exception& error) {
       row.fail(fmt::format(R"("{}": {})", kMetricField, parser_message(error.what())));
     }

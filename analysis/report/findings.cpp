@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/compare/harm.h"
+#include "analysis/report/program_lines.h"
 #include "analysis/report/run_text.h"
 #include "analysis/report/state_table.h"
 #include "model/phases.h"
@@ -64,24 +65,32 @@ std::optional<double> plain_time(const Line* line) {
   return series != nullptr ? series->median_time() : std::nullopt;
 }
 
-/// A graph's launch call, and the time that one step of it takes.
+/// A graph's launch call, and what that is a part of: a program's step, or else a round trip.
 struct Launches {
   const Line* call = nullptr;
-  const Line* step = nullptr;
+  const Line* whole = nullptr;
 
+  [[nodiscard]] const Series& series() const { return *call->by_state.begin()->second; }
+  [[nodiscard]] const char* whole_name() const {
+    return call->metric->is_of_program() ? "step" : "round trip";
+  }
   [[nodiscard]] bool is_real() const {
     return call->metric->is_of_program() || call->metric->case_name.starts_with(kReplayFamily);
   }
   [[nodiscard]] std::string name() const {
     const auto& axes = call->metric->axes;
-    if (call->metric->is_of_program()) return "graph " + value_in(axes, kGraphAxis);
+    if (call->metric->is_of_program()) {
+      const std::string& content = series().graph.name;
+      return fmt::format("graph {}{}", value_in(axes, kGraphAxis),
+                         content.empty() ? "" : " (" + content + ")");
+    }
     if (is_real())
       return fmt::format("{} (graph {})", value_in(axes, kFromAxis), value_in(axes, kGraphAxis));
     return fmt::format("a graph of {:.0f} empty kernels", call->metric->size());
   }
 };
 
-/// Real graphs first, and of those the one with the longest step.
+/// Real graphs first, and of those the one on which most time is spent.
 std::vector<Launches> find_launches(const StateTable& steady) {
   std::map<std::string_view, const Line*> by_name;
   for (const Line& line : steady.lines) by_name[line.name] = &line;
@@ -93,23 +102,38 @@ std::vector<Launches> find_launches(const StateTable& steady) {
         metric.axes.contains(kWithoutAxis) || metric.axes.contains(kRankAxis) ||
         value_in(metric.axes, kGraphAxis) == kAllGraphs)
       continue;
-    const auto step = by_name.find(family + (metric.is_of_program() ? kStepCase : "RoundTrip") +
-                                   line.name.substr(metric.case_name.size()));
-    const Launches found{&line, step != by_name.end() ? step->second : nullptr};
+    const auto whole = by_name.find(
+        metric.is_of_program() ? family + kStepCase
+                               : family + "RoundTrip" + line.name.substr(metric.case_name.size()));
+    const Launches found{&line, whole != by_name.end() ? whole->second : nullptr};
     if (plain_time(found.call) && (found.is_real() || family == "Graph/")) all.push_back(found);
   }
   std::ranges::stable_sort(all, std::greater(), [](const Launches& each) {
-    return std::pair(each.is_real(), plain_time(each.step));
+    return std::tuple(each.is_real(), plain_time(each.whole), time_spent(each.series()));
   });
   return all;
 }
 
-std::string share_text(double time, std::optional<double> step) {
-  if (!(step > 0)) return "";
-  const double percent = 100 * time / *step;
-  return fmt::format(", which is {}% of its {} step",
+std::string share_text(double time, const Launches& graph) {
+  const std::optional<double> whole = plain_time(graph.whole);
+  if (!(whole > 0)) return "";
+  const double percent = 100 * time / *whole;
+  return fmt::format(", which is {}% of its {} {}",
                      percent < 1 ? "under 1" : fmt::format("{:.0f}", percent),
-                     duration_text(*step));
+                     duration_text(*whole), graph.whole_name());
+}
+
+void add_steps(const Run& run, Findings& findings) {
+  if (!run.context.contains(kCommandKey)) return;
+  const ProgramLines lines(run);
+  const Series* step = lines.series(kStepCase, {});
+  if (step != nullptr)
+    findings.push_back(
+        {"Step.", fmt::format("A step takes {}, over {}.", duration_text(*step->median_time()),
+                              counted(step->samples.front().iterations, "step"))});
+  if (const std::string tracer = run.fact(kInjectedTracerKey); !tracer.empty())
+    findings.push_back(
+        {"Tracer.", "The program injects " + tracer + ", and every figure has its cost."});
 }
 
 void add_graphs(const std::vector<Launches>& all, Findings& findings) {
@@ -118,25 +142,23 @@ void add_graphs(const std::vector<Launches>& all, Findings& findings) {
     const Launches& graph = all[index];
     if (!graph.is_real() && index > 0) return;
     const double call = *plain_time(graph.call);
-    findings.push_back(
-        {graph.is_real() ? "Real graph." : "Graph.",
-         fmt::format("Launching {} takes the CPU {}{}.", graph.name(), duration_text(call),
-                     share_text(call, plain_time(graph.step)))});
+    findings.push_back({graph.is_real() ? "Real graph." : "Graph.",
+                        fmt::format("Launching {} takes the CPU {}{}.", graph.name(),
+                                    duration_text(call), share_text(call, graph))});
   }
 }
 
 /// The GPU works while the call goes on, so a step can lose much less time than the call does.
 std::string step_loss_text(const Launches& graph, std::string_view state, double added_to_call) {
-  const std::optional<double> step = plain_time(graph.step);
-  const std::optional<double> multiple = step ? graph.step->overhead(state) : std::nullopt;
-  if (!multiple) return share_text(added_to_call, step);
+  const std::optional<double> step = plain_time(graph.whole);
+  const std::optional<double> multiple = step ? graph.whole->overhead(state) : std::nullopt;
+  if (!multiple) return share_text(added_to_call, graph);
   const std::string loss = *multiple <= 1
                                ? "nothing"
                                : fmt::format("{} ({:.0f}%)", duration_text(*step * (*multiple - 1)),
                                              100 * (*multiple - 1));
-  return fmt::format(", and {}{} to its {} step",
-                     graph.step->sure_overhead(state) ? "" : "perhaps ", loss,
-                     duration_text(*step));
+  return fmt::format(", and {}{} to its {} {}", graph.whole->sure_overhead(state) ? "" : "perhaps ",
+                     loss, duration_text(*step), graph.whole_name());
 }
 
 void add_profilers(const StateTable& steady, const Launches& graph, Findings& findings) {
@@ -228,6 +250,7 @@ Findings run_findings(const Run& run) {
 
   const StateTable steady = make_state_table(run, {Stage::steady});
   const std::vector<Launches> launches = find_launches(steady);
+  add_steps(run, findings);
   add_graphs(launches, findings);
   add_startup(run, findings);
   if (const std::string straggler = straggler_text(run); !straggler.empty())

@@ -60,10 +60,17 @@ std::string node_kinds_text(const Series& series) {
   return fmt::to_string(fmt::join(kinds, ", "));
 }
 
+std::string identity_text(const Series& instantiations) {
+  if (instantiations.graph.name.empty()) return "";
+  const std::int64_t builds = instantiations.samples.front().iterations;
+  return fmt::format(" ({}){}", printable(instantiations.graph.name),
+                     builds > 1 ? fmt::format(", built {} times", builds) : "");
+}
+
 std::string graphs_text(const ProgramLines& lines, const Names& graphs) {
   constexpr std::array kCases = {kCaptureCase,    kInstantiateCase, kFirstLaunchCase,
                                  kLaunchCallCase, kUpdateCase,      kDeviceTimeCase,
-                                 kStepCase,       kDeviceBytesCase, kHostBytesCase};
+                                 kIntervalCase,   kDeviceBytesCase, kHostBytesCase};
   if (graphs.empty()) return "";
   Names shown(graphs.begin(), graphs.begin() + std::ssize(first_of(graphs, kMostShown)));
   if (graphs.size() > 1) shown.insert(shown.begin(), kAllGraphs);
@@ -75,20 +82,23 @@ std::string graphs_text(const ProgramLines& lines, const Names& graphs) {
                                ? fmt::format("{:.0f}", median_counter(*made, kLaunchesCounter))
                                : ""});
     if (made == nullptr || median_counter(*made, kNodesCounter) == 0) continue;
-    kinds += fmt::format("  Nodes of {}: {}\n",
+    kinds += fmt::format("  Nodes of {}: {}{}\n",
                          graph == kAllGraphs
                              ? fmt::format("all {:.0f}", median_counter(*made, kGraphsCounter))
                              : "graph " + graph,
-                         node_kinds_text(*made));
+                         node_kinds_text(*made), identity_text(*made));
   }
   for (const char* which : kCases) {
-    if (lines.line(which, {{kGraphAxis, kAllGraphs}}) == nullptr) continue;
-    rows.front().emplace_back(which);
+    if (std::ranges::none_of(shown, [&](const std::string& graph) {
+          return lines.line(which, {{kGraphAxis, graph}}) != nullptr;
+        }))
+      continue;
+    rows.front().emplace_back(which == std::string_view(kIntervalCase) ? "Interval" : which);
     for (std::size_t row = 0; row < shown.size(); ++row)
       rows[row + 1].push_back(value_cell(lines.series(which, {{kGraphAxis, shown[row]}})));
   }
   return fmt::format(
-      "\nGraphs (medians, in the state {}; a step is from one launch to the next)\n{}{}{}",
+      "\nGraphs (medians, in the state {}; an interval is from one launch to the next)\n{}{}{}",
       lines.base_state(), indented_table(rows, "l"), kinds, left_out_text(graphs, "graph"));
 }
 
@@ -131,15 +141,14 @@ std::string overheads_text(const ProgramLines& lines, const Names& graphs, const
     if (state != kNoProfiler && !is_survival_state(state)) rows.front().emplace_back(state);
   }
   add_overhead_row(lines, lines.line(kInstantiateCase, {{kGraphAxis, kAllGraphs}}), nullptr, rows);
+  const Series* step = lines.series(kStepCase, {});
+  add_overhead_row(lines, lines.line(kStepCase, {}), step, rows);
   for (const std::string& graph : first_of(graphs, kMostOfEach)) {
-    const Axes axes = {{kGraphAxis, graph}};
-    for (const char* which : {kLaunchCallCase, kDeviceTimeCase, kStepCase})
-      add_overhead_row(lines, lines.line(which, axes), lines.series(kStepCase, axes), rows);
+    for (const char* which : {kLaunchCallCase, kDeviceTimeCase})
+      add_overhead_row(lines, lines.line(which, {{kGraphAxis, graph}}), step, rows);
   }
-  for (const std::string& name : first_of(ranges, kMostOfEach)) {
-    const Axes axes = {{kNameAxis, name}};
-    add_overhead_row(lines, lines.line(kRangeCase, axes), lines.series(kRangeCase, axes), rows);
-  }
+  for (const std::string& name : first_of(ranges, kMostOfEach))
+    add_overhead_row(lines, lines.line(kRangeCase, {{kNameAxis, name}}), step, rows);
   if (rows.size() == 1 || rows.front().size() == 2) return "";
   return "\nWhat a profiler adds (time, multiple, and share of the step; ~ may be noise)\n" +
          indented_table(rows, "l");
@@ -179,7 +188,8 @@ std::string ranks_text(const ProgramLines& lines, Straggler& straggler) {
   for (const char* which : {kBeforeDriverPhase, kCuInitPhase, kContextPhase, kModulePhase,
                             kInstantiateCase, kLaunchCallCase, kDeviceTimeCase, kStepCase}) {
     Axes axes;
-    if (lines.series(which, axes) == nullptr) axes[kGraphAxis] = kAllGraphs;
+    if (lines.series(which, axes) == nullptr && which != std::string_view(kStepCase))
+      axes[kGraphAxis] = kAllGraphs;
     if (lines.series(which, axes) == nullptr) continue;
     rows.front().emplace_back(which);
     std::vector<const Series*> by_rank;

@@ -173,7 +173,8 @@ Run Redactor::redacted(const Run& run) {
     copy.caveats.push_back(sentence(caveat.substr(0, caveat.find(": "))));
   if (!run.failed_attempt.empty()) copy.failed_attempt = "a later run measured nothing";
   for (const Series& series : run.series) {
-    Series& kept = copy.series.emplace_back(Series{.name = series.name, .metric = series.metric});
+    Series& kept = copy.series.emplace_back(
+        Series{.name = series.name, .metric = series.metric, .graph = {series.graph.fingerprint}});
     for (const Sample& sample : series.samples) kept.samples.push_back(redacted(sample));
   }
   return copy;

@@ -9,6 +9,7 @@
 
 #include "analysis/formats/run_reader.h"
 #include "analysis/statistics/controls.h"
+#include "model/program.h"
 #include "support/errors.h"
 
 namespace graphbench {
@@ -87,17 +88,24 @@ Digests read_digests(const std::filesystem::path& folder, const NameFilter& filt
   const std::vector<std::filesystem::path>& files = listing.files;
   std::vector<RunDigest> runs(files.size());
   std::vector<std::string> errors(files.size());
-  std::atomic<std::size_t> next = 0;
+  const auto read_file = [&](std::size_t index, SharedMetrics* metrics, Fingerprints graphs) {
+    try {
+      Run run = read_run_file(files[index]);
+      renumber_graphs(run, graphs);
+      move_rows_of_injected_tracer(run, kExternalProfiler, kNoProfiler);
+      runs[index] = make_digest(files[index].filename(), std::move(run), filter, metrics);
+    } catch (const std::exception& error) {
+      errors[index] = error.what();
+    }
+    return graphs;
+  };
+  // A program's graphs get the numbers that they have in the first file.
+  const Fingerprints first_graphs = read_file(0, nullptr, {});
+  std::atomic<std::size_t> next = 1;
   const auto read_files = [&] {
     SharedMetrics metrics;
-    for (std::size_t index = 0; (index = next++) < files.size();) {
-      try {
-        runs[index] =
-            make_digest(files[index].filename(), read_run_file(files[index]), filter, &metrics);
-      } catch (const std::exception& error) {
-        errors[index] = error.what();
-      }
-    }
+    for (std::size_t index = 0; (index = next++) < files.size();)
+      read_file(index, &metrics, first_graphs);
   };
   {
     std::vector<std::jthread> helpers(

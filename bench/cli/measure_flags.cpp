@@ -6,6 +6,7 @@
 
 #include "analysis/compare/judging.h"
 #include "bench/cli/replay_flags.h"
+#include "model/profiler_state.h"
 #include "support/errors.h"
 #include "support/strings.h"
 
@@ -151,10 +152,14 @@ void add_measure_flags(CLI::App& parser, MeasureFlags& flags) {
   add_setup_flags(parser, flags.setup);
   add_tool_flags(parser, flags.setup);
   add_schedule_flags(parser, flags.schedule);
-  add_path_flag(parser, "--keep-traces", "DIR", "Keep what nsys, ncu and the sanitizer write",
+  add_path_flag(parser, "--keep-traces", "DIR",
+                "Keep a program's calls, and what nsys, ncu and the sanitizer write",
                 flags.setup.kept_traces);
   add_seconds_flag(parser, "--duration", 0.001, flags.program.duration,
                    "Stop a program that never ends after this long");
+  add_text_flag(parser, "--step", "NAME",
+                "The NVTX range around a program's step (found from its calls)",
+                [&](Text name) { flags.program.step_range = name; });
   parser.footer(
       "End with -- COMMAND... to measure a program of your own, which is run many times.");
   as_benchmark_flag(
@@ -195,6 +200,14 @@ bool parse_measure_flags(CLI::App& parser, const Arguments& arguments, MeasureFl
     if (!is_lifecycle && schedule.soak > 0)
       throw UsageError("--soak needs --suite=lifecycle, or a program after --");
     if (flags.program.duration > 0) throw UsageError("--duration needs a program after --");
+    if (!flags.setup.kept_traces.empty() &&
+        std::ranges::none_of(flags.selection.profilers, [](const std::string& state) {
+          return state == "all" || is_tool_state(state);
+        }))
+      throw UsageError(
+          "--keep-traces: only a program, nsys, ncu and the sanitizer have traces, and --profilers "
+          "has none of them");
+    if (parser.count("--step") > 0) throw UsageError("--step needs a program after --");
     if (is_lifecycle && !has_rounds) schedule.rounds = kLifecycleRounds;
     return true;
   }

@@ -57,17 +57,18 @@ class RecordingRuns {
  private:
   runner::Program program() {
     runner::Program recorded = flags_.program;
-    recorded.take_graphs = [this](const runner::TapLogs& logs) { take_graphs(logs); };
+    recorded.take_graphs = [this](const auto& folder, const auto& ranks) {
+      take_graphs(folder, ranks);
+    };
     return recorded;
   }
 
-  void take_graphs(const runner::TapLogs& logs) {
-    const std::vector<runner::Rank> ranks = logs.ranks();
-    const auto chosen = std::ranges::find_if(ranks, [&](const runner::Rank& rank) {
-      return flags_.rank ? rank.number == *flags_.rank : rank.log->graph_count > 0;
+  void take_graphs(const std::filesystem::path& folder, const std::vector<trace::Rank>& ranks) {
+    const auto chosen = std::ranges::find_if(ranks, [&](const trace::Rank& rank) {
+      return flags_.rank ? rank.number == *flags_.rank : !rank.process->graphs.empty();
     });
     if (chosen == ranks.end()) return;
-    recording_ = runner::recorded_graphs(logs, *chosen, is_traced_);
+    recording_ = runner::recorded_graphs(folder, *chosen->process, is_traced_);
     if (ranks.size() > 1) {
       recording_.omitted.push_back(
           fmt::format("the program has {} ranks, and these are the graphs of rank {}", ranks.size(),
@@ -132,6 +133,25 @@ bool parse_record_flags(CLI::App& parser, Arguments arguments, RecordFlags& flag
   return true;
 }
 
+/// Returns the exit status.
+int write_recording(const RecordFlags& flags, const OutputFile& file, RecordedRun& first,
+                    const Durations& durations, RecordingRuns& runs) {
+  Recording& recording = first.recording;
+  if (!durations.absence.empty())
+    recording.omitted.push_back("kernels have no durations: " + durations.absence);
+  if (flags.omits_names) recording.kernel_names.clear();
+  // Nothing that names the host, the user or the program.
+  recording.source = {{"graphbench_version", version()}};
+  for (const char* key : {kGpuNameKey, kComputeCapabilityKey, kDriverVersionKey})
+    recording.source[key] = value_in(first.result.facts, key);
+  const bool is_whole = !first.result.has_failed() && !durations.has_failed;
+  if (is_whole) file.finish(recording_json(recording));
+  const std::string written = is_whole ? flags.out : write_partial(file, recording_json(recording));
+  if (written != flags.out) runs.say(flags.out + " stays as it was");
+  print(recording_summary(recording, written));
+  return first.result.has_failed() || written != flags.out ? kExitFailed : kExitGood;
+}
+
 int record_command(CLI::App& parser, const Arguments& arguments) {
   RecordFlags flags;
   if (!parse_record_flags(parser, arguments, flags)) return kExitGood;
@@ -162,19 +182,7 @@ int record_command(CLI::App& parser, const Arguments& arguments) {
     return first.result.has_failed() ? kExitFailed : kExitNoGpu;
   }
 
-  if (!durations.absence.empty())
-    recording.omitted.push_back("kernels have no durations: " + durations.absence);
-  if (flags.omits_names) recording.kernel_names.clear();
-  // Nothing that names the host, the user or the program.
-  recording.source = {{"graphbench_version", version()}};
-  for (const char* key : {kGpuNameKey, kComputeCapabilityKey, kDriverVersionKey})
-    recording.source[key] = value_in(first.result.facts, key);
-  const bool is_whole = !first.result.has_failed() && !durations.has_failed;
-  if (is_whole) file.finish(recording_json(recording));
-  const std::string written = is_whole ? flags.out : write_partial(file, recording_json(recording));
-  if (written != flags.out) runs.say(flags.out + " stays as it was");
-  print(recording_summary(recording, written));
-  return first.result.has_failed() || written != flags.out ? kExitFailed : kExitGood;
+  return write_recording(flags, file, first, durations, runs);
 }
 
 const Subcommand record_subcommand(

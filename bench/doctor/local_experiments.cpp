@@ -62,7 +62,7 @@ LocalExperiments::LocalExperiments(DoctorOptions options, runner::Interrupts& in
 
 Nanoseconds LocalExperiments::time_left() {
   if (const int signal = interrupts_.received())
-    cut_short_ = "it was interrupted by " + runner::signal_name(signal);
+    cut_short_ = "it was interrupted by " + signal_name(signal);
   return cut_short_.empty() ? std::max<Nanoseconds>(deadline_ - monotonic_now(), 0) : 0;
 }
 

@@ -61,6 +61,18 @@ std::string describe_activity(const Activity& before, const Activity& after) {
   }
 }
 
+std::vector<int> descendants_of(int ancestor) {
+  std::multimap<int, int> children;
+  for (const int pid : numbered_entries("/proc")) {
+    if (const auto activity = read_activity(pid)) children.emplace(activity->parent, pid);
+  }
+  std::vector<int> found = {ancestor};
+  for (std::size_t next = 0; next < found.size(); ++next) {
+    while (const auto child = children.extract(found[next])) found.push_back(child.mapped());
+  }
+  return {found.begin() + 1, found.end()};
+}
+
 std::vector<int> children_of(int parent) {
   std::vector<int> children = numbered_entries("/proc");
   std::erase_if(children, [&](int pid) {

@@ -27,5 +27,6 @@ std::optional<Activity> read_activity(int pid, int thread);
 std::string describe_activity(const Activity& before, const Activity& after);
 
 std::vector<int> children_of(int parent);
+std::vector<int> descendants_of(int ancestor);
 
 }  // namespace graphbench::runner

@@ -148,8 +148,10 @@ void ProcessMonitor::check_hello(const protocol::Event& event) {
   const auto* hello = std::get_if<protocol::Hello>(&event);
   if (hello == nullptr) throw protocol::ProtocolError("it did not begin with hello");
   if (hello->protocol != protocol::kVersion) {
-    throw protocol::ProtocolError(fmt::format("it speaks protocol {}, and this graphbench {}",
-                                              hello->protocol, protocol::kVersion));
+    throw protocol::ProtocolError(
+        fmt::format("it is of another release, so rebuild it with this one: it speaks protocol {}, "
+                    "and this graphbench {}",
+                    hello->protocol, protocol::kVersion));
   }
 }
 
@@ -167,6 +169,8 @@ void ProcessMonitor::accept(const ReaperReport& report) {
   if (report.kind == ReaperReport::Kind::starting) {
     transcript_.pid = report.value;
     transcript_.began = report.at;
+  } else if (report.kind == ReaperReport::Kind::killed) {
+    transcript_.killed.push_back(report.value);
   } else if (report.kind == ReaperReport::Kind::not_started) {
     end(Failure{Failure::Kind::error,
                 fmt::format("cannot start {}: {}", program_, std::strerror(report.value))});

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <set>
 
 #include "bench/process/activity.h"
 #include "bench/protocol/request.h"
@@ -96,8 +97,12 @@ class Descendants {
   /// A killed process's children become ours, so this repeats until there are none.
   void kill_all() {
     constexpr int kRescanMilliseconds = 100;
+    std::set<int> reported;
     while (reap()) {
-      for (const int pid : children_of(getpid())) kill(pid, SIGKILL);  // the next scan checks
+      for (const int pid : children_of(getpid())) {
+        if (reported.insert(pid).second) report(reports_, {Kind::killed, pid});
+        kill(pid, SIGKILL);  // the next scan checks
+      }
       sleep_until_ending_or(-1, kRescanMilliseconds);
     }
   }

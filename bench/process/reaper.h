@@ -7,9 +7,9 @@ namespace graphbench::runner {
 
 /// What the reaper and its child write to the runner, as raw bytes.
 struct ReaperReport {
-  enum class Kind { starting, not_started, ended };
+  enum class Kind { starting, not_started, ended, killed };
   Kind kind = Kind::ended;
-  /// The child's pid, an errno or a wait status, by kind.
+  /// The child's pid, an errno, a wait status, or the pid of a process that is about to be killed.
   int value = 0;
   /// The moment before exec, or the moment of the end with the child's CPU times.
   Clocks at;

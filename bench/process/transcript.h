@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "bench/protocol/events.h"
+#include "support/signal_name.h"
 
 namespace graphbench::runner {
 
@@ -25,6 +26,8 @@ struct Transcript {
   /// Its exit status, or the signal that killed it.
   int code = 0;
   Clocks ended;
+  /// The processes that were still running when it ended, or was stopped.
+  std::vector<int> killed;
   /// It, or a process that it started, outlived SIGKILL.
   bool survived = false;
 
@@ -44,8 +47,5 @@ struct Transcript {
 
 /// Nothing if the process finished its work and exited with 0.
 std::optional<Failure> find_failure(const Transcript& transcript);
-
-/// Such as "SIGSEGV".
-std::string signal_name(int signal);
 
 }  // namespace graphbench::runner

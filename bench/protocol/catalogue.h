@@ -52,7 +52,6 @@ struct Row {
   /// Its worker can take turns with another; see turns.h.
   bool takes_turns = false;
 
-  /// Has no case if the worker is of release 1.
   Metric metric;
 
   bool operator==(const Row&) const = default;

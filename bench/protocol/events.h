@@ -17,7 +17,7 @@ namespace graphbench::protocol {
 
 /// Raise this for any change that an older peer would misread. New events and new fields with
 /// defaults need no new version, because readers pass over what they do not know.
-inline constexpr int kVersion = 1;
+inline constexpr int kVersion = 2;
 
 /// Always the first event.
 struct Hello {

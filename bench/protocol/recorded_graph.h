@@ -1,11 +1,11 @@
 #pragma once
 
+#include <span>
 #include <string>
 
-#include "bench/protocol/tap.h"
 #include "model/skeleton.h"
 
-/// For `graphbench record`, the tap keeps a mapped file for each graph, beside the process's log.
+/// For `graphbench record`, the tap keeps a mapped file for each graph, beside the process's trace.
 namespace graphbench::protocol {
 
 inline constexpr const char* kTapRecordVariable = "GRAPHBENCH_TAP_RECORD";
@@ -51,9 +51,6 @@ struct RecordedGraph {
   std::uint64_t whole_updates = 0;
   /// Of nodes that the graph did not have at its instantiation.
   std::uint64_t other_updates = 0;
-  /// For each launch that came after updates, the time of those.
-  Durations updates{};
-  Durations repeated_instantiations{};
   /// Set last.
   bool is_complete = false;
 

@@ -2,12 +2,24 @@
 
 #include <algorithm>
 
+#include "analysis/formats/text_file.h"
 #include "analysis/report/run_text.h"
 #include "model/program.h"
 #include "support/display.h"
 #include "support/strings.h"
 
 namespace graphbench::runner {
+
+namespace {
+
+std::size_t most_row_bytes(const std::string& name, const Sample& sample) {
+  constexpr std::size_t kFields = 700;
+  constexpr std::size_t kCounter = 48;
+  return kFields + 3 * name.size() + kCounter * sample.counters.size() +
+         2 * (sample.message.size() + sample.failure.output.size());
+}
+
+}  // namespace
 
 std::string render_run(const Run& run, Format format, const RowStyle& style, bool colour) {
   if (format == Format::json) return JsonWriter(style).write(run);
@@ -21,11 +33,16 @@ Recorder::Recorder(Run run, Destination destination)
 }
 
 void Recorder::add_series(const Series& named) {
-  index_.find_or_add(run_, named.name).metric = named.metric;
+  // Its aggregates are rows too.
+  if (!index_.contains(named.name)) most_bytes_ += 4 * most_row_bytes(named.name, {});
+  Series& series = index_.find_or_add(run_, named.name);
+  series.metric = named.metric;
+  if (series.graph.fingerprint.empty()) series.graph = named.graph;
 }
 
 void Recorder::add(const std::string& name, Sample sample) {
   has_news_ = true;
+  most_bytes_ += most_row_bytes(name, sample);
   index_.find_or_add(run_, name).samples.push_back(std::move(sample));
 }
 
@@ -46,6 +63,11 @@ bool Recorder::add_note(const std::string& note) {
   has_news_ = true;
   notes += (notes.empty() ? "" : "\n") + line;
   return true;
+}
+
+bool Recorder::is_full() const {
+  // The rest is room for one more process.
+  return most_bytes_ > (kLargestInputMiB << 20) * 3 / 4;
 }
 
 void Recorder::release_file() {
@@ -70,6 +92,7 @@ void Recorder::write_attempt() {
 
 void Recorder::close(const std::string& incomplete_reason) {
   has_news_ = true;
+  move_rows_of_injected_tracer(run_, kNoProfiler, kExternalProfiler);
   ungate_occasional_rows(run_);
   run_.context[kCompleteKey] = incomplete_reason.empty() ? "true" : "false";
   run_.context[kIncompleteReasonKey] = incomplete_reason;
@@ -83,6 +106,12 @@ void Recorder::finish() {
 }
 
 std::string Recorder::render() {
+  // Until the end, rows are kept under the names by which they are scheduled.
+  if (run_.context.contains(kInjectedTracerKey)) {
+    Run shown = run_;
+    move_rows_of_injected_tracer(shown, kNoProfiler, kExternalProfiler);
+    return render_run(shown, destination_.format, destination_.style, false);
+  }
   if (destination_.format == Format::json) return json_.write(run_);
   return render_run(run_, destination_.format, destination_.style, false);
 }

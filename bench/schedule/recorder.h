@@ -34,6 +34,9 @@ class Recorder {
   /// Returns false if the run has this note already.
   bool add_note(const std::string& note);
 
+  /// Whether more samples might make a file that is too large to be read.
+  [[nodiscard]] bool is_full() const;
+
   void release_file();
   /// Writes what there is so far, unless that is in the file already.
   void checkpoint();
@@ -60,6 +63,7 @@ class Recorder {
   std::optional<ResultsFile> file_;
   Nanoseconds began_ = monotonic_now();
   Nanoseconds spent_writing_ = 0;
+  std::size_t most_bytes_ = 0;
   bool has_news_ = true;
   JsonWriter json_;
 };

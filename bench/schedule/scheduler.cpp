@@ -223,6 +223,12 @@ void Scheduler::run_tasks(std::vector<Task> tasks, int round) {
 
 void Scheduler::drop_stopped_rows(Variant& variant, std::vector<Row>& rows) {
   if (variant.recorder.run().context.contains(kUnloadableKey)) rows.clear();
+  if (variant.recorder.is_full() && !rows.empty()) {
+    rows.clear();
+    variant.given_up =
+        "the results have reached the largest size that can be read; choose fewer rows with "
+        "--benchmark_filter";
+  }
   std::erase_if(rows, [&](const Row& row) {
     std::optional<Stop> stop = limit_.stops(row);
     for (const auto& rule : variant.rules) stop = stop ? stop : rule->stops(row);
@@ -338,6 +344,7 @@ std::vector<Job> Scheduler::take(Variant& variant, const Job& job, JobResult res
 void Scheduler::record(Variant& variant, const JobResult& result) {
   variant.has_started |= result.startup_time() > 0 || result.facts.contains(kGpuUuidKey);
   variant.recorder.add_facts(result.facts);
+  if (!result.lacking.empty()) variant.given_up = result.lacking;
   if (result.has_failed()) {
     progress_.say(fmt::format("{}{} {}", variant.label,
                               result.failed_row.empty() ? "a worker" : result.failed_row,

@@ -50,7 +50,7 @@ void DeviceTimer::end(Sample sample, CUstream stream) {
 
 // The events of another context are left alone, because it may have been destroyed.
 void DeviceTimer::collect() {
-  if (!has_pending_ || graphs_.is_capturing()) return;
+  if (!has_pending_ || captures_.any_is_open()) return;
   const RelaxedCaptureMode relaxed;
   const std::optional<unsigned long long> context_id = current_context_id();
   const std::unique_lock lock(mutex_, std::try_to_lock);
@@ -65,8 +65,11 @@ void DeviceTimer::collect() {
         GRAPHBENCH_REAL_AS("cuEventElapsedTime", cuEventElapsedTime, &milliseconds,
                            sample->start.get(), sample->end.get());
     if (result == CUDA_ERROR_NOT_READY) break;  // and those after it are unlikely to be
-    if (result == CUDA_SUCCESS)
-      graphs_.add_device_time(sample->graph, static_cast<Nanoseconds>(milliseconds * 1e6));
+    if (result == CUDA_SUCCESS) {
+      trace_.add_now({.amount = static_cast<std::uint64_t>(milliseconds * 1e6),
+                      .detail = sample->graph,
+                      .function = function_id("device_time")});
+    }
     sample = pending_.erase(sample);
   }
   has_pending_ = !pending_.empty();

@@ -2,7 +2,8 @@
 
 #include <deque>
 
-#include "bench/tap/graphs.h"
+#include "bench/tap/captures.h"
+#include "bench/tap/trace_writer.h"
 
 namespace graphbench::tap {
 
@@ -22,16 +23,17 @@ class DeviceTimer {
     std::unique_ptr<CUevent_st, DestroyEvent> end;
   };
 
-  explicit DeviceTimer(Graphs& graphs) : graphs_(graphs) {}
+  DeviceTimer(TraceWriter& trace, const Captures& captures) : trace_(trace), captures_(captures) {}
 
   /// Before a launch into the stream.
   std::optional<Sample> begin(std::uint32_t graph, CUstream stream);
   void end(Sample sample, CUstream stream);
-  /// Logs the samples of the current context that the device has finished.
+  /// Traces the samples of the current context that the device has finished.
   void collect();
 
  private:
-  Graphs& graphs_;
+  TraceWriter& trace_;
+  const Captures& captures_;
   std::mutex mutex_;
   std::deque<Sample> pending_;
   std::atomic<bool> has_pending_ = false;

@@ -4,63 +4,75 @@
 
 #include <array>
 #include <cstdint>
+#include <tuple>
 
-#include "bench/protocol/tap.h"
+#include "model/trace.h"
 
 namespace graphbench::tap {
 
-using protocol::Call;
-
-/// An argument. Every function that is watched takes only integers and pointers, and each of
-/// those fills one register or one slot of the stack.
+/// An argument. Every function that is watched takes only integers and pointers, and each of those
+/// fills one register or one slot of the stack.
 using Word = std::uintptr_t;
 
-/// So many arguments are in registers on every platform, and can be passed on even if the function
-/// takes fewer. One wrapper therefore serves all versions of most functions.
-inline constexpr std::size_t kRegisterWords = 6;
+/// A caller removes its own arguments from the stack, so a function can be given more than it
+/// takes. One type of wrapper therefore serves all versions of all functions.
+using Words = std::array<Word, 12>;
 
-/// A function of the driver that the tap watches.
-struct Watched {
-  /// As cuGetProcAddress knows it.
-  const char* name = nullptr;
-  Call call = Call::none;
-  /// The argument that is the kernel or the module, if only its first use belongs to the start.
-  int subject = -1;
-  /// An argument that is a name within that module.
-  int subject_name = -1;
-  std::size_t words = kRegisterWords;
-};
-
-/// One version of such a function.
+/// One version of a function that the tap watches.
 struct DriverFunction {
-  const Watched* watched = nullptr;
-  void* address = nullptr;
+  FunctionId id = 0;
   /// Whether it takes the null stream to be the calling thread's own.
   bool has_per_thread_stream = false;
-  /// Whether it is of CUDA 12.3 or later, which gave some functions an argument for edge data.
-  bool takes_edge_data = false;
-  /// A copy, which spares each call a read from another page.
-  Call call = watched != nullptr ? watched->call : Call::none;
+  /// Whether it is NAME_v2 or later. Only cuGraphAddNode and cuGraphExecUpdate need to know.
+  bool is_revised = false;
+  void* address = nullptr;
+  /// Copies, which spare each call a read from another page.
+  Call call = kDriverFunctions[id].call;
+  ArgumentPlaces places = kDriverFunctions[id].places;
 };
 
 /// A call that the program has made, and that has yet to reach the driver.
 struct DriverCall {
   const DriverFunction& function;
-  std::span<const Word> words;
-  CUresult (*invoke)(const DriverCall&);
+  Words words;
 
-  [[nodiscard]] Call kind() const { return function.call; }
-  [[nodiscard]] CUresult pass_on() const { return invoke(*this); }
+  [[nodiscard]] CUresult pass_on() const {
+    return std::apply(
+        [&](auto... each) {
+          return reinterpret_cast<CUresult (*)(decltype(each)...)>(function.address)(each...);
+        },
+        words);
+  }
 
   template <typename Pointer>
   [[nodiscard]] Pointer pointer(std::size_t index) const {
     return reinterpret_cast<Pointer>(words[index]);  // NOLINT(performance-no-int-to-ptr)
   }
 
-  /// As the functions that have no per-thread stream spell it.
-  [[nodiscard]] CUstream stream(std::size_t index) const {
-    auto* given = pointer<CUstream>(index);
+  /// As the functions that have no per-thread stream spell it. Null if the call has none.
+  [[nodiscard]] CUstream stream() const {
+    const int place = function.places.stream;
+    CUstream given = place >= 0 ? pointer<CUstream>(place) : nullptr;
+    if (place == ArgumentPlaces::kInConfig && words[0] != 0)
+      given = pointer<const CUlaunchConfig*>(0)->hStream;
     return given == nullptr && function.has_per_thread_stream ? CU_STREAM_PER_THREAD : given;
+  }
+
+  /// All but its times and its result.
+  void describe(TraceEvent& event, std::uint8_t flags) const {
+    const ArgumentPlaces& places = function.places;
+    event.subject = places.subject >= 0 ? words[places.subject] : 0;
+    event.object = reinterpret_cast<Word>(stream());
+    event.amount = places.bytes >= 0 ? words[places.bytes] : 0;
+    event.detail = 0;
+    event.function = function.id;
+    event.flags = flags;
+  }
+
+  [[nodiscard]] TraceEvent event() const {
+    TraceEvent described;
+    describe(described, 0);
+    return described;
   }
 };
 

@@ -8,11 +8,6 @@
 namespace graphbench::tap {
 namespace {
 
-void require_answer(CUresult result) {
-  if (result != CUDA_SUCCESS)
-    throw std::runtime_error("reading it gave CUDA error " + std::to_string(result));
-}
-
 /// Drivers before CUDA 12.3 have plain edges only.
 CUresult get_edges(CUgraph graph, CUgraphNode* from, CUgraphNode* to, CUgraphEdgeData* data,
                    std::size_t* count) {
@@ -30,23 +25,17 @@ struct Level {
 };
 
 Level read_level(CUgraph graph) {
-  std::size_t count = 0;
-  require_answer(GRAPHBENCH_REAL(cuGraphGetNodes, graph, nullptr, &count));
-  Level level{std::vector<CUgraphNode>(count), std::vector<std::vector<Edge>>(count)};
-  if (count > 0)
-    require_answer(GRAPHBENCH_REAL(cuGraphGetNodes, graph, level.nodes.data(), &count));
+  const std::optional<std::vector<CUgraphNode>> nodes = nodes_of(graph);
+  const std::optional<GraphEdges> edges = edges_of(graph);
+  if (!nodes || !edges) throw std::runtime_error("the driver did not give its nodes and edges");
+  Level level{*nodes, std::vector<std::vector<Edge>>(nodes->size())};
   std::unordered_map<CUgraphNode, std::uint32_t> places;
   for (CUgraphNode node : level.nodes) places.emplace(node, places.size());
-
-  require_answer(get_edges(graph, nullptr, nullptr, nullptr, &count));
-  std::vector<CUgraphNode> from(count);
-  std::vector<CUgraphNode> to(count);
-  std::vector<CUgraphEdgeData> data(count);
-  if (count > 0) require_answer(get_edges(graph, from.data(), to.data(), data.data(), &count));
-  for (std::size_t edge = 0; edge < count; ++edge) {
-    level.edges[places.at(to[edge])].push_back(
-        {places.at(from[edge]), static_cast<EdgePort>(data[edge].from_port),
-         data[edge].type == CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC});
+  for (std::size_t edge = 0; edge < edges->from.size(); ++edge) {
+    const CUgraphEdgeData& data = edges->data[edge];
+    level.edges[places.at(edges->to[edge])].push_back(
+        {places.at(edges->from[edge]), static_cast<EdgePort>(data.from_port),
+         data.type == CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC});
   }
   return level;
 }
@@ -97,12 +86,24 @@ bool read_free(ReadGraph& read) {
 
 }  // namespace
 
-void GraphReader::note_conditional(CUgraphNode node, const CUDA_CONDITIONAL_NODE_PARAMS& made) {
-  constexpr std::array kKinds = {NodeKind::if_node, NodeKind::while_node, NodeKind::switch_node};
-  const std::scoped_lock lock(mutex_);
-  conditionals_.erase(node);
-  if (made.type < kKinds.size())
-    conditionals_[node] = {kKinds.at(made.type), {made.phGraph_out, made.phGraph_out + made.size}};
+std::optional<std::vector<CUgraphNode>> nodes_of(CUgraph graph) {
+  std::size_t count = 0;
+  if (GRAPHBENCH_REAL(cuGraphGetNodes, graph, nullptr, &count) != CUDA_SUCCESS) return std::nullopt;
+  std::vector<CUgraphNode> nodes(count);
+  if (count > 0 && GRAPHBENCH_REAL(cuGraphGetNodes, graph, nodes.data(), &count) != CUDA_SUCCESS)
+    return std::nullopt;
+  return nodes;
+}
+
+std::optional<GraphEdges> edges_of(CUgraph graph) {
+  std::size_t count = 0;
+  if (get_edges(graph, nullptr, nullptr, nullptr, &count) != CUDA_SUCCESS) return std::nullopt;
+  GraphEdges edges{std::vector<CUgraphNode>(count), std::vector<CUgraphNode>(count),
+                   std::vector<CUgraphEdgeData>(count)};
+  if (count > 0 && get_edges(graph, edges.from.data(), edges.to.data(), edges.data.data(),
+                             &count) != CUDA_SUCCESS)
+    return std::nullopt;
+  return edges;
 }
 
 ReadGraph GraphReader::read(CUgraph graph) {
@@ -161,10 +162,12 @@ bool GraphReader::read_operation(ReadGraph& read, std::vector<CUgraph>& bodies) 
     case CU_GRAPH_NODE_TYPE_MEM_FREE:
       return read_free(read);
     case CU_GRAPH_NODE_TYPE_CONDITIONAL: {
-      const auto noted = conditionals_.find(handle);
-      if (noted == conditionals_.end()) return false;
-      node.operation.kind = noted->second.kind;
-      bodies = noted->second.bodies;
+      constexpr std::array kKinds = {NodeKind::if_node, NodeKind::while_node,
+                                     NodeKind::switch_node};
+      const std::optional<Conditionals::Node> noted = conditionals_.find(handle);
+      if (!noted || noted->type >= kKinds.size()) return false;
+      node.operation.kind = kKinds.at(noted->type);
+      bodies = noted->bodies;
       return true;
     }
     default:

@@ -4,9 +4,20 @@
 #include <mutex>
 #include <vector>
 
+#include "bench/tap/conditionals.h"
 #include "bench/tap/node_reader.h"
 
 namespace graphbench::tap {
+
+/// In the driver's order. Nothing if it does not say.
+std::optional<std::vector<CUgraphNode>> nodes_of(CUgraph graph);
+
+struct GraphEdges {
+  std::vector<CUgraphNode> from;
+  std::vector<CUgraphNode> to;
+  std::vector<CUgraphEdgeData> data;
+};
+std::optional<GraphEdges> edges_of(CUgraph graph);
 
 /// A graph in the order of a skeleton.
 struct ReadGraph {
@@ -22,25 +33,18 @@ struct ReadGraph {
 /// Reads the program's graphs from the driver. Any thread may call it.
 class GraphReader {
  public:
-  /// The driver has no call that gives a conditional node's bodies, so they are noted as it is
-  /// made.
-  void note_conditional(CUgraphNode node, const CUDA_CONDITIONAL_NODE_PARAMS& made);
+  explicit GraphReader(Conditionals& conditionals) : conditionals_(conditionals) {}
 
   /// Throws std::runtime_error if the driver does not give the nodes or the edges.
   ReadGraph read(CUgraph graph);
 
  private:
-  struct Conditional {
-    NodeKind kind;
-    std::vector<CUgraph> bodies;
-  };
-
   void read_body(CUgraph graph, std::uint32_t owner, std::uint32_t body, ReadGraph& read);
   /// Of the last node. Returns false if the driver does not say what it does.
   bool read_operation(ReadGraph& read, std::vector<CUgraph>& bodies);
 
+  Conditionals& conditionals_;
   std::mutex mutex_;
-  std::map<CUgraphNode, Conditional> conditionals_;
   std::map<KernelIdentity, std::int64_t> kernel_numbers_;
 };
 

@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <filesystem>
+#include <span>
 
 namespace graphbench::tap {
 namespace {
@@ -30,40 +31,47 @@ std::uint64_t image_bytes(const char* image) {
                   header.e_phoff + std::uint64_t{header.e_phnum} * header.e_phentsize);
 }
 
+struct Libraries {
+  std::uint64_t count = 0;
+  std::uint64_t bytes = 0;
+  std::string_view framework;
+};
+
 int count_library(dl_phdr_info* library, std::size_t /*size*/, void* counts) {
-  auto& log = *static_cast<protocol::CodeLog*>(counts);
+  auto& found = *static_cast<Libraries*>(counts);
   const std::string_view path = library->dlpi_name;
   if (!path.starts_with('/')) return 0;
-  ++log.libraries;
+  ++found.count;
   for (const ElfW(Phdr) & segment : std::span(library->dlpi_phdr, library->dlpi_phnum))
-    log.library_bytes += segment.p_type == PT_LOAD ? segment.p_filesz : 0;
+    found.bytes += segment.p_type == PT_LOAD ? segment.p_filesz : 0;
   for (const auto& [part, framework] : {std::pair{"/libtorch", "PyTorch"},
                                         {"/jaxlib/", "JAX"},
                                         {"/libtensorflow", "TensorFlow"},
                                         {"/cupy/", "CuPy"}}) {
-    if (log.framework.view().empty() && path.find(part) != std::string_view::npos)
-      log.framework.append(framework);
+    if (found.framework.empty() && path.find(part) != std::string_view::npos)
+      found.framework = framework;
   }
   return 0;
 }
 
 }  // namespace
 
-void count_libraries(protocol::CodeLog& log) {
-  log.libraries = log.library_bytes = 0;
-  dl_iterate_phdr(count_library, &log);
+void describe_libraries(TraceWriter& trace) {
+  Libraries found;
+  dl_iterate_phdr(count_library, &found);
+  trace.add_note(kLibrariesNote, std::to_string(found.count));
+  trace.add_note(kLibraryBytesNote, std::to_string(found.bytes));
+  trace.add_note(kFrameworkNote, found.framework);
 }
 
-void count_module(const DriverCall& call, protocol::CodeLog& log) {
-  const std::string_view name = call.function.watched->name;
-  if (!name.starts_with("cuModuleLoad") && !name.starts_with("cuLibraryLoad")) return;
+std::uint64_t module_bytes(const DriverCall& call) {
+  const std::string_view name = kDriverFunctions[call.function.id].name;
+  if (!name.starts_with("cuModuleLoad") && !name.starts_with("cuLibraryLoad")) return 0;
   const auto* source = call.pointer<const char*>(1);
+  if (name != "cuModuleLoad" && name != "cuLibraryLoadFromFile") return image_bytes(source);
   std::error_code unreadable;
-  const bool is_file = name == "cuModuleLoad" || name == "cuLibraryLoadFromFile";
-  const std::uint64_t bytes =
-      is_file ? std::filesystem::file_size(source, unreadable) : image_bytes(source);
-  ++std::atomic_ref(log.modules);
-  std::atomic_ref(log.module_bytes) += unreadable ? 0 : bytes;
+  const std::uint64_t bytes = std::filesystem::file_size(source, unreadable);
+  return unreadable ? 0 : bytes;
 }
 
 }  // namespace graphbench::tap

@@ -1,14 +1,15 @@
 #pragma once
 
 #include "bench/tap/driver_call.h"
+#include "bench/tap/trace_writer.h"
 
 /// What code a process has loaded, for `doctor`.
 namespace graphbench::tap {
 
-/// Counts the shared libraries that are loaded now, and notes a framework among them.
-void count_libraries(protocol::CodeLog& log);
+/// Notes the shared libraries that are loaded now, and a framework among them.
+void describe_libraries(TraceWriter& trace);
 
-/// Counts the module that a successful call has loaded, if it is one that loads a module.
-void count_module(const DriverCall& call, protocol::CodeLog& log);
+/// The size of what a successful call has loaded. 0 if it is not one that loads a module.
+std::uint64_t module_bytes(const DriverCall& call);
 
 }  // namespace graphbench::tap

@@ -26,6 +26,7 @@ struct OpenRange {
 struct NvtxState {
   /// Of domains and registered strings, by their handles.
   std::unordered_map<const void*, std::string> names;
+  std::unordered_map<std::string, void*> handles;
   std::unordered_map<nvtxRangeId_t, OpenRange> started;
   std::uintptr_t last_id = 0;
 };
@@ -59,7 +60,10 @@ std::string text_of(const char* text) {
 
 std::string text_of(const wchar_t* text) {
   try {
-    const std::u8string encoded = std::filesystem::path(text != nullptr ? text : L"").u8string();
+    // From char32_t the conversion does not depend on the locale.
+    const std::wstring_view wide = text != nullptr ? text : L"";
+    const std::u8string encoded =
+        std::filesystem::path(std::u32string(wide.begin(), wide.end())).u8string();
     return {encoded.begin(), encoded.end()};
   } catch (const std::filesystem::filesystem_error&) {
     return "";
@@ -73,7 +77,7 @@ std::string text_of(const nvtxEventAttributes_t* event) {
   return type == NVTX_MESSAGE_TYPE_REGISTERED ? name_of_handle(event->message.registered) : "";
 }
 
-/// A name that is too long for the log ends in a hash, so that two are never merged.
+/// A name that is too long for a row ends in a hash, so that two are never merged.
 OpenRange open_range(nvtxDomainHandle_t domain, std::string name) {
   constexpr std::size_t kLongest = 128;
   if (domain != nullptr) name = name_of_handle(domain) + ":" + name;
@@ -103,7 +107,7 @@ int pop_in(nvtxDomainHandle_t domain) {
   if (pushed.too_deep > 0) {
     --pushed.too_deep;
   } else if (last != ranges.rend()) {
-    add_range(last->name, ended - last->began);
+    add_range(last->name, last->began, ended);
     ranges.erase(std::next(last).base());
   }
   return NVTX_NO_PUSH_POP_TRACKING;
@@ -124,15 +128,17 @@ void end_in(nvtxDomainHandle_t /*domain*/, nvtxRangeId_t id) {
   std::unique_lock lock(setup_mutex());
   const auto range = nvtx_state().started.extract(id);
   lock.unlock();
-  if (range) add_range(range.mapped().name, ended - range.mapped().began);
+  if (range) add_range(range.mapped().name, range.mapped().began, ended);
 }
 
-/// For a domain or a registered string.
+/// For a domain or a registered string. One name always gets one handle.
 void* make_handle(const std::string& name) {
   const std::scoped_lock lock(setup_mutex());
   NvtxState& state = nvtx_state();
+  if (const auto known = state.handles.find(name); known != state.handles.end())
+    return known->second;
   auto* handle = reinterpret_cast<void*>(++state.last_id);  // NOLINT(performance-no-int-to-ptr)
-  if (state.names.size() < kMostKept) state.names[handle] = name;
+  if (state.names.size() < kMostKept) state.handles[state.names[handle] = name] = handle;
   return handle;
 }
 

@@ -1,6 +1,7 @@
 #include "bench/tap/profiler.h"
 
 #include "bench/tap/real_driver.h"
+#include "model/fact_keys.h"
 #include "model/proof.h"
 
 #define GRAPHBENCH_CHECKED(name, ...) require_success(GRAPHBENCH_REAL(name, __VA_ARGS__), #name)
@@ -66,13 +67,19 @@ std::string choose_cupti(const std::vector<std::string>& own) {
 
 }  // namespace
 
-Profiler::Profiler(const LogFile& log, std::function<void(const Step&)> time_step)
-    : log_(log),
+Profiler::Profiler(TraceWriter& trace, std::function<void(const Step&)> time_step)
+    : trace_(trace),
       time_step_(std::move(time_step)),
       state_(environment_variable(protocol::kTapStateVariable).value_or(std::string(kNoProfiler))),
       is_late_(state_ == kCuptiLate) {}
 
 void Profiler::before_init(const std::function<void(CuptiTracer&)>& on_attached) {
+  // The driver is about to load this library.
+  const std::string injected = environment_variable("CUDA_INJECTION64_PATH").value_or("");
+  if (!injected.empty() && !is_under_tool()) {
+    trace_.add_fact(kInjectedTracerKey, injected);
+    has_other_cupti_ = true;
+  }
   if (state_ != kCuptiKernel && state_ != kCuptiGraph && state_ != kCuptiCallbacks) return;
   attempt_timed([&] {
     attach();
@@ -106,18 +113,27 @@ void Profiler::at_exit() {
   attempt([&] {
     is_tracing_ = false;
     collect_records();
-    log_->profiler.is_final = true;
+    trace_.add_note(kFinalCountsNote, "1");
   });
+}
+
+bool Profiler::notice_cupti() {
+  return !is_under_tool() && !has_attached_ && !has_other_cupti_.exchange(true);
+}
+
+bool Profiler::is_under_tool() const {
+  return is_tool_state(state_) || state_ == kExternalProfiler;
 }
 
 void Profiler::attach() {
   const std::vector<std::string> own = mapped_files("libcupti.so");
   tracer_.emplace(Cupti(choose_cupti(own)), tracing_of(state_));
-  if (log_->has_own_profiler || (!own.empty() && tracer_->has_other_subscriber()))
+  if (has_other_cupti_ || (!own.empty() && tracer_->has_other_subscriber()))
     throw Unsupported(protocol::kOwnProfilerReason);
   tracer_->start(Buffers::per_thread_if_possible);
-  is_tracing_ = log_->profiler.has_attached = true;
-  for (const auto& [key, value] : tracer_->facts()) log_.add_fact(key, value);
+  is_tracing_ = has_attached_ = true;
+  trace_.add_note(kAttachedNote, "1");
+  for (const auto& [key, value] : tracer_->facts()) trace_.add_fact(key, value);
 }
 
 void Profiler::trace_and_detach() {
@@ -132,10 +148,10 @@ void Profiler::trace_and_detach() {
 
 void Profiler::collect_records() {
   const RecordCounts records = tracer_->take_records();
-  log_->profiler.kernel_records += records.kernels;
-  log_->profiler.graph_records += records.graphs;
-  log_->profiler.api_records += records.api_calls;
-  log_->profiler.dropped_records += records.dropped;
+  trace_.add_note(kKernelRecords, std::to_string(records_.kernels += records.kernels));
+  trace_.add_note(kGraphRecords, std::to_string(records_.graphs += records.graphs));
+  trace_.add_note(kApiRecords, std::to_string(records_.api_calls += records.api_calls));
+  trace_.add_note(kDroppedRecords, std::to_string(records_.dropped += records.dropped));
 }
 
 void Profiler::attempt_timed(const Step& step) {
@@ -143,15 +159,15 @@ void Profiler::attempt_timed(const Step& step) {
 }
 
 void Profiler::attempt(const Step& step) {
-  protocol::ProfilerLog& log = log_->profiler;
-  if (!log.problem.view().empty()) return;
+  if (std::exchange(has_failed_, true)) return;
   try {
     step();
+    has_failed_ = false;
   } catch (const FailureError& error) {
-    log.is_unsupported = error.failure.kind == Failure::Kind::unsupported;
-    log.problem.append(error.what());
+    const bool is_unsupported = error.failure.kind == Failure::Kind::unsupported;
+    trace_.add_note(is_unsupported ? kUnsupportedStateNote : kFailedStateNote, error.what());
   } catch (const std::exception& error) {
-    log.problem.append(error.what());
+    trace_.add_note(kFailedStateNote, error.what());
   }
 }
 

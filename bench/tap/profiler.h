@@ -5,18 +5,18 @@
 #include <functional>
 
 #include "bench/cupti/tracer.h"
-#include "bench/tap/log_file.h"
+#include "bench/tap/trace_writer.h"
 
 namespace graphbench::tap {
 
-/// Puts the program in its profiler state, and logs the proof. What goes wrong is logged too, and
+/// Puts the program in its profiler state, and notes the proof. What goes wrong is noted too, and
 /// never reaches the program.
 class Profiler {
  public:
   using Step = std::function<void()>;
 
   /// `time_step` runs a step of attaching, and times it.
-  Profiler(const LogFile& log, std::function<void(const Step&)> time_step);
+  Profiler(TraceWriter& trace, std::function<void(const Step&)> time_step);
 
   void before_init(const std::function<void(CuptiTracer&)>& on_attached);
   /// The first context is new, so it is idle.
@@ -25,8 +25,12 @@ class Profiler {
     if (is_late_ && is_late_.exchange(false)) attach_late();
   }
   void at_exit();
+  /// Returns whether this CUPTI is the program's own, and is news.
+  bool notice_cupti();
 
  private:
+  /// One of our tools, or one that graphbench itself runs under.
+  [[nodiscard]] bool is_under_tool() const;
   void attach();
   void attach_late();
   void trace_and_detach();
@@ -35,12 +39,16 @@ class Profiler {
   void attempt(const Step& step);
   void attempt_timed(const Step& step);
 
-  const LogFile& log_;
+  TraceWriter& trace_;
   std::function<void(const Step&)> time_step_;
   std::string state_;
   std::atomic<bool> is_late_;
   std::optional<CuptiTracer> tracer_;
+  RecordCounts records_;
   bool is_tracing_ = false;
+  bool has_failed_ = false;
+  std::atomic<bool> has_attached_ = false;
+  std::atomic<bool> has_other_cupti_ = false;
 };
 
 }  // namespace graphbench::tap

@@ -2,6 +2,8 @@
 
 #include <cuda.h>
 
+#include <array>
+
 #include "bench/protocol/tap.h"
 #include "model/failure.h"
 #include "support/shared_library.h"

@@ -10,7 +10,7 @@ namespace graphbench::tap {
 namespace {
 
 bool is_call_of(const DriverCall& call, std::string_view name) {
-  return call.function.watched->name == name;
+  return kDriverFunctions[call.function.id].name == name;
 }
 
 std::int64_t instantiation_flags(const DriverCall& call) {
@@ -23,26 +23,23 @@ std::int64_t instantiation_flags(const DriverCall& call) {
 }
 
 /// The driver refuses a second executable graph of some graphs, and nothing is timed then.
-void repeat_instantiation(CUgraph graph, protocol::RecordedGraph& recorded) {
+void repeat_instantiation(CUgraph graph, std::uint32_t number, std::int64_t flags,
+                          TraceWriter& trace) {
   constexpr int kRepeats = 5;
-  for (int repeat = 0; repeat < kRepeats && (recorded.flags & kUploadFlag) == 0; ++repeat) {
+  for (int repeat = 0; repeat < kRepeats && (flags & kUploadFlag) == 0; ++repeat) {
     CUgraphExec executable = nullptr;
     const Nanoseconds began = monotonic_now();
-    if (GRAPHBENCH_REAL(cuGraphInstantiateWithFlags, &executable, graph, recorded.flags) !=
-        CUDA_SUCCESS)
+    if (GRAPHBENCH_REAL(cuGraphInstantiateWithFlags, &executable, graph, flags) != CUDA_SUCCESS)
       return;
-    recorded.repeated_instantiations.add(monotonic_now() - began);
+    trace.add({.began = began,
+               .ended = monotonic_now(),
+               .detail = number,
+               .function = function_id("repeated_instantiation")});
     if (GRAPHBENCH_REAL(cuGraphExecDestroy, executable) != CUDA_SUCCESS) return;
   }
 }
 
 }  // namespace
-
-void Recorder::note_new_node(const DriverCall& call) {
-  const auto* made = call.pointer<CUgraphNodeParams*>(call.function.takes_edge_data ? 5 : 4);
-  if (made->type == CU_GRAPH_NODE_TYPE_CONDITIONAL)
-    reader_.note_conditional(*call.pointer<CUgraphNode*>(0), made->conditional);
-}
 
 Recorder::Entry Recorder::write(std::uint32_t number, const ReadGraph& read) const {
   std::string names;
@@ -68,14 +65,14 @@ Recorder::Entry Recorder::write(std::uint32_t number, const ReadGraph& read) con
 }
 
 void Recorder::note_instantiation(std::uint32_t number, const DriverCall& call, bool may_repeat) {
-  if (number == 0) return;
+  if (number > kMostGraphs) return;
   try {
     Entry entry = write(number, reader_.read(call.pointer<CUgraph>(1)));
     entry.graph().flags = instantiation_flags(call);
     if (kernel_times_) {
       kernel_times_->add_nodes(entry.nodes);
     } else if (may_repeat) {
-      repeat_instantiation(call.pointer<CUgraph>(1), entry.graph());
+      repeat_instantiation(call.pointer<CUgraph>(1), number, entry.graph().flags, trace_);
     }
     entry.graph().is_complete = true;
     const std::scoped_lock lock(mutex_);
@@ -87,12 +84,11 @@ void Recorder::note_instantiation(std::uint32_t number, const DriverCall& call, 
   }
 }
 
-void Recorder::note_update(std::uint32_t number, const DriverCall& call, Nanoseconds took) {
+void Recorder::note_update(std::uint32_t number, const DriverCall& call) {
   const std::scoped_lock lock(mutex_);
   const auto found = entries_.find(number);
   if (found == entries_.end()) return;
   Entry& entry = found->second;
-  entry.in_updates += took;
   const auto node = entry.nodes.find(call.pointer<CUgraphNode>(1));
   if (is_call_of(call, "cuGraphExecUpdate")) {
     ++entry.graph().whole_updates;
@@ -101,13 +97,6 @@ void Recorder::note_update(std::uint32_t number, const DriverCall& call, Nanosec
   } else {
     ++(is_call_of(call, "cuGraphNodeSetEnabled") ? node->second->switches : node->second->updates);
   }
-}
-
-void Recorder::note_launch(std::uint32_t number) {
-  const std::scoped_lock lock(mutex_);
-  const auto found = entries_.find(number);
-  if (found != entries_.end() && found->second.in_updates > 0)
-    found->second.graph().updates.add(std::exchange(found->second.in_updates, 0));
 }
 
 void Recorder::note_wait() {

@@ -3,6 +3,7 @@
 #include "bench/tap/driver_call.h"
 #include "bench/tap/graph_reader.h"
 #include "bench/tap/kernel_times.h"
+#include "bench/tap/trace_writer.h"
 #include "support/mapped_file.h"
 
 namespace graphbench::tap {
@@ -12,17 +13,16 @@ namespace graphbench::tap {
 /// wrong reaches the program: the graph then has no complete file.
 class Recorder {
  public:
-  explicit Recorder(std::string folder) : folder_(std::move(folder)) {}
+  Recorder(std::string folder, TraceWriter& trace, Conditionals& conditionals)
+      : folder_(std::move(folder)), trace_(trace), reader_(conditionals) {}
 
   /// Before any graph is made.
   void take_kernel_times(CuptiTracer& tracer) { kernel_times_.emplace(tracer); }
 
-  void note_new_node(const DriverCall& call);
   /// With `may_repeat` it also times a few more instantiations, since a program's first is dearer
   /// than those of a replay.
   void note_instantiation(std::uint32_t number, const DriverCall& call, bool may_repeat);
-  void note_update(std::uint32_t number, const DriverCall& call, Nanoseconds took);
-  void note_launch(std::uint32_t number);
+  void note_update(std::uint32_t number, const DriverCall& call);
   void note_wait();
   void note_destruction(std::uint32_t number);
 
@@ -33,7 +33,6 @@ class Recorder {
     /// It stays to the end, since CUPTI's records come late.
     std::unique_ptr<MappedFile> file;
     NodesByHandle nodes;
-    Nanoseconds in_updates = 0;
 
     [[nodiscard]] protocol::RecordedGraph& graph() const {
       return *file->as<protocol::RecordedGraph>();
@@ -43,6 +42,7 @@ class Recorder {
   [[nodiscard]] Entry write(std::uint32_t number, const ReadGraph& read) const;
 
   std::string folder_;
+  TraceWriter& trace_;
   GraphReader reader_;
   std::optional<KernelTimes> kernel_times_;
   std::mutex mutex_;

@@ -1,15 +1,15 @@
 #include "bench/targets/program_recording.h"
 
-#include <cxxabi.h>
 #include <fcntl.h>
 
 #include <cmath>
 
 #include "analysis/recording/limits.h"
+#include "analysis/trace/graph_content.h"
 #include "bench/targets/recorded_skeleton.h"
 #include "model/program.h"
 #include "model/replay.h"
-#include "support/descriptive.h"
+#include "support/mapped_file.h"
 #include "support/strings.h"
 
 namespace graphbench::runner {
@@ -31,11 +31,7 @@ std::unique_ptr<MappedFile> open_recorded_graph(const std::filesystem::path& pat
 /// Templates make some names thousands of characters long.
 std::string readable_name(const std::string& symbol) {
   constexpr std::size_t kLongest = 200;
-  const std::unique_ptr<char, decltype(&std::free)> plain(
-      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)
-                               : nullptr,
-      &std::free);
-  return std::string(plain ? plain.get() : symbol).substr(0, kLongest);
+  return trace::kernel_signature(symbol).substr(0, kLongest);
 }
 
 void add_kernel_names(RecordedGraph& graph, std::vector<std::string>& names) {
@@ -47,18 +43,16 @@ void add_kernel_names(RecordedGraph& graph, std::vector<std::string>& names) {
   }
 }
 
-std::map<std::string, double> measured_times(const protocol::GraphLog& log,
-                                             const RecordedGraph& graph) {
+std::map<std::string, double> measured_times(const trace::GraphSummary& figures) {
   std::map<std::string, double> times;
-  for (const auto& [name, durations] : {std::pair{kInstantiateCase, &log.instantiate},
-                                        {kRepeatedInstantiation, &graph.repeated_instantiations},
-                                        {kFirstLaunchCase, &log.first_launch},
-                                        {kUpdateCase, &graph.updates},
-                                        {kLaunchCallCase, &log.launch_call},
-                                        {kDeviceTimeCase, &log.device_time},
-                                        {kStepCase, &log.step}}) {
-    const std::span<const float> sample = durations->sample();
-    if (!sample.empty()) times[name] = std::round(median({sample.begin(), sample.end()}));
+  for (const auto& [name, durations] : {std::pair{kInstantiateCase, &figures.instantiate},
+                                        {kRepeatedInstantiation, &figures.repeated_instantiation},
+                                        {kFirstLaunchCase, &figures.first_launch},
+                                        {kUpdateCase, &figures.updates_of_a_launch},
+                                        {kLaunchCallCase, &figures.launch_call},
+                                        {kDeviceTimeCase, &figures.device_time},
+                                        {kIntervalCase, &figures.interval}}) {
+    if (durations->count() > 0) times[name] = std::round(durations->median());
   }
   return times;
 }
@@ -76,40 +70,44 @@ std::optional<std::string> find_any_problem(const Skeleton& skeleton, std::size_
 
 }  // namespace
 
-Recording recorded_graphs(const TapLogs& logs, const Rank& rank, bool has_durations) {
+Recording recorded_graphs(const std::filesystem::path& folder, const trace::ProcessSummary& process,
+                          bool has_durations) {
   Recording recording;
   RecordingBuilder builder(recording);
   Omissions omissions;
   std::size_t room = kMostNodesInAll;
-  const std::span<const protocol::GraphLog> entries = graphs_of(*rank.log);
-  for (std::size_t number = 1; number < entries.size(); ++number) {
-    const protocol::GraphLog& log = entries[number];
+  for (const trace::GraphSummary& figures : process.graphs) {
+    const int number = figures.number;
+    if (number == 0) {
+      omissions[fmt::format("graphs after the first {} are left out", kMostGraphs)] +=
+          figures.instantiate.count();
+      continue;
+    }
     const auto file =
-        open_recorded_graph(logs.folder() / protocol::recorded_graph_file(rank.log->pid, number));
+        open_recorded_graph(folder / protocol::recorded_graph_file(process.pid, number));
     std::optional<std::string> problem = "the driver did not describe it";
     if (file) {
       RecordedGraph& graph = *file->as<RecordedGraph>();
-      Skeleton skeleton = recorded_skeleton(graph, log.launches, omissions);
-      skeleton.is_captured = log.capture.count > 0;
+      Skeleton skeleton = recorded_skeleton(graph, figures.launches,
+                                            figures.updates_of_a_launch.count(), omissions);
+      skeleton.is_captured = figures.capture.count() > 0;
       problem = find_any_problem(skeleton, graph.edge_count, room);
       if (!problem) {
         room -= std::max(skeleton.nodes.size(), graph.edge_count / kMostEdgesPerNode + 1);
         add_kernel_names(graph, recording.kernel_names);
-        builder.add(skeleton, {.number = static_cast<std::int64_t>(number),
-                               .launches = static_cast<std::int64_t>(log.launches),
-                               .updated_launches = static_cast<std::int64_t>(
-                                   std::min(graph.updates.count, log.launches))});
-        if (!has_durations) recording.graphs.back().measured_ns = measured_times(log, graph);
-        if (has_durations && recording.graphs.back().durations_ns.empty() && log.nodes[0] > 0 &&
-            log.launches > 0)
+        builder.add(skeleton, {.number = number,
+                               .launches = static_cast<std::int64_t>(figures.launches),
+                               .updated_launches =
+                                   static_cast<std::int64_t>(figures.updates_of_a_launch.count())});
+        if (!has_durations) recording.graphs.back().measured_ns = measured_times(figures);
+        if (has_durations && recording.graphs.back().durations_ns.empty() && figures.nodes[0] > 0 &&
+            figures.launches > 0)
           ++omissions["graphs that left no record of a kernel have no durations"];
       }
     }
     if (problem)
       recording.omitted.push_back(fmt::format("graph {} is left out: {}", number, *problem));
   }
-  omissions[fmt::format("graphs after the first {} are left out", entries.size() - 1)] +=
-      entries[0].instantiate.count;
   for (const auto& [remark, count] : omissions) {
     if (!remark.empty() && count > 0)
       recording.omitted.push_back(fmt::format("{} ({})", remark, count));

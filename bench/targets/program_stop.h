@@ -1,19 +1,16 @@
 #pragma once
 
-#include "bench/targets/tap_logs.h"
+#include "bench/targets/program_traces.h"
 
 namespace graphbench::runner {
-
-/// Under a tool, the file in the tap's folder to which the program's pid is written.
-inline constexpr const char* kProgramPidFile = "pid";
 
 /// Ends a program that would run for ever, as a service manager does: with SIGTERM, and with
 /// SIGKILL if that is not enough.
 class ProgramStop {
  public:
   /// `duration` counts from now. With 0 the program is never stopped.
-  ProgramStop(const TapLogs& logs, Nanoseconds duration)
-      : logs_(logs), due_(duration > 0 ? monotonic_now() + duration : 0) {}
+  ProgramStop(const ProgramTraces& traces, Nanoseconds duration)
+      : traces_(traces), due_(duration > 0 ? monotonic_now() + duration : 0) {}
 
   /// Called at each poll. `status` is that of the program, and `command` the pid of its command.
   void poll(int command, PhaseStatus& status);
@@ -25,7 +22,7 @@ class ProgramStop {
  private:
   void signal_program(int command, int signal) const;
 
-  const TapLogs& logs_;
+  const ProgramTraces& traces_;
   Nanoseconds due_;
   Nanoseconds asked_at_ = 0;
 };

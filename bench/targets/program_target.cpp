@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "analysis/trace/outcome.h"
+#include "analysis/trace/rows.h"
+#include "analysis/trace/start.h"
 #include "bench/control/control.h"
 #include "bench/protocol/external_profiler.h"
 #include "bench/protocol/recorded_graph.h"
-#include "bench/targets/program_outcome.h"
-#include "bench/targets/program_rows.h"
+#include "bench/protocol/tap.h"
 #include "bench/targets/program_stop.h"
+#include "bench/targets/tap_loading.h"
 #include "bench/tools/traced_run.h"
 #include "model/program.h"
 #include "support/errors.h"
@@ -18,16 +21,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kDriverName = "libcuda.so.1";
-constexpr const char* kNvtxVariable = "NVTX_INJECTION64_PATH";
+using trace::Rank;
 
-constexpr const char* kNoCallReason =
-    "no CUDA call reached graphbench. The program either never used CUDA, or bypassed the tap: it "
-    "may load libcuda.so.1 by an RPATH or a full path, reset LD_LIBRARY_PATH, or use a container";
-
-fs::path tap_library() {
-  return beside_this_program("libgraphbench-tap.so");
-}
+constexpr const char* kHowToBypass =
+    "as a process does that clears its environment, or runs in a container";
 
 /// Links stay as they are: a virtual environment's python finds its packages by its own path.
 std::string find_program(const std::string& name, const Environment& environment) {
@@ -50,20 +47,6 @@ Environment program_environment(const Setup& setup, const Job& job) {
   return environment;
 }
 
-/// A tool's own processes call the driver too, and nsys removes NVTX's variable. So under a tool,
-/// the tap is turned on by a shell that runs between the tool and the program.
-void turn_tap_on(Command& command, const fs::path& folder, bool is_under_tool) {
-  if (!is_under_tool) {
-    command.environment[protocol::kTapFolderVariable] = folder;
-    command.environment.try_emplace(kNvtxVariable, folder / kDriverName);
-    return;
-  }
-  const std::string script =
-      fmt::format(R"(echo $$ >"$0/{}" && export {}="$0" {}="$0/{}" && exec "$@")", kProgramPidFile,
-                  protocol::kTapFolderVariable, kNvtxVariable, kDriverName);
-  command.arguments.insert(command.arguments.begin(), {"/bin/sh", "-c", script, folder});
-}
-
 /// What a tool's output adds to the result. Returns its counters.
 Counters review_trace(const TracedRun& traced, const protocol::Row& row, Counters expected,
                       Transcript transcript, JobResult& result) {
@@ -76,38 +59,74 @@ Counters review_trace(const TracedRun& traced, const protocol::Row& row, Counter
 }
 
 /// Why a run that did not fail still says nothing, or why a failure is not the program's.
-std::optional<Failure> find_unmeasured(const std::vector<Rank>& ranks, const JobResult& result) {
+std::optional<Failure> find_unmeasured(const std::vector<Rank>& ranks, const std::string& bypasser,
+                                       const JobResult& result) {
   constexpr int kNoDeviceError = 100;
-  if (ranks.empty())
-    return result.failure ? result.failure : Failure{Failure::Kind::unsupported, kNoCallReason};
-  const bool has_gpu =
-      std::ranges::any_of(ranks, [](const Rank& rank) { return rank.log->start_error == 0; });
-  const int error = ranks.front().log->start_error;
-  if (has_gpu || (result.failure && error != kNoDeviceError)) return std::nullopt;
+  if (!result.failure && (ranks.empty() || !bypasser.empty())) {
+    return Failure{Failure::Kind::unsupported,
+                   bypasser.empty()
+                       ? fmt::format("no CUDA call reached graphbench. The program either never "
+                                     "used CUDA, or bypassed the tap, {}",
+                                     kHowToBypass)
+                       : fmt::format("the process '{}' loaded the driver and bypassed the tap, {}",
+                                     bypasser, kHowToBypass)};
+  }
+  const auto has_gpu = [](const Rank& rank) { return rank.process->start_error == 0; };
+  if (ranks.empty() || std::ranges::any_of(ranks, has_gpu)) return std::nullopt;
+  const int error = ranks.front().process->start_error;
+  if (result.failure && error != kNoDeviceError) return std::nullopt;
   return Failure{error == kNoDeviceError ? Failure::Kind::no_gpu : Failure::Kind::error,
                  fmt::format("the program got CUDA error {}", error), error}
-      .in_phase(startup_phase_at_end(*ranks.front().log));
+      .in_phase(trace::startup_phase_at_end(*ranks.front().process));
 }
 
-/// Only a program that was stopped is known to have been in the phase last polled.
-JobResult with_phase_of_start(JobResult result, const protocol::ProcessLog* log) {
-  if (result.failure && !result.failure->was_stopped())
-    result.failure->phase = log != nullptr ? startup_phase_at_end(*log) : kBeforeDriverPhase;
-  return result;
+/// Gives `result` the pid, the facts and the phases of one process.
+void add_start(const trace::ProcessSummary& process, const trace::CommandSpan& command,
+               JobResult& result) {
+  result.pid = process.pid;
+  result.facts = process.facts;
+  // The time of a call that never returned is not part of the rest.
+  const bool has_rest = !result.failure || !result.failure->was_stopped() ||
+                        process.find_in_flight(is_startup_call) == nullptr;
+  for (const auto& [phase, took] : trace::phase_times(process, command)) {
+    if (phase == kRestPhase && !has_rest) continue;
+    result.phases.push_back(phase);
+    result.phase_times[phase] = took;
+  }
+}
+
+bool has_own_profiler(const std::vector<Rank>& ranks) {
+  return std::ranges::any_of(ranks,
+                             [](const Rank& rank) { return rank.process->has_own_profiler; });
 }
 
 Sample whole_run_sample(const JobResult& result, const std::vector<Rank>& ranks,
                         const Transcript& transcript) {
   if (!result.failure) return phase_sample(transcript.ended - transcript.began);
   Sample sample = failed_sample(*result.failure);
-  if (sample.outcome == Outcome::failed) sample.message += last_graph_call_text(ranks);
-  if (result.failed_by(Failure::Kind::timeout) && result.failure->phase != kExitPhase)
+  if (sample.outcome == Outcome::failed) sample.message += trace::last_calls_text(ranks);
+  if (transcript.ended_by(Failure::Kind::timeout) && result.failure->phase != kExitPhase)
     sample.message +=
         "; if it needs longer, raise --timeout, and if it never ends, give --duration";
   return sample;
 }
 
 }  // namespace
+
+/// What one run left.
+struct ProgramTarget::Ended {
+  Transcript transcript;
+  std::vector<trace::ProcessSummary> processes;
+  /// They point into `processes`.
+  std::vector<Rank> ranks;
+  bool was_stopped = false;
+  /// The name of a process that bypassed the tap, if one was seen.
+  std::string bypasser;
+
+  [[nodiscard]] trace::CommandSpan span() const {
+    return {transcript.pid, transcript.began, transcript.ended};
+  }
+};
 
 ProgramTarget::ProgramTarget(Setup given, Executor execute, Program program)
     : Target(std::move(given), std::move(execute)), program_(std::move(program)) {
@@ -121,6 +140,9 @@ ProgramTarget::ProgramTarget(Setup given, Executor execute, Program program)
   if (driver_.empty()) driver_absence_ = find_failure(probe).value_or(Failure()).detail;
   if (fs::path(driver_).filename() == tap_library().filename())
     throw UsageError("this graphbench is itself being measured, and cannot watch a command");
+  // Even the first run of these is timed.
+  if ((program_.times_only_start || program_.take_graphs) && redirector_slows_calls())
+    redirection_ = Redirection::needless;
 }
 
 std::vector<protocol::Row> ProgramTarget::rows() const {
@@ -149,8 +171,8 @@ std::vector<protocol::Row> ProgramTarget::rows() const {
 std::optional<Failure> ProgramTarget::find_obstacle(const std::string& state) const {
   if (driver_.empty() && !program_.times_only_start)
     return Failure{Failure::Kind::no_driver, driver_absence_};
-  if (has_own_profiler_ && state != kNoProfiler)
-    return Failure{Failure::Kind::unsupported, protocol::kOwnProfilerReason};
+  if (!own_profiler_.empty() && state != kNoProfiler)
+    return Failure{Failure::Kind::unsupported, own_profiler_};
   const Tool* tool = tool_for_state(state);
   const std::string absence =
       tool != nullptr ? setup().tools.at(std::string(tool->name)).absence : "";
@@ -158,22 +180,17 @@ std::optional<Failure> ProgramTarget::find_obstacle(const std::string& state) co
   return Failure{Failure::Kind::unsupported, absence};
 }
 
-Command ProgramTarget::tapped_command(const Job& job, const TapLogs& logs) const {
+Command ProgramTarget::tapped_command(const Job& job, const fs::path& folder) const {
   const protocol::Row& row = job.rows.front();
-  const fs::path& folder = logs.folder();
   Command command{program_.command, program_environment(setup(), job), {folder}, false};
   if (job.jit_cache != nullptr) job.jit_cache->give_to(command);
   if (driver_.empty()) return command;
 
-  if (folder.string().find_first_of(":;") != std::string::npos)
-    throw UsageError("TMPDIR: the loader cannot search a folder with ':' or ';' in its path");
-  for (const char* name : {kDriverName, "libcuda.so"})
-    fs::create_symlink(tap_library(), folder / name);
-  fs::create_symlink(driver_, folder / protocol::kRealDriverName);
+  load_tap(command, folder, driver_, is_tool_state(row.state));
+  if (redirection_ != Redirection::needless) load_redirector(command);
   Environment& environment = command.environment;
-  std::string& libraries = environment["LD_LIBRARY_PATH"];
-  libraries = folder.string() + (libraries.empty() ? "" : ":") + libraries;
-
+  if (!setup().driver.empty()) environment[protocol::kTapDriverVariable] = "1";
+  if (!program_.step_range.empty()) environment[protocol::kTapStepVariable] = program_.step_range;
   environment[protocol::kTapStateVariable] = row.state;
   if (row.isolation == protocol::Isolation::first_run)
     environment[protocol::kTapMemoryVariable] = "1";
@@ -185,26 +202,21 @@ Command ProgramTarget::tapped_command(const Job& job, const TapLogs& logs) const
     if (!default_cupti_) default_cupti_ = find_cupti(setup(), row.state, executor()).library;
     if (!default_cupti_->empty()) environment[protocol::kTapDefaultCuptiVariable] = *default_cupti_;
   }
-  turn_tap_on(command, folder, is_tool_state(row.state));
   return command;
 }
 
-JobResult ProgramTarget::run(const Job& job, Supervision supervision) const {
-  const protocol::Row& row = job.rows.front();
-  if (const std::optional<Failure> obstacle = find_obstacle(row.state))
-    return {.samples = {{row.name, failed_sample(*obstacle)}}, .failure = obstacle};
-
-  TapLogs logs;
-  Command command = tapped_command(job, logs);
-  std::optional<TracedRun> traced;
-  if (const Tool* tool = tool_for_state(row.state))
-    traced.emplace(*tool, setup().tools.at(std::string(tool->name)).program, job.rows)
-        .wrap(command);
-  ProgramStop stop(logs, program_.duration);
+ProgramTarget::Ended ProgramTarget::follow(const Command& command, ProgramTraces& traces,
+                                           Supervision supervision) const {
+  ProgramStop stop(traces, program_.duration);
+  BypassWatch bypasses;
+  // It disturbs the program a little, and a tool's own processes have the driver.
+  const bool looks_for_bypass =
+      !has_been_seen_ && command.environment.contains(protocol::kTapFolderVariable);
   supervision.find_phase = [&](PhaseStatus& status) {
     const int command_pid = status.pid;
-    logs.refresh();
-    logs.find_phase(status);
+    traces.refresh();
+    traces.find_phase(status);
+    if (looks_for_bypass) bypasses.poll(command_pid);
     stop.poll(command_pid, status);
   };
   // A program's own work is no stall.
@@ -214,64 +226,118 @@ JobResult ProgramTarget::run(const Job& job, Supervision supervision) const {
       show(status);
   };
 
-  Transcript transcript = executor()(command, supervision).front();
-  if (stop.explains(transcript)) transcript.ending.reset();
-  logs.finish();
-  if (program_.take_graphs) program_.take_graphs(logs);
-  const std::vector<Rank> ranks = logs.ranks();
+  Ended ended{executor()(command, supervision).front(),
+              traces.finish(),
+              {},
+              stop.has_stopped(),
+              bypasses.found()};
+  if (stop.explains(ended.transcript)) ended.transcript.ending.reset();
+  if (!program_.take_graphs) trace::number_graphs(ended.processes, *program_.graphs);
+  ended.ranks = trace::find_ranks(ended.processes);
+  has_been_seen_ |= !ended.ranks.empty() && !ended.transcript.ending && ended.bypasser.empty();
+  if (redirection_ == Redirection::untried && was_redirected(traces.folder()))
+    redirection_ = Redirection::needed;
+  if (redirection_ == Redirection::untried && has_been_seen_) redirection_ = Redirection::needless;
+  return ended;
+}
+
+JobResult ProgramTarget::run(const Job& job, Supervision supervision) const {
+  const protocol::Row& row = job.rows.front();
+  if (const std::optional<Failure> obstacle = find_obstacle(row.state))
+    return {.samples = {{row.name, failed_sample(*obstacle)}}, .failure = obstacle};
+
+  const std::string& kept = setup().kept_traces;
+  ProgramTraces traces({program_.step_range, program_.take_graphs != nullptr},
+                       kept.empty() ? fs::path() : new_trace_folder(kept, "calls-" + row.state));
+  Command command = tapped_command(job, traces.folder());
+  std::optional<TracedRun> traced;
+  if (const Tool* tool = tool_for_state(row.state))
+    traced.emplace(*tool, setup().tools.at(std::string(tool->name)).program, job.rows)
+        .wrap(command);
+  const Ended ended = follow(command, traces, supervision);
+  const Transcript& transcript = ended.transcript;
+  if (redirection_ == Redirection::untried && was_broken_by_redirector(transcript.output_tail)) {
+    redirection_ = Redirection::needless;
+    return run(job, std::move(supervision));
+  }
+
+  if (program_.take_graphs) program_.take_graphs(traces.folder(), ended.ranks);
   JobResult result{.failure = find_failure(transcript),
                    .failed_row = row.name,
                    .lasted = transcript.lasted(),
                    .survivor = transcript.survived ? transcript.pid : 0};
-  const protocol::ProcessLog* busiest = logs.busiest(transcript.ended.wall);
-  if (busiest != nullptr) add_phases(*busiest, transcript, result);
+  if (!result.failure) {
+    result.failure = trace::find_hidden_death(
+        ended.processes, {ended.was_stopped, transcript.killed, transcript.ended.wall});
+    if (result.failure) result.failure = result.failure->in_phase(kRestPhase);
+    if (result.failure) result.failure->output = transcript.output_tail;
+  }
+  const auto* slowest = trace::slowest_start(ended.processes, transcript.ended.wall);
+  if (slowest != nullptr) add_start(*slowest, ended.span(), result);
   if (program_.times_only_start) {
-    for (const Rank& rank : ranks) result.processes.push_back(describe_process(rank, transcript));
-    return with_phase_of_start(std::move(result), busiest);
+    for (const Rank& rank : ended.ranks)
+      result.processes.push_back(trace::describe_start(rank, ended.span()));
+    // Only a program that was stopped is known to have been in the phase last polled.
+    if (result.failure && !result.failure->was_stopped())
+      result.failure->phase =
+          slowest != nullptr ? trace::startup_phase_at_end(*slowest) : kBeforeDriverPhase;
+    return result;
   }
 
-  Counters proof = proof_counters(ranks, row.state);
-  if (traced && ranks.empty()) traced->check_room(transcript);
-  if (traced && !ranks.empty()) proof.merge(review_trace(*traced, row, proof, transcript, result));
-  if (traced && !setup().kept_traces.empty())
-    result.notes = traced->keep_traces(setup().kept_traces);
-  add_rows(row, ranks, transcript, result);
-  if (result.samples.contains(row.name) && !result.failure) {
-    Sample& whole = result.samples.at(row.name);
+  Counters proof = trace::proof_counters(ended.ranks, row.state);
+  if (traced && ended.ranks.empty()) traced->check_room(transcript);
+  if (traced && !ended.ranks.empty())
+    proof.merge(review_trace(*traced, row, proof, transcript, result));
+  if (traced && !kept.empty()) result.notes = traced->keep_traces(kept);
+  if (result.failed_by(Failure::Kind::interrupted)) return result;
+  judge_outcome(row, ended, result);
+  Sample& whole = result.samples[row.name] = whole_run_sample(result, ended.ranks, transcript);
+  if (!result.failure) {
     whole.counters.merge(proof);
-    if (stop.has_stopped()) whole.label = "stopped after --duration";
+    whole.counters[kControlCounter] = time_control_us();
+    if (has_own_profiler(ended.ranks)) whole.counters[kOwnProfilerCounter] = 1;
+    if (ended.was_stopped) whole.label = "stopped after --duration";
   }
+  add_rows(row, ended, result);
   return result;
 }
 
-void ProgramTarget::add_rows(const protocol::Row& row, const std::vector<Rank>& ranks,
-                             const Transcript& transcript, JobResult& result) const {
-  if (result.failed_by(Failure::Kind::interrupted)) return;
-  if (!result.failed_by(Failure::Kind::unsupported)) {
-    const std::string log = result.failure ? result.failure->output : transcript.output_tail;
-    result.failure = explain_failure(result.failure, ranks);
-    if (const auto unmeasured = find_unmeasured(ranks, result)) {
-      result.failure = unmeasured;
-    } else if (const auto unproven = find_unproven_state(ranks, row.state, result.has_failed())) {
-      result.failure = unproven->in_phase(kAttachPhase);
-    }
-    if (result.failure) result.failure->output = log;
+void ProgramTarget::judge_outcome(const protocol::Row& row, const Ended& ended,
+                                  JobResult& result) const {
+  if (result.facts.contains(kInjectedTracerKey)) {
+    own_profiler_ =
+        fmt::format("the program injects the tracer {}, which leaves no room for another",
+                    result.facts.at(kInjectedTracerKey));
+  } else if (row.state == kNoProfiler && has_own_profiler(ended.ranks)) {
+    own_profiler_ = protocol::kOwnProfilerReason;
   }
-  Sample& whole = result.samples[row.name] = whole_run_sample(result, ranks, transcript);
-  const bool has_own_profiler =
-      std::ranges::any_of(ranks, [](const Rank& rank) { return rank.log->has_own_profiler; });
-  has_own_profiler_ |= has_own_profiler && row.state == kNoProfiler;
-  if (!result.failure) {
-    whole.counters[kControlCounter] = time_control_us();
-    if (has_own_profiler) whole.counters[kOwnProfilerCounter] = 1;
+  if (result.failed_by(Failure::Kind::unsupported)) return;
+  const std::string log = result.failure ? result.failure->output : ended.transcript.output_tail;
+  result.failure = trace::explain_failure(result.failure, ended.ranks);
+  result.lacking = trace::lost_events_text(ended.processes);
+  if (const auto unmeasured = find_unmeasured(ended.ranks, ended.bypasser, result)) {
+    result.failure = unmeasured;
+  } else if (!result.failure && !result.lacking.empty()) {
+    result.failure = Failure{Failure::Kind::unproven, result.lacking}.in_phase(kRestPhase);
+  } else if (const auto unproven =
+                 trace::find_unproven_state(ended.ranks, row.state, result.has_failed())) {
+    result.failure = unproven->in_phase(kAttachPhase);
   }
+  if (result.failure) result.failure->output = log;
+}
+
+void ProgramTarget::add_rows(const protocol::Row& row, const Ended& ended,
+                             JobResult& result) const {
+  const bool is_first_run = row.isolation == protocol::Isolation::first_run;
   // What was measured before a crash is kept, but not what was measured in an unproven state.
   if (result.failed_by(Failure::Kind::unsupported) || result.failed_by(Failure::Kind::unproven) ||
-      is_survival_state(row.state))
+      is_survival_state(row.state) || !result.lacking.empty() || (is_first_run && result.failure))
     return;
-  const bool is_first_run = row.isolation == protocol::Isolation::first_run;
-  for (Series& found :
-       is_first_run ? memory_rows(ranks) : timed_rows(ranks, transcript, row.state)) {
+  trace::Ending ending = ended.was_stopped ? trace::Ending::stopped : trace::Ending::by_itself;
+  if (result.failure) ending = trace::Ending::failed;
+  for (Series& found : is_first_run
+                           ? trace::memory_rows(ended.ranks)
+                           : trace::timed_rows(ended.ranks, ended.span(), ending, row.state)) {
     if (!program_.filter.matches(found.name)) continue;
     result.samples[found.name] = std::move(found.samples.front());
     found.samples.clear();
@@ -280,7 +346,13 @@ void ProgramTarget::add_rows(const protocol::Row& row, const std::vector<Rank>& 
   if (worker_environment(setup()).contains(kNvtxVariable))
     result.notes.push_back(
         fmt::format("{} names another tool, so NVTX ranges have no rows", kNvtxVariable));
-  for (const Rank& rank : ranks) add_limit_notes(*rank.log, result);
+  if (redirection_ == Redirection::needed && redirector_slows_calls())
+    result.notes.emplace_back(
+        "the program chooses its own driver, and with this glibc, tracing it slows its calls into "
+        "libraries");
+  if (!result.failure)
+    std::ranges::move(trace::notes_on_rows(ended.ranks, program_.step_range),
+                      std::back_inserter(result.notes));
 }
 
 }  // namespace graphbench::runner

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "bench/targets/tap_logs.h"
+#include "bench/targets/program_traces.h"
+#include "model/fingerprint.h"
 #include "model/name_filter.h"
 
 namespace graphbench::runner {
@@ -10,15 +11,20 @@ struct Program {
   std::vector<std::string> command;
   /// How long it runs before it is stopped, or 0 to wait for its end.
   Nanoseconds duration = 0;
+  /// The NVTX range that marks a step. Empty if steps are to be found from its calls.
+  std::string step_range;
   /// Of the rows that its runs bring to light.
   NameFilter filter;
   /// For `doctor`: the result has the phases of the start, and no rows.
   bool times_only_start = false;
-  /// For `record`: has the tap keep the graphs, and is called with them when a run has ended.
-  std::function<void(const TapLogs&)> take_graphs;
+  /// For `record`: has the tap keep the graphs, and is called with their folder when a run has
+  /// ended.
+  std::function<void(const std::filesystem::path&, const std::vector<trace::Rank>&)> take_graphs;
+  /// Those that its runs have had. Copies share them, so that all set-ups number a graph alike.
+  std::shared_ptr<Fingerprints> graphs = std::make_shared<Fingerprints>();
 };
 
-/// A user's command, which the tap times from inside. It lists one row for each profiler state,
+/// A user's command, which the tap traces from inside. It lists one row for each profiler state,
 /// and only a run shows which other rows it has.
 class ProgramTarget : public Target {
  public:
@@ -29,11 +35,18 @@ class ProgramTarget : public Target {
   [[nodiscard]] JobResult run(const Job& job, Supervision supervision) const override;
 
  private:
+  struct Ended;
+  /// Whether the program's runs get the redirector. The first finds out if they need it.
+  enum class Redirection { untried, needed, needless };
+
   /// Why the job cannot be run at all, if it cannot.
   [[nodiscard]] std::optional<Failure> find_obstacle(const std::string& state) const;
-  [[nodiscard]] Command tapped_command(const Job& job, const TapLogs& logs) const;
-  void add_rows(const protocol::Row& row, const std::vector<Rank>& ranks,
-                const Transcript& transcript, JobResult& result) const;
+  [[nodiscard]] Command tapped_command(const Job& job, const std::filesystem::path& folder) const;
+  /// Follows the command to its end.
+  [[nodiscard]] Ended follow(const Command& command, ProgramTraces& traces,
+                             Supervision supervision) const;
+  void judge_outcome(const protocol::Row& row, const Ended& ended, JobResult& result) const;
+  void add_rows(const protocol::Row& row, const Ended& ended, JobResult& result) const;
 
   Program program_;
   /// The real driver library, or why there is none.
@@ -41,7 +54,11 @@ class ProgramTarget : public Target {
   std::string driver_absence_;
   // What is learned as the jobs run.
   mutable std::optional<std::string> default_cupti_;
-  mutable bool has_own_profiler_ = false;
+  /// Why the program can have no other state than `none`. Empty if it can.
+  mutable std::string own_profiler_;
+  /// A run has ended well, and no process of it bypassed the tap.
+  mutable bool has_been_seen_ = false;
+  mutable Redirection redirection_ = Redirection::untried;
 };
 
 }  // namespace graphbench::runner

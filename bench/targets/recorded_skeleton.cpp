@@ -112,10 +112,10 @@ void settle_outcomes(std::span<const RecordedNode> recorded, std::uint64_t launc
 }  // namespace
 
 Skeleton recorded_skeleton(protocol::RecordedGraph& graph, std::uint64_t launches,
-                           Omissions& omissions) {
+                           std::uint64_t updated_launches, Omissions& omissions) {
   std::uint64_t unusual_updates = graph.other_updates;
   const auto is_usual = [&](std::uint64_t calls, bool is_possible) {
-    const bool is_kept = is_possible && graph.updates.count > 0 && 2 * calls >= graph.updates.count;
+    const bool is_kept = is_possible && updated_launches > 0 && 2 * calls >= updated_launches;
     if (!is_kept) unusual_updates += calls;
     return is_kept;
   };

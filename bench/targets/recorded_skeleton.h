@@ -12,6 +12,6 @@ using Omissions = std::map<std::string, std::uint64_t>;
 /// Turns what the tap counted into what the graph usually does: the mean duration of each kernel,
 /// the outcome of each conditional node, and the updates that come before a launch.
 Skeleton recorded_skeleton(protocol::RecordedGraph& graph, std::uint64_t launches,
-                           Omissions& omissions);
+                           std::uint64_t updated_launches, Omissions& omissions);
 
 }  // namespace graphbench::runner

@@ -155,14 +155,7 @@ Setup with_profilers(Setup setup, const std::vector<protocol::Row>& rows,
           choose_tool(*tool, setup.tools[entry->first].program, worker_environment(setup), execute);
     require(entry->second.absence);
   }
-  if (!setup.kept_traces.empty()) {
-    if (chosen.empty()) {
-      throw UsageError(
-          "--keep-traces: only nsys, ncu and the sanitizer write traces, and --profilers has none "
-          "of them");
-    }
-    prepare_trace_folder(setup.kept_traces);
-  }
+  if (!setup.kept_traces.empty()) prepare_trace_folder(setup.kept_traces);
   setup.tools = std::move(chosen);
   return setup;
 }

@@ -32,14 +32,4 @@ Sample failed_sample(const Failure& failure) {
   return {.outcome = Outcome::failed, .message = failure.message(), .failure = failure};
 }
 
-Sample phase_sample(const Clocks& took) {
-  const auto user = static_cast<double>(took.user);
-  const auto system = static_cast<double>(took.system);
-  return {
-      .real_ns = static_cast<double>(took.wall),
-      .cpu_ns = user + system,
-      .iterations = 1,
-      .counters = {{kUserCounter, user / kMicrosecond}, {kSystemCounter, system / kMicrosecond}}};
-}
-
 }  // namespace graphbench::runner

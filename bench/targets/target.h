@@ -24,6 +24,8 @@ struct JobResult {
   /// The names and the metrics of the samples that belong to none of the job's rows.
   std::vector<Series> unlisted_rows;
   std::vector<std::string> notes;
+  /// What was lost of its measurements, which makes the run incomplete. Empty if nothing was.
+  std::string lacking;
   /// Rows that the process died before reaching, for a new one to run.
   std::vector<protocol::Row> unreached;
   /// Rows that it had passed, but whose trace was lost with it. They are run apart from the others,
@@ -89,8 +91,5 @@ class Target {
 
 /// The sample of a row that this failure fails, or skips.
 Sample failed_sample(const Failure& failure);
-
-/// The sample of a row that shows the time of one phase.
-Sample phase_sample(const Clocks& took);
 
 }  // namespace graphbench::runner

@@ -66,15 +66,13 @@ std::vector<protocol::Row> WorkerTarget::rows() const {
                                  setup().worker, failure ? failure->message() : "it has none",
                                  output.empty() ? "" : ". It wrote: ", output));
   }
-  std::vector<protocol::Row> rows = catalogue->rows;
   std::set<std::string> names;
-  for (protocol::Row& row : rows) {
+  for (const protocol::Row& row : catalogue->rows) {
     if (!names.insert(row.name).second)
       throw UsageError(
           fmt::format("the worker {} has two benchmarks named {}", setup().worker, row.name));
-    if (row.metric.case_name.empty()) row.metric = release_one_metric(row.name);
   }
-  return rows;
+  return catalogue->rows;
 }
 
 JobResult WorkerTarget::run(const Job& job, Supervision supervision) const {

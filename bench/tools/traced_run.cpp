@@ -67,12 +67,7 @@ std::vector<std::string> TracedRun::keep_traces(const fs::path& destination) con
   std::ranges::replace_if(
       name, [](char each) { return each == '/' || each == ':'; }, '_');
   try {
-    fs::path folder;
-    int number = 0;
-    do {
-      folder = destination / fmt::format("{}.{}", name, ++number);
-    } while (!fs::create_directory(folder));
-    fs::copy(run_.traces, folder, fs::copy_options::recursive);
+    fs::copy(run_.traces, new_trace_folder(destination, name), fs::copy_options::recursive);
   } catch (const std::system_error& error) {
     fail_to_keep(destination, error);
   }
@@ -84,6 +79,17 @@ std::vector<std::string> TracedRun::keep_traces(const fs::path& destination) con
       fmt::format("nsys could not turn its trace into a report, so {} has raw .qdstrm files. Its "
                   "QdstrmImporter converts them, on a machine that has libdw.so.1",
                   destination.string())};
+}
+
+fs::path new_trace_folder(const fs::path& destination, const std::string& name) {
+  try {
+    for (int number = 1;; ++number) {
+      fs::path folder = destination / fmt::format("{}.{}", name, number);
+      if (fs::create_directory(folder)) return folder;
+    }
+  } catch (const std::system_error& error) {
+    fail_to_keep(destination, error);
+  }
 }
 
 void prepare_trace_folder(const fs::path& folder) {

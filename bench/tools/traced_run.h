@@ -33,4 +33,8 @@ class TracedRun {
 /// Makes the folder for kept traces. Throws UsageError if it cannot be written.
 void prepare_trace_folder(const std::filesystem::path& folder);
 
+/// Makes the first DESTINATION/NAME.N that is not there. Throws UsageError.
+std::filesystem::path new_trace_folder(const std::filesystem::path& destination,
+                                       const std::string& name);
+
 }  // namespace graphbench::runner

@@ -247,6 +247,7 @@ CUresult cuCtxSynchronize() {
 }
 
 CUresult cuMemcpyDtoH(void* destination, CUdeviceptr /*source*/, size_t /*bytes*/) {
+  fake::arrive("cuMemcpyDtoH");
   return give(static_cast<unsigned*>(destination), kernel_runs());
 }
 }

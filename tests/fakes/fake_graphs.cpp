@@ -103,7 +103,9 @@ CUresult cuStreamEndCapture(CUstream /*stream*/, CUgraph* graph) {
 }
 
 CUresult cuStreamIsCapturing(CUstream /*stream*/, CUstreamCaptureStatus* status) {
-  *status = CU_STREAM_CAPTURE_STATUS_NONE;
+  const std::scoped_lock lock(capture_mutex);
+  *status = captures.contains(std::this_thread::get_id()) ? CU_STREAM_CAPTURE_STATUS_ACTIVE
+                                                          : CU_STREAM_CAPTURE_STATUS_NONE;
   return CUDA_SUCCESS;
 }
 

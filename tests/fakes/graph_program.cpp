@@ -8,6 +8,7 @@
 
 #include <array>
 #include <atomic>
+#include <climits>
 #include <functional>
 #include <map>
 #include <span>
@@ -53,6 +54,15 @@ class Steps {
         {"lookup", [&] { look_up_launch(number); }},
         {"captures", [&] { launch_beside_captures(number); }},
         {"fork", [&] { fork_and_wait(); }},
+        {"destroy", [&] { check(cuGraphExecDestroy(executable_)); }},
+        {"rebuild", [&] { rebuild(number); }},
+        {"copy", [] { copy_to_host(); }},
+        {"contexts", [&] { on_threads(number, start); }},
+        {"threads", [&] { on_threads(number, [] { check(cuStreamSynchronize(nullptr)); }); }},
+        {"serve", [&] { on_threads(number, [&] { launch(INT_MAX); }); }},
+        {"lacks", [&] { check(dlsym(RTLD_DEFAULT, text_.c_str()) != nullptr ? 1 : 0); }},
+        {"inject", [&] { check(setenv("CUDA_INJECTION64_PATH", text_.c_str(), 1)); }},
+        {"names", [] { use_awkward_names(); }},
         {"cupti", [&] { call_cupti(); }}};
     steps.at(step.substr(0, colon))();
   }
@@ -85,11 +95,48 @@ class Steps {
     check(cuGraphDestroy(graph));
   }
 
+  /// All of them are in use together, and differ from those of an earlier call.
   void make_graphs(int count) {
+    std::vector<CUgraphExec> all;
+    ++groups_;
     for (int graph = 0; graph < count; ++graph) {
-      instantiate(1);
+      instantiate(groups_);
+      all.push_back(executable_);
+    }
+    for (CUgraphExec each : all) {
+      executable_ = each;
       launch(2);
     }
+  }
+
+  void rebuild(int times) {
+    for (int each = 0; each < times; ++each) {
+      instantiate(1);
+      launch(1);
+      check(cuGraphExecDestroy(executable_));
+    }
+  }
+
+  static void copy_to_host() {
+    unsigned runs = 0;
+    check(cuMemcpyDtoH(&runs, 0, sizeof runs));
+  }
+
+  static void on_threads(int count, const std::function<void()>& work) {
+    std::vector<std::jthread> threads(count);
+    for (std::jthread& thread : threads) thread = std::jthread(work);
+  }
+
+  static void use_awkward_names() {
+    for (const wchar_t* name : {L"caf\u00e9", L"\u6b65"}) {
+      nvtxRangePushW(name);
+      nvtxRangePop();
+    }
+    nvtxEventAttributes_t event{NVTX_VERSION, sizeof event};
+    event.messageType = NVTX_MESSAGE_TYPE_ASCII;
+    event.message.ascii = "twice";
+    nvtxDomainRangePushEx(nvtxDomainCreateA("mine"), &event);
+    nvtxDomainRangePop(nvtxDomainCreateA("mine"));
   }
 
   /// A memset, a kernel, a WHILE node whose body has a kernel, and a semaphore node.
@@ -160,6 +207,7 @@ class Steps {
 
   std::string text_;
   std::string range_;
+  int groups_ = 0;
   CUgraphExec executable_ = nullptr;
   decltype(&cuGraphLaunch) launch_ = cuGraphLaunch;
 };

@@ -1,5 +1,5 @@
 // A worker with no CUDA. Its script's places are "hello" (return:N is added to the protocol's
-// version), "catalogue" (return:1 adds rows that declare a metric, as those of release 1 do not,
+// version), "catalogue" (return:1 adds rows with metrics of their own,
 // and return:2 lets rows take turns), "start" and "turn" (return:N is a CUDA error), "slice",
 // "soak", "exit", and each row's name without its state (for a lifecycle row, its state
 // alone), where return:N picks a Fate. A row takes 10 us, or 20 us under a profiler, with up to 1%
@@ -59,8 +59,10 @@ Catalogue catalogue() {
                         Isolation::own_process});
   }
   const int extras = fake::arrive("catalogue");
-  for (Row& row : all.rows)
+  for (Row& row : all.rows) {
     row.takes_turns = extras == 2 && row.state == "none" && row.isolation == Isolation::shared;
+    row.metric = release_one_metric(row.name);
+  }
   if (extras != 1) return all;
   const auto declare = [&](const std::string& name, Metric metric) {
     metric.case_name = name;

@@ -23,7 +23,7 @@ for file in bin/graphbench bin/graphbench-{probe,worker} lib/graphbench/*.so*; d
 done
 
 driver=(--driver="$fakes/driver" --profilers=none --benchmark_repetitions=5 --brief)
-as_user graphbench "${driver[@]}" --benchmark_filter=Init --benchmark_out=start.json
+as_user graphbench "${driver[@]}" --benchmark_filter=Init/cuInit --benchmark_out=start.json
 as_user graphbench "${driver[@]}" --benchmark_out=program.json -- "$fakes/graph_program" start graph:3 launch:20
 grep -q '"Init/cuInit/profiler:none_median"' start.json
 grep -q '"Program/LaunchCall/graph:1/profiler:none_median"' program.json

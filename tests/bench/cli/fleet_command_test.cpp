@@ -63,8 +63,9 @@ class FleetJob : public RunTest {
                   {"SLURM_JOB_ID", "7"},
                   {"SLURM_JOB_NODELIST", "n1,n2,n3"},
                   {"SLURMD_NODENAME", "n1"}});
-    return run_program({"bash", GRAPHBENCH_SOURCE "/analysis/ci/fleet.sbatch", scratch.path("out"),
-                        kUseScriptedWorker, "--profilers=none", "--benchmark_repetitions=5"},
+    const std::string script = GRAPHBENCH_SOURCE "/analysis/ci/fleet.sbatch";
+    return run_program({"bash", script, scratch.path("out"), kUseScriptedWorker, "--profilers=none",
+                        "--benchmark_repetitions=5"},
                        slurm);
   }
 };

@@ -40,10 +40,5 @@ TEST_F(DeclaredMetric, SetsTheGating) {
   EXPECT_EQ(status_after("none=return:5000"), 1);  // the place of Lifecycle/Create
 }
 
-TEST_F(DeclaredMetric, AWorkerOfReleaseOneGetsTheMetricsOfItsNames) {
-  ASSERT_EQ(run({kUseScriptedWorker, "--benchmark_filter=cuInit"}).status, 0);
-  EXPECT_EQ(rows("Init/cuInit/profiler:none").at(0).at("graphbench_metric").at("threshold"), 0.1);
-}
-
 }  // namespace
 }  // namespace graphbench::test

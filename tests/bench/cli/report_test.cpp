@@ -95,7 +95,7 @@ TEST_F(Report, AFindingIsOfARealGraphWithItsShareOfAStepAndItsRemedy) {
                        steady("Replay/RoundTrip/from:m/graph:1/profiler:cupti-kernel", 6e6),
                        steady("Replay/RoundTrip/from:m/graph:1/profiler:none", 5e6)})));
   EXPECT_THAT(page_of({file}), HasSubstr("It adds 3.00 ms to the launch of m (graph 1), and 1.00 "
-                                         "ms (20%) to its 5.00 ms step."));
+                                         "ms (20%) to its 5.00 ms round trip."));
   EXPECT_THAT(page_of({file}),
               HasSubstr("It adds 500 us to the launch of m (graph 1), which is 10% of its 5.00 ms "
                         "step. The call is 11.0 times as slow. TEARDOWN_CUPTI=1"));

@@ -154,7 +154,7 @@ TEST_F(Running, RefusesBadUsageBeforeMeasuringAndKeepsTheOldFile) {
       {"--cupti=/no/such.so", "/no/such.so"},
       {"--worker=/bin/true", "did not list its benchmarks"},
       {"--worker=/etc/passwd", "Permission denied"},
-      {"--env=FAKE_SCRIPT=hello=return:1", "speaks protocol 2"}};
+      {"--env=FAKE_SCRIPT=hello=return:-1", "rebuild it"}};
   scratch.write("results.json", "earlier");
   for (const auto& [flag, message] : message_by_flag) {
     const Finished finished = run({kUseScriptedWorker, flag});

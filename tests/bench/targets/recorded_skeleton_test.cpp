@@ -15,7 +15,7 @@ Skeleton skeleton_of_counts(const std::vector<RecordedNode>& nodes, const std::v
   auto* graph = new (file.data()) protocol::RecordedGraph(header);
   std::ranges::copy(nodes, graph->nodes().begin());
   std::ranges::copy(edges, graph->edges().begin());
-  return recorded_skeleton(*graph, 10, omissions);
+  return recorded_skeleton(*graph, 10, 0, omissions);
 }
 
 RecordedNode kernel_run(std::uint64_t runs, std::uint32_t owner = kNoOwner,

@@ -18,9 +18,71 @@ TEST_F(ProgramOutcome, ACrashHasItsRateAndItsCallAndKeepsWhatWasMeasured) {
             "crashed in phase LaunchCall: SIGSEGV; the last graph call was a launch of graph 2, "
             "which was in flight");
   EXPECT_EQ(outcomes("Program/LaunchCall/graph:2/profiler:none"), "...");
-  EXPECT_EQ(outcomes("Program/Exit/profiler:none"), "..");
+  for (const std::string sum : {"Exit", "Context", "Instantiate/graph:all"})
+    EXPECT_EQ(outcomes("Program/" + sum + "/profiler:none"), "..") << sum;
   EXPECT_THAT(finished.out, HasSubstr("1 of 3 FAILED (0-91%)"));
   EXPECT_THAT(results().at("graphbench_answers").at("failure_rates").dump(), HasSubstr("SIGSEGV"));
+}
+
+TEST_F(ProgramOutcome, ADeathFailsTheRunThoughTheParentExitsWithZero) {
+  const Arguments piped = {"--", "sh", "-c", R"("$0" start graph:1 launch:3 | cat)", kGraphProgram};
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"cuGraphLaunch=segv", "crashed in phase LaunchCall"},
+      {"cuStreamSynchronize=raise:9", "a cuStreamSynchronize was in flight"},
+      {"end=raise:6", "SIGABRT"}};
+  for (const auto& [script, message] : cases) {
+    EXPECT_EQ(run(Arguments{kUseFakeDriver, "--profilers=none"} + piped, script).status, 1)
+        << script;
+    EXPECT_THAT(first_error(kProgramTotal), HasSubstr(message));
+    const Finished doctor =
+        run_program(Arguments{kGraphbench, "doctor", kUseFakeDriver} + piped, variables(script));
+    EXPECT_EQ(doctor.status, 1) << script << doctor.out;
+  }
+  EXPECT_EQ(
+      run(Arguments{kUseFakeDriver, "--profilers=none"} + piped, "cuStreamSynchronize=raise:15")
+          .status,
+      0)
+      << "a worker may be told to end";
+}
+
+TEST_F(ProgramOutcome, AWorkerThatIsLeftHangingFailsTheRun) {
+  EXPECT_EQ(run({kUseFakeDriver, "--profilers=none", "--benchmark_repetitions=1", "--", "sh", "-c",
+                 R"("$0" start copy & sleep 2)", kGraphProgram},
+                "cuMemcpyDtoH=hang")
+                .status,
+            1);
+  EXPECT_THAT(first_error(kProgramTotal), AllOf(HasSubstr("hung"), HasSubstr("cuMemcpyDtoH")));
+}
+
+TEST_F(ProgramOutcome, AHangInAnyCallOfAnyThreadOutlastsTheDuration) {
+  EXPECT_EQ(
+      measure({"--profilers=none", "--benchmark_repetitions=1", "--duration=2", "--timeout=2"},
+              {"start", "threads:100", "copy"}, "cuMemcpyDtoH=hang")
+          .status,
+      1);
+  EXPECT_THAT(first_error(kProgramTotal), HasSubstr("a cuMemcpyDtoH was in flight"));
+}
+
+TEST_F(ProgramOutcome, ABusyServerWithSeveralThreadsIsStopped) {
+  EXPECT_EQ(measure({"--profilers=none", "--benchmark_repetitions=1", "--duration=1"},
+                    {"start", "graph:1", "serve:8"}, "cuStreamSynchronize=sleep:450")
+                .status,
+            0);
+  EXPECT_EQ(sample("Total").at("label"), "stopped after --duration");
+  EXPECT_EQ(outcomes("Program/Steady/profiler:none"), "");
+}
+
+TEST_F(ProgramOutcome, ATraceThatLacksEventsNeverPasses) {
+  // The runner is the parent of the program's parent.
+  const std::string stopping = R"(runner=$(cut -d' ' -f4 /proc/$PPID/stat); kill -STOP $runner
+      env -u FAKE_LOG "$0" start graph:1 launch:350000; kill -CONT $runner)";
+  EXPECT_EQ(run({kUseFakeDriver, "--profilers=none", "--benchmark_repetitions=1", "--", "sh", "-c",
+                 stopping, kGraphProgram})
+                .status,
+            1);
+  EXPECT_THAT(first_error(kProgramTotal), HasSubstr("the trace lacks"));
+  EXPECT_EQ(context("graphbench_complete"), "false");
+  EXPECT_EQ(outcomes("Program/LaunchCall/graph:1/profiler:none"), "");
 }
 
 TEST_F(ProgramOutcome, AFaultOfTheGpuIsTheCauseWhateverTheProgramDoesNext) {
@@ -55,11 +117,9 @@ TEST_F(ProgramOutcome, APhaseThatNeverEndedOrThatFailedHasNoTime) {
 
 TEST_F(ProgramOutcome, NoGraphIsValidButNoCudaIsNoPass) {
   EXPECT_EQ(measure({"--profilers=none"}, {"start"}).status, 0);
-  for (const char* program : {"true", GRAPHBENCH_FAKES "/rpath_program"}) {
-    const Finished finished = run({kUseFakeDriver, "--profilers=none", "--", program});
-    EXPECT_EQ(finished.status, 4) << program;
-    EXPECT_THAT(finished.out, AllOf(HasSubstr("never used CUDA"), HasSubstr("bypassed")));
-  }
+  const Finished none = run({kUseFakeDriver, "--profilers=none", "--", "true"});
+  EXPECT_EQ(none.status, 4);
+  EXPECT_THAT(none.out, AllOf(HasSubstr("never used CUDA"), HasSubstr("bypassed")));
   const Finished finished = measure({"--env=CUDA_VISIBLE_DEVICES="}, {"start"});
   EXPECT_EQ(finished.status, 4);
   EXPECT_THAT(finished.err, HasSubstr("no GPU"));

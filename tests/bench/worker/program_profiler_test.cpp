@@ -9,10 +9,11 @@ class ProgramProfiler : public UserProgramTest {
   [[nodiscard]] Finished under(const std::string& state, const std::string& script = "",
                                const Arguments& steps = {"start", "graph:1", "launch:2"}) const {
     std::filesystem::remove(scratch.path("arrivals"));
-    return measure({"--profilers=" + state, "--benchmark_repetitions=1",
-                    "--nsys=" GRAPHBENCH_FAKES "/tools/nsys",
-                    "--sanitizer=" GRAPHBENCH_FAKES "/tools/compute-sanitizer"},
-                   steps, script);
+    return measure(
+        {"--profilers=" + state, "--benchmark_repetitions=1",
+         "--env=FAKE_CALLS=" + scratch.path("calls"), "--nsys=" GRAPHBENCH_FAKES "/tools/nsys",
+         "--sanitizer=" GRAPHBENCH_FAKES "/tools/compute-sanitizer"},
+        steps, script);
   }
 
   static std::string total(const std::string& state) { return "Program/Total/profiler:" + state; }
@@ -29,15 +30,27 @@ TEST_F(ProgramProfiler, CuptiIsAttachedDuringLaunchesUnlessItWasFinalized) {
 }
 
 TEST_F(ProgramProfiler, AToolFollowsForkedWorkersAndWaitsForASlowStart) {
-  EXPECT_EQ(measure({"--profilers=nsys-node,sanitizer", "--benchmark_repetitions=1",
-                     "--env=FAKE_CALLS=" + scratch.path("calls"),
-                     "--nsys=" GRAPHBENCH_FAKES "/tools/nsys",
-                     "--sanitizer=" GRAPHBENCH_FAKES "/tools/compute-sanitizer"},
-                    {"start", "graph:1", "launch:2"})
-                .status,
-            0);
+  EXPECT_EQ(under("nsys-node,sanitizer").status, 0);
   EXPECT_THAT(scratch.read("calls"), AllOf(HasSubstr(" --trace-fork-before-exec=true "),
                                            HasSubstr(" --launch-timeout 0 ")));
+}
+
+TEST_F(ProgramProfiler, ATracerThatTheProgramInjectsIsNamedAndIsNotCalledNone) {
+  const Arguments flags = {"--profilers=none,cupti-kernel", "--benchmark_repetitions=6",
+                           "--benchmark_filter=LaunchCall"};
+  ASSERT_EQ(measure(flags, {"start", "graph:1", "launch:5"}).status, 0);
+  const std::string base = scratch.write("base.json", scratch.read("results.json"));
+  const Finished traced = measure(
+      flags, {"inject:/opt/libtracer.so", "start", "graph:1", "launch:5"}, "cuGraphLaunch=sleep:5");
+  EXPECT_EQ(traced.status, 0);
+  EXPECT_THAT(traced.out, HasSubstr("libtracer.so"));
+  EXPECT_THAT(results().at("benchmarks").dump(), Not(HasSubstr("profiler:none")));
+  EXPECT_EQ(outcomes(total("external")) + outcomes(total("cupti-kernel")), "......s");
+  EXPECT_THAT(run_program({kGraphbench, "compare", base, scratch.path("results.json")},
+                          {{"COLUMNS", "300"}})
+                  .out,
+              AllOf(testing::ContainsRegex("injected_tracer .*libtracer.so"),
+                    testing::ContainsRegex("regressed +Program/LaunchCall/graph:1")));
 }
 
 TEST_F(ProgramProfiler, AStateWithNoProofFailsAndKeepsNoTime) {

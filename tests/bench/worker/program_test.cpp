@@ -57,13 +57,80 @@ TEST_F(ProgramRows, EveryGraphOfALargeRotationHasItsSteps) {
 }
 
 TEST_F(ProgramRows, AGraphThatGetsAnOldHandleHasItsOwnLaunches) {
-  ASSERT_EQ(measure(kOnce, {"start", "graph:1", "launch:50", "graph:1", "launch:20"},
+  ASSERT_EQ(measure(kOnce, {"start", "graph:1", "launch:50", "graph:2", "launch:20"},
                     "cuGraphInstantiate=return:-1")
                 .status,
             0);
   EXPECT_EQ(sample("LaunchCall/graph:1").at("launches"), 50);
   EXPECT_EQ(sample("LaunchCall/graph:2").at("launches"), 20);
   EXPECT_EQ(sample("Step/graph:2").at("iterations"), 18);
+}
+
+TEST_F(ProgramRows, AStepIsWallTimeWithOrWithoutARange) {
+  for (const Arguments& flags : {Arguments{}, Arguments{"--step=decode"}}) {
+    scratch.write("arrivals", "");
+    const Finished finished =
+        measure(kOnce + flags, {"start", "graph:1", "range:decode", "launch:10"},
+                "cuGraphInstantiate=sleep:300;cuStreamSynchronize=sleep:100@15");
+    EXPECT_EQ(sample("Step").at("iterations"), 10);
+    EXPECT_THAT(milliseconds("Steady"),
+                AllOf(testing::Ge(100), testing::Lt(milliseconds("Total") - 300)));
+    EXPECT_NEAR(milliseconds("Step"), milliseconds("Steady") / 10, 1e-6);
+    EXPECT_EQ(finished.status, 0);
+  }
+}
+
+TEST_F(ProgramRows, AProgramWithNoLoopOrWithoutTheRangeHasNoStep) {
+  EXPECT_THAT(measure(kOnce, {"start", "graph:1", "launch:2"}).out, HasSubstr("no loop was found"));
+  EXPECT_EQ(outcomes("Program/Step/profiler:none"), "");
+  EXPECT_THAT(
+      measure(kOnce + Arguments{"--step=decod"}, {"start", "graph:1", "range:decode", "launch:20"})
+          .out,
+      HasSubstr("no NVTX range named 'decod'"));
+  EXPECT_EQ(outcomes("Program/Step/profiler:none"), "");
+}
+
+TEST_F(ProgramRows, AGraphThatIsBuiltAgainAndAgainIsOneGraph) {
+  const Finished finished = measure(kOnce, {"start", "rebuild:400"});
+  EXPECT_EQ(sample("Instantiate/graph:1").at("iterations"), 400);
+  EXPECT_EQ(sample("Instantiate/graph:1").at("graph_name"), "1 x secret, 1 other node");
+  EXPECT_EQ(outcomes("Program/Instantiate/graph:2/profiler:none"), "");
+  EXPECT_THAT(finished.out, HasSubstr("built 400 times"));
+}
+
+TEST_F(ProgramRows, RoundsKnowAGraphByItsContent) {
+  const std::string swapping =
+      R"(if mkdir "$1"; then set 3 40; else rmdir "$1"; set 40 3; fi; exec "$0" start graph:$1 graph:$2)";
+  ASSERT_EQ(run({kUseFakeDriver, "--profilers=none", "--", "sh", "-c", swapping, kGraphProgram,
+                 scratch.path("odd")})
+                .status,
+            0);
+  for (const Json& row : rows("Program/Instantiate/graph:2/profiler:none"))
+    EXPECT_EQ(row.at("kernel_nodes"), 40);
+  EXPECT_NE(sample("Instantiate/graph:1").at("fingerprint"),
+            sample("Instantiate/graph:2").at("fingerprint"));
+}
+
+TEST_F(ProgramRows, ManyRanksWithManyGraphsHaveRowsOnlyForTheSlowest) {
+  ASSERT_EQ(
+      run(kOnce + Arguments{kUseFakeDriver, "--", "env", "-u", "FAKE_LOG", "sh", "-c",
+                            R"("$0" "$@" & "$0" "$@"; wait)", kGraphProgram, "start", "graphs:129"})
+          .status,
+      0);
+  EXPECT_EQ(outcomes("Program/Instantiate/graph:129/profiler:none"), ".");
+  EXPECT_EQ(outcomes("Program/Instantiate/graph:all/rank:1/profiler:none"), ".");
+  EXPECT_EQ(outcomes("Program/Instantiate/graph:1/rank:1/profiler:none"), "");
+}
+
+TEST_F(ProgramRows, PhasesOnConcurrentThreadsCountOnce) {
+  ASSERT_EQ(measure(kOnce, {"init", "contexts:8"}, "cuDevicePrimaryCtxRetain=sleep:200").status, 0);
+  EXPECT_THAT(milliseconds("Context"), AllOf(testing::Ge(200), testing::Le(milliseconds("Total"))));
+}
+
+TEST_F(ProgramRows, WideNamesAndADomainThatIsCreatedTwiceKeepTheirRanges) {
+  ASSERT_EQ(measure(kOnce, {"start", "names"}).status, 0);
+  for (const std::string name : {"caf\u00e9", "\u6b65", "mine:twice"})
+    EXPECT_EQ(outcomes("Program/Range/name:" + name + "/profiler:none"), ".") << name;
 }
 
 TEST_F(ProgramRows, TheStateNoneLoadsNoCuptiAndNeverSynchronizes) {

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "model/result.h"
+#include "model/trace.h"
+
+namespace graphbench::trace {
+
+/// What a graph holds.
+struct GraphContent {
+  GraphIdentity identity;
+  NodeCounts nodes{};
+  /// Equal for graphs that differ only in grids and sizes.
+  std::uint64_t structure = 0;
+};
+
+/// From a kGraphNote. Its name is such as "6 x gemm, 3 x silu and 15 other nodes".
+GraphContent read_graph_note(std::string_view note);
+
+/// Demangled, if it is mangled.
+std::string kernel_signature(const std::string& symbol);
+
+}  // namespace graphbench::trace

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "analysis/trace/covered_time.h"
+#include "analysis/trace/graph_builds.h"
+#include "analysis/trace/step_finder.h"
+
+namespace graphbench::trace {
+
+struct ReducerOptions {
+  /// The NVTX range that marks a step. Empty if steps are to be found from the calls.
+  std::string step_range;
+  /// For a recording: see GraphBuilds.
+  bool keeps_builds_apart = false;
+};
+
+/// Reduces the trace of one process. Its memory is bounded, however long the trace is.
+class Reducer {
+ public:
+  explicit Reducer(ReducerOptions options = {});
+
+  /// "KEY=VALUE".
+  void add_note(std::string_view note);
+  /// Events come in the order of their moments, except that a long call may come late.
+  void add(const TraceEvent& event);
+
+  [[nodiscard]] const Progress& progress() const { return summary_; }
+  /// It can be called once.
+  ProcessSummary finish(ProcessState state);
+
+ private:
+  void add_startup_call(const TraceEvent& event);
+  void add_range(const TraceEvent& event);
+
+  ReducerOptions options_;
+  ProcessSummary summary_;
+  /// By Call: the time in that phase of the start, or in one before it.
+  std::map<Call, CoveredTime> covered_;
+  /// By Call: the sums over its calls, which may overlap.
+  std::map<Call, Clocks> sums_;
+  std::unordered_map<std::uint64_t, std::size_t> range_places_;
+  GraphBuilds graphs_;
+  StepFinder steps_;
+};
+
+/// Whether the tap could have written it. The program may have overwritten the trace.
+bool is_plausible(const TraceEvent& event);
+
+}  // namespace graphbench::trace

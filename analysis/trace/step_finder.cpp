@@ -1,0 +1,93 @@
+#include "analysis/trace/step_finder.h"
+
+#include <utility>
+
+#include "support/mixing.h"
+
+namespace graphbench::trace {
+
+void StepFinder::add(const TraceEvent& event, std::uint64_t structure) {
+  if (event.result != 0) return;
+  const Call call = event.call();
+  has_loaded_ |= event.phase() == Call::module;
+  has_built_ |= call == Call::instantiate;
+  // What comes before a program's first graph is no part of a loop that launches graphs.
+  if (call == Call::instantiate && !std::exchange(has_graphs_, true)) search(0);
+  if (event.has(TraceEvent::kCaptured)) return;
+
+  const auto add_as = [&](Work::Kind kind, std::uint64_t which) {
+    add_work({.key = mixed(static_cast<std::uint64_t>(kind), which),
+              .executable = static_cast<std::uint32_t>(mixed(event.subject)),
+              .kind = kind,
+              .loads = event.has(TraceEvent::kFirstUse),
+              .began = event.began,
+              .ended = event.ended});
+  };
+  if (call == Call::kernel) add_as(Work::Kind::kernel, event.subject);
+  if (call == Call::launch) add_as(Work::Kind::graph, structure);
+  if (call >= Call::host_function && call <= Call::blocking_copy)
+    add_as(Work::Kind::copy, event.function);
+  if (call == Call::wait || call == Call::blocking_copy)
+    add_as(is_idle_ ? Work::Kind::idle_wait : Work::Kind::wait, event.function);
+}
+
+void StepFinder::add_work(Work work) {
+  constexpr std::size_t kMostCalls = 1 << 19;
+  is_idle_ = work.waits();
+  if (is_marked_) {
+    is_marked_work_open_ &= !work.computes();
+    if (is_marked_work_open_) marked_->ended = work.end_of_work(marked_->ended);
+    is_marked_work_open_ &= !work.waits();
+    return;
+  }
+  work.follows_load = std::exchange(has_loaded_, false);
+  work.follows_build = std::exchange(has_built_, false);
+  // One kernel that is launched many times in a row is one piece of work, and no loop of steps.
+  if (work.kind == Work::Kind::kernel && !calls_.empty() && calls_.back().key == work.key) {
+    calls_.back().ended = std::max(calls_.back().ended, work.ended);
+    calls_.back().follows_load |= work.follows_load;
+    return;
+  }
+  if (calls_.size() == kMostCalls) search(kMostCalls / 2);
+  calls_.push_back(work);
+}
+
+void StepFinder::add_marked_step(const TraceEvent& range) {
+  Steps& steps = marked_ ? *marked_ : marked_.emplace(Steps{range.began, range.ended});
+  steps = {std::min(steps.began, range.began), std::max(steps.ended, range.ended), steps.count + 1};
+  is_marked_work_open_ = !is_idle_;
+}
+
+void StepFinder::search(std::size_t kept) {
+  const std::optional<StepLoop> found = find_step_loop(calls_);
+  if (found && (loops_.empty() || found->steps.began >= loops_.back().steps.ended)) {
+    loops_.push_back(*found);
+  } else if (found && found->steps.ended > loops_.back().steps.ended) {
+    // The loop of the last search goes on. It keeps its anchor for as long as that comes.
+    StepLoop& loop = loops_.back();
+    const auto later_anchors = [&](std::uint64_t key) {
+      return std::ranges::count_if(calls_, [&](const Work& call) {
+        return call.key == key && call.began >= loop.steps.ended && call.began < found->steps.ended;
+      });
+    };
+    if (later_anchors(loop.key) == 0) loop.key = found->key;
+    const std::uint64_t more = later_anchors(loop.key);
+    loop.usual_time *= 1 + static_cast<double>(more) / static_cast<double>(loop.steps.count);
+    loop.steps = {loop.steps.began, found->steps.ended, loop.steps.count + more};
+  }
+  calls_.erase(calls_.begin(), calls_.end() - static_cast<std::ptrdiff_t>(kept));
+}
+
+std::optional<Steps> StepFinder::finish() {
+  if (is_marked_) return marked_;
+  search(0);
+  double longest = 0;
+  for (const StepLoop& loop : loops_) longest = std::max(longest, loop.usual_time);
+  std::optional<Steps> main;
+  for (const StepLoop& loop : loops_) {
+    if (loop.usual_time >= kLeastShareOfLongest * longest) main = loop.steps;
+  }
+  return main;
+}
+
+}  // namespace graphbench::trace

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "analysis/trace/step_loop.h"
+
+namespace graphbench::trace {
+
+/// Finds the steps of one process as its events come, in bounded memory.
+class StepFinder {
+ public:
+  /// With `is_marked`, the steps are the ranges that add_marked_step() is given.
+  explicit StepFinder(bool is_marked) : is_marked_(is_marked) {}
+
+  /// Of any kind. `structure` is that of the graph which the event launches.
+  void add(const TraceEvent& event, std::uint64_t structure);
+  void add_marked_step(const TraceEvent& range);
+
+  std::optional<Steps> finish();
+
+ private:
+  void add_work(Work work);
+  /// Looks for a loop in the calls that are held, and then drops all but the last `kept`.
+  void search(std::size_t kept);
+
+  bool is_marked_;
+  std::vector<Work> calls_;
+  std::vector<StepLoop> loops_;
+  std::optional<Steps> marked_;
+  bool has_loaded_ = false;
+  bool has_built_ = false;
+  bool has_graphs_ = false;
+  bool is_idle_ = false;
+  /// The last marked step has left work that no call has waited for.
+  bool is_marked_work_open_ = false;
+};
+
+}  // namespace graphbench::trace

@@ -1,0 +1,170 @@
+#include "analysis/trace/step_loop.h"
+
+#include <cmath>
+#include <limits>
+#include <unordered_map>
+#include <utility>
+
+#include "support/descriptive.h"
+
+namespace graphbench::trace {
+namespace {
+
+using Calls = std::span<const Work>;
+/// Loops over one stretch of the program, from the outermost to the innermost.
+using Nest = std::vector<const Loop*>;
+
+double shared_calls(const Loop& one, const Loop& other) {
+  return static_cast<double>(std::min(one.last(), other.last())) -
+         std::max(one.first(), other.first());
+}
+
+Nest main_nest(const std::vector<Loop>& loops) {
+  const double longest = std::ranges::max_element(loops, {}, &Loop::usual_time)->usual_time;
+  const Loop& last = *std::ranges::max_element(loops, {}, [&](const Loop& loop) {
+    return std::pair(loop.usual_time >= kLeastShareOfLongest * longest, loop.last());
+  });
+  const Loop& widest = *std::ranges::max_element(loops, {}, [&](const Loop& loop) {
+    return std::pair(shared_calls(loop, last) > 0, shared_calls(loop, loop));
+  });
+  Nest nest;
+  for (const Loop& loop : loops) {
+    // An outer loop lacks the ends of its first and last passes, and a pass of warming up.
+    const double covered =
+        shared_calls(loop, widest) * (1 + 3 / static_cast<double>(loop.passes()));
+    if (covered >= 0.95 * shared_calls(widest, widest)) nest.push_back(&loop);
+  }
+  std::ranges::stable_sort(nest, {}, &Loop::passes);
+  return nest;
+}
+
+/// Whether most launches of a graph repeat an earlier one of their pass: the same executable graph,
+/// or one of the same structure after a wait.
+bool repeats_graphs(Calls calls, const Loop& loop) {
+  std::unordered_map<std::uint32_t, std::size_t> last_places;
+  std::unordered_map<std::uint64_t, std::size_t> last_places_by_key;
+  std::size_t pass_began = loop.first();
+  std::size_t last_wait = 0;
+  std::ptrdiff_t balance = 0;
+  for (std::size_t place = loop.first() + 1; place <= loop.last(); ++place) {
+    const Work& call = calls[place];
+    if (call.waits()) last_wait = place;
+    if (call.kind == Work::Kind::graph) {
+      const std::size_t same = std::exchange(last_places[call.executable], place);
+      const std::size_t alike = std::exchange(last_places_by_key[call.key], place);
+      balance += same > pass_began || (alike > pass_began && alike < last_wait) ? 1 : -1;
+    }
+    if (call.key == loop.key) pass_began = place;
+  }
+  return balance > 0;
+}
+
+/// For each of its passes, how many of the inner loop's it holds that compute something.
+std::vector<double> inner_passes(const Loop& loop, const Loop& inner) {
+  std::vector<double> counts;
+  auto before = std::ranges::upper_bound(inner.working_anchors, loop.first());
+  for (const std::uint32_t anchor : std::span(loop.anchors).subspan(1)) {
+    const auto after = std::upper_bound(before, inner.working_anchors.end(), anchor);
+    counts.push_back(static_cast<double>(after - std::exchange(before, after)));
+  }
+  return counts;
+}
+
+/// Whether its anchor is only in some of the inner loop's passes, which are then the steps.
+bool skips_steps(Calls calls, const Loop& loop, const Loop& inner) {
+  const std::vector<double> counts = inner_passes(loop, inner);
+  const double usual = median(counts);
+  // A kernel that only one size of batch uses comes in bursts.
+  if (usual >= 1 && mean(counts) > 1.5 * usual) return true;
+  // If many a graph is all that comes between two waits, other work between two is a step too.
+  return calls[loop.first()].kind == Work::Kind::graph && calls[inner.first()].waits() &&
+         quantile(counts, 0.1) == 1 && std::ranges::max(counts) > 1;
+}
+
+/// Whether all that it adds to an inner loop is to copy something and wait, as a program does that
+/// reports every so many steps.
+bool only_reports(Calls calls, const Nest& nest, const Loop& loop) {
+  bool copies = false;
+  bool has_inner_work = false;
+  for (const Loop* other : nest) {
+    const Work& anchor = calls[other->first()];
+    const bool is_inner = 2 * other->passes() > 3 * loop.passes();
+    if (anchor.computes() && !is_inner) return false;
+    has_inner_work |= anchor.computes();
+    copies |= anchor.kind == Work::Kind::copy && !is_inner;
+  }
+  return copies && has_inner_work;
+}
+
+const Loop& choose_level(Calls calls, const Nest& nest) {
+  for (const Loop* loop : nest) {
+    const Work::Kind anchor = calls[loop->first()].kind;
+    // A graph of its own, or a wait of its own, ends a loop that the host drives within a step.
+    const bool may_repeat_graphs = anchor == Work::Kind::graph || anchor == Work::Kind::idle_wait;
+    const auto has_the_steps = [&](const Loop* inner) { return skips_steps(calls, *loop, *inner); };
+    if (!only_reports(calls, nest, *loop) && std::ranges::none_of(nest, has_the_steps) &&
+        (may_repeat_graphs || !repeats_graphs(calls, *loop)))
+      return *loop;
+  }
+  return *nest.back();
+}
+
+/// With no graph and no wait, a short loop may as well be the layers of a model that runs once.
+bool may_be_steps(Calls calls, const Loop& innermost) {
+  constexpr std::size_t kMostLayers = 128;
+  return innermost.passes() > kMostLayers ||
+         std::ranges::any_of(
+             calls.subspan(innermost.first(), innermost.last() - innermost.first()),
+             [](const Work& call) { return call.waits() || call.kind == Work::Kind::graph; });
+}
+
+Nanoseconds end_of_work_up_to(Calls calls, std::size_t last) {
+  Nanoseconds end = calls[last].ended;
+  for (; !calls[last].waits() && last + 1 < calls.size() && !calls[last + 1].computes(); ++last)
+    end = calls[last + 1].end_of_work(end);
+  return end;
+}
+
+/// The anchor may be anywhere in a step, so steps reach past the first and the last anchor for as
+/// long as the calls there repeat the nearest pass. What is left over is left at the slower end.
+Steps whole_steps(Calls calls, const Loop& loop) {
+  const std::size_t first = loop.first() + 1;
+  const std::size_t last = loop.last();
+  const std::size_t first_size = loop.anchors[1] - loop.first();
+  const std::size_t last_size = last - loop.anchors[loop.passes() - 1];
+  std::size_t before = 0;
+  while (before < std::min(first, 2 * first_size - 1) &&
+         calls[first - before - 1].key == calls[first - before - 1 + first_size].key &&
+         !calls[first - before - 1].loads && !calls[first - before].follows_load)
+    ++before;
+  std::size_t after = 0;
+  while (after < last_size && last + after + 1 < calls.size() &&
+         calls[last + after + 1].key == calls[last + after + 1 - last_size].key)
+    ++after;
+
+  const std::size_t more = (before * last_size + after * first_size) / (first_size * last_size);
+  Steps best{0, std::numeric_limits<Nanoseconds>::max(), loop.passes() + more};
+  for (std::size_t back = 0; back <= std::min(before, more * first_size); ++back) {
+    const std::size_t on = (more * first_size - back) * last_size / first_size;
+    if (on > after) continue;
+    const Steps steps{calls[first - back].began, end_of_work_up_to(calls, last + on), best.count};
+    if (steps.ended - steps.began <= best.ended - best.began) best = steps;
+  }
+  return best;
+}
+
+}  // namespace
+
+std::optional<StepLoop> find_step_loop(Calls calls) {
+  constexpr std::size_t kFewestSteps = 5;
+  const std::vector<Loop> loops = find_loops(calls);
+  if (loops.empty()) return std::nullopt;
+  const Nest nest = main_nest(loops);
+  if (!may_be_steps(calls, *nest.back())) return std::nullopt;
+  const Loop& loop = choose_level(calls, nest);
+  const Steps steps = whole_steps(calls, loop);
+  if (steps.count < kFewestSteps) return std::nullopt;
+  return StepLoop{steps, loop.key, loop.usual_time};
+}
+
+}  // namespace graphbench::trace

@@ -1,0 +1,139 @@
+#pragma once
+
+#include <optional>
+
+#include "analysis/trace/durations.h"
+#include "model/result.h"
+#include "model/trace.h"
+
+/// What is left of a process's trace once it has been reduced.
+namespace graphbench::trace {
+
+/// One graph, however often it was built.
+struct GraphSummary {
+  /// From 1, or 0 for the pool of those that have no rows of their own.
+  int number = 0;
+  GraphIdentity identity;
+  NodeCounts nodes{};
+
+  Durations capture;
+  Durations instantiate;
+  /// The tap's own, for a recording.
+  Durations repeated_instantiation;
+  Durations first_launch;
+  Durations launch_call;
+  Durations update;
+  /// For each launch that came after updates, the time of those.
+  Durations updates_of_a_launch;
+  Durations device_time;
+  /// From the start of one launch call to the start of the next.
+  Durations interval;
+  std::uint64_t launches = 0;
+  std::uint64_t failed_updates = 0;
+
+  bool has_memory = false;
+  double device_bytes = 0;
+  double host_bytes = 0;
+
+  static constexpr std::size_t kLatestCalls = 16;
+  /// The latest launch calls before the program attached a CUPTI of its own, and after that.
+  std::vector<double> calls_before_profiler;
+  std::vector<double> calls_after_profiler;
+
+  /// Takes in the figures of a later build.
+  void add(const GraphSummary& later);
+};
+
+/// The steady phase, from the start of the first step until the last step's work has ended.
+struct Steps {
+  Nanoseconds began = 0;
+  Nanoseconds ended = 0;
+  std::uint64_t count = 0;
+};
+
+struct CallInFlight {
+  TraceEvent event;
+  /// Whether the process cannot have ended in an orderly way without this thread.
+  bool is_on_main_thread = false;
+};
+
+/// How far a process has come. It can be read while the process runs.
+struct Progress {
+  /// The entry to the first cuInit, the first context, and the start of exit(). Zero until then.
+  Clocks driver_entered;
+  Nanoseconds context_made = 0;
+  Nanoseconds exit_began = 0;
+  Nanoseconds last_startup_call = 0;
+  /// By Call, for the phases of a start. A moment counts once, for the first phase that it is in.
+  std::map<Call, Clocks> phases;
+  /// Of cuInit or, while there is no context, of the last try to make one.
+  int start_error = 0;
+  Call failed_start = Call::none;
+  /// The first error that ruins a context.
+  int fault = 0;
+  bool has_own_profiler = false;
+
+  [[nodiscard]] bool has_context() const { return context_made != 0; }
+  [[nodiscard]] Nanoseconds time_in(Call phase) const {
+    return phases.contains(phase) ? phases.at(phase).wall : 0;
+  }
+};
+
+/// What the trace's file says beside its events and notes.
+struct ProcessState {
+  int pid = 0;
+  std::vector<CallInFlight> in_flight;
+  /// A signal that was about to end the process, and when.
+  int signal = 0;
+  Nanoseconds signal_came = 0;
+  /// Events and notes that were dropped, or that the program overwrote.
+  std::uint64_t lost = 0;
+};
+
+struct ProcessSummary : Progress, ProcessState {
+  /// From a launcher's variable, or -1.
+  int rank = -1;
+  Context facts;
+  /// The others that are neither a range's nor a graph's.
+  Context notes;
+  std::uint64_t modules = 0;
+  std::uint64_t module_bytes = 0;
+
+  /// Every capture, whether or not its graph was instantiated.
+  Durations captures;
+  /// In the order in which they were first built, and then the pool if it has any.
+  std::vector<GraphSummary> graphs;
+  /// The last graph call that returned, and the number of the graph of that or of one in flight.
+  TraceEvent last_graph_call;
+  int last_graph = 0;
+
+  /// By name, in the order in which they first ended.
+  std::vector<std::pair<std::string, Durations>> ranges;
+  bool has_unnamed_ranges = false;
+  /// Nothing if the program has no loop, or never ended the range that marks its steps.
+  std::optional<Steps> steps;
+
+  /// The number in a note, or 0.
+  [[nodiscard]] std::uint64_t count_in(const std::string& note) const;
+  /// The call of these that it is in, or died in. Null if there is none.
+  [[nodiscard]] const TraceEvent* find_in_flight(bool (*is_wanted)(Call)) const;
+};
+
+/// One process of a user's program that did work for the GPU.
+struct Rank {
+  int number = 0;
+  const ProcessSummary* process = nullptr;
+};
+
+/// Those that made a context or, if none did, those that called cuInit. A launcher that only counts
+/// the GPUs is therefore no rank.
+std::vector<Rank> find_ranks(const std::vector<ProcessSummary>& processes);
+
+/// The life of the command that started those processes.
+struct CommandSpan {
+  int pid = 0;
+  Clocks began;
+  Clocks ended;
+};
+
+}  // namespace graphbench::trace

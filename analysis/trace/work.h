@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "support/clock.h"
+
+namespace graphbench::trace {
+
+/// A call that gives the GPU work or waits for it, as the search for steps sees it.
+struct Work {
+  enum class Kind : std::uint8_t {
+    kernel,
+    graph,
+    /// Or a memset, or a host function.
+    copy,
+    wait,
+    /// One that follows another wait, with no work in between.
+    idle_wait,
+  };
+
+  /// Equal for calls that do the same: one kernel, graphs of one structure, or one other function.
+  std::uint64_t key = 0;
+  /// Which executable graph.
+  std::uint32_t executable = 0;
+  Kind kind = Kind::kernel;
+  /// Whether, since the call before it, the program has loaded code or built a graph.
+  bool follows_load = false;
+  bool follows_build = false;
+  /// Whether this call itself loads code.
+  bool loads = false;
+  Nanoseconds began = 0;
+  Nanoseconds ended = 0;
+
+  [[nodiscard]] bool computes() const { return kind <= Kind::graph; }
+  [[nodiscard]] bool waits() const { return kind >= Kind::wait; }
+
+  /// When earlier work has ended, if it was all given by `end` and this call follows it. A wait
+  /// that comes long afterwards and returns at once shows only that the work did not last until
+  /// then.
+  [[nodiscard]] Nanoseconds end_of_work(Nanoseconds end) const {
+    const Nanoseconds took = ended - began;
+    return took >= began - end ? std::max(end, ended) : end + took;
+  }
+};
+
+}  // namespace graphbench::trace

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <atomic>
+
+#include "model/trace.h"
+
+/// The mapped file through which one process hands its trace to the runner. It outlives a crash.
+///
+/// A thread appends its events to a *chunk* of its own. When that is full it closes it, and takes
+/// the first free one. The runner reads all chunks as they fill, and frees those that are closed,
+/// so the file never grows past its size here. It takes space only as far as it has been needed.
+namespace graphbench::protocol {
+
+struct alignas(64) TraceChunk {
+  static constexpr std::uint32_t kEvents = 170;
+  enum State : std::uint32_t { kFree, kOpen, kClosed };
+
+  std::atomic<std::uint32_t> state;
+  /// Twice the number of finished events, plus one while the next is a call in flight.
+  std::atomic<std::uint32_t> progress;
+  int thread;
+  std::array<TraceEvent, kEvents> events;
+};
+
+struct TraceBuffer {
+  static constexpr std::uint32_t kChunks = 4096;
+  static constexpr std::uint32_t kNoteBytes = 8 << 20;
+
+  int pid;
+  /// A signal that was about to end the process, and when.
+  std::atomic<int> signal;
+  std::atomic<Nanoseconds> signal_came;
+  /// Events and notes for which there was no room.
+  std::atomic<std::uint64_t> dropped;
+  /// The chunks that have room on the disk. Nothing may touch the others.
+  std::atomic<std::uint32_t> reserved_chunks;
+  /// Where the search for a free chunk goes on. The runner sets it back.
+  std::atomic<std::uint32_t> next_chunk;
+  std::atomic<std::uint32_t> note_bytes;
+
+  std::array<TraceChunk, kChunks> chunks;
+  /// "KEY=VALUE", each with a zero byte after it.
+  std::array<char, kNoteBytes> notes;
+};
+
+}  // namespace graphbench::protocol

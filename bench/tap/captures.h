@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cuda.h>
+
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <optional>
+
+namespace graphbench::tap {
+
+/// Bytes in use, on the device and in this process.
+struct Memory {
+  std::int64_t device = 0;
+  std::int64_t host = 0;
+
+  /// It takes a fraction of a millisecond.
+  static std::optional<Memory> now();
+};
+
+/// The captures that are open. Some calls of the tap's own would break one. Any thread may call it.
+class Captures {
+ public:
+  [[nodiscard]] bool any_is_open() const { return any_is_open_; }
+  /// Whether work for this stream goes into one.
+  static bool include(CUstream stream);
+
+  void begin(std::uint64_t stream, std::optional<Memory> in_use);
+  /// Returns what begin() was given.
+  std::optional<Memory> end(std::uint64_t stream);
+
+  /// The stream's handle, except that each thread's own stream gets one of its own.
+  static std::uint64_t key_of(CUstream stream);
+
+ private:
+  std::mutex mutex_;
+  std::map<std::uint64_t, std::optional<Memory>> open_;
+  std::atomic<bool> any_is_open_ = false;
+};
+
+}  // namespace graphbench::tap

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "bench/tap/driver_call.h"
+
+namespace graphbench::tap {
+
+/// Older drivers have no call that gives a conditional node's bodies, so they are noted as it is
+/// made. Any thread may call it.
+class Conditionals {
+ public:
+  struct Node {
+    CUgraphConditionalNodeType type;
+    std::vector<CUgraph> bodies;
+  };
+
+  /// After a cuGraphAddNode that has succeeded.
+  void note(const DriverCall& call) {
+    // Nothing says when a node is gone, but the driver gives its handle out again.
+    constexpr std::size_t kMost = 1 << 16;
+    const auto* made = call.pointer<CUgraphNodeParams*>(call.function.is_revised ? 5 : 4);
+    if (made->type != CU_GRAPH_NODE_TYPE_CONDITIONAL) return;
+    const CUDA_CONDITIONAL_NODE_PARAMS& node = made->conditional;
+    const std::scoped_lock lock(mutex_);
+    if (nodes_.size() == kMost) nodes_.clear();
+    nodes_[*call.pointer<CUgraphNode*>(0)] = {node.type,
+                                              {node.phGraph_out, node.phGraph_out + node.size}};
+  }
+
+  std::optional<Node> find(CUgraphNode node) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = nodes_.find(node);
+    return found != nodes_.end() ? std::optional(found->second) : std::nullopt;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<CUgraphNode, Node> nodes_;
+};
+
+}  // namespace graphbench::tap

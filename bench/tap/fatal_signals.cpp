@@ -1,0 +1,38 @@
+#include "bench/tap/fatal_signals.h"
+
+#include <csignal>
+#include <initializer_list>
+
+namespace graphbench::tap {
+namespace {
+
+void (*note_fatal_signal)(int) = nullptr;
+
+void on_fatal_signal(int signal, siginfo_t* cause, void* /*context*/) {
+  struct sigaction current {};
+  // A later handler that calls the one before it may mean to go on running.
+  if (signal == SIGTERM && sigaction(signal, nullptr, &current) == 0 &&
+      current.sa_sigaction != on_fatal_signal)
+    return;
+  note_fatal_signal(signal);
+  std::signal(signal, SIG_DFL);
+  // A faulting instruction faults again, so that a core dump shows it.
+  if (signal == SIGTERM || cause == nullptr || cause->si_code <= 0) std::raise(signal);
+}
+
+}  // namespace
+
+void watch_fatal_signals(void (*note)(int signal)) {
+  note_fatal_signal = note;
+  struct sigaction ours {};
+  ours.sa_sigaction = on_fatal_signal;
+  ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTERM}) {
+    struct sigaction before {};
+    // Without the handler, a call in flight still shows such a death.
+    if (sigaction(signal, nullptr, &before) == 0 && before.sa_handler == SIG_DFL)
+      sigaction(signal, &ours, nullptr);
+  }
+}
+
+}  // namespace graphbench::tap

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <mutex>
+
+#include "bench/protocol/trace_buffer.h"
+#include "support/mapped_file.h"
+
+namespace graphbench::tap {
+
+/// Writes this process's trace to a new file. Any thread may call it, and there is one in a
+/// process.
+class TraceWriter {
+ public:
+  /// Throws std::system_error.
+  explicit TraceWriter(const std::string& folder);
+
+  /// Where a thread writes. Finding it takes a call of the loader's, so a caller does that once.
+  class Cursor {
+   public:
+    /// The event that next() gave is in flight from begin() to end(), and may be changed until
+    /// then. Meanwhile the thread can add notes, but no other event.
+    void begin() const {
+      if (left_ > 0) publish(1);
+    }
+    void end() {
+      if (left_ == 0) return;
+      --left_;
+      publish(0);
+    }
+
+   private:
+    friend class TraceWriter;
+
+    void publish(std::uint32_t in_flight) const {
+      chunk_->progress.store(2 * (protocol::TraceChunk::kEvents - left_) + in_flight,
+                             std::memory_order_release);
+    }
+
+    protocol::TraceChunk* chunk_ = nullptr;
+    std::uint32_t left_ = 0;
+    /// For an event that is dropped.
+    TraceEvent spare_;
+  };
+
+  static Cursor& cursor();
+
+  /// The place of the thread's next event.
+  TraceEvent& next(Cursor& own) {
+    if (own.left_ == 0 && !take_chunk(own)) return own.spare_;
+    TraceEvent* slot = &own.chunk_->events[protocol::TraceChunk::kEvents - own.left_];
+    // The runner's core has these lines, and the driver would wait for our writes to get them.
+    __builtin_prefetch(reinterpret_cast<char*>(slot) + 3 * sizeof *slot, /*rw=*/1);
+    return *slot;
+  }
+
+  void add(const TraceEvent& event) {
+    Cursor& own = cursor();
+    next(own) = event;
+    own.end();
+  }
+
+  /// An event that takes no time, and happens now.
+  void add_now(TraceEvent event);
+  void add_note(std::string_view key, std::string_view value);
+  void add_fact(const std::string& key, const std::string& value);
+  void count_dropped() { ++buffer_->dropped; }
+  /// Safe in a signal's handler.
+  void note_signal(int signal);
+
+  /// For a forked child, whose thread must not write to its parent's chunk.
+  static void forget_chunk() { cursor() = {}; }
+
+ private:
+  static void close_chunk(void* /*unused*/);
+  [[gnu::cold]] bool take_chunk(Cursor& own);
+  bool reserve_chunks_past(std::uint32_t index);
+  /// Makes room on the disk, and brings the bytes into memory. Without that a full disk would kill
+  /// the program, and its calls would wait for page faults. Throws std::system_error.
+  void allocate(void* first, std::size_t size) const;
+  /// Likewise, but tells the runner if there is no room.
+  bool try_to_allocate(void* first, std::size_t size) const;
+
+  std::string folder_;
+  std::string path_;
+  std::optional<MappedFile> file_;
+  protocol::TraceBuffer* buffer_ = nullptr;
+  pthread_key_t at_thread_exit_{};
+  /// For notes, and for reserving.
+  std::mutex mutex_;
+  // The program may scribble on the buffer, so the limits of our writing are kept here.
+  std::atomic<std::uint32_t> reserved_chunks_ = 0;
+  std::uint32_t note_bytes_ = 0;
+  std::uint32_t reserved_note_bytes_ = 0;
+};
+
+}  // namespace graphbench::tap

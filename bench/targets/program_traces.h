@@ -1,0 +1,62 @@
+#pragma once
+
+#include <fstream>
+
+#include "analysis/trace/reducer.h"
+#include "bench/targets/target.h"
+#include "bench/targets/trace_reader.h"
+#include "support/mapped_file.h"
+
+namespace graphbench::runner {
+
+/// The folder of one run of a user's program, and the traces that the tap writes there. They are
+/// reduced while the program runs.
+class ProgramTraces {
+ public:
+  /// If `kept_in` is a folder, each process's trace is also written there as text.
+  ProgramTraces(trace::ReducerOptions options, std::filesystem::path kept_in);
+
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_.path(); }
+
+  /// Takes in what is new. Throws UsageError if a tap could not write.
+  void refresh() { take_until(monotonic_now()); }
+  /// The same once the program has ended. It can be called once.
+  std::vector<trace::ProcessSummary> finish();
+
+  struct CallInFlight {
+    int pid = 0;
+    TraceEvent event;
+  };
+  /// The oldest in a live process, of the start-up calls if there are any.
+  [[nodiscard]] std::optional<CallInFlight> oldest_call() const;
+  [[nodiscard]] bool has_call_from_before(Nanoseconds moment) const;
+
+  /// Turns the status of the whole program into that of the process that last called the driver.
+  void find_phase(PhaseStatus& status) const;
+
+ private:
+  struct Process {
+    Process(const Descriptor& descriptor, const trace::ReducerOptions& options)
+        : file(descriptor, sizeof(protocol::TraceBuffer)),
+          reader(*file.as<protocol::TraceBuffer>()),
+          reducer(options) {}
+
+    MappedFile file;
+    TraceReader reader;
+    trace::Reducer reducer;
+    std::ofstream kept;
+  };
+
+  /// Those of live processes.
+  [[nodiscard]] std::vector<CallInFlight> calls_in_flight() const;
+  void find_new_processes();
+  void take_until(Nanoseconds until);
+  void keep(Process& process, const TraceReader::Batch& batch) const;
+
+  trace::ReducerOptions options_;
+  std::filesystem::path kept_in_;
+  TemporaryFolder folder_{"graphbench-tap"};
+  std::map<std::filesystem::path, Process> processes_;
+};
+
+}  // namespace graphbench::runner

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <set>
+
+#include "analysis/trace/summary.h"
+#include "bench/protocol/trace_buffer.h"
+
+namespace graphbench::runner {
+
+/// Takes a trace out of its buffer, while its process runs or afterwards. The process may overwrite
+/// the buffer at any time, so nothing in it is trusted.
+class TraceReader {
+ public:
+  explicit TraceReader(protocol::TraceBuffer& buffer) : buffer_(buffer), state_{buffer.pid} {}
+
+  struct Batch {
+    std::vector<std::string> notes;
+    /// In the order of their moments.
+    std::vector<TraceEvent> events;
+  };
+
+  /// What is new, and frees the chunks that held it. `until` must have passed: an event from that
+  /// moment on may depend on one that is yet to be seen, and is kept for the next batch.
+  Batch take(Nanoseconds until);
+
+  /// As of the last take().
+  [[nodiscard]] const trace::ProcessState& state() const { return state_; }
+
+ private:
+  void take_chunk(std::size_t index);
+  void take_notes(std::vector<std::string>& notes);
+
+  protocol::TraceBuffer& buffer_;
+  trace::ProcessState state_;
+  /// How many events of each chunk have been taken.
+  std::vector<std::uint32_t> taken_;
+  std::uint32_t note_bytes_ = 0;
+  std::vector<TraceEvent> waiting_;
+  /// Up to two of those that have made calls.
+  std::set<int> threads_;
+  std::uint64_t damaged_ = 0;
+};
+
+}  // namespace graphbench::runner

@@ -1,0 +1,91 @@
+#pragma once
+
+#include "model/driver_functions.h"
+#include "support/clock.h"
+
+/// A *trace* is what the tap records of one process: events, and notes. A *note* is a text under a
+/// key, for what is rare or does not fit in an event. It comes before any event that refers to it.
+namespace graphbench {
+
+/// One call of the driver, or one of the other kinds of Call. For a call, the table of functions
+/// says what `subject` is, `object` is the stream, and `amount` the bytes. These differ:
+///
+///   Call                     subject              object         amount         detail
+///   end_capture              the graph            the stream
+///   instantiate              the executable       the graph      its content    its number
+///   update                   the executable       graph or node                 why it failed
+///   memory                   graph or executable  device bytes   host bytes
+///   device_time              -                    -              the time       the number
+///   repeated_instantiation   -                    -              -              the number
+///   driver_entered           -                    user CPU       system CPU
+///   cpu_time                 -                    user CPU       system CPU     the phase's Call
+///   range                    its name's number
+struct TraceEvent {
+  /// The call went into a capture, and started no work.
+  static constexpr std::uint8_t kCaptured = 1;
+  /// The first launch of a kernel, at which lazy loading loads it.
+  static constexpr std::uint8_t kFirstUse = 2;
+  /// The tap timed this launch on the device, which changes what the call costs.
+  static constexpr std::uint8_t kSampled = 4;
+
+  Nanoseconds began = 0;
+  Nanoseconds ended = 0;
+  std::uint64_t subject = 0;
+  std::uint64_t object = 0;
+  std::uint64_t amount = 0;
+  std::uint32_t detail = 0;
+  /// The CUresult.
+  std::uint16_t result = 0;
+  FunctionId function = 0;
+  std::uint8_t flags = 0;
+
+  [[nodiscard]] const DriverFunctionInfo& info() const { return kDriverFunctions.at(function); }
+  [[nodiscard]] Call call() const { return info().call; }
+  /// The same, except that a kernel's first launch counts as loading a module.
+  [[nodiscard]] Call phase() const { return has(kFirstUse) ? Call::module : call(); }
+  [[nodiscard]] bool has(std::uint8_t flag) const { return (flags & flag) != 0; }
+  [[nodiscard]] Nanoseconds took() const { return ended - began; }
+
+  /// Events in this order never have an effect before its cause. A call that makes a handle counts
+  /// from its end, since another thread may have given up that handle meanwhile.
+  [[nodiscard]] Nanoseconds moment() const {
+    const Call kind = call();
+    return kind == Call::instantiate || kind == Call::end_capture || kind == Call::range ? ended
+                                                                                         : began;
+  }
+};
+
+// The keys of notes. Those that end in a dot go on with a fact's key or a number.
+inline constexpr std::string_view kFactNote = "fact.";
+inline constexpr std::string_view kRangeNote = "range.";
+/// By TraceEvent::amount: the fingerprint, the number of nodes of each kind, and lines of "COUNT
+/// KERNEL" for its commonest kernels, with line ends between these.
+inline constexpr std::string_view kGraphNote = "graph.";
+/// The rank that a launcher gave the process.
+inline constexpr const char* kRankNote = "rank";
+// See ProcessStart.
+inline constexpr const char* kLibrariesNote = "libraries";
+inline constexpr const char* kLibraryBytesNote = "library_bytes";
+inline constexpr const char* kFrameworkNote = "framework";
+// Of the CUPTI that the tap attached. Its counts so far have the names of their counters.
+inline constexpr const char* kAttachedNote = "profiler_attached";
+/// The counts are those of the whole run.
+inline constexpr const char* kFinalCountsNote = "profiler_final";
+/// Why the state cannot be had here, or why setting it up failed.
+inline constexpr const char* kUnsupportedStateNote = "profiler_unsupported";
+inline constexpr const char* kFailedStateNote = "profiler_failed";
+
+/// In the order of CUgraphNodeType. The last stands for any kind that is newer.
+inline constexpr std::array kNodeKinds = {"kernel",         "memcpy",       "memset",
+                                          "host",           "child",        "empty",
+                                          "event_wait",     "event_record", "semaphore_signal",
+                                          "semaphore_wait", "alloc",        "free",
+                                          "batch_memop",    "conditional",  "other"};
+using NodeCounts = std::array<std::uint32_t, kNodeKinds.size()>;
+
+/// So many graphs of a process have rows of their own, or can be recorded.
+inline constexpr std::size_t kMostGraphs = 2048;
+/// So many names of NVTX ranges have notes, beside the one that marks steps.
+inline constexpr std::size_t kMostRangeNames = 256;
+
+}  // namespace graphbench

@@ -1,0 +1,142 @@
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "tests/harness/traces.h"
+
+namespace graphbench::test {
+namespace {
+
+class StepSearch : public testing::Test {
+ protected:
+  void SetUp() override {
+    made.run("z.");
+    for (int graph = 1; graph <= 5; ++graph) made.build(graph);
+    made.pause(kSecond);
+    began = made.now();
+  }
+
+  /// The steps must be all that has happened since the set-up.
+  void expect_steps(std::uint64_t count) {
+    const Nanoseconds ended = made.now() - kMicrosecond;
+    made.pause(kSecond);
+    made.run("y>.");
+    const trace::Steps steps = made.finish().steps.value_or(trace::Steps());
+    EXPECT_EQ(steps.count, count);
+    EXPECT_EQ(steps.began, began);
+    EXPECT_EQ(steps.ended, ended);
+  }
+
+  MadeUpTrace made;
+  Nanoseconds began = 0;
+};
+
+TEST_F(StepSearch, AFewSlowStepsCount) {
+  made.run("1.", 100);
+  made.run("x1");
+  made.call("cuStreamSynchronize", {}, 50 * kMillisecond);
+  made.run("1.", 99);
+  expect_steps(200);
+}
+
+TEST_F(StepSearch, LayersAreNoSteps) {
+  made.run("eabcabcabcabcabcabcabch.", 30);
+  expect_steps(30);
+}
+
+TEST_F(StepSearch, AReportEverySoManyStepsIsNoStep) {
+  for (int block = 0; block < 10; ++block) {
+    made.run("abcabch", 20);
+    made.run(">.");
+  }
+  expect_steps(200);
+}
+
+TEST_F(StepSearch, StepsMayDifferAndSomeBuildGraphs) {
+  for (int step = 0; step < 400; ++step) {
+    if (step % 10 == 5) {
+      made.run(".f");
+      made.build(1);
+    }
+    made.run(step / 20 % 4 == 1 ? "bcbcabcbcabcbcam" : "1a2a3am");
+    if (step % 20 == 19) made.run(">.");
+  }
+  expect_steps(400);
+}
+
+TEST_F(StepSearch, GraphsInRotationWithAnEagerStepAreAStepEach) {
+  made.run("1.2.3.kkkk.", 100);
+  expect_steps(400);
+}
+
+TEST_F(StepSearch, ALoopThatTheHostDrivesIsPartOfAStep) {
+  made.run("1>.1>.1>.1>.1>.1>..", 50);
+  expect_steps(50);
+}
+
+TEST_F(StepSearch, AProgramMayChangePartWay) {
+  made.run("1.", 150);
+  made.run("abc.", 50);
+  expect_steps(200);
+}
+
+TEST_F(StepSearch, TheLastStepEndsWhenItsWorkHas) {
+  made.run("1", 50);
+  made.call("cuCtxSynchronize", {}, kSecond);
+  expect_steps(50);
+}
+
+TEST_F(StepSearch, RandomBatchesAreAStepEach) {
+  std::mt19937 random(1);
+  made.run("1m>.", 2);
+  for (int step = 0; step < 300; ++step)
+    made.run(std::array{"1m>.", "2m>.", "ababm>.", "cbcbm>."}[random() % 4]);
+  made.run("1m>.", 2);
+  expect_steps(304);
+}
+
+TEST_F(StepSearch, ALongRunIsCountedInFull) {
+  made.run("1a2a3a4a5am.", 100'000);
+  expect_steps(100'000);
+}
+
+TEST_F(StepSearch, StepsThatLoadCodeAtTheStartAreWarmUp) {
+  for (const char kernel : {'a', 'b'})
+    made.call("cuLaunchKernel",
+              {.subject = static_cast<std::uint64_t>(kernel), .flags = TraceEvent::kFirstUse},
+              kSecond);
+  made.run(".");
+  began = made.now();
+  made.run("ab.", 29);
+  expect_steps(29);
+}
+
+TEST(StepSearchFindsNone, InAProgramWithNoLoop) {
+  for (const auto& [calls, times] :
+       {std::pair{"abcdefg.hi>.", 1}, {"k", 1000}, {">.", 100}, {"abc", 32}, {"ab.", 3}}) {
+    MadeUpTrace made;
+    made.run(calls, times);
+    made.run(".");
+    EXPECT_FALSE(made.finish().steps) << calls;
+  }
+}
+
+TEST(MarkedSteps, EndWhenTheWorkOfTheLastHas) {
+  MadeUpTrace made({.step_range = "step"});
+  made.reducer().add_note("range.7=step");
+  const Nanoseconds began = made.now();
+  for (int step = 0; step < 3; ++step) {
+    const Nanoseconds entered = made.now();
+    made.run("ab");
+    made.reducer().add(
+        {.began = entered, .ended = made.now(), .subject = 7, .function = function_id("range")});
+  }
+  made.call("cuCtxSynchronize", {}, kSecond);
+  const Nanoseconds ended = made.now() - kMicrosecond;
+  made.run("c.");
+  const trace::Steps steps = made.finish().steps.value_or(trace::Steps());
+  EXPECT_EQ(std::tuple(steps.began, steps.ended, steps.count), std::tuple(began, ended, 3));
+}
+
+}  // namespace
+}  // namespace graphbench::test

@@ -1,0 +1,70 @@
+#include "tests/harness/traces.h"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "model/fingerprint.h"
+#include "support/mixing.h"
+#include "support/strings.h"
+
+namespace graphbench::test {
+
+void MadeUpTrace::call(std::string_view function, TraceEvent event, Nanoseconds took) {
+  event.function = find_function_id(function);
+  event.began = now_;
+  event.ended = now_ + took;
+  now_ = event.ended + kMicrosecond;
+  reducer_.add(event);
+}
+
+void MadeUpTrace::run(std::string_view letters, int times) {
+  for (; times > 0; --times) {
+    for (const unsigned char letter : letters) {
+      if (letter == '.') call("cuStreamSynchronize");
+      if (letter == '>') call("cuMemcpyDtoHAsync");
+      if (letter >= 'a') call("cuLaunchKernel", {.subject = letter});
+      if (letter > '0' && letter <= '9')
+        call("cuGraphLaunch", {.subject = letter - std::uint64_t{'0'}});
+    }
+  }
+}
+
+void MadeUpTrace::build(std::uint64_t handle, int kernels) {
+  const std::vector<std::pair<int, int>> chain(kernels);
+  reducer_.add_note(
+      fmt::format("{}{}={}\n{}", kGraphNote, kernels, fingerprint_of_chain(chain), kernels));
+  call("cuGraphInstantiateWithFlags",
+       {.subject = handle, .amount = static_cast<std::uint64_t>(kernels), .detail = ++builds_});
+}
+
+std::string fingerprint_of_chain(const std::vector<std::pair<int, int>>& kernels) {
+  NodeHashes whole;
+  std::vector<NodeHashes> nodes;
+  for (const auto& [name, grid] : kernels) {
+    nodes.push_back({mixed(name), mixed(name, grid)});
+    whole = {whole.structure + nodes.back().structure, whole.shape + nodes.back().shape};
+  }
+  return make_fingerprint(whole, nodes);
+}
+
+trace::ProcessSummary reduce_kept_trace(const std::string& text, trace::ReducerOptions options) {
+  trace::Reducer reducer(std::move(options));
+  for (const std::string& line : split(text, '\n')) {
+    if (line.starts_with("# ")) reducer.add_note(line.substr(2));
+    TraceEvent event;
+    std::string function;
+    unsigned flags = 0;
+    std::istringstream words(line);
+    if (!(words >> event.began >> event.ended >> function >> event.subject >> event.object >>
+          event.amount >> event.detail >> event.result >> flags))
+      continue;
+    event.ended += event.began;
+    event.function = find_function_id(function);
+    event.flags = static_cast<std::uint8_t>(flags);
+    reducer.add(event);
+  }
+  return reducer.finish({});
+}
+
+}  // namespace graphbench::test
