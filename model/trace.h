@@ -58,8 +58,8 @@ struct TraceEvent {
 // The keys of notes. Those that end in a dot go on with a fact's key or a number.
 inline constexpr std::string_view kFactNote = "fact.";
 inline constexpr std::string_view kRangeNote = "range.";
-/// By TraceEvent::amount: the fingerprint, the number of nodes of each kind, and lines of "COUNT
-/// KERNEL" for its commonest kernels, with line ends between these.
+/// By TraceEvent::amount. Its lines are the fingerprint, the number of nodes of each kind, the
+/// blocks of its largest grid, and "COUNT KERNEL" for its commonest kernels.
 inline constexpr std::string_view kGraphNote = "graph.";
 /// The rank that a launcher gave the process.
 inline constexpr const char* kRankNote = "rank";

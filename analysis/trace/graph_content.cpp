@@ -42,6 +42,8 @@ GraphContent read_graph_note(std::string_view note) {
   words >> content.identity.fingerprint;
   content.structure = std::hash<std::string_view>()(structure_of(content.identity.fingerprint));
   for (std::uint32_t& count : content.nodes) words >> count;
+  std::uint64_t blocks = 0;
+  words >> blocks;
 
   auto others = std::accumulate(content.nodes.begin(), content.nodes.end(), std::int64_t{0});
   std::vector<std::string> parts;
@@ -51,6 +53,8 @@ GraphContent read_graph_note(std::string_view note) {
   if (others > 0 || parts.empty())
     parts.push_back(
         counted(std::max<std::int64_t>(others, 0), parts.empty() ? "node" : "other node"));
+  // Graphs for different sizes of batch often differ in nothing else.
+  if (blocks > 1) parts.push_back(fmt::format("up to {} blocks", blocks));
   content.identity.name = list_text(parts);
   return content;
 }

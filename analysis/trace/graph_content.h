@@ -13,7 +13,7 @@ struct GraphContent {
   std::uint64_t structure = 0;
 };
 
-/// From a kGraphNote. Its name is such as "6 x gemm, 3 x silu and 15 other nodes".
+/// From a kGraphNote. Its name is such as "6 x gemm, 3 x silu, 15 other nodes, up to 512 blocks".
 GraphContent read_graph_note(std::string_view note);
 
 /// Demangled, if it is mangled.

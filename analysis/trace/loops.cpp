@@ -24,7 +24,7 @@ struct Pass {
   bool loads = false;
   bool works = false;
   bool is_usual = false;
-  /// The last pass that has the same calls.
+  /// The last pass that has the same launches.
   std::size_t last_alike = 0;
 };
 
@@ -34,7 +34,8 @@ class LoopFinder {
     totals_.reserve(calls.size());
     Totals sum;
     for (const Work& call : calls) {
-      sum.keys += mixed(call.key);
+      // Copies and waits often come from other threads, or only in some steps.
+      sum.keys += call.computes() ? mixed(call.key) : 0;
       sum.kernels += call.kind == Work::Kind::kernel ? 1 : 0;
       sum.graphs += call.kind == Work::Kind::graph ? 1 : 0;
       sum.loads += call.follows_load ? 1 : 0;

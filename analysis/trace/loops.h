@@ -8,7 +8,7 @@
 namespace graphbench::trace {
 
 /// A stretch of a program in which one call, its *anchor*, recurs. A *pass* is what follows one
-/// anchor, up to and including the next. Most passes are *usual*: another has the same calls.
+/// anchor, up to and including the next. Most passes are *usual*: another has the same launches.
 struct Loop {
   std::uint64_t key = 0;
   /// The places of its anchors. There is one more than there are passes.

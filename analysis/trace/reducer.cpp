@@ -62,6 +62,8 @@ void Reducer::add(const TraceEvent& event) {
       Failure{.cuda_error = event.result}.is_gpu_fault())
     summary_.fault = event.result;
   if (is_startup_call(event.phase())) add_startup_call(event);
+  if (const Nanoseconds stalled = late_loads_.add(event))
+    add_to_phase(Call::module, event.ended - stalled, event.ended);
   if (call == Call::range) add_range(event);
   if (call == Call::driver_entered) summary_.driver_entered = cpu_time_in(event, event.began);
   if (call == Call::exit) summary_.exit_began = event.began;
@@ -75,17 +77,20 @@ void Reducer::add(const TraceEvent& event) {
   steps_.add(event, call == Call::launch ? graphs_.structure_of(event.subject) : 0);
 }
 
-void Reducer::add_startup_call(const TraceEvent& event) {
-  const Call phase = event.phase();
-  summary_.last_startup_call = std::max(summary_.last_startup_call, event.ended);
-  sums_[phase].wall = capped(sums_[phase].wall + event.took());
+void Reducer::add_to_phase(Call phase, Nanoseconds began, Nanoseconds ended) {
+  sums_[phase].wall = capped(sums_[phase].wall + ended - began);
   Nanoseconds earlier = 0;
   for (const Call each : kStartupPhases) {
-    if (each >= phase) covered_[each].add(event.began, event.ended);
+    if (each >= phase) covered_[each].add(began, ended);
     if (sums_.contains(each)) summary_.phases[each].wall = covered_[each].total() - earlier;
     earlier = covered_[each].total();
   }
+}
 
+void Reducer::add_startup_call(const TraceEvent& event) {
+  const Call phase = event.phase();
+  summary_.last_startup_call = std::max(summary_.last_startup_call, event.ended);
+  add_to_phase(phase, event.began, event.ended);
   if (phase == Call::init ||
       (phase == Call::context && !summary_.has_context() && summary_.failed_start != Call::init)) {
     summary_.start_error = event.result;

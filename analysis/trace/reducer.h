@@ -2,6 +2,7 @@
 
 #include "analysis/trace/covered_time.h"
 #include "analysis/trace/graph_builds.h"
+#include "analysis/trace/late_loads.h"
 #include "analysis/trace/step_finder.h"
 
 namespace graphbench::trace {
@@ -28,6 +29,7 @@ class Reducer {
   ProcessSummary finish(ProcessState state);
 
  private:
+  void add_to_phase(Call phase, Nanoseconds began, Nanoseconds ended);
   void add_startup_call(const TraceEvent& event);
   void add_range(const TraceEvent& event);
 
@@ -38,6 +40,7 @@ class Reducer {
   /// By Call: the sums over its calls, which may overlap.
   std::map<Call, Clocks> sums_;
   std::unordered_map<std::uint64_t, std::size_t> range_places_;
+  LateLoads late_loads_;
   GraphBuilds graphs_;
   StepFinder steps_;
 };

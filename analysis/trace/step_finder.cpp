@@ -25,8 +25,11 @@ void StepFinder::add(const TraceEvent& event, std::uint64_t structure) {
   };
   if (call == Call::kernel) add_as(Work::Kind::kernel, event.subject);
   if (call == Call::launch) add_as(Work::Kind::graph, structure);
-  if (call >= Call::host_function && call <= Call::blocking_copy)
-    add_as(Work::Kind::copy, event.function);
+  const bool is_copy = call == Call::copy || call == Call::blocking_copy;
+  if (call == Call::host_function || call == Call::memset || is_copy) {
+    const bool may_reach_host = is_copy && !event.info().name.starts_with("cuMemcpyDtoD");
+    add_as(may_reach_host ? Work::Kind::copy : Work::Kind::other, event.function);
+  }
   if (call == Call::wait || call == Call::blocking_copy)
     add_as(is_idle_ ? Work::Kind::idle_wait : Work::Kind::wait, event.function);
 }

@@ -89,7 +89,7 @@ bool only_reports(Calls calls, const Nest& nest, const Loop& loop) {
   for (const Loop* other : nest) {
     const Work& anchor = calls[other->first()];
     const bool is_inner = 2 * other->passes() > 3 * loop.passes();
-    if (anchor.computes() && !is_inner) return false;
+    if (anchor.kind < Work::Kind::copy && !is_inner) return false;
     has_inner_work |= anchor.computes();
     copies |= anchor.kind == Work::Kind::copy && !is_inner;
   }

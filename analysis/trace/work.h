@@ -12,7 +12,8 @@ struct Work {
   enum class Kind : std::uint8_t {
     kernel,
     graph,
-    /// Or a memset, or a host function.
+    /// A memset, a copy within the device, or a host function.
+    other,
     copy,
     wait,
     /// One that follows another wait, with no work in between.

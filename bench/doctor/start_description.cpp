@@ -15,7 +15,7 @@ void explain_unobserved(Start& start) {
   } else if (start.phases.empty()) {
     why =
         "the program was not seen to call cuInit. It may not use CUDA, or it may load the driver "
-        "where LD_LIBRARY_PATH does not reach: by an RPATH or a full path, or in a container";
+        "out of graphbench's reach: with a cleared environment, or in a container";
   } else if (!start.failure && !(start.has_phase(kCuInitPhase) && start.has_phase(kContextPhase) &&
                                  start.has_phase(kModulePhase))) {
     why = "a phase is unknown if the program made none of its calls";

@@ -48,8 +48,8 @@ class ContentReader {
     std::vector<std::pair<std::string_view, int>> commonest(by_name.begin(), by_name.end());
     std::ranges::stable_sort(commonest, {}, [](const auto& each) { return -each.second; });
     commonest.resize(std::min(commonest.size(), kMostNames));
-    std::string text =
-        fmt::format("{}\n{}", make_fingerprint(whole, nodes_), fmt::join(counts_, " "));
+    std::string text = fmt::format("{}\n{}\n{}", make_fingerprint(whole, nodes_),
+                                   fmt::join(counts_, " "), most_blocks_);
     for (const auto& [name, count] : commonest) {
       if (!name.empty()) text += fmt::format("\n{} {}", count, name.substr(0, kLongestName));
     }
@@ -119,6 +119,8 @@ class ContentReader {
       for (const unsigned char each : kernel.name) kernel.hash = kernel.hash * 131 + each;
     }
     ++kernel.count;
+    most_blocks_ =
+        std::max(most_blocks_, std::uint64_t{launch.gridDimX} * launch.gridDimY * launch.gridDimZ);
     std::uint64_t shape = launch.sharedMemBytes;
     for (const unsigned size : {launch.gridDimX, launch.gridDimY, launch.gridDimZ, launch.blockDimX,
                                 launch.blockDimY, launch.blockDimZ})
@@ -129,6 +131,7 @@ class ContentReader {
   Conditionals& conditionals_;
   std::vector<NodeHashes> nodes_;
   NodeCounts counts_{};
+  std::uint64_t most_blocks_ = 0;
   std::unordered_map<void*, Kernel> kernels_;
 };
 

@@ -56,14 +56,13 @@ TEST_F(Brief, HasEveryRowOfAFilterAndLeadsWithAFailure) {
                     Not(HasSubstr("Graph/C"))));
 }
 
-TEST_F(Brief, OfARealProgramGivesAnUnsureLossAndTheStraggler) {
+TEST_F(Brief, OfAnEarlierReleasesProgramClaimsNoStepAndNamesTheStraggler) {
   const auto brief_of = [](const std::string& name) {
     return run_brief(read_runs(GRAPHBENCH_SOURCE "/results/h200/580.178.04/programs/" + name), "",
                      1000);
   };
-  EXPECT_THAT(
-      brief_of("decode.json"),
-      testing::ContainsRegex("and perhaps [.0-9]+ ms \\([0-9]+%\\) to its [.0-9]+ ms step"));
+  EXPECT_THAT(brief_of("decode.json"),
+              AllOf(HasSubstr("Launching graph 1"), Not(HasSubstr("s step"))));
   EXPECT_THAT(brief_of("diffusion-torchrun.json"), HasSubstr("The straggler is rank"));
 }
 

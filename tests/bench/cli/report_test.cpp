@@ -98,7 +98,7 @@ TEST_F(Report, AFindingIsOfARealGraphWithItsShareOfAStepAndItsRemedy) {
                                          "ms (20%) to its 5.00 ms round trip."));
   EXPECT_THAT(page_of({file}),
               HasSubstr("It adds 500 us to the launch of m (graph 1), which is 10% of its 5.00 ms "
-                        "step. The call is 11.0 times as slow. TEARDOWN_CUPTI=1"));
+                        "round trip. The call is 11.0 times as slow. TEARDOWN_CUPTI=1"));
 }
 
 TEST_F(Report, RunsShareTheirChartsUnderTheNamesOfTheirDrivers) {

@@ -42,7 +42,8 @@ class TraceReading : public testing::Test {
 
   void fill_at_random(std::mt19937_64& random) {
     using namespace std::string_view_literals;
-    constexpr auto kNotes = "range.1=step\0graph.1=ab-cd-ef\n2 1\n2 _Z1fPi\0rank=0\0fact.a=b\0"sv;
+    constexpr auto kNotes =
+        "range.1=step\0graph.1=ab-cd-ef\n2 1 0 0 0 0 0 0 0 0 0 0 0 0 0\n8\n2 _Z1fPi\0rank=0\0fact.a=b\0"sv;
     buffer->note_bytes =
         static_cast<std::uint32_t>(kNotes.copy(buffer->notes.data(), kNotes.size()));
     const std::array usual = {function_id("cuGraphInstantiate"), function_id("cuGraphLaunch"),

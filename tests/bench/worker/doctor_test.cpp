@@ -258,13 +258,13 @@ TEST_F(Doctor, NamesAProgramsEagerLoadingBehindALauncher) {
 }
 
 TEST_F(Doctor, APhaseThatWasNotObservedIsUnknown) {
-  EXPECT_EQ(examine("", {"--", GRAPHBENCH_FAKES "/rpath_program"}), 3);
+  EXPECT_EQ(examine("", {"--", "env", "-i", GRAPHBENCH_FAKES "/rpath_program"}), 3);
   EXPECT_EQ(report.at("verdict"), "incomplete");
-  EXPECT_THAT(report.at("notes").dump(), HasSubstr("RPATH"));
+  EXPECT_THAT(report.at("notes").dump(), HasSubstr("container"));
   EXPECT_TRUE(seconds_in("cuInit").is_null());
 
   EXPECT_EQ(examine("imports=hang", Arguments{"--budget=1"} + kWatchProgram), 3);
-  EXPECT_THAT(report.at("notes").dump(), AllOf(HasSubstr("ran out"), Not(HasSubstr("RPATH"))));
+  EXPECT_THAT(report.at("notes").dump(), AllOf(HasSubstr("ran out"), Not(HasSubstr("container"))));
 
   EXPECT_EQ(examine("cuInit=sleep:1200", {"--once", "--", "true"}), 1);
   EXPECT_TRUE(seconds_in("BeforeDriver").is_null());

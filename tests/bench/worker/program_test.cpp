@@ -93,7 +93,8 @@ TEST_F(ProgramRows, AProgramWithNoLoopOrWithoutTheRangeHasNoStep) {
 TEST_F(ProgramRows, AGraphThatIsBuiltAgainAndAgainIsOneGraph) {
   const Finished finished = measure(kOnce, {"start", "rebuild:400"});
   EXPECT_EQ(sample("Instantiate/graph:1").at("iterations"), 400);
-  EXPECT_EQ(sample("Instantiate/graph:1").at("graph_name"), "1 x secret, 1 other node");
+  EXPECT_EQ(sample("Instantiate/graph:1").at("graph_name"),
+            "1 x secret, 1 other node, up to 6 blocks");
   EXPECT_EQ(outcomes("Program/Instantiate/graph:2/profiler:none"), "");
   EXPECT_THAT(finished.out, HasSubstr("built 400 times"));
 }
