@@ -79,11 +79,7 @@ struct Launches {
   }
   [[nodiscard]] std::string name() const {
     const auto& axes = call->metric->axes;
-    if (call->metric->is_of_program()) {
-      const std::string& content = series().graph.name;
-      return fmt::format("graph {}{}", value_in(axes, kGraphAxis),
-                         content.empty() ? "" : " (" + content + ")");
-    }
+    if (call->metric->is_of_program()) return "graph " + value_in(axes, kGraphAxis);
     if (is_real())
       return fmt::format("{} (graph {})", value_in(axes, kFromAxis), value_in(axes, kGraphAxis));
     return fmt::format("a graph of {:.0f} empty kernels", call->metric->size());
@@ -142,8 +138,10 @@ void add_graphs(const std::vector<Launches>& all, Findings& findings) {
     const Launches& graph = all[index];
     if (!graph.is_real() && index > 0) return;
     const double call = *plain_time(graph.call);
+    const std::string& content = graph.series().graph.name;
     findings.push_back({graph.is_real() ? "Real graph." : "Graph.",
-                        fmt::format("Launching {} takes the CPU {}{}.", graph.name(),
+                        fmt::format("Launching {}{} takes the CPU {}{}.", graph.name(),
+                                    content.empty() ? "" : " (" + content + ")",
                                     duration_text(call), share_text(call, graph))});
   }
 }

@@ -76,6 +76,10 @@ bool skips_steps(Calls calls, const Loop& loop, const Loop& inner) {
   const double usual = median(counts);
   // A kernel that only one size of batch uses comes in bursts.
   if (usual >= 1 && mean(counts) > 1.5 * usual) return true;
+  // A copy or a wait that comes at no fixed interval depends on timing, as with a second thread.
+  if (!calls[loop.first()].computes() && calls[inner.first()].computes() &&
+      quantile(counts, 0.1) >= 1 && 4 * std::ranges::count(counts, usual) < 3 * std::ssize(counts))
+    return true;
   // If many a graph is all that comes between two waits, other work between two is a step too.
   return calls[loop.first()].kind == Work::Kind::graph && calls[inner.first()].waits() &&
          quantile(counts, 0.1) == 1 && std::ranges::max(counts) > 1;

@@ -25,8 +25,7 @@ int ab_command(CLI::App& parser, const Arguments& arguments) {
   add_measure_flags(parser, measure);
   if (!parse_side_flags(parser, arguments, measure, flags)) return kExitGood;
 
-  // The time keeps earlier results safe.
-  if (flags.file.empty()) flags.file = fmt::format("ab-{}.json", time_for_name());
+  if (flags.file.empty()) flags.file = fmt::format("ab-{}.json", unique_name_part());
   Measurement measurement(measure);
   const std::vector<std::string> files = add_sides(measurement, flags);
   if (files.empty()) return measurement.overriding_status().value_or(kExitUsage);

@@ -79,7 +79,7 @@ std::set<std::string> with_their_processes(std::set<std::string> names,
 void settle_brief_form(const CLI::App& parser, OutputFlags& output) {
   output.is_brief |= isatty(STDOUT_FILENO) == 1 && parser.count("--benchmark_format") == 0;
   if (output.is_brief && parser.count("--benchmark_out") == 0 && access(".", W_OK) == 0)
-    output.file = fmt::format("graphbench-{}-{}.{}", time_for_name(), getpid(), output.file_format);
+    output.file = fmt::format("graphbench-{}.{}", unique_name_part(), output.file_format);
 }
 
 void display(const Run& run, const OutputFlags& output, TimeUnit unit) {

@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "support/credentials.h"
 #include "support/errors.h"
@@ -9,8 +10,8 @@
 
 namespace graphbench::cli {
 
-std::string time_for_name() {
-  return fmt::format("{:%Y%m%d-%H%M%S}", fmt::gmtime(std::time(nullptr)));
+std::string unique_name_part() {
+  return fmt::format("{:%Y%m%d-%H%M%S}-{}", fmt::gmtime(std::time(nullptr)), getpid());
 }
 
 void add_side_flags(CLI::App& parser, SideFlags& flags) {
@@ -68,7 +69,7 @@ std::string setup_file(const std::string& given, const std::string& part) {
 
 Context interleaving_facts(int rounds, Nanoseconds budget) {
   Context facts = {
-      {kInterleavedKey, fmt::format("{}-{:08x}", time_for_name(), std::random_device()())}};
+      {kInterleavedKey, fmt::format("{}-{:08x}", unique_name_part(), std::random_device()())}};
   if (budget > 0) facts[kFirstLookKey] = std::to_string(rounds);
   return facts;
 }

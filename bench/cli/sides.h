@@ -50,7 +50,7 @@ bool add_interleaved(Measurement& measurement, const NamedSetup& named, const Co
 /// Returns the files that the sides will write; none if the user interrupts.
 std::vector<std::string> add_sides(Measurement& measurement, const SideFlags& flags);
 
-/// Now, as it can stand in a file's name.
-std::string time_for_name();
+/// The time and the pid, so that no default name is that of another command's file.
+std::string unique_name_part();
 
 }  // namespace graphbench::cli

@@ -105,7 +105,7 @@ void add_sweep_flags(CLI::App& parser, SweepLists& lists, SideFlags& flags) {
 
 int sweep_command(CLI::App& parser, const Arguments& arguments) {
   SweepLists lists;
-  SideFlags flags{.file = fmt::format("sweep-{}/", time_for_name())};
+  SideFlags flags{.file = fmt::format("sweep-{}/", unique_name_part())};
   MeasureFlags measure;
   VerdictFlags verdict;
   add_sweep_flags(parser, lists, flags);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdio>
 #include <vector>
 
@@ -18,7 +19,7 @@ int usual_protection(void* library) {
   const std::span segments(
       reinterpret_cast<const ElfW(Phdr)*>(static_cast<char*>(library) + header->e_phoff),
       header->e_phnum);
-  const auto first = std::ranges::find(segments, ElfW(Word){PT_LOAD}, &ElfW(Phdr)::p_type);
+  const auto first = std::ranges::find(segments, std::uint32_t{PT_LOAD}, &ElfW(Phdr)::p_type);
   return PROT_READ | ((first->p_flags & PF_X) != 0 ? PROT_EXEC : 0);
 }
 

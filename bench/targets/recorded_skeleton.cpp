@@ -1,5 +1,6 @@
 #include "bench/targets/recorded_skeleton.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "analysis/recording/limits.h"

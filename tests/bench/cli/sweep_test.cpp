@@ -100,6 +100,22 @@ TEST_F(Sweep, ADriverThatCannotLoadIsUntestableAndIsStartedOnce) {
   EXPECT_EQ(sweep(series(".x", "start=return:100")), 4);
 }
 
+TEST_F(Sweep, TwoThatStartTogetherHaveFilesOfTheirOwn) {
+  const Arguments in_scratch = {"env",
+                                "--chdir=" + scratch.path(),
+                                kGraphbench,
+                                "sweep",
+                                kUseScriptedWorker,
+                                "--profilers=none",
+                                "--budget=0",
+                                "--each=",
+                                "--each=--env=A=1"};
+  Program first(in_scratch);
+  EXPECT_NE(run_program(in_scratch).status, 2);
+  EXPECT_NE(first.wait().status, 2);
+  EXPECT_EQ(scratch.names().size(), 2);
+}
+
 TEST_F(Sweep, FlagsStayTextInEveryFormat) {
   const Arguments flags = {"--each=", "--each=--env='X=<b>|\x1b[31m\xff,\"'",
                            "--benchmark_filter=Graph/A"};
