@@ -5,6 +5,7 @@
 
 #include "bench/cupti/tracer.h"
 #include "bench/protocol/recorded_graph.h"
+#include "support/clock.h"
 
 namespace graphbench::tap {
 
