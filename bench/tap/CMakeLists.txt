@@ -20,7 +20,8 @@ target_compile_definitions(graphbench-tap PRIVATE FMT_HEADER_ONLY)
 target_include_directories(graphbench-tap SYSTEM PRIVATE
   $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES> ${CUDAToolkit_INCLUDE_DIRS}
   ${GRAPHBENCH_CUPTI_INCLUDE_DIR} ${GRAPHBENCH_NVTX_INCLUDE_DIR})
-target_link_libraries(graphbench-tap PRIVATE -Wl,--no-as-needed graphbench-driver ${CMAKE_DL_LIBS})
+target_link_libraries(graphbench-tap PRIVATE -Wl,--no-as-needed graphbench-driver
+  Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(graphbench-tap PRIVATE LINKER:-soname,libcuda.so.1 LINKER:-Bsymbolic
   LINKER:-z,nodelete LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 if(NOT GRAPHBENCH_SANITIZE)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <gnu/libc-version.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "bench/process/activity.h"
@@ -19,6 +20,12 @@ constexpr const char* kRedirectorLink = "redirect.so";
 
 void prepend(std::string& list, const std::string& entry) {
   list = entry + (list.empty() ? "" : ":") + list;
+}
+
+/// A linker maps the driver too, but not as code.
+bool is_code_of_driver(const std::string& mapping) {
+  return mapping.find(" r-xp ") != std::string::npos &&
+         mapping.find("/libcuda.so") != std::string::npos;
 }
 
 void link_as_driver(const fs::path& library, const fs::path& folder) {
@@ -87,7 +94,7 @@ void BypassWatch::poll(int command) {
     const std::string maps = read_system_file(fmt::format("/proc/{}/maps", pid)).value_or("");
     if (maps.find(tap_library().filename()) != std::string::npos) {
       tapped_.insert(pid);
-    } else if (maps.find("/libcuda.so") != std::string::npos) {
+    } else if (std::ranges::any_of(split(maps, '\n'), is_code_of_driver)) {
       found_ = trimmed(read_system_file(fmt::format("/proc/{}/comm", pid)).value_or("a process"));
     }
   }
