@@ -134,8 +134,8 @@ Nanoseconds end_of_work_up_to(Calls calls, std::size_t last) {
 Steps whole_steps(Calls calls, const Loop& loop) {
   const std::size_t first = loop.first() + 1;
   const std::size_t last = loop.last();
-  const std::size_t first_size = loop.anchors[1] - loop.first();
-  const std::size_t last_size = last - loop.anchors[loop.passes() - 1];
+  const std::size_t first_size = std::max<std::size_t>(loop.anchors[1] - loop.first(), 1);
+  const std::size_t last_size = std::max<std::size_t>(last - loop.anchors[loop.passes() - 1], 1);
   std::size_t before = 0;
   while (before < std::min(first, 2 * first_size - 1) &&
          calls[first - before - 1].key == calls[first - before - 1 + first_size].key &&
@@ -146,7 +146,7 @@ Steps whole_steps(Calls calls, const Loop& loop) {
          calls[last + after + 1].key == calls[last + after + 1 - last_size].key)
     ++after;
 
-  const std::size_t more = (before * last_size + after * first_size) / (first_size * last_size);
+  const std::size_t more = (before + after * first_size / last_size) / first_size;
   Steps best{0, std::numeric_limits<Nanoseconds>::max(), loop.passes() + more};
   for (std::size_t back = 0; back <= std::min(before, more * first_size); ++back) {
     const std::size_t on = (more * first_size - back) * last_size / first_size;

@@ -12,6 +12,7 @@
 #include "bench/tap/real_driver.h"
 #include "bench/tap/tap.h"
 
+// NOLINTBEGIN(readability-identifier-naming, bugprone-macro-parentheses)
 #define GRAPHBENCH_WORDS(type) \
   type a, type b, type c, type d, type e, type f, type g, type h, type i, type j, type k, type l
 
@@ -26,7 +27,6 @@
 #define GRAPHBENCH_PTSZ(S, id, text) GRAPHBENCH_FOUR(S, id, text, _ptsz, _v2_ptsz)
 #define GRAPHBENCH_PTDS(S, id, text) GRAPHBENCH_FOUR(S, id, text, _ptds, _v2_ptds)
 
-// NOLINTBEGIN(readability-identifier-naming, bugprone-macro-parentheses)
 namespace graphbench::tap {
 namespace {
 

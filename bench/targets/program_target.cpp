@@ -241,6 +241,43 @@ ProgramTarget::Ended ProgramTarget::follow(const Command& command, ProgramTraces
   return ended;
 }
 
+JobResult ProgramTarget::result_of_start(const protocol::Row& row, const Ended& ended) const {
+  const Transcript& transcript = ended.transcript;
+  JobResult result{.failure = find_failure(transcript),
+                   .failed_row = row.name,
+                   .lasted = transcript.lasted(),
+                   .survivor = transcript.survived ? transcript.pid : 0};
+  if (!result.failure) {
+    result.failure = trace::find_hidden_death(
+        ended.processes, {ended.was_stopped, transcript.killed, transcript.ended.wall});
+    if (result.failure) result.failure = result.failure->in_phase(kRestPhase);
+    if (result.failure) result.failure->output = transcript.output_tail;
+  }
+  const auto* slowest = trace::slowest_start(ended.processes, transcript.ended.wall);
+  if (slowest != nullptr) add_start(*slowest, ended.span(), result);
+  if (program_.times_only_start) {
+    for (const Rank& rank : ended.ranks)
+      result.processes.push_back(trace::describe_start(rank, ended.span()));
+    // Only a program that was stopped is known to have been in the phase last polled.
+    if (result.failure && !result.failure->was_stopped())
+      result.failure->phase =
+          slowest != nullptr ? trace::startup_phase_at_end(*slowest) : kBeforeDriverPhase;
+  }
+  return result;
+}
+
+void ProgramTarget::add_total(const protocol::Row& row, const Ended& ended, Counters proof,
+                              JobResult& result) {
+  Sample& whole = result.samples[row.name] =
+      whole_run_sample(result, ended.ranks, ended.transcript);
+  if (!result.failure) {
+    whole.counters.merge(proof);
+    whole.counters[kControlCounter] = time_control_us();
+    if (has_own_profiler(ended.ranks)) whole.counters[kOwnProfilerCounter] = 1;
+    if (ended.was_stopped) whole.label = "stopped after --duration";
+  }
+}
+
 JobResult ProgramTarget::run(const Job& job, Supervision supervision) const {
   const protocol::Row& row = job.rows.front();
   if (const std::optional<Failure> obstacle = find_obstacle(row.state))
@@ -262,27 +299,8 @@ JobResult ProgramTarget::run(const Job& job, Supervision supervision) const {
   }
 
   if (program_.take_graphs) program_.take_graphs(traces.folder(), ended.ranks);
-  JobResult result{.failure = find_failure(transcript),
-                   .failed_row = row.name,
-                   .lasted = transcript.lasted(),
-                   .survivor = transcript.survived ? transcript.pid : 0};
-  if (!result.failure) {
-    result.failure = trace::find_hidden_death(
-        ended.processes, {ended.was_stopped, transcript.killed, transcript.ended.wall});
-    if (result.failure) result.failure = result.failure->in_phase(kRestPhase);
-    if (result.failure) result.failure->output = transcript.output_tail;
-  }
-  const auto* slowest = trace::slowest_start(ended.processes, transcript.ended.wall);
-  if (slowest != nullptr) add_start(*slowest, ended.span(), result);
-  if (program_.times_only_start) {
-    for (const Rank& rank : ended.ranks)
-      result.processes.push_back(trace::describe_start(rank, ended.span()));
-    // Only a program that was stopped is known to have been in the phase last polled.
-    if (result.failure && !result.failure->was_stopped())
-      result.failure->phase =
-          slowest != nullptr ? trace::startup_phase_at_end(*slowest) : kBeforeDriverPhase;
-    return result;
-  }
+  JobResult result = result_of_start(row, ended);
+  if (program_.times_only_start) return result;
 
   Counters proof = trace::proof_counters(ended.ranks, row.state);
   if (traced && ended.ranks.empty()) traced->check_room(transcript);
@@ -291,13 +309,7 @@ JobResult ProgramTarget::run(const Job& job, Supervision supervision) const {
   if (traced && !kept.empty()) result.notes = traced->keep_traces(kept);
   if (result.failed_by(Failure::Kind::interrupted)) return result;
   judge_outcome(row, ended, result);
-  Sample& whole = result.samples[row.name] = whole_run_sample(result, ended.ranks, transcript);
-  if (!result.failure) {
-    whole.counters.merge(proof);
-    whole.counters[kControlCounter] = time_control_us();
-    if (has_own_profiler(ended.ranks)) whole.counters[kOwnProfilerCounter] = 1;
-    if (ended.was_stopped) whole.label = "stopped after --duration";
-  }
+  add_total(row, ended, proof, result);
   add_rows(row, ended, result);
   return result;
 }

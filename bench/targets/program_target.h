@@ -45,6 +45,10 @@ class ProgramTarget : public Target {
   /// Follows the command to its end.
   [[nodiscard]] Ended follow(const Command& command, ProgramTraces& traces,
                              Supervision supervision) const;
+  /// With its failure, its facts and its phases, which are all that `doctor` needs.
+  [[nodiscard]] JobResult result_of_start(const protocol::Row& row, const Ended& ended) const;
+  static void add_total(const protocol::Row& row, const Ended& ended, Counters proof,
+                        JobResult& result);
   void judge_outcome(const protocol::Row& row, const Ended& ended, JobResult& result) const;
   void add_rows(const protocol::Row& row, const Ended& ended, JobResult& result) const;
 

@@ -28,6 +28,9 @@ int log_arrival(const std::string& place) {
   const char* path = std::getenv("FAKE_LOG");
   if (path == nullptr) return 1;
   std::ofstream(path, std::ios::app) << place + " " + std::to_string(getpid()) + "\n";
+  // Only a cue with an "@" needs the count, which takes ever longer.
+  const char* script = std::getenv("FAKE_SCRIPT");
+  if (script == nullptr || std::string_view(script).find('@') == std::string_view::npos) return 1;
   std::ifstream log(path);
   int arrivals = 0;
   for (std::string line; std::getline(log, line);)
@@ -122,3 +125,10 @@ int arrive(const std::string& place) {
 }
 
 }  // namespace fake
+
+// GCC's AddressSanitizer guesses the size of a library's thread-local storage from its address.
+// Under LD_AUDIT it now and then guesses wrongly, and its search for leaks crashes.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" const char* __asan_default_options() {
+  return "intercept_tls_get_addr=0";
+}

@@ -9,11 +9,11 @@ class ProgramProfiler : public UserProgramTest {
   [[nodiscard]] Finished under(const std::string& state, const std::string& script = "",
                                const Arguments& steps = {"start", "graph:1", "launch:2"}) const {
     std::filesystem::remove(scratch.path("arrivals"));
-    return measure(
-        {"--profilers=" + state, "--benchmark_repetitions=1",
-         "--env=FAKE_CALLS=" + scratch.path("calls"), "--nsys=" GRAPHBENCH_FAKES "/tools/nsys",
-         "--sanitizer=" GRAPHBENCH_FAKES "/tools/compute-sanitizer"},
-        steps, script);
+    const std::string tools = GRAPHBENCH_FAKES "/tools/";
+    return measure({"--profilers=" + state, "--benchmark_repetitions=1",
+                    "--env=FAKE_CALLS=" + scratch.path("calls"), "--nsys=" + tools + "nsys",
+                    "--sanitizer=" + tools + "compute-sanitizer"},
+                   steps, script);
   }
 
   static std::string total(const std::string& state) { return "Program/Total/profiler:" + state; }
