@@ -146,6 +146,7 @@ Steps whole_steps(Calls calls, const Loop& loop) {
          calls[last + after + 1].key == calls[last + after + 1 - last_size].key)
     ++after;
 
+  // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): both sizes are at least 1
   const std::size_t more = (before + after * first_size / last_size) / first_size;
   Steps best{0, std::numeric_limits<Nanoseconds>::max(), loop.passes() + more};
   for (std::size_t back = 0; back <= std::min(before, more * first_size); ++back) {

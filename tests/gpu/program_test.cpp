@@ -47,12 +47,13 @@ TEST_F(GpuProgram, BreaksNoCaptureAndSurvivesAReset) {
   EXPECT_EQ(measure_awkward("captures"), 0) << last.out;
   EXPECT_EQ(sample("LaunchCall/graph:1").at("launches"), 50'000);
   EXPECT_EQ(measure_awkward("reset"), 0) << last.out;
-  EXPECT_GT(sample("DeviceTime/graph:2").at("real_time"), 0);
+  EXPECT_EQ(sample("Instantiate/graph:1").at("iterations"), 2);
+  EXPECT_GT(sample("DeviceTime/graph:1").at("real_time"), 0);
 }
 
-TEST_F(GpuProgram, CountsGraphsPastTheLimit) {
+TEST_F(GpuProgram, ThousandsOfBuildsAreOneGraph) {
   EXPECT_EQ(measure_awkward("many"), 0) << last.out;
-  EXPECT_EQ(sample("Instantiate/graph:all").at("graphs"), 2100);
+  EXPECT_EQ(sample("Instantiate/graph:1").at("iterations"), 2100);
 }
 
 TEST_F(GpuProgram, StopsAServerThatIsBeingTraced) {
