@@ -45,6 +45,19 @@ struct StepGroup {
   bool stalls = false;
 };
 
+/// A line of the user's code from which the steps make calls of one kind.
+struct CallPlace {
+  /// The key of the count. See model/program.h.
+  std::string of;
+  /// Such as "server.py:61". The second is the line that calls the first, or is empty.
+  std::string at;
+  std::string from;
+  /// Digests that stay the same if the lines move within their files.
+  std::string at_key;
+  std::string from_key;
+  double per_step = 0;
+};
+
 struct Audit {
   /// 0 if the program has no step. Then there are only notes and a start.
   std::uint64_t steps = 0;
@@ -62,6 +75,8 @@ struct Audit {
   /// The step once all of them are fixed.
   std::optional<double> predicted_step;
   std::vector<StepGroup> chart;
+  /// The busiest of each kind.
+  std::vector<CallPlace> places;
   /// From exec to the first step. The parts sum to it.
   std::vector<std::pair<std::string, double>> start;
   std::vector<std::string> notes;

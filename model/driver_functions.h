@@ -95,6 +95,11 @@ struct DriverFunctionInfo {
   [[nodiscard]] constexpr bool loads_module() const {
     return places.image >= 0 || places.image_file >= 0;
   }
+  /// Mapping is no further allocation, and a stream is no memory.
+  [[nodiscard]] constexpr bool gives_memory() const {
+    return call == Call::pin || (call == Call::allocate && !name.starts_with("cuStream") &&
+                                 name != "cuMemMap" && name != "cuMemSetAccess");
+  }
 };
 
 // One line watches a function: F(name, its symbols, Call, ArgumentPlaces). Each has the symbols

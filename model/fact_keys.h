@@ -21,6 +21,10 @@ inline constexpr const char* kSetupKey = "graphbench_setup";
 
 /// A user's program and its arguments, quoted for a shell.
 inline constexpr const char* kCommandKey = "graphbench_command";
+/// The command of --client, likewise.
+inline constexpr const char* kClientKey = "graphbench_client";
+/// The NVTX range that --step named.
+inline constexpr const char* kStepRangeKey = "graphbench_step_range";
 
 // What chose the run's rows. The profiler states have commas between them.
 inline constexpr const char* kSuiteKey = "graphbench_suite";

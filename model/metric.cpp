@@ -25,10 +25,13 @@ bool Metric::is_of_program() const {
   return !profiler.empty() && case_name.starts_with(kProgramFamily);
 }
 
+bool Metric::is_program_case(std::string_view which) const {
+  return is_of_program() &&
+         std::string_view(case_name).substr(std::string_view(kProgramFamily).size()) == which;
+}
+
 bool Metric::is_whole_program() const {
-  if (!is_of_program()) return false;
-  const std::string which = case_name.substr(std::string_view(kProgramFamily).size());
-  return which == kTotalPhase || which == kFirstRunCase;
+  return is_program_case(kTotalPhase) || is_program_case(kFirstRunCase);
 }
 
 Metric Metric::in_state(std::string_view state) const {
@@ -43,11 +46,15 @@ Metric Metric::in_state(std::string_view state) const {
 }
 
 std::string value_text(Unit unit, double value) {
-  return unit == Unit::bytes ? bytes_text(value) : duration_text(value);
+  if (unit != Unit::count) return unit == Unit::bytes ? bytes_text(value) : duration_text(value);
+  if (value >= 100 && value < 1e18) return fmt::to_string(fmt::group_digits(std::llround(value)));
+  return value < 0.02 ? fmt::format("{:.2g}", value)
+                      : fmt::format("{:g}", std::round(100 * value) / 100);
 }
 
 std::string change_text(double ratio, Unit unit) {
   if (unit == Unit::bytes) return short_number(ratio) + " times the memory";
+  if (unit == Unit::count) return short_number(ratio) + " times as many";
   if (ratio >= 2) return short_number(ratio) + " times as slow";
   return fmt::format("{:.1f}% {}", 100 * std::abs(ratio - 1), ratio >= 1 ? "slower" : "faster");
 }

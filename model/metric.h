@@ -7,13 +7,14 @@
 
 namespace graphbench {
 
-/// A size in bytes is stored where a time in nanoseconds would be.
-enum class Unit { time, bytes };
+/// A size in bytes, or a count, is stored where a time in nanoseconds would be.
+enum class Unit { time, bytes, count };
 
 /// What about a row's values can fail a comparison.
 enum class Gating {
   threshold,  ///< a slowdown past the threshold, or a stall
   stalls,
+  amount,  ///< a rise of a program's count or memory, which one run can show
   none,
 };
 
@@ -55,6 +56,8 @@ struct Metric {
   }
   /// Whether it is a row of a user's program.
   [[nodiscard]] bool is_of_program() const;
+  /// Whether it is that row of a program, with any axes. See model/program.h.
+  [[nodiscard]] bool is_program_case(std::string_view which) const;
   /// Whether it is one of those that stand for a whole run of the program, and carry its failure.
   [[nodiscard]] bool is_whole_program() const;
   /// Whether it is one that a run of the program may lack.
@@ -67,7 +70,7 @@ struct Metric {
   bool operator==(const Metric&) const = default;
 };
 
-/// A duration, or a size such as "1.25 MB".
+/// A duration, a size such as "1.25 MB", or a count such as "1,200" or "0.05".
 std::string value_text(Unit unit, double value);
 
 /// A ratio of new to old, such as "12.5% slower".

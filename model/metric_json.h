@@ -8,9 +8,11 @@
 namespace graphbench {
 
 // A word from a later release reads as the first entry, which is the default.
-NLOHMANN_JSON_SERIALIZE_ENUM(Unit, {{Unit::time, "time"}, {Unit::bytes, "bytes"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Unit,
+                             {{Unit::time, "time"}, {Unit::bytes, "bytes"}, {Unit::count, "count"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Gating, {{Gating::threshold, "threshold"},
                                       {Gating::stalls, "stalls"},
+                                      {Gating::amount, "amount"},
                                       {Gating::none, "none"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Pace, {{Pace::host, "host"},
                                     {Pace::device, "device"},

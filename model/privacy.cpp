@@ -13,7 +13,7 @@ namespace graphbench {
 namespace {
 
 bool holds_words(const std::string& key) {
-  return key == kCommandKey || key == kSetupKey || key == kSearchKey;
+  return key == kCommandKey || key == kClientKey || key == kSetupKey || key == kSearchKey;
 }
 
 /// A file that someone has edited may have an open quote.
@@ -73,7 +73,7 @@ std::string command_identity(const std::string& command) {
 }
 
 std::string published_fact(const std::string& key, const std::string& value) {
-  return key == kCommandKey ? command_identity(value) : value;
+  return key == kCommandKey || key == kClientKey ? command_identity(value) : value;
 }
 
 Context published_facts(Context facts) {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "model/phases.h"
+#include "support/strings.h"
 
 namespace graphbench {
 
@@ -18,27 +19,58 @@ int graph_number(const Series& series) {
   return number < 1'000'000'000 ? number : 0;
 }
 
+const CountedInfo* counted_by(const Metric& metric) {
+  const auto found =
+      std::ranges::find(kCounts, value_in(metric.axes, kCountedAxis), &CountedInfo::key);
+  return metric.is_program_case(kCountCase) && found != kCounts.end() ? &*found : nullptr;
+}
+
+bool is_felt_by_user(const Metric& metric) {
+  return (metric.is_program_case(kStepCase) && !metric.axes.contains(kGraphAxis)) ||
+         metric.is_program_case(kSteadyCase) || metric.is_program_case(kReadyCase) ||
+         metric.is_program_case(kClientCase);
+}
+
+double threshold_by_share(const Series& series) {
+  constexpr double kLeastLossOfWhole = 0.02;
+  const double share = series.median_counter(kShareCounter).value_or(0);
+  if (!series.metric.is_of_program() || share <= 0) return series.metric.threshold;
+  return std::max(series.metric.threshold, kLeastLossOfWhole / share);
+}
+
 Series program_row(std::string_view which, std::string_view state,
                    const std::map<std::string, std::string>& axes) {
   static const std::set<std::string_view> of_startup = {
-      kTotalPhase,  kFirstRunCase, kBeforeDriverPhase, kAttachPhase,
-      kCuInitPhase, kContextPhase, kModulePhase,       kExitPhase};
-  // One reading of memory proves nothing, and an interval holds whatever else the program does.
-  static const std::set<std::string_view> ungated = {kFirstRunCase, kDeviceBytesCase,
-                                                     kHostBytesCase};
+      kTotalPhase,   kFirstRunCase, kBeforeDriverPhase, kAttachPhase, kCuInitPhase,
+      kContextPhase, kModulePhase,  kExitPhase,         kReadyCase};
   // What happens once in a process is as noisy as a start.
   static const std::set<std::string_view> once = {kCaptureCase, kInstantiateCase, kFirstLaunchCase};
 
-  Metric metric{.case_name = kProgramFamily + std::string(which), .axes = axes};
+  Series series{.metric = {.profiler = std::string(state),
+                           .case_name = kProgramFamily + std::string(which),
+                           .axes = axes}};
+  Metric& metric = series.metric;
+  // A slowdown of exactly the threshold is caught half of the time, and 5% must be caught.
+  if (is_felt_by_user(metric)) metric.threshold = 0.03;
   if (of_startup.contains(which)) metric.stage = Stage::startup;
   if (of_startup.contains(which) || once.contains(which)) metric.threshold = 0.10;
-  if (ungated.contains(which) || (which == kIntervalCase && axes.contains(kGraphAxis)))
+  // An interval holds whatever else the program does.
+  if (which == kFirstRunCase || (which == kIntervalCase && axes.contains(kGraphAxis)))
     metric.gating = Gating::none;
-  if (which == kDeviceBytesCase || which == kHostBytesCase) {
+  if (which == kDeviceBytesCase || which == kHostBytesCase || which == kGrowthCase) {
     metric.unit = Unit::bytes;
     metric.pace = Pace::memory;
+    metric.threshold = 0.5;
+    // Graphs share pools, so which of them is charged depends on their order.
+    const bool is_of_one_graph = which != kGrowthCase && value_in(axes, kGraphAxis) != kAllGraphs;
+    metric.gating = is_of_one_graph ? Gating::none : Gating::amount;
   }
-  Series series{.metric = metric.in_state(state)};
+  if (const CountedInfo* counted = counted_by(metric)) {
+    metric.unit = Unit::count;
+    metric.threshold = 0;
+    metric.gating = counted->is_gated ? Gating::amount : Gating::none;
+  }
+  metric = metric.in_state(state);
   rename_program_row(series, state, axes);
   return series;
 }
@@ -59,6 +91,25 @@ Fingerprints fingerprints_of(const Run& run) {
       found.try_emplace(number, series.graph.fingerprint);
   }
   return found;
+}
+
+void upgrade_program_rows(Run& run) {
+  for (Series& series : run.series) {
+    Metric& metric = series.metric;
+    // No memory was gated.
+    for (const char* which : {kDeviceBytesCase, kHostBytesCase}) {
+      if (metric.is_program_case(which) && metric.gating == Gating::none)
+        metric = program_row(which, metric.profiler, metric.axes).metric;
+    }
+    if (!metric.is_program_case(kRangeCase)) continue;
+    // A range's value was its median.
+    for (Sample& sample : series.samples) {
+      if (sample.iterations > 0 && sample.counters.contains(kSumCounter) &&
+          sample.counters.emplace(kMedianCounter, sample.real_ns / kMicrosecond).second)
+        sample.real_ns =
+            sample.counters.at(kSumCounter) * kMicrosecond / static_cast<double>(sample.iterations);
+    }
+  }
 }
 
 void renumber_graphs(Run& run, Fingerprints& known) {
@@ -87,7 +138,7 @@ void ungate_occasional_rows(Run& run) {
       good_runs[series.metric.profiler] = series.count(Outcome::measured);
   }
   for (Series& series : run.series) {
-    if (series.metric.is_of_program() &&
+    if (series.metric.is_of_program() && !series.is_of_first_run() &&
         2 * series.samples.size() < good_runs[series.metric.profiler])
       series.metric.gating = Gating::none;
   }

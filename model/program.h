@@ -24,10 +24,15 @@ inline constexpr const char* kIntervalCase = kStepCase;
 inline constexpr const char* kDeviceBytesCase = "DeviceBytes";
 inline constexpr const char* kHostBytesCase = "HostBytes";
 inline constexpr const char* kRangeCase = "Range";
+inline constexpr const char* kReadyCase = "Ready";
+inline constexpr const char* kClientCase = "Client";
+inline constexpr const char* kCountCase = "Count";
+inline constexpr const char* kGrowthCase = "GrowthBytes";
 
 inline constexpr const char* kGraphAxis = "graph";
 inline constexpr const char* kNameAxis = "name";
 inline constexpr const char* kRankAxis = "rank";
+inline constexpr const char* kCountedAxis = "of";
 /// In place of a graph's number: the totals, and the graphs past the limit.
 inline constexpr const char* kAllGraphs = "all";
 inline constexpr const char* kOtherGraphs = "rest";
@@ -47,6 +52,76 @@ inline constexpr const char* kSlowestRankCounter = "slowest_rank";
 inline constexpr const char* kOwnProfilerCounter = "own_profiler";
 inline constexpr const char* kBeforeProfilerCounter = "before_own_profiler_us";
 inline constexpr const char* kAfterProfilerCounter = "after_own_profiler_us";
+/// On a row that is a part of the steps, the start or the whole run: its share of that time.
+inline constexpr const char* kShareCounter = "share";
+/// On Range, whose value is the mean.
+inline constexpr const char* kMedianCounter = "median_us";
+/// On Total, and on the rows that are judged for each step.
+inline constexpr const char* kStepsCounter = "steps";
+/// On Total and on the count of eager launches: those and the kernels of graphs, in a step. The
+/// second also has them for the whole run.
+inline constexpr const char* kKernelsPerStepCounter = "kernels_per_step";
+inline constexpr const char* kKernelsCounter = "kernels";
+/// On a count: its mean in the steps that were counted, and the number of those.
+inline constexpr const char* kPerStepCounter = "per_step";
+inline constexpr const char* kCountedStepsCounter = "counted_steps";
+/// On a count: its value in the first run, and its mean in that run's steps.
+inline constexpr const char* kFirstRunCounter = "first_run";
+inline constexpr const char* kFirstRunPerStepCounter = "first_run_per_step";
+/// On GrowthBytes: 1 if the memory grew in each quarter of the steps.
+inline constexpr const char* kSustainedCounter = "sustained";
+
+/// The label of Total, if that is so.
+inline constexpr const char* kStoppedLabel = "stopped after --duration";
+
+/// What a Count row counts.
+enum class Counted : std::uint8_t {
+  failed_updates,
+  captures,
+  instantiations,
+  live_graphs,
+  syncs,
+  eager_launches,
+  allocations,
+  copies,
+  updates,
+  graph_launches
+};
+
+struct CountedInfo {
+  Counted which;
+  /// In the row's name.
+  const char* key;
+  const char* words;
+  /// Whether more of it is a regression by itself.
+  bool is_gated;
+  /// The kind of an audit's finding that says what it costs, if there is one.
+  const char* finding;
+};
+
+/// By Counted. Of two counts that rise together, the earlier is more likely the cause.
+inline constexpr std::array<CountedInfo, 10> kCounts = {{
+    {Counted::failed_updates, "failed_updates", "failed updates of graphs", true, "failed_update"},
+    {Counted::captures, "captures", "captures of graphs", true, "rebuild"},
+    {Counted::instantiations, "instantiations", "instantiations of graphs", true, "rebuild"},
+    {Counted::live_graphs, "live_graphs", "live graphs", true, "leak"},
+    {Counted::syncs, "syncs", "waits for the GPU", true, "sync"},
+    {Counted::eager_launches, "eager_launches", "launches outside graphs", true, "eager"},
+    {Counted::allocations, "allocations", "allocations", false, ""},
+    {Counted::copies, "copies", "copies", false, ""},
+    {Counted::updates, "updates", "updates of graphs", false, ""},
+    {Counted::graph_launches, "graph_launches", "launches of graphs", false, ""},
+}};
+
+/// Null for a row that is no count, or one that this release does not know.
+const CountedInfo* counted_by(const Metric& metric);
+
+/// Whether it times what the program's user waits for: its steps, its start or its client.
+bool is_felt_by_user(const Metric& metric);
+
+/// The row's own threshold or, for a small part of a program, the slowdown at which the whole
+/// would suffer.
+double threshold_by_share(const Series& series);
 
 /// An empty series, with its name and its metric.
 Series program_row(std::string_view which, std::string_view state,
@@ -60,6 +135,9 @@ void rename_program_row(Series& series, std::string_view state,
 int graph_number(const Series& series);
 
 Fingerprints fingerprints_of(const Run& run);
+
+/// Brings the rows of a file from before version 0.3.0 to today's meaning.
+void upgrade_program_rows(Run& run);
 
 /// Gives the run's graphs the numbers that they have among the `known` ones. See pair_graphs().
 void renumber_graphs(Run& run, Fingerprints& known);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/name_filter.h"
+#include "model/program.h"
 #include "support/descriptive.h"
 #include "support/strings.h"
 
@@ -48,12 +49,18 @@ std::vector<double> Series::counter(const std::string& key) const {
   return values;
 }
 
+std::optional<double> Series::median_counter(const std::string& key) const {
+  std::vector<double> values = counter(key);
+  return values.empty() ? std::nullopt : std::optional(median(std::move(values)));
+}
+
 bool Series::took_turns() const {
   return 2 * counter(kPairCounter).size() > count(Outcome::measured);
 }
 
 bool Series::is_of_first_run() const {
-  return metric.is_of_program() && metric.gating == Gating::none && metric.profiler == kNoProfiler;
+  return metric.is_program_case(kFirstRunCase) || metric.is_program_case(kDeviceBytesCase) ||
+         metric.is_program_case(kHostBytesCase);
 }
 
 std::string Run::fact(const std::string& key) const {

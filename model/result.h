@@ -66,6 +66,7 @@ struct Series {
   [[nodiscard]] std::vector<double> real_times() const;
   [[nodiscard]] std::optional<double> median_time() const;
   [[nodiscard]] std::vector<double> counter(const std::string& key) const;
+  [[nodiscard]] std::optional<double> median_counter(const std::string& key) const;
   /// Whether most of them are from workers that took turns with a partner.
   [[nodiscard]] bool took_turns() const;
   /// Whether it is one of the rows that a program's first run gives.

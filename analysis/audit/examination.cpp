@@ -142,6 +142,28 @@ std::vector<std::pair<std::string, double>> start_of(const trace::ProcessSummary
   return parts;
 }
 
+std::vector<CallPlace> places_of_counts(const trace::ProcessSummary& process,
+                                        const FindSourceLines& find_lines,
+                                        const ReadSourceLine& read_line) {
+  const trace::CountedSteps steps(process, /*was_stopped=*/false);
+  std::vector<CallPlace> places;
+  for (const CountedInfo& counted : kCounts) {
+    Sites sites;
+    double calls = 0;
+    for (const trace::LoggedCall& call : process.log.calls()) {
+      if (!steps.holds(call) || !trace::is_counted_as(counted.which, call)) continue;
+      sites.add(call);
+      ++calls;
+    }
+    for (CallPlace& place : call_places(sites, process.log, find_lines, read_line)) {
+      place.of = counted.key;
+      place.per_step *= calls / static_cast<double>(steps.count);
+      places.push_back(std::move(place));
+    }
+  }
+  return places;
+}
+
 /// Ranks that work together have the same step, and the one that waits least holds up the others.
 std::pair<double, double> loss_of(const Audit& audit) {
   const double waiting = audit.account.at(static_cast<std::size_t>(HostActivity::waiting));
@@ -150,7 +172,8 @@ std::pair<double, double> loss_of(const Audit& audit) {
 
 }  // namespace
 
-Audit examine(const Evidence& evidence, const FindSourceLines& find_lines) {
+Audit examine(const Evidence& evidence, const FindSourceLines& find_lines,
+              const ReadSourceLine& read_line) {
   const std::vector<trace::Rank> ranks = evidence.ranks();
   Audit worst;
   const trace::Rank* chosen = ranks.empty() ? nullptr : ranks.data();
@@ -165,6 +188,8 @@ Audit examine(const Evidence& evidence, const FindSourceLines& find_lines) {
   }
   if (chosen == nullptr) return worst;
   worst.start = start_of(*chosen->process, evidence.command());
+  if (worst.steps > 0 && read_line)
+    worst.places = places_of_counts(*chosen->process, find_lines, read_line);
   if (worst.steps > 0 && ranks.size() > 1)
     worst.notes.push_back(fmt::format("this is rank {} of {}, and no other loses more",
                                       chosen->number, ranks.size()));

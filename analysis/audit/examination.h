@@ -7,6 +7,8 @@
 namespace graphbench::audit {
 
 /// Of several ranks it gives the one that loses most. docs/audit.md has the method.
-Audit examine(const Evidence& evidence, const FindSourceLines& find_lines);
+/// Only with `read_line` does it have the places of all counted calls, which a comparison needs.
+Audit examine(const Evidence& evidence, const FindSourceLines& find_lines,
+              const ReadSourceLine& read_line = {});
 
 }  // namespace graphbench::audit

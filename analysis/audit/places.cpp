@@ -8,6 +8,7 @@
 #include <set>
 
 #include "support/pattern.h"
+#include "support/strings.h"
 
 namespace graphbench::audit {
 namespace {
@@ -21,6 +22,9 @@ struct Location {
   bool is_python = false;
   /// A header, or the innards of a framework. Its caller says more.
   bool is_helper = false;
+  /// The whole path, if it has a line.
+  std::string file;
+  std::uint64_t line = 0;
 
   [[nodiscard]] std::string text() const { return within.empty() ? at : at + ", in " + within; }
 };
@@ -45,7 +49,13 @@ Location python_location(const trace::Frame& frame) {
   const std::string at =
       fmt::format("{}:{}", match.empty() ? base_name(frame.file) : match[4], frame.position);
   const bool is_users = match.empty() && !is_generated;
-  return {at, frame.function, is_users, true, !is_users && (is_generated || framework.is_in(at))};
+  return {at,
+          frame.function,
+          is_users,
+          true,
+          !is_users && (is_generated || framework.is_in(at)),
+          frame.file,
+          frame.position};
 }
 
 bool is_library_binary(const std::string& binary) {
@@ -83,7 +93,8 @@ void add_native_locations(const trace::Frame& frame, const std::vector<SourceLin
       innermost_first.clear();
     } else if (line.line > 0 && !line.file.empty()) {
       innermost_first.push_back({fmt::format("{}:{}", base_name(line.file), line.line), function,
-                                 !system.is_in(line.file), false, header.is_in(line.file)});
+                                 !system.is_in(line.file), false, header.is_in(line.file),
+                                 line.file, static_cast<std::uint64_t>(line.line)});
     } else if (function != "_start") {
       innermost_first.push_back({function.empty() ? fmt::format("{:#x}", frame.position) : function,
                                  base_name(frame.file), true});
@@ -200,7 +211,53 @@ std::string library_text(std::vector<Stack> stacks, const std::string& users_lin
   return line != nullptr ? line->text() : "";
 }
 
+/// The user's innermost frame and its caller, or as many of them as there are. Those in headers
+/// count only if there is no other.
+std::vector<const Location*> innermost_of_user(const Stack& stack) {
+  std::vector<const Location*> found;
+  for (const Location& each : stack.frames) {
+    if (each.is_users && !each.is_helper && found.size() < 2 &&
+        (found.empty() || found.back()->at != each.at))
+      found.push_back(&each);
+  }
+  const auto in_header = std::ranges::find_if(stack.frames, &Location::is_users);
+  if (found.empty() && in_header != stack.frames.end()) found.push_back(&*in_header);
+  return found;
+}
+
 }  // namespace
+
+std::vector<CallPlace> call_places(const Sites& sites, const trace::CallLog& log,
+                                   const FindSourceLines& find_lines,
+                                   const ReadSourceLine& read_line) {
+  constexpr std::size_t kMostPlaces = 32;
+  // Without lines, the offsets in a binary change with every build, and only a name lasts.
+  const auto key_of = [&](const Location& place) {
+    const std::string text = place.line > 0 ? read_line(place.file, place.line) : "";
+    return short_digest(text.empty() ? place.at : place.within + " " + std::string(trimmed(text)));
+  };
+  const std::vector<Stack> stacks = stacks_of(sites, log, find_lines);
+  const double all = weight_of(stacks);
+  std::vector<CallPlace> places;
+  for (const Stack& stack : stacks) {
+    const std::vector<const Location*> frames = innermost_of_user(stack);
+    if (frames.empty()) continue;
+    CallPlace found{.at = frames[0]->line > 0 ? frames[0]->at : frames[0]->text(),
+                    .from = frames.size() > 1 && frames[1]->line > 0 ? frames[1]->at : ""};
+    auto known = std::ranges::find_if(places, [&](const CallPlace& each) {
+      return each.at == found.at && each.from == found.from;
+    });
+    if (known == places.end()) {
+      found.at_key = key_of(*frames[0]);
+      if (!found.from.empty()) found.from_key = key_of(*frames[1]);
+      known = places.insert(known, found);
+    }
+    known->per_step += stack.weight / all;
+  }
+  std::ranges::stable_sort(places, std::greater(), &CallPlace::per_step);
+  places.resize(std::min(places.size(), kMostPlaces));
+  return places;
+}
 
 std::string place_text(const Sites& sites, const trace::CallLog& log,
                        const FindSourceLines& find_lines) {

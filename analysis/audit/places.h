@@ -4,6 +4,7 @@
 #include <map>
 
 #include "analysis/trace/call_log.h"
+#include "model/audit.h"
 
 /// Turns the stacks of a finding's calls into one place in the user's code.
 namespace graphbench::audit {
@@ -19,6 +20,9 @@ struct SourceLine {
 using SourceLines = std::map<std::uint64_t, std::vector<SourceLine>>;
 using FindSourceLines = std::function<SourceLines(const std::string& binary,
                                                   const std::vector<std::uint64_t>& offsets)>;
+
+/// The text of a line of a source file, or an empty one.
+using ReadSourceLine = std::function<std::string(const std::string& file, std::uint64_t line)>;
 
 /// The sites of some calls, each with its weight.
 struct Sites {
@@ -36,5 +40,10 @@ struct Sites {
 /// capture_begin".
 std::string place_text(const Sites& sites, const trace::CallLog& log,
                        const FindSourceLines& find_lines);
+
+/// The user's lines that have most of the sites, each with its share of them in `per_step`.
+std::vector<CallPlace> call_places(const Sites& sites, const trace::CallLog& log,
+                                   const FindSourceLines& find_lines,
+                                   const ReadSourceLine& read_line);
 
 }  // namespace graphbench::audit

@@ -27,9 +27,11 @@ Workload workload_in_content(Run stored, const Run& run) {
 /// The most samples that a row whose time is judged has. Nothing if the run has no such row.
 std::optional<std::size_t> timed_rounds(const Run& run) {
   std::optional<std::size_t> rounds;
+  // A program's Total is there whatever the filter.
+  const NameFilter filter(run.fact(kFilterKey));
   for (const Series& series : run.series) {
     const std::size_t trials = series.samples.size() - series.count(Outcome::skipped);
-    if (trials > 0 && series.metric.gating == Gating::threshold &&
+    if (trials > 0 && filter.matches(series.name) && series.metric.gating == Gating::threshold &&
         !series.metric.is_judged_by_survival())
       rounds = std::max(rounds.value_or(0), trials);
   }

@@ -38,7 +38,7 @@ CheckFolder::CheckFolder(std::filesystem::path folder) : folder_(std::move(folde
 void CheckFolder::clear() const {
   const FileLock of_a_plain_run(run_file());
   for (const char* name :
-       {kRunFile, kStatusFile, "summary.md", "junit.xml", "report.html", "medians.json"})
+       {kRunFile, kBaseFile, kStatusFile, "summary.md", "junit.xml", "report.html", "medians.json"})
     std::filesystem::remove(folder_ / name);
 }
 

@@ -6,6 +6,8 @@
 namespace graphbench::ci {
 
 inline constexpr const char* kRunFile = "run.json";
+/// That of the revision that --against names.
+inline constexpr const char* kBaseFile = "base.json";
 inline constexpr const char* kStatusFile = "status.txt";
 
 /// The exit status of the check that wrote to the folder. Nothing if it has no such file.
@@ -17,6 +19,7 @@ class CheckFolder {
   explicit CheckFolder(std::filesystem::path folder);
 
   [[nodiscard]] std::filesystem::path run_file() const { return folder_ / kRunFile; }
+  [[nodiscard]] std::filesystem::path base_file() const { return folder_ / kBaseFile; }
 
   /// So that no earlier verdict can be taken for this check's.
   void clear() const;

@@ -31,6 +31,8 @@ Workload Workload::derive(const Run& run) {
   for (std::string& part : parts) part = with_relative_paths(part);
   for (const char* key : {kSuiteKey, kFilterKey, kStatesKey, kGraphChoiceKey})
     parts.push_back(run.fact(key));
+  for (const std::string& word : split_words(run.fact(kClientKey)))
+    parts.push_back(with_relative_paths(word));
   for (const auto& fact : run.context) {
     if (fact.first.starts_with(kRecordingPrefix)) parts.push_back(fact.first);
   }

@@ -8,6 +8,8 @@
 
 #include "analysis/compare/judging.h"
 #include "analysis/compare/program_pairing.h"
+#include "analysis/compare/program_rules.h"
+#include "analysis/compare/program_verdict.h"
 #include "model/phases.h"
 #include "model/program.h"
 #include "support/errors.h"
@@ -36,12 +38,14 @@ struct NamedPair {
   const Series* base;
   const Series* next;
 
-  [[nodiscard]] const Metric& metric() const {
-    return (next->samples.empty() || base->metric.is_optional() ||
-                    (next->metric.is_optional() && !base->samples.empty())
-                ? base
-                : next)
-        ->metric;
+  [[nodiscard]] Metric metric() const {
+    const bool is_of_base = next->samples.empty() || base->metric.is_optional() ||
+                            (next->metric.is_optional() && !base->samples.empty());
+    const Series& chosen = is_of_base ? *base : *next;
+    Metric metric = chosen.metric;
+    // A row that has become slower has a larger share by that alone.
+    metric.threshold = threshold_by_share(base->median_counter(kShareCounter) ? *base : chosen);
+    return metric;
   }
 };
 
@@ -103,7 +107,8 @@ class Judge {
         next_(next),
         options_(options),
         pairs_(pair_up(base, next, options.filter)),
-        circumstances_(find_circumstances(base, next, pairs_)) {}
+        circumstances_(find_circumstances(base, next, pairs_)),
+        program_(base, next, options.filter) {}
 
   Comparison run() {
     for (const NamedPair& pair : pairs_) result_.rows.push_back(judge_row(pair));
@@ -118,6 +123,9 @@ class Judge {
       const double size = std::abs(log_time(row.ratio.value_or(1)));
       return std::tuple(row.judgement.gate, row.judgement.verdict, -size);
     });
+    result_.is_of_program = std::ranges::any_of(
+        result_.rows, [](const RowComparison& row) { return row.metric.is_of_program(); });
+    if (result_.is_of_program) word_program_verdict(base_, next_, result_);
     return std::move(result_);
   }
 
@@ -128,7 +136,7 @@ class Judge {
                       .base_ns = pair.base->median_time(),
                       .new_ns = pair.next->median_time(),
                       .has_failures = pair.next->count(Outcome::failed) > 0};
-    const RowRules rules{pair.name, pair.metric(), options_.policy, circumstances_.comparisons};
+    const RowRules rules{pair.name, row.metric, options_.policy, circumstances_.comparisons};
     if (row.metric.stage == Stage::exit) {
       row.judgement = judge_outcomes(rules, {with_clean_exits(*pair.base, base_)},
                                      {with_clean_exits(*pair.next, next_)}, next_)
@@ -139,14 +147,37 @@ class Judge {
     if (row.metric.is_whole_program()) add_program_causes(base_, base.summary.failures);
     const Side next{*pair.next};
     const bool is_timed = row.base_ns && row.new_ns;
-    if (is_timed) judge_times(rules, base, next, circumstances_, row);
-    if (options_.strict && row.is_unsettled) row.judgement.gate = Gate::cannot_judge;
+    if (is_timed) judge_values(rules, base, next, row);
     if (const auto of_outcomes = judge_outcomes(rules, base, next, next_))
       row.judgement = is_timed ? combine(*of_outcomes, row) : *of_outcomes;
+    if (row.judgement.verdict == Verdict::missing) {
+      row.judgement = program_.judge_absence(row.metric).value_or(row.judgement);
+      allow_by_policy(row);
+    }
     if (row.metric.is_whole_program() && row.has_failures &&
         row.judgement.gate == Gate::cannot_judge)
       row.rounds_to_settle = static_cast<int>(2 * pair.next->samples.size());
     return row;
+  }
+
+  void judge_values(const RowRules& rules, const Side& base, const Side& next,
+                    RowComparison& row) const {
+    if (const auto own = program_.judge_values(rules, base.series, next.series, row)) {
+      row.judgement = *own;
+    } else {
+      judge_times(rules, base, next, circumstances_, row);
+    }
+    row.is_judged = row.judgement.verdict != Verdict::skipped || row.metric.is_judged_by_survival();
+    if (options_.strict && row.is_unsettled) row.judgement.gate = Gate::cannot_judge;
+    allow_by_policy(row);
+  }
+
+  void allow_by_policy(RowComparison& row) const {
+    const std::optional<std::string> why = options_.policy.allowance(row.name);
+    if (!why || row.judgement.gate == Gate::pass || row.judgement.verdict == Verdict::failed)
+      return;
+    row.judgement = {Verdict::skipped, Gate::pass,
+                     fmt::format("allowed ({}): {}", *why, row.judgement.reason)};
   }
 
   /// Such as "2 regressed, 1 missing".
@@ -190,8 +221,15 @@ class Judge {
       return {Gate::cannot_judge, fmt::format("{}, such as {}: {}", tally(Gate::cannot_judge),
                                               row.name, row.judgement.reason)};
     }
-    return {Gate::pass, fmt::format("no regression ({}){}", tally(Gate::pass),
-                                    sensitivity_clause(result_.sensitivity()))};
+    if (std::ranges::none_of(result_.rows, &RowComparison::is_judged)) {
+      const RowComparison& row = result_.rows.back();
+      return {Gate::cannot_judge,
+              fmt::format("no row was judged, such as {}: {}", row.name, row.judgement.reason)};
+    }
+    return {
+        Gate::pass,
+        fmt::format("no regression ({}){}", tally(Gate::pass),
+                    reach_of_program(result_).value_or(sensitivity_clause(result_.sensitivity())))};
   }
 
   const Run& base_;
@@ -199,6 +237,7 @@ class Judge {
   const CompareOptions& options_;
   std::vector<NamedPair> pairs_;
   Circumstances circumstances_;
+  ProgramRules program_;
   Comparison result_;
 };
 
@@ -210,6 +249,11 @@ Comparison compare(const Run& base, const Run& next, const CompareOptions& optio
   Run paired_next = next;
   pair_program_rows(paired_base, paired_next);
   return Judge(paired_base, paired_next, options).run();
+}
+
+std::string Comparison::reason_with_cause() const {
+  if (causes.empty()) return reason;
+  return fmt::format("{} {}", reason, causes.front());
 }
 
 Sensitivity Comparison::sensitivity() const {
@@ -226,6 +270,8 @@ std::string row_to_schedule(const RowComparison& row) {
 
 std::set<std::string> rows_to_repeat(const Comparison& comparison) {
   std::set<std::string> names;
+  // A program's rows all come from the same runs, and those are dear.
+  if (comparison.is_of_program && comparison.gate == Gate::fail) return names;
   for (const RowComparison& row : comparison.rows) {
     if (row.judgement.verdict == Verdict::inconclusive && row.rounds_to_settle)
       names.insert(row_to_schedule(row));

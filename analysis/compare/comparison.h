@@ -19,15 +19,21 @@ struct CompareOptions {
 struct Comparison {
   Gate gate = Gate::pass;
   std::string reason;
+  bool is_of_program = false;
+  /// If a program fails: sentences that go on from the reason, and say why and where.
+  std::vector<std::string> causes;
   std::vector<Difference> differences;
   std::vector<std::string> warnings;
   /// Worst first.
   std::vector<RowComparison> rows;
 
+  /// For a place that has room for only one line.
+  [[nodiscard]] std::string reason_with_cause() const;
   [[nodiscard]] Sensitivity sensitivity() const;
 };
 
-/// Throws UsageError if a filter is given and matches no row of either run.
+/// Throws UsageError if a filter is given and matches no row of either run, or as
+/// Policy::check_against() does.
 Comparison compare(const Run& base, const Run& next, const CompareOptions& options);
 
 /// The row to run for a sample of this one. One run of a program gives all its rows.

@@ -33,6 +33,7 @@ std::string comparison_json(const Comparison& comparison) {
   }
   const OutputJson json = {{"verdict", gate_name(comparison.gate)},
                            {"reason", comparison.reason},
+                           {"causes", comparison.causes},
                            {"detectable", sensitivity_json<OutputJson>(comparison.sensitivity())},
                            {"differences", comparison.differences},
                            {"warnings", comparison.warnings},
@@ -55,7 +56,7 @@ std::string comparison_csv(const Comparison& comparison) {
 
 std::string comparison_junit(const Comparison& comparison) {
   JunitSuite suite;
-  suite.add("whole comparison", comparison.gate, false, comparison.reason);
+  suite.add("whole comparison", comparison.gate, false, comparison.reason_with_cause());
   for (const RowComparison& row : comparison.rows) {
     const Judgement& judgement = row.judgement;
     const bool is_skipped = row.has_failures || judgement.verdict == Verdict::skipped ||

@@ -9,16 +9,18 @@ namespace graphbench {
 Cells comparison_heading();
 Cells comparison_cells(const RowComparison& row);
 
-/// Rows with no sign of a change are only counted, unless `show_all`.
+/// One screen. Most rows are only counted, unless `show_all`.
 std::string comparison_table(const Comparison& comparison, bool show_all,
                              std::size_t width = kLogWidth);
 
-/// The verdict before `body`, and on one line after it, where a script or a long log ends.
+/// The verdict before `body`, with any causes, and on one line after it, where a script or a long
+/// log ends.
 std::string with_verdict(Gate gate, const std::string& reason, const std::string& body,
-                         std::size_t width);
+                         std::size_t width, const std::vector<std::string>& causes = {});
 
-/// For a pull request. Unchanged rows are in a folded section.
-std::string comparison_markdown(const Comparison& comparison);
+/// For a pull request. The suite's other rows are in folded sections, and with `show_all` so are a
+/// program's, which may be thousands.
+std::string comparison_markdown(const Comparison& comparison, bool show_all = false);
 
 // Its parts, which a sweep has too. A table's first row is its heading.
 

@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "analysis/compare/comparison_output.h"
+#include "model/program.h"
 #include "support/display.h"
 #include "support/strings.h"
 
@@ -12,44 +15,64 @@ std::string ratio_text(double ratio) {
   return ratio >= 0.1 && ratio < 10 ? fmt::format("{:.3f}", ratio) : short_number(ratio);
 }
 
-/// The rows under their heading, in four tables by how much they matter.
-struct Sections {
+/// Rows of one kind, under their heading.
+struct Section {
   static constexpr std::string_view kAlignment = "llrrrrl";
-  std::vector<Cells> notable;
-  std::vector<Cells> suspect;
-  std::vector<Cells> noisy;
-  std::vector<Cells> unchanged;
-  bool has_skipped = false;
+  /// After their number.
+  std::string_view noun;
+  std::string_view rest;
+  std::vector<Cells> table;
 
-  explicit Sections(const Comparison& comparison) {
+  [[nodiscard]] std::size_t size() const { return table.empty() ? 0 : table.size() - 1; }
+  [[nodiscard]] std::string title() const { return counted(size(), noun) + std::string(rest); }
+};
+
+/// The rows, by how much they matter. Only the first two sections are shown unasked.
+struct Sections {
+  Section notable;
+  Section suspect{"row",
+                  " that may be slower, but too noisy to settle (these count only under --strict)"};
+  Section further{"further row", " with a finding"};
+  Section noisy{"row", " with no sign of a slowdown, but too noisy to settle"};
+  Section unchanged{"unchanged row"};
+
+  Sections(const Comparison& comparison, bool show_all) {
+    constexpr std::size_t kRowsOnAScreen = 10;
+    // A program's rows are many, and most of them say the same.
+    std::size_t room = comparison.is_of_program ? kRowsOnAScreen / 3 : kRowsOnAScreen;
+    if (comparison.is_of_program && comparison.gate == Gate::fail) room = 0;
     for (const RowComparison& row : comparison.rows) {
-      std::vector<Cells>& table = section_of(row);
-      if (table.empty()) table.push_back(comparison_heading());
-      table.push_back(comparison_cells(row));
+      Section* section = &section_of(row);
+      const bool is_shown = section == &notable || section == &suspect;
+      if (is_shown && !show_all && notable.size() + suspect.size() >= room) section = &further;
+      if (section->table.empty()) section->table.push_back(comparison_heading());
+      section->table.push_back(comparison_cells(row));
     }
   }
 
-  std::vector<Cells>& section_of(const RowComparison& row) {
+  Section& section_of(const RowComparison& row) {
     const Judgement& judgement = row.judgement;
     if (judgement.gate != Gate::pass || row.has_failures) return notable;
     if (judgement.verdict == Verdict::inconclusive) return row.looks_slower ? suspect : noisy;
-    has_skipped |= judgement.verdict == Verdict::skipped;
+    if (judgement.verdict == Verdict::skipped) unchanged.noun = "unchanged or skipped row";
     return judgement.verdict >= Verdict::skipped ? unchanged : notable;
   }
-
-  [[nodiscard]] std::string suspect_title() const {
-    return counted(suspect.size() - 1, "row") +
-           " that may be slower, but too noisy to settle (these count only under --strict)";
-  }
-  [[nodiscard]] std::string noisy_title() const {
-    return counted(noisy.size() - 1, "row") +
-           " with no sign of a slowdown, but too noisy to settle";
-  }
-  [[nodiscard]] std::string unchanged_title() const {
-    return counted(unchanged.size() - 1,
-                   has_skipped ? "unchanged or skipped row" : "unchanged row");
-  }
 };
+
+/// A program's verdict has no table, and a policy needs the rows' names.
+std::string failing_rows_text(const Comparison& comparison) {
+  std::vector<const RowComparison*> rows;
+  for (const RowComparison& row : comparison.rows) {
+    if (comparison.is_of_program && row.judgement.gate == Gate::fail) rows.push_back(&row);
+  }
+  std::ranges::stable_sort(rows, {}, [](const RowComparison* row) {
+    const Metric& metric = row->metric;
+    return std::tuple(row->judgement.verdict, metric.unit != Unit::count, !is_felt_by_user(metric));
+  });
+  std::vector<std::string> names(rows.size());
+  std::ranges::transform(rows, names.begin(), &RowComparison::name);
+  return names.empty() ? "" : "Failing rows: " + first_few(names);
+}
 
 std::vector<Cells> difference_cells(const std::vector<Difference>& differences) {
   const auto shown = [](const std::string& value) { return value.empty() ? "(not set)" : value; };
@@ -127,48 +150,55 @@ Cells comparison_cells(const RowComparison& row) {
 }
 
 std::string with_verdict(Gate gate, const std::string& reason, const std::string& body,
-                         std::size_t width) {
-  return fmt::format("{}\n{}\n{}: {}\n",
-                     wrapped(fmt::format("{}: ", gate_headline(gate)), reason, width), body,
-                     gate_headline(gate), printable(reason));
+                         std::size_t width, const std::vector<std::string>& causes) {
+  std::string top = wrapped(fmt::format("{}: ", gate_headline(gate)), reason, width);
+  for (const std::string& cause : causes) top += wrapped("  ", cause, width);
+  return fmt::format("{}\n{}\n{}: {}\n", top, body, gate_headline(gate), printable(reason));
 }
 
 std::string comparison_table(const Comparison& comparison, bool show_all, std::size_t width) {
   std::string text =
       difference_lines(comparison, width) + warning_lines(comparison.warnings, width);
 
-  const Sections sections(comparison);
-  const auto table = [&](const std::vector<Cells>& rows) {
-    return fitted_table(rows, Sections::kAlignment, width);
+  const Sections sections(comparison, show_all);
+  const auto table = [&](const Section& section) {
+    return "\n" + fitted_table(section.table, Section::kAlignment, width);
   };
-  if (!sections.notable.empty()) text += "\n" + table(sections.notable);
-  if (!sections.suspect.empty())
-    text += fmt::format("\n{}\n{}", sections.suspect_title(), table(sections.suspect));
-  const auto on_request = [&](const std::vector<Cells>& rows) {
-    return show_all ? "\n" + table(rows) : " (--all lists them)\n";
-  };
-  if (!sections.noisy.empty()) text += "\n" + sections.noisy_title() + on_request(sections.noisy);
-  if (!sections.unchanged.empty())
-    text += "\n" + sections.unchanged_title() + on_request(sections.unchanged);
-  return with_verdict(comparison.gate, comparison.reason, text, width);
+  if (sections.notable.size() > 0) text += table(sections.notable);
+  if (sections.suspect.size() > 0)
+    text += "\n" + sections.suspect.title() + table(sections.suspect);
+  if (const std::string failing = failing_rows_text(comparison); !failing.empty() && !show_all) {
+    text += "\n" + wrapped("", failing + " (--all lists every row)", width);
+  } else {
+    for (const Section* each : {&sections.further, &sections.noisy, &sections.unchanged}) {
+      if (each->size() > 0)
+        text += "\n" + each->title() + (show_all ? table(*each) : " (--all lists them)\n");
+    }
+  }
+  return with_verdict(comparison.gate, comparison.reason, text, width, comparison.causes);
 }
 
-std::string comparison_markdown(const Comparison& comparison) {
+std::string comparison_markdown(const Comparison& comparison, bool show_all) {
   std::string text = markdown_verdict(comparison.gate, comparison.reason);
+  for (const std::string& cause : comparison.causes) text += "- " + markdown_text(cause) + "\n";
+  if (!comparison.causes.empty()) text += "\n";
   text += comparison.differences.empty()
               ? kNoDifference
               : markdown_table(difference_cells(published(comparison.differences)), "lll");
   text += markdown_warnings(comparison.warnings);
 
-  const auto folded = [](const std::string& title, const std::vector<Cells>& rows) {
-    return folded_markdown_table(title, rows, Sections::kAlignment);
-  };
-  const Sections sections(comparison);
-  if (!sections.notable.empty())
-    text += "\n" + markdown_table(sections.notable, Sections::kAlignment);
-  if (!sections.suspect.empty()) text += folded(sections.suspect_title(), sections.suspect);
-  if (!sections.noisy.empty()) text += folded(sections.noisy_title(), sections.noisy);
-  if (!sections.unchanged.empty()) text += folded(sections.unchanged_title(), sections.unchanged);
+  const Sections sections(comparison, show_all);
+  if (sections.notable.size() > 0)
+    text += "\n" + markdown_table(sections.notable.table, Section::kAlignment);
+  if (const std::string failing = failing_rows_text(comparison); !failing.empty() && !show_all)
+    return text + "\n" + markdown_text(failing) + "\n";
+  for (const Section* each :
+       {&sections.further, &sections.suspect, &sections.noisy, &sections.unchanged}) {
+    if (each->size() == 0) continue;
+    const bool has_table = show_all || !comparison.is_of_program || each == &sections.suspect;
+    text += has_table ? folded_markdown_table(each->title(), each->table, Section::kAlignment)
+                      : "\n" + each->title() + "\n";
+  }
   return text;
 }
 

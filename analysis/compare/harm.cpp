@@ -144,6 +144,9 @@ class HarmFinder {
   /// The slowest iterations vary widely, so the middle alone is not enough.
   void find_tail(std::string_view what, const Values& usual, const Values& suspect) {
     constexpr std::size_t kFewest = 3;
+    // A program's iterations are not warmed or shielded, and a busy host pauses them for a few of
+    // its scheduler's slices.
+    const double least_growth = rules_.metric.is_of_program() ? 10 * kMillisecond : 0;
     const Spread before = spread_of(usual);
     const Spread after = spread_of(suspect);
     const bool has_grown_in_all =
@@ -151,7 +154,7 @@ class HarmFinder {
     const bool has_grown_in_most =
         after.median > bar(before.median, 10) && after.median > 3 * before.high;
     if (std::min(usual.size(), suspect.size()) < kFewest ||
-        !(has_grown_in_all || has_grown_in_most))
+        after.median - before.median < least_growth || !(has_grown_in_all || has_grown_in_most))
       return;
     found_.push_back({true, after.median / before.median,
                       fmt::format("its {} is {}, where {} is usual", what,

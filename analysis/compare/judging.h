@@ -26,6 +26,9 @@ struct Circumstances {
   // that.
   std::size_t unprofiled_rows = 0;
   std::size_t profiled_rows = 0;
+  /// Those that a program's user feels are counted apart, so that its many graphs take no power
+  /// from them.
+  std::size_t felt_rows = 0;
   /// See RowRules.
   std::size_t comparisons = 1;
 };

@@ -36,9 +36,14 @@ Policy::Rule read_rule(const OutputJson& json) {
       rule.microseconds = amount_of(key, value);
     } else if (key == "known_failure") {
       rule.known_failure = text_of(key, value);
+    } else if (key == "ceiling") {
+      rule.ceiling = amount_of(key, value);
+    } else if (key == "allow") {
+      rule.allowance = text_of(key, value);
     } else {
       throw ContentError(fmt::format(
-          R"("{}" is not pattern, threshold_percent, threshold_us or known_failure)", key));
+          R"("{}" is not pattern, threshold_percent, threshold_us, ceiling, allow or known_failure)",
+          key));
     }
   }
   return rule;
@@ -67,6 +72,20 @@ std::vector<Policy::Rule> read_rules(const std::string& text) {
   return rules;
 }
 
+/// Why the rule cannot work on this row. Empty if it can.
+std::string why_useless(const Policy::Rule& rule, const Metric& metric) {
+  if (rule.ceiling)
+    return metric.unit == Unit::time || !metric.is_of_program()
+               ? "a ceiling is for a program's counts and memory"
+               : "";
+  if (!rule.percent && !rule.microseconds) return "";
+  if (metric.gating == Gating::none || metric.gating == Gating::stalls) {
+    return fmt::format("no threshold applies to that row{}",
+                       metric.unit == Unit::time ? "" : "; give it a ceiling");
+  }
+  return !rule.percent && metric.unit != Unit::time ? "threshold_us is for times" : "";
+}
+
 }  // namespace
 
 Policy Policy::read(const std::filesystem::path& path) {
@@ -79,14 +98,20 @@ Policy Policy::read(const std::filesystem::path& path) {
   }
 }
 
-double Policy::ratio_limit(const std::string& name, const Metric& metric, double base_ns) const {
-  double fraction = metric.threshold;
-  double nanoseconds = 0;
+template <typename Value>
+std::optional<Value> Policy::setting(const std::string& name,
+                                     std::optional<Value> Rule::*which) const {
+  std::optional<Value> last;
   for (const Rule& rule : rules_) {
-    if (!rule.names.matches(name)) continue;
-    if (rule.percent) fraction = *rule.percent / 100;
-    if (rule.microseconds) nanoseconds = *rule.microseconds * kMicrosecond;
+    if (rule.*which && rule.names.matches(name)) last = rule.*which;
   }
+  return last;
+}
+
+double Policy::ratio_limit(const std::string& name, const Metric& metric, double base_ns) const {
+  const std::optional<double> percent = setting(name, &Rule::percent);
+  double fraction = percent ? *percent / 100 : metric.threshold;
+  const double nanoseconds = setting(name, &Rule::microseconds).value_or(0) * kMicrosecond;
   if (nanoseconds > 0 && metric.unit == Unit::time)
     fraction = std::max(fraction, nanoseconds / base_ns);
   // The margin keeps a change of exactly the threshold from tipping over by rounding.
@@ -94,20 +119,33 @@ double Policy::ratio_limit(const std::string& name, const Metric& metric, double
 }
 
 std::optional<std::string> Policy::known_failure(const std::string& name) const {
-  for (const Rule& rule : rules_) {
-    if (rule.known_failure && rule.names.matches(name)) return rule.known_failure;
-  }
-  return std::nullopt;
+  return setting(name, &Rule::known_failure);
 }
 
-std::vector<std::string> Policy::unused_pattern_warnings(
-    const std::vector<std::string>& names) const {
+std::optional<std::string> Policy::allowance(const std::string& name) const {
+  return setting(name, &Rule::allowance);
+}
+
+std::optional<double> Policy::ceiling(const std::string& name) const {
+  return setting(name, &Rule::ceiling);
+}
+
+std::vector<std::string> Policy::check_against(const std::map<std::string, Metric>& rows) const {
   std::vector<std::string> unused;
   for (const Rule& rule : rules_) {
-    if (std::ranges::none_of(names, [&](const auto& name) { return rule.names.matches(name); })) {
-      unused.push_back(
-          fmt::format("the policy's pattern '{}' matches no row", rule.names.pattern()));
+    std::string refusal;
+    const bool works = std::ranges::any_of(rows, [&](const auto& row) {
+      if (!rule.names.matches(row.first)) return false;
+      const std::string why = why_useless(rule, row.second);
+      if (refusal.empty()) refusal = fmt::format("{}: {}", row.first, why);
+      return why.empty();
+    });
+    if (works) continue;
+    if (!refusal.empty()) {
+      throw UsageError(fmt::format("the policy's rule for '{}' would have no effect. It matches {}",
+                                   rule.names.pattern(), refusal));
     }
+    unused.push_back(fmt::format("the policy's pattern '{}' matches no row", rule.names.pattern()));
   }
   return unused;
 }

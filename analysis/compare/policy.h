@@ -20,18 +20,31 @@ class Policy {
                                    double base_ns) const;
   /// The reason given, if the row's failures are known.
   [[nodiscard]] std::optional<std::string> known_failure(const std::string& name) const;
-  /// One for each pattern that matches none of the names, and so may be mistyped.
-  [[nodiscard]] std::vector<std::string> unused_pattern_warnings(
-      const std::vector<std::string>& names) const;
+  /// The reason given, if the row may get worse.
+  [[nodiscard]] std::optional<std::string> allowance(const std::string& name) const;
+  /// For a count or memory: the most that passes, whatever the base has.
+  [[nodiscard]] std::optional<double> ceiling(const std::string& name) const;
+
+  /// Returns a warning for each pattern that matches no row, and so may be mistyped. Throws
+  /// UsageError for a threshold or a ceiling that works on none of the rows that it matches.
+  [[nodiscard]] std::vector<std::string> check_against(
+      const std::map<std::string, Metric>& rows) const;
 
   struct Rule {
     NameFilter names;
     std::optional<double> percent;
     std::optional<double> microseconds;
+    std::optional<double> ceiling;
     std::optional<std::string> known_failure;
+    std::optional<std::string> allowance;
   };
 
  private:
+  /// That of the last matching rule which has one.
+  template <typename Value>
+  [[nodiscard]] std::optional<Value> setting(const std::string& name,
+                                             std::optional<Value> Rule::*which) const;
+
   std::vector<Rule> rules_;
 };
 

@@ -17,8 +17,7 @@ bool numbers_its_builds(const Run& run) {
 
 bool has_rebuilds(const Run& run) {
   return std::ranges::any_of(run.series, [](const Series& series) {
-    return graph_number(series) > 0 &&
-           series.metric.case_name == kProgramFamily + std::string(kInstantiateCase) &&
+    return graph_number(series) > 0 && series.metric.is_program_case(kInstantiateCase) &&
            !series.samples.empty() && series.samples.front().iterations > 1;
   });
 }

@@ -5,6 +5,7 @@
 
 #include "analysis/compare/judging.h"
 #include "analysis/compare/sensitivity.h"
+#include "model/program.h"
 #include "support/display.h"
 
 namespace graphbench {
@@ -26,6 +27,13 @@ bool is_profiled(const Metric& metric) {
   return !metric.profiler.empty() && metric.profiler != kNoProfiler;
 }
 
+double level_of_row(const Metric& metric, const Circumstances& circumstances) {
+  if (is_profiled(metric)) return kProfiledLevel / static_cast<double>(circumstances.profiled_rows);
+  const double level = circumstances.felt_rows > 0 ? kUnprofiledLevel / 2 : kUnprofiledLevel;
+  return level / static_cast<double>(is_felt_by_user(metric) ? circumstances.felt_rows
+                                                             : circumstances.unprofiled_rows);
+}
+
 OtherCauses other_causes(const Side& base, const Side& next, const Circumstances& circumstances) {
   OtherCauses others = circumstances.others;
   others.is_other_timing = base.summary.took_turns != next.summary.took_turns;
@@ -42,10 +50,7 @@ class RowTest {
         circumstances_(circumstances),
         row_(row),
         limit_(rules.limit(*row.base_ns)),
-        tail_((is_profiled(row.metric)
-                   ? kProfiledLevel / static_cast<double>(circumstances.profiled_rows)
-                   : kUnprofiledLevel / static_cast<double>(circumstances.unprofiled_rows)) /
-              static_cast<double>(rules.comparisons)) {}
+        tail_(level_of_row(row.metric, circumstances) / static_cast<double>(rules.comparisons)) {}
 
   /// `plain` is the shift as measured, and `judged` that less the host's share.
   Judgement judge(const Shift& plain, const Shift& judged) {
@@ -157,7 +162,7 @@ class RowTest {
 std::optional<Judgement> judge_untested(const RowRules& rules, const RowSummary& base,
                                         const RowSummary& next, RowComparison& row) {
   if (row.metric.gating == Gating::none)
-    return Judgement{Verdict::unchanged, Gate::pass,
+    return Judgement{Verdict::skipped, Gate::pass,
                      row.metric.is_judged_by_survival() ? "times under this tool are not judged"
                                                         : "it is shown, and not judged"};
   if (std::optional<Judgement> harm = find_certain_harm(rules, base, next)) return harm;
@@ -180,7 +185,11 @@ std::optional<Judgement> judge_untested(const RowRules& rules, const RowSummary&
 void count_tested_row(const Series& base, const Series& next, Circumstances& circumstances) {
   const std::size_t fewest = std::min(base.count(Outcome::measured), next.count(Outcome::measured));
   if (next.metric.gating != Gating::threshold || fewest < kFewestSamples) return;
-  ++(is_profiled(next.metric) ? circumstances.profiled_rows : circumstances.unprofiled_rows);
+  if (is_profiled(next.metric)) {
+    ++circumstances.profiled_rows;
+  } else {
+    ++(is_felt_by_user(next.metric) ? circumstances.felt_rows : circumstances.unprofiled_rows);
+  }
 }
 
 void judge_times(const RowRules& rules, const Side& base, const Side& next,

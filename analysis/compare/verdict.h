@@ -63,9 +63,11 @@ struct RowComparison {
   std::optional<double> host_ratio;
   /// The ratio that would have been caught nine times in ten.
   std::optional<double> detectable;
+  /// Its values were held against the base's, or it is a row whose result is that it ran.
+  bool is_judged = false;
   /// Only noise or too few samples keep the row from a verdict.
   bool is_unsettled = false;
-  /// Such a row is over its threshold, if not surely.
+  /// Such a row is over its threshold, if not surely. Or a count that is not gated has risen.
   bool looks_slower = false;
   /// For such a row, if more rounds would help.
   std::optional<int> rounds_to_settle;

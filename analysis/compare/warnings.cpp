@@ -11,7 +11,8 @@ namespace {
 
 using Warnings = std::vector<std::string>;
 
-void add_run_warnings(std::string_view side, const Run& run, Warnings& warnings) {
+void add_run_warnings(std::string_view side, const Run& run, bool compares_times,
+                      Warnings& warnings) {
   Warnings lines = run.caveats;
   std::ranges::move(split(run.fact(kNotesKey), '\n'), std::back_inserter(lines));
   if (!run.failed_attempt.empty()) lines.push_back(run.failed_attempt);
@@ -23,7 +24,7 @@ void add_run_warnings(std::string_view side, const Run& run, Warnings& warnings)
   }
   std::size_t rounds = 0;
   for (const Series& series : run.series) rounds = std::max(rounds, series.samples.size());
-  if (rounds > 0 && rounds < kFewestSamples) {
+  if (compares_times && rounds > 0 && rounds < kFewestSamples) {
     lines.push_back(fmt::format("it has {}, and times are compared from {} on",
                                 counted(rounds, "round"), kFewestSamples));
   }
@@ -74,22 +75,24 @@ std::vector<std::string> comparison_warnings(const Run& base, const Run& next,
                                              const Policy& policy, const OtherCauses& others) {
   constexpr double kNotableDrift = 1.1;
   Warnings warnings;
-  add_run_warnings("the base", base, warnings);
-  add_run_warnings("the new run", next, warnings);
+  const bool compares_times = std::ranges::any_of(
+      rows, [](const RowComparison& row) { return row.metric.gating == Gating::threshold; });
+  add_run_warnings("the base", base, compares_times, warnings);
+  add_run_warnings("the new run", next, compares_times, warnings);
   add_coverage_warnings(base, next, rows, warnings);
   add_turns_warning(base, next, warnings);
   if (const double drift = others.control.value_or(1);
-      std::max(drift, 1 / drift) >= kNotableDrift) {
+      compares_times && std::max(drift, 1 / drift) >= kNotableDrift) {
     warnings.push_back(fmt::format(
         "the control, which uses no CUDA, took {} times as long in the new run, so the host itself "
         "changed; graphbench ab is immune to that",
         short_number(drift)));
   }
-  std::vector<std::string> names;
+  std::map<std::string, Metric> metrics;
   for (const Run* run : {&base, &next}) {
-    for (const Series& series : run->series) names.push_back(series.name);
+    for (const Series& series : run->series) metrics[series.name] = series.metric;
   }
-  std::ranges::move(policy.unused_pattern_warnings(names), std::back_inserter(warnings));
+  std::ranges::move(policy.check_against(metrics), std::back_inserter(warnings));
   return warnings;
 }
 

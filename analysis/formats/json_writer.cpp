@@ -78,7 +78,7 @@ OutputJson row_json(const ReportRow& row, const Series& series, Position positio
   json["real_time"] = row.real_time;
   json["cpu_time"] = row.cpu_time;
   json["time_unit"] = row.unit.name;
-  if (series.metric.unit == Unit::bytes) json["graphbench_unit"] = "bytes";
+  if (series.metric.unit != Unit::time) json["graphbench_unit"] = series.metric.unit;
   if (!row.sample.label.empty()) json["label"] = row.sample.label;
   for (const auto& [key, value] : row.sample.counters) {
     if (std::isfinite(value)) json.emplace(key, value);  // never in place of a field above

@@ -16,8 +16,8 @@ std::string medians_json(const Run& run) {
     for (const Sample& sample : series.samples) {
       if (sample.outcome == Outcome::measured) cpu_times.push_back(sample.cpu_ns);
     }
-    // Dashboards would chart bytes as a time.
-    if (cpu_times.empty() || series.metric.unit == Unit::bytes ||
+    // Dashboards would chart bytes or a count as a time.
+    if (cpu_times.empty() || series.metric.unit != Unit::time ||
         series.metric.gating == Gating::none)
       continue;
     rows.push_back({{"name", series.name},

@@ -55,7 +55,7 @@ void add_aggregates(const Series& series, const TimeUnit& unit, bool has_metric,
 }  // namespace
 
 std::vector<ReportRow> report_rows(const Series& series, const RowStyle& style) {
-  const TimeUnit unit = series.metric.unit == Unit::bytes ? TimeUnit{"ns", 1} : style.unit;
+  const TimeUnit unit = series.metric.unit == Unit::time ? style.unit : TimeUnit{"ns", 1};
   const bool has_aggregates = series.count(Outcome::measured) >= 2;
   std::vector<ReportRow> rows;
   for (std::size_t index = 0; index < series.samples.size(); ++index) {

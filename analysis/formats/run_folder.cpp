@@ -87,6 +87,8 @@ Run pool_runs(std::vector<Run> runs) {
   for (std::size_t number = 0; number < runs.size(); ++number) {
     Run run = std::move(runs[number]);
     renumber_graphs(run, graphs);
+    // An audit is of one run, and the latest stands for all.
+    if (run.context.contains(kAuditKey)) values[kAuditKey].clear();
     for (const auto& [key, value] : run.context) values[key].insert(value);
     // A file that was not interleaved must show in the pooled value too.
     values[kInterleavedKey].insert(run.fact(kInterleavedKey));

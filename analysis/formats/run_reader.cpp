@@ -17,6 +17,7 @@
 #include "analysis/formats/text_file.h"
 #include "model/metric_json.h"
 #include "model/privacy.h"
+#include "model/program.h"
 #include "support/errors.h"
 #include "support/strings.h"
 
@@ -157,6 +158,7 @@ class RunBuilder {
       if (!is_ours) set_counters_aside(each);
     }
     run_.processor = read_processor(run_.context);
+    upgrade_program_rows(run_);
     mask_credentials(run_);
     return std::move(run_);
   }

@@ -44,9 +44,11 @@ std::string row_line(const ReportRow& row, Unit unit, std::size_t width, bool co
                     printable(sample.message));
     return colour && failed ? "\x1b[31m" + line + "\x1b[0m" : line;
   }
-  std::string line = fmt::format(
-      kLayout, name, width, figure(row.real_time, row, unit == Unit::bytes ? "B" : row.unit.name),
-      figure(row.cpu_time, row, row.unit.name), sample.iterations);
+  const std::string_view of_amount = unit == Unit::bytes ? "B" : "";
+  std::string line =
+      fmt::format(kLayout, name, width,
+                  figure(row.real_time, row, unit == Unit::time ? row.unit.name : of_amount),
+                  figure(row.cpu_time, row, row.unit.name), sample.iterations);
   for (const auto& [key, value] : sample.counters) {
     line += fmt::format(" {}={}", printable(key), counter_text(value, row));
   }

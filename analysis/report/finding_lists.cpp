@@ -26,7 +26,9 @@ Html comparison_findings(const Comparison& comparison) {
   constexpr std::size_t kShownRows = 10;
   Html items = item({std::string(gate_headline(comparison.gate)) + ":", comparison.reason,
                      comparison.gate != Gate::pass});
-  for (std::size_t i = 0; i < std::min(kShownRows, comparison.rows.size()); ++i) {
+  for (const std::string& cause : comparison.causes) items += item({"Cause.", cause});
+  const bool is_explained = comparison.is_of_program && comparison.gate == Gate::fail;
+  for (std::size_t i = 0; i < std::min(kShownRows, comparison.rows.size()) && !is_explained; ++i) {
     const auto& [verdict, gate, reason] = comparison.rows[i].judgement;
     if (gate != Gate::pass) {
       items += item({std::string(verdict_name(verdict)) + ":",

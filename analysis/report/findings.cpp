@@ -141,7 +141,7 @@ void add_graphs(const std::vector<Launches>& all, Findings& findings) {
     const double call = *plain_time(graph.call);
     const std::string& content = graph.series().graph.name;
     const auto launches =
-        static_cast<std::size_t>(median_counter(graph.series(), kLaunchesCounter));
+        static_cast<std::size_t>(graph.series().median_counter(kLaunchesCounter).value_or(0));
     findings.push_back(
         {graph.is_real() ? "Real graph." : "Graph.",
          fmt::format("Launching {}{} takes the CPU {}{}.{}", graph.name(),

@@ -5,7 +5,6 @@
 #include "model/phases.h"
 #include "model/program.h"
 #include "support/clock.h"
-#include "support/descriptive.h"
 
 namespace graphbench {
 
@@ -47,20 +46,13 @@ std::vector<std::string> ProgramLines::by_time_spent(const std::string& axis) co
   return values;
 }
 
-double median_counter(const Series& series, const std::string& counter) {
-  const std::vector<double> values = series.counter(counter);
-  return values.empty() ? 0 : median(values);
-}
-
 double time_spent(const Series& series) {
-  const auto is = [&](const char* which) {
-    return series.metric.case_name == kProgramFamily + std::string(which);
-  };
   const double typical = series.median_time().value_or(0);
-  if (series.metric.unit != Unit::time || is(kStepCase)) return 0;
+  if (series.metric.unit != Unit::time || series.metric.is_program_case(kStepCase)) return 0;
   // Only a few launches are timed on the device.
-  if (is(kDeviceTimeCase)) return typical * median_counter(series, kLaunchesCounter);
-  return std::max(typical, median_counter(series, kSumCounter) * kMicrosecond);
+  if (series.metric.is_program_case(kDeviceTimeCase))
+    return typical * series.median_counter(kLaunchesCounter).value_or(0);
+  return std::max(typical, series.median_counter(kSumCounter).value_or(0) * kMicrosecond);
 }
 
 }  // namespace graphbench

@@ -31,9 +31,6 @@ class ProgramLines {
   std::unordered_map<std::string, const StateTable::Line*> by_name_;
 };
 
-/// The median of a counter, or 0.
-double median_counter(const Series& series, const std::string& counter);
-
 /// What a row takes in one run, over all its calls.
 double time_spent(const Series& series);
 

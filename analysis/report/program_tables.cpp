@@ -83,14 +83,16 @@ ProgramTable graphs_table(const ProgramLines& lines, const Names& graphs) {
   Names kinds;
   for (const std::string& graph : shown) {
     const Series* made = lines.series(kInstantiateCase, {{kGraphAxis, graph}});
-    rows.push_back({graph, made != nullptr
-                               ? fmt::format("{:.0f}", median_counter(*made, kLaunchesCounter))
-                               : ""});
-    if (made == nullptr || median_counter(*made, kNodesCounter) == 0) continue;
+    rows.push_back(
+        {graph, made != nullptr
+                    ? fmt::format("{:.0f}", made->median_counter(kLaunchesCounter).value_or(0))
+                    : ""});
+    if (made == nullptr || made->median_counter(kNodesCounter).value_or(0) == 0) continue;
     kinds.push_back(fmt::format(
         "Nodes of {}: {}{}",
-        graph == kAllGraphs ? fmt::format("all {:.0f}", median_counter(*made, kGraphsCounter))
-                            : "graph " + graph,
+        graph == kAllGraphs
+            ? fmt::format("all {:.0f}", made->median_counter(kGraphsCounter).value_or(0))
+            : "graph " + graph,
         node_kinds_text(*made), identity_text(*made)));
   }
   for (const char* which : kCases) {
@@ -109,7 +111,7 @@ ProgramTable graphs_table(const ProgramLines& lines, const Names& graphs) {
 }
 
 ProgramTable ranges_table(const ProgramLines& lines, const Names& ranges) {
-  std::vector<Cells> rows = {{"", "count", "median", "in all"}};
+  std::vector<Cells> rows = {{"", "count", "mean", "in all"}};
   for (const std::string& name : first_of(ranges, kMostShown)) {
     const Series* series = lines.series(kRangeCase, {{kNameAxis, name}});
     if (series == nullptr) continue;
@@ -118,6 +120,18 @@ ProgramTable ranges_table(const ProgramLines& lines, const Names& ranges) {
   }
   return {"NVTX ranges", fmt::format("in the state {}", lines.base_state()), rows, "l",
           with_left_out({}, ranges, "range")};
+}
+
+ProgramTable counts_table(const ProgramLines& lines) {
+  std::vector<Cells> rows = {{"", "in all", "in a step"}};
+  for (const CountedInfo& each : kCounts) {
+    const Series* series = lines.series(kCountCase, {{kCountedAxis, each.key}});
+    if (series == nullptr || series->median_time() == 0) continue;
+    const std::optional<double> per_step = series->median_counter(kPerStepCounter);
+    rows.push_back(
+        {each.words, value_cell(series), per_step ? value_text(Unit::count, *per_step) : ""});
+  }
+  return {"Counts", "with no profiler", rows, "l"};
 }
 
 /// `step` is what the share is of, and may be null.
@@ -219,9 +233,10 @@ std::vector<ProgramTable> program_tables(const Run& run) {
   const Names graphs = lines.by_time_spent(kGraphAxis);
   const Names ranges = lines.by_time_spent(kNameAxis);
   Straggler straggler;
-  std::vector<ProgramTable> tables = {graphs_table(lines, graphs), ranges_table(lines, ranges),
-                                      overheads_table(lines, graphs, ranges),
-                                      ranks_table(lines, straggler), runs_table(lines)};
+  std::vector<ProgramTable> tables = {
+      counts_table(lines),           graphs_table(lines, graphs),
+      ranges_table(lines, ranges),   overheads_table(lines, graphs, ranges),
+      ranks_table(lines, straggler), runs_table(lines)};
   std::erase_if(tables, [](const ProgramTable& table) { return table.rows.size() < 2; });
   return tables;
 }
@@ -247,10 +262,10 @@ std::string own_profiler_advice(const Run& run) {
   for (const std::string& graph : lines.by_time_spent(kGraphAxis)) {
     const Series* calls = lines.series(kLaunchCallCase, {{kGraphAxis, graph}});
     if (calls == nullptr || calls->counter(kBeforeProfilerCounter).empty()) continue;
-    const double before = median_counter(*calls, kBeforeProfilerCounter);
+    const double before = calls->median_counter(kBeforeProfilerCounter).value_or(0);
     has_before_and_after = true;
     // A host that changes speed can make a call 1.7 times as slow.
-    const double after = median_counter(*calls, kAfterProfilerCounter);
+    const double after = calls->median_counter(kAfterProfilerCounter).value_or(0);
     if (after < 2 * before) continue;
     return advice(fmt::format(
         "It never finalizes it: to the end of the run, a launch call of graph {} takes {} more, {} "

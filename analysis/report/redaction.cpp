@@ -4,6 +4,7 @@
 #include <cctype>
 #include <set>
 
+#include "model/program.h"
 #include "model/replay.h"
 #include "support/pattern.h"
 #include "support/strings.h"
@@ -148,13 +149,12 @@ std::optional<std::string> Redactor::fact(const std::string& key, const std::str
 }
 
 Sample Redactor::redacted(const Sample& sample) {
-  static const Pattern own_label("^(PTX JIT|stopped after --duration)$");
   return {.outcome = sample.outcome,
           .real_ns = sample.real_ns,
           .cpu_ns = sample.cpu_ns,
           .iterations = sample.iterations,
           .counters = sample.counters,
-          .label = own_label.is_in(sample.label) ? sample.label : "",
+          .label = sample.label == "PTX JIT" || sample.label == kStoppedLabel ? sample.label : "",
           .message = sentence(sample.message),
           .failure = {.phase = sentence(sample.failure.phase),
                       .cause = sentence(sample.failure.cause),

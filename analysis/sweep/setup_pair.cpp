@@ -65,7 +65,8 @@ std::optional<Gate> SetupPair::gate() const {
 }
 
 std::string SetupPair::reason() const {
-  if (gate() != Gate::fail) return comparison_.value().reason;
+  if (gate() != Gate::fail || comparison_->is_of_program)
+    return comparison_.value().reason_with_cause();
   const RowComparison& worst = comparison_->rows.front();
   return fmt::format("{}: {}", worst.name, worst.judgement.reason);
 }
@@ -79,7 +80,7 @@ bool looks_harmed(const Run& base, const Run& setup, const Policy& policy) {
     if (usual.times.empty() || seen.times.empty()) return false;
     const double slowest = usual.times.back();
     return find_certain_harm(rules, usual, seen) ||
-           (series.metric.gating == Gating::threshold &&
+           ((series.metric.gating == Gating::threshold || series.metric.gating == Gating::amount) &&
             seen.times.front() > slowest * rules.limit(slowest));
   });
 }

@@ -37,8 +37,8 @@ void judge_setup(const Run& base, const CompareOptions& options, SetupResult& se
     return;
   }
   setup.verdict = verdict_of(comparison.gate);
-  setup.reason = comparison.reason;
-  if (worst != comparison.rows.end())
+  setup.reason = comparison.reason_with_cause();
+  if (worst != comparison.rows.end() && !worst->metric.is_of_program())
     setup.reason += fmt::format(", such as {}: {}", worst->name, worst->judgement.reason);
 }
 
@@ -181,10 +181,9 @@ Result judge_sweep(std::vector<SetupResult> setups, const CompareOptions& option
       result.warnings.push_back(fmt::format("{} is untestable, so the base is {}",
                                             setups.front().name(), setups[*base].name()));
     }
-    std::vector<std::string> names;
-    for (const Series& series : setups[*base].run.series) names.push_back(series.name);
-    std::ranges::move(options.policy.unused_pattern_warnings(names),
-                      std::back_inserter(result.warnings));
+    std::map<std::string, Metric> metrics;
+    for (const Series& series : setups[*base].run.series) metrics[series.name] = series.metric;
+    std::ranges::move(options.policy.check_against(metrics), std::back_inserter(result.warnings));
   }
   result.setups = std::move(setups);
   conclude_sweep(result);

@@ -51,9 +51,16 @@ void CallLog::add(LoggedCall call) {
 void CallLog::follow_memory(LoggedCall& call) {
   if (call.subject == 0) return;
   const Call kind = call.call();
-  if ((kind == Call::allocate || kind == Call::pin) && allocations_.size() < kMostCalls)
-    allocations_[call.subject] = call.amount;
-  if (kind == Call::free) allocations_.erase(call.subject);
+  const bool allocates = kind == Call::allocate || kind == Call::pin;
+  // An address that is given out again has been freed, even if no call showed that.
+  if (allocates || kind == Call::free) {
+    constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 56;
+    const auto earlier = allocations_.extract(call.subject);
+    const std::uint64_t now = allocates && allocations_.size() < kMostCalls
+                                  ? allocations_[call.subject] = std::min(call.amount, kMostBytes)
+                                  : 0;
+    call.bytes_gained = static_cast<std::int64_t>(now - (earlier ? earlier.mapped() : 0));
+  }
   if (kind != Call::copy) return;
   const auto after = allocations_.upper_bound(call.subject);
   call.copies_to_pageable = after == allocations_.begin() ||
@@ -73,6 +80,12 @@ std::vector<Frame> CallLog::frames(std::uint64_t site) const {
     if (frames_.contains(number)) stack.push_back(frames_.at(number));
   }
   return stack;
+}
+
+std::set<std::string> CallLog::files() const {
+  std::set<std::string> all;
+  for (const auto& [number, frame] : frames_) all.insert(frame.file);
+  return all;
 }
 
 void WorkTimes::add(const TraceEvent& event) {

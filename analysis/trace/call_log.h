@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -23,6 +24,8 @@ struct LoggedCall : ThreadEvent {
   bool copies_to_pageable = false;
   /// How many calls its site is a sample of.
   std::uint32_t site_stands_for = 0;
+  /// The memory that it allocates, or less that which it frees.
+  std::int64_t bytes_gained = 0;
 };
 
 struct KernelName {
@@ -56,6 +59,8 @@ class CallLog {
   [[nodiscard]] const KernelName* kernel(std::uint64_t handle) const;
   /// The innermost first.
   [[nodiscard]] std::vector<Frame> frames(std::uint64_t site) const;
+  /// The sources and binaries of all frames.
+  [[nodiscard]] std::set<std::string> files() const;
 
  private:
   void follow_memory(LoggedCall& call);

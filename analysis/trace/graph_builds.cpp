@@ -39,9 +39,10 @@ void GraphBuilds::add(const TraceEvent& event, bool has_own_profiler) {
     build(event.detail).figures.repeated_instantiation.add(event.took());
 }
 
-std::uint64_t GraphBuilds::structure_of(std::uint64_t executable) const {
+const GraphContent& GraphBuilds::graph_of(std::uint64_t executable) const {
+  static const GraphContent unknown;
   const auto found = builds_.find(number_of(executable));
-  return found != builds_.end() ? contents_.at(found->second.content).structure : 0;
+  return found != builds_.end() ? contents_.at(found->second.content) : unknown;
 }
 
 std::uint64_t GraphBuilds::content_of(const TraceEvent& event) const {

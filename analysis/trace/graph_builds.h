@@ -18,8 +18,8 @@ class GraphBuilds {
   void add_content(std::uint64_t hash, GraphContent content);
   /// Of any kind. Calls that failed count too.
   void add(const TraceEvent& event, bool has_own_profiler);
-  /// Of an executable graph, or 0 if it is not known.
-  [[nodiscard]] std::uint64_t structure_of(std::uint64_t executable) const;
+  /// Of an executable graph, or an empty one if it is not known.
+  [[nodiscard]] const GraphContent& graph_of(std::uint64_t executable) const;
   /// Of the graph that an event concerns, once it has been added. 0 if there is none.
   [[nodiscard]] std::uint64_t content_of(const TraceEvent& event) const;
   /// True if it is not known.

@@ -78,12 +78,30 @@ void Reducer::add(const ThreadEvent& event) {
   if (call == Call::device_work) summary_.work_times.add(event);
   const bool is_first_launch = call == Call::launch && !graphs_.was_launched(event.subject);
   graphs_.add(event, summary_.has_own_profiler);
+  count(event);
   if (options_.keeps_calls)
     summary_.log.add({event, stalled, 0, graphs_.content_of(event), is_first_launch});
   // cuDNN makes a kernel for each shape, and gives them all one name.
   const KernelName* kernel = call == Call::kernel ? summary_.log.kernel(event.subject) : nullptr;
   const std::uint64_t launched = kernel != nullptr ? kernel->hash : event.subject;
-  steps_.add(event, call == Call::launch ? graphs_.structure_of(event.subject) : launched);
+  if (event.began >= steps_from_)
+    steps_.add(event, call == Call::launch ? graphs_.graph_of(event.subject).structure : launched);
+}
+
+void Reducer::begin_steps_at(Nanoseconds moment) {
+  steps_from_ = moment;
+  steps_ = StepFinder(!options_.step_range.empty());
+}
+
+// A graph that replaces another is built before that is destroyed, which is no rise.
+void Reducer::count(const TraceEvent& event) {
+  const bool launches = event.call() == Call::launch;
+  summary_.counts.add(event, launches ? graphs_.graph_of(event.subject).nodes[0] : 0);
+  if (event.result != 0) return;
+  if (event.call() == Call::instantiate) ++live_graphs_;
+  if (event.call() == Call::destroy_executable) --live_graphs_;
+  double& most = summary_.counts[Counted::live_graphs];
+  if (launches) most = std::max(most, live_graphs_);
 }
 
 void Reducer::add_to_phase(Call phase, Nanoseconds began, Nanoseconds ended) {
@@ -119,7 +137,8 @@ void Reducer::add_range(const TraceEvent& event) {
   if (place == summary_.range_places.end()) return;
   auto& [name, durations] = summary_.ranges[place->second];
   durations.add(event.took());
-  if (!name.empty() && name == options_.step_range) steps_.add_marked_step(event);
+  if (!name.empty() && name == options_.step_range && event.began >= steps_from_)
+    steps_.add_marked_step(event);
 }
 
 ProcessSummary Reducer::finish(ProcessState state) {
@@ -134,6 +153,8 @@ ProcessSummary Reducer::finish(ProcessState state) {
     clocks.user = static_cast<Nanoseconds>(share * static_cast<double>(sum.user));
     clocks.system = static_cast<Nanoseconds>(share * static_cast<double>(sum.system));
   }
+  double& most_live = summary_.counts[Counted::live_graphs];
+  most_live = std::max(most_live, live_graphs_);
   graphs_.finish(summary_);
   summary_.steps = steps_.finish();
   return std::move(summary_);

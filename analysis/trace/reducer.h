@@ -12,7 +12,7 @@ struct ReducerOptions {
   std::string step_range;
   /// For a recording: see GraphBuilds.
   bool keeps_builds_apart = false;
-  /// For an audit: see CallLog.
+  /// For an audit, and for the counts of the steps: see CallLog.
   bool keeps_calls = false;
 };
 
@@ -25,6 +25,8 @@ class Reducer {
   void add_note(std::string_view note);
   /// Events come in the order of their moments, except that a long call may come late.
   void add(const ThreadEvent& event);
+  /// What has come so far, and whatever began before `moment`, is no part of the steps.
+  void begin_steps_at(Nanoseconds moment);
 
   [[nodiscard]] const Progress& progress() const { return summary_; }
   /// It can be called once.
@@ -33,6 +35,7 @@ class Reducer {
  private:
   void add_to_phase(Call phase, Nanoseconds began, Nanoseconds ended);
   void add_startup_call(const TraceEvent& event);
+  void count(const TraceEvent& event);
   void add_range(const TraceEvent& event);
 
   ReducerOptions options_;
@@ -44,6 +47,8 @@ class Reducer {
   LateLoads late_loads_;
   GraphBuilds graphs_;
   StepFinder steps_;
+  Nanoseconds steps_from_ = 0;
+  double live_graphs_ = 0;
 };
 
 /// Whether the tap could have written it. The program may have overwritten the trace.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "analysis/trace/start.h"
@@ -93,6 +94,7 @@ void add_graph_figures(const GraphSummary& graph, Figures& figures) {
 
 void add_totals(const ProcessSummary& process, Ending ending, Figures& figures) {
   Counters counters = graph_counters(process.graphs);
+  if (process.steps) counters[kStepsCounter] = static_cast<double>(process.steps->count);
   counters[kGraphsCounter] = 0;
   for (const GraphSummary& graph : process.graphs)
     counters[kGraphsCounter] +=
@@ -143,10 +145,108 @@ void add_step_figures(const Steps& steps, Ending ending, Figures& figures) {
   const auto steady = static_cast<double>(steps.ended - steps.began);
   if (ending == Ending::by_itself)
     figures.push_back({kSteadyCase, {}, {.real_ns = steady, .iterations = 1}});
+  Sample step{.real_ns = steps.mean(), .iterations = static_cast<std::int64_t>(steps.count)};
+  // The first belongs to the start, and the last waits for all the work that is left.
+  for (std::size_t next = 2; next < steps.starts.size(); ++next) {
+    double& longest = step.counters[kMaxCounter];
+    longest = std::max(
+        longest, static_cast<double>(steps.starts[next] - steps.starts[next - 1]) / kMicrosecond);
+  }
+  figures.push_back({kStepCase, {}, std::move(step)});
+}
+
+/// Its median would miss one slow call in four.
+Sample range_sample(const Durations& durations) {
+  Sample sample = durations_sample(durations);
+  sample.counters[kMedianCounter] = sample.real_ns / kMicrosecond;
+  sample.real_ns = durations.total() / static_cast<double>(durations.count());
+  return sample;
+}
+
+/// 0 if nothing shows it.
+Nanoseconds time_to_ready(const ProcessSummary& process, const CommandSpan& command) {
+  if (command.ready != 0) return command.ready - command.began.wall;
+  return process.steps ? process.steps->began - command.began.wall : 0;
+}
+
+/// Gives the phases of the start and the calls of graphs their share of the start or of the steps.
+void add_shares(const ProcessSummary& process, const CommandSpan& command, Figures& figures) {
+  const Nanoseconds ready = time_to_ready(process, command);
+  const Nanoseconds start = ready > 0 ? ready : command.ended.wall - command.began.wall;
+  const Nanoseconds steady = process.steps ? process.steps->ended - process.steps->began : 0;
+  const bool rebuilds =
+      steady > 0 && std::ranges::any_of(process.graphs, [](const GraphSummary& graph) {
+        return graph.instantiate.count() > 1;
+      });
+  for (Figure& figure : figures) {
+    Sample& sample = figure.sample;
+    const auto* of_graph = std::ranges::find(kGraphCases, figure.which, &GraphCase::name);
+    Nanoseconds whole = start;
+    double time = sample.real_ns;
+    if (of_graph != kGraphCases.end() && of_graph->is_summed) {
+      whole = rebuilds ? std::min(start, steady) : start;
+      time = sample.counters.at(kSumCounter) * kMicrosecond;
+    } else if (of_graph != kGraphCases.end()) {
+      whole = steady;
+      // Only a few launches are timed on the device.
+      time *= figure.which == kDeviceTimeCase ? sample.counters.at(kLaunchesCounter)
+                                              : static_cast<double>(sample.iterations);
+    }
+    if (whole > 0) sample.counters[kShareCounter] = time / static_cast<double>(whole);
+  }
+}
+
+Figures timed_figures(const ProcessSummary& process, const CommandSpan& command, Ending ending) {
+  Figures figures;
+  add_phase_figures(process, command, ending, figures);
+  add_totals(process, ending, figures);
+  for (const GraphSummary& graph : process.graphs) add_graph_figures(graph, figures);
+  add_shares(process, command, figures);
+
+  Figures wholes;
+  if (const Nanoseconds ready = time_to_ready(process, command); ready > 0)
+    wholes.push_back({kReadyCase, {}, {.real_ns = static_cast<double>(ready), .iterations = 1}});
+  if (process.steps && ending != Ending::failed) add_step_figures(*process.steps, ending, wholes);
+  figures.insert(figures.begin(), wholes.begin(), wholes.end());
+  for (const auto& [name, durations] : process.ranges) {
+    if (durations.count() > 0)
+      figures.push_back({kRangeCase, {{kNameAxis, range_name(name)}}, range_sample(durations)});
+  }
+  return figures;
+}
+
+Figures count_figures(const ProcessSummary& process, Ending ending) {
+  Figures figures;
+  for (const CountedInfo& each : kCounts) {
+    figures.push_back({kCountCase,
+                       {{kCountedAxis, each.key}},
+                       {.real_ns = process.counts[each.which], .iterations = 1}});
+  }
+  const auto counters_of = [&](Counted which) -> Counters& {
+    return figures.at(static_cast<std::size_t>(which)).sample.counters;
+  };
+  counters_of(Counted::eager_launches)[kKernelsCounter] = process.counts.kernels;
+  if (!process.steps) return figures;
+  const CountedSteps steps(process, ending == Ending::stopped);
+  if (steps.count == 0) return figures;
+
+  const auto counted = static_cast<double>(steps.count);
+  const auto per_step = [&](double amount) {
+    return Counters{{kPerStepCounter, amount / counted}, {kCountedStepsCounter, counted}};
+  };
+  const Counts in_steps = count_in_steps(process, steps);
+  for (const CountedInfo& each : kCounts) {
+    if (each.which != Counted::live_graphs)
+      counters_of(each.which).merge(per_step(in_steps[each.which]));
+  }
+  counters_of(Counted::eager_launches)[kKernelsPerStepCounter] = in_steps.kernels / counted;
+
+  const std::array<double, 4> quarters = memory_growth(process.log, steps);
+  const double growth = std::max(std::accumulate(quarters.begin(), quarters.end(), 0.0), 0.0);
   figures.push_back(
-      {kStepCase,
-       {},
-       {.real_ns = steps.mean(), .iterations = static_cast<std::int64_t>(steps.count)}});
+      {kGrowthCase, {}, {.real_ns = growth, .iterations = 1, .counters = per_step(growth)}});
+  figures.back().sample.counters[kSustainedCounter] = std::ranges::min(quarters) > 0 ? 1 : 0;
+  return figures;
 }
 
 bool has_graphs_by_rank(const std::vector<Rank>& ranks) {
@@ -200,28 +300,45 @@ void number_graphs(std::vector<ProcessSummary>& processes, Fingerprints& known) 
 std::vector<Series> timed_rows(const std::vector<Rank>& ranks, const CommandSpan& command,
                                Ending ending, const std::string& state) {
   std::vector<Series> rows = rows_of(ranks, state, [&](const ProcessSummary& process) {
-    Figures figures;
-    add_phase_figures(process, command, ending, figures);
-    if (process.steps && ending != Ending::failed)
-      add_step_figures(*process.steps, ending, figures);
-    add_totals(process, ending, figures);
-    for (const GraphSummary& graph : process.graphs) add_graph_figures(graph, figures);
-    for (const auto& [name, durations] : process.ranges) {
-      if (durations.count() > 0)
-        figures.push_back(
-            {kRangeCase, {{kNameAxis, range_name(name)}}, durations_sample(durations)});
-    }
-    return figures;
+    return timed_figures(process, command, ending);
   });
   // Only the command's own end is seen, so the exit is that of the last rank to begin one.
   Nanoseconds exit_began = 0;
   for (const Rank& rank : ranks) exit_began = std::max(exit_began, rank.process->exit_began);
   if (exit_began > 0 && exit_began < command.ended.wall && ending != Ending::failed) {
     rows.push_back(program_row(kExitPhase, state));
+    const auto took = static_cast<double>(command.ended.wall - exit_began);
+    const double share = took / static_cast<double>(command.ended.wall - command.began.wall);
     rows.back().samples = {
-        {.real_ns = static_cast<double>(command.ended.wall - exit_began), .iterations = 1}};
+        {.real_ns = took, .iterations = 1, .counters = {{kShareCounter, share}}}};
   }
   return rows;
+}
+
+std::vector<Series> count_rows(const std::vector<Rank>& ranks, Ending ending,
+                               const std::string& state, const std::vector<Series>& first_run) {
+  std::vector<Series> rows = rows_of(
+      ranks, state, [&](const ProcessSummary& process) { return count_figures(process, ending); });
+  for (Series& row : rows) {
+    const auto first = std::ranges::find(first_run, row.name, &Series::name);
+    if (first == first_run.end()) continue;
+    Counters& counters = row.samples.front().counters;
+    counters[kFirstRunCounter] = first->samples.front().real_ns;
+    if (const auto per_step = first->median_counter(kPerStepCounter))
+      counters[kFirstRunPerStepCounter] = *per_step;
+  }
+  return rows;
+}
+
+Counters step_counters(const std::vector<Rank>& ranks, Ending ending) {
+  for (const Rank& rank : ranks) {
+    if (!rank.process->steps) continue;
+    const CountedSteps steps(*rank.process, ending == Ending::stopped);
+    return {{kStepsCounter, static_cast<double>(rank.process->steps->count)},
+            {kKernelsPerStepCounter, count_in_steps(*rank.process, steps).kernels /
+                                         std::max(static_cast<double>(steps.count), 1.0)}};
+  }
+  return {};
 }
 
 std::vector<Series> memory_rows(const std::vector<Rank>& ranks) {

@@ -22,6 +22,14 @@ enum class Ending {
 std::vector<Series> timed_rows(const std::vector<Rank>& ranks, const CommandSpan& command,
                                Ending ending, const std::string& state);
 
+/// Likewise the counts, and the growth of memory in the steps. The run must not have failed.
+/// Each row also gets its values in `first_run`.
+std::vector<Series> count_rows(const std::vector<Rank>& ranks, Ending ending,
+                               const std::string& state, const std::vector<Series>& first_run = {});
+
+/// For Total: how many steps the run had, and how large they were. Empty if it had none.
+Counters step_counters(const std::vector<Rank>& ranks, Ending ending);
+
 /// Likewise the rows of memory, from a run in which the tap read it.
 std::vector<Series> memory_rows(const std::vector<Rank>& ranks);
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "analysis/trace/call_log.h"
+#include "analysis/trace/counts.h"
 #include "analysis/trace/durations.h"
 #include "analysis/trace/graph_content.h"
 #include "model/result.h"
@@ -107,6 +107,8 @@ struct ProcessSummary : Progress, ProcessState {
   std::uint64_t modules = 0;
   std::uint64_t module_bytes = 0;
 
+  /// Of the whole run. Its live graphs are the most that there were at a launch, or at the end.
+  Counts counts;
   /// Every capture, whether or not its graph was instantiated.
   Durations captures;
   /// In the order in which they were first built, and then the pool if it has any.
@@ -149,6 +151,8 @@ struct CommandSpan {
   int pid = 0;
   Clocks began;
   Clocks ended;
+  /// When it said that it was ready, or began to listen for its client. Otherwise 0.
+  Nanoseconds ready = 0;
 };
 
 }  // namespace graphbench::trace

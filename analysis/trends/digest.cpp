@@ -72,9 +72,11 @@ RunDigest make_digest(std::string name, Run run, const NameFilter& filter, Share
       continue;
     }
     if (!row.times.empty()) row.time = median_interval(row.times);
+    Metric metric = series.metric;
+    metric.threshold = threshold_by_share(series);
     if (metrics != nullptr) row.metric = (*metrics)[series.name];
-    if (!row.metric || *row.metric != series.metric)
-      row.metric = std::make_shared<Metric>(series.metric);
+    if (!row.metric || *row.metric != metric)
+      row.metric = std::make_shared<Metric>(std::move(metric));
     if (metrics != nullptr) (*metrics)[series.name] = row.metric;
     digest.rows.emplace(series.name, std::move(row));
   }

@@ -1,9 +1,10 @@
-// graphbench ab --a=FLAGS --b=FLAGS
+// graphbench ab --a=FLAGS --b=FLAGS, or graphbench ab 'COMMAND A' 'COMMAND B'
 #include <fmt/format.h>
 
 #include "bench/cli/sides.h"
 #include "bench/cli/verdict_flags.h"
-#include "bench/schedule/until_settled.h"
+#include "support/errors.h"
+#include "support/strings.h"
 
 namespace graphbench::cli {
 namespace {
@@ -23,26 +24,21 @@ int ab_command(CLI::App& parser, const Arguments& arguments) {
   add_ab_flags(parser, flags);
   add_verdict_flags(parser, verdict);
   add_measure_flags(parser, measure);
+  add_command_arguments(parser, measure, "Two programs, each in quotes; the first is the base");
   if (!parse_side_flags(parser, arguments, measure, flags)) return kExitGood;
+  if (!measure.commands.empty() && measure.commands.size() != 2) {
+    throw UsageError(fmt::format("ab takes two commands, each in quotes, and got {}",
+                                 counted(measure.commands.size(), "argument")));
+  }
 
   if (flags.file.empty()) flags.file = fmt::format("ab-{}.json", unique_name_part());
   Measurement measurement(measure);
   const std::vector<std::string> files = add_sides(measurement, flags);
   if (files.empty()) return measurement.overriding_status().value_or(kExitUsage);
 
-  const std::vector<runner::Variant>& sides = measurement.variants();
-  const auto compare_sides = [&] {
-    return compare(sides[0].recorder.run(), sides[1].recorder.run(), verdict.options);
-  };
-  // More rounds of one side cannot settle a row that the other side no longer measures.
-  runner::UntilSettled limit({measure.schedule.rounds, measure.schedule.soak}, flags.budget, [&] {
-    const bool are_both_measured = sides[0].given_up.empty() && sides[1].given_up.empty();
-    return rows_to_repeat(are_both_measured ? compare_sides() : Comparison());
-  });
-  measurement.run(limit);
   int status = kExitCannotJudge;
-  if (!measurement.never_began()) {
-    status = report_verdict(compare_sides(), verdict);
+  if (const auto comparison = run_sides(measurement, flags.budget, verdict.options)) {
+    status = report_verdict(*comparison, verdict);
     if (measurement.has_results())
       measurement.say(fmt::format("the results are in {} and {}", files[0], files[1]));
   }
@@ -50,7 +46,8 @@ int ab_command(CLI::App& parser, const Arguments& arguments) {
 }
 
 const Subcommand ab_subcommand(
-    "ab", "Measures two set-ups in interleaved rounds, and says whether b is slower than a.",
+    "ab",
+    "Measures two set-ups or commands in interleaved rounds, and says whether b is slower than a.",
     ab_command);
 
 }  // namespace

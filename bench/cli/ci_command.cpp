@@ -5,6 +5,7 @@
 #include "analysis/ci/check_folder.h"
 #include "analysis/formats/run_reader.h"
 #include "bench/cli/measure_flags.h"
+#include "bench/cli/revision_check.h"
 #include "bench/cli/run_command.h"
 #include "bench/cli/verdict_flags.h"
 #include "support/credentials.h"
@@ -21,6 +22,8 @@ struct CiFlags {
   std::string key = "uuid";
   std::string workload;
   std::string policy;
+  std::string against;
+  Arguments setups;
   Nanoseconds budget = 60 * kSecond;
   VerdictFlags verdict;
   ci::Baselines::Acceptance acceptance;
@@ -34,6 +37,15 @@ void add_ci_flags(CLI::App& parser, CiFlags& flags) {
                   "run the baseline")
       ->required()
       ->check(CLI::IsMember({"check", "accept"}));
+  add_path_flag(
+      parser, "--against", "REVISION",
+      "Run a program of this git revision beside that of the working tree, in place of a baseline",
+      flags.against);
+  parser.add_option("--setup", flags.setups, "With --against: builds each side; may be repeated")
+      ->type_name("COMMAND")
+      ->allow_extra_args(false)
+      ->take_all()
+      ->needs("--against");
   add_path_flag(parser, "--baselines", "DIR", "Where baselines are kept (graphbench-baselines)",
                 flags.baselines);
   add_path_flag(parser, "--out", "DIR", "Where a check writes its files (graphbench-out)",
@@ -50,12 +62,14 @@ void add_ci_flags(CLI::App& parser, CiFlags& flags) {
   // Read later, so that a mistake in it leaves no earlier check's verdict behind.
   add_path_flag(parser, "--policy", "FILE", "As for graphbench compare", flags.policy);
   add_strict_flag(parser, flags.verdict.options.strict);
+  parser.add_flag("--all", flags.verdict.show_all, "List every row");
   add_seconds_flag(parser, "--budget", 0, flags.budget,
                    "Time for extra rounds on unsettled rows (60)");
   parser.add_flag("--force", flags.acceptance.allows_failures, "Accept a run that has failures");
   parser.add_flag("--add", flags.acceptance.adds, "Accept a run beside those in the baseline");
   parser.footer(
-      "Flags after -- go to the run of a check, and a second -- begins a program to measure.");
+      "End with -- COMMAND... to check a program. Flags of the run go before it: -- FLAGS -- "
+      "COMMAND...");
 }
 
 class Check {
@@ -64,11 +78,15 @@ class Check {
       : flags_(flags), baselines_(baselines), folder_(folder) {}
 
   int run() {
+    if (!flags_.against.empty()) {
+      const RevisionResult result =
+          check_against_revision({flags_.against, flags_.setups, flags_.of_the_run, flags_.budget},
+                                 folder_, flags_.verdict.options);
+      return result.comparison ? end_with(*result.comparison) : end_after_failed_run(result.status);
+    }
     // Whether a failure is news is for the comparison to say.
     const int status = measure();
-    if (status > kExitFailed)
-      return end_without_comparison(
-          status, fmt::format("The run ended with status {}. See the job's log.", status));
+    if (status > kExitFailed) return end_after_failed_run(status);
     const Run run = read_run_file(folder_.run_file());
     if (!baseline_) baseline_ = baselines_.find(run);
     folder_.write_reports(run, baseline_ ? &baseline_->run : nullptr, flags_.verdict.options);
@@ -89,9 +107,7 @@ class Check {
           "the only baseline of this command had other --env variables, and may be of other work. "
           "To make this run a baseline of its own: graphbench-ci accept";
     }
-    const int verdict = report_verdict(comparison, flags_.verdict);
-    folder_.write_verdict(comparison);
-    return verdict;
+    return end_with(comparison);
   }
 
   [[nodiscard]] int end_without_comparison(int status, const std::string& why) const {
@@ -101,6 +117,17 @@ class Check {
   }
 
  private:
+  [[nodiscard]] int end_with(const Comparison& comparison) const {
+    const int verdict = report_verdict(comparison, flags_.verdict);
+    folder_.write_verdict(comparison);
+    return verdict;
+  }
+
+  [[nodiscard]] int end_after_failed_run(int status) const {
+    return end_without_comparison(
+        status, fmt::format("The run ended with status {}. See the job's log.", status));
+  }
+
   int measure() {
     Arguments arguments = {"--benchmark_display_aggregates_only"};
     arguments.insert(arguments.end(), flags_.of_the_run.begin(), flags_.of_the_run.end());
@@ -150,8 +177,9 @@ int run_check(CiFlags& flags, const ci::Baselines& baselines) {
 }
 
 int run_accept(const CiFlags& flags, const ci::Baselines& baselines) {
-  if (!flags.of_the_run.empty() || !flags.workload.empty())
-    throw UsageError("accept takes no flags of a run, and no --workload: the run has its own");
+  if (!flags.of_the_run.empty() || !flags.workload.empty() || !flags.against.empty())
+    throw UsageError(
+        "accept takes no flags of a run, and no --workload or --against: the run has its own");
   const int status = ci::read_check_status(flags.out).value_or(kExitGood);
   if (status != kExitGood && status != kExitFailed && status != kExitCannotJudge) {
     throw UsageError(fmt::format(
@@ -169,6 +197,9 @@ int ci_command(CLI::App& parser, const Arguments& arguments) {
   add_ci_flags(parser, flags);
   const auto dashes = std::ranges::find(arguments, "--");
   if (dashes != arguments.end()) flags.of_the_run.assign(dashes + 1, arguments.end());
+  // A run takes only flags, so any other word begins a program.
+  if (!flags.of_the_run.empty() && !flags.of_the_run.front().starts_with('-'))
+    flags.of_the_run.insert(flags.of_the_run.begin(), "--");
   if (!parse(parser, {arguments.begin(), dashes})) return kExitGood;
 
   const ci::Baselines baselines(flags.baselines, flags.key == "uuid" ? kGpuUuidKey : kGpuNameKey);
@@ -176,8 +207,7 @@ int ci_command(CLI::App& parser, const Arguments& arguments) {
 }
 
 const Subcommand ci_subcommand(
-    "ci",
-    "Gates a pipeline on the stored baseline for this GPU and workload. graphbench-ci is the same.",
+    "ci", "Gates a pipeline on a git revision, or on a stored baseline. graphbench-ci is the same.",
     ci_command);
 
 }  // namespace

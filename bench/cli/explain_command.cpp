@@ -15,10 +15,10 @@ namespace {
 /// Returns false if the user interrupts.
 bool add_one_side(Measurement& measurement, const MeasureFlags& measure, const std::string& file) {
   const runner::Setup setup = runner::validated(measure.setup);
-  const std::vector<protocol::Row> rows = measurement.list_rows(setup);
+  const std::vector<protocol::Row> rows = measurement.list_rows(setup, measure.program);
   if (!rows.empty())
     measurement.add_variant(
-        "", setup, rows,
+        "", setup, measure.program, rows,
         {.path = runner::with_placeholders_filled(file, setup), .style = {measure.unit}});
   return !rows.empty();
 }

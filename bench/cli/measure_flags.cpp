@@ -8,6 +8,7 @@
 #include "bench/cli/replay_flags.h"
 #include "model/profiler_state.h"
 #include "support/errors.h"
+#include "support/shell_words.h"
 #include "support/strings.h"
 
 namespace graphbench::cli {
@@ -155,6 +156,35 @@ void add_program_flags(CLI::App& parser, runner::Setup& setup, runner::Program& 
   add_text_flag(parser, "--step", "NAME",
                 "The NVTX range around a program's step (found from its calls)",
                 [&](Text name) { program.step_range = name; });
+  add_text_flag(parser, "--ready", "REGEX", "The line of a program's output that says it is ready",
+                [&](Text pattern) {
+                  if (pattern.empty()) throw UsageError("--ready is empty");
+                  program.ready.emplace(pattern);
+                });
+  add_text_flag(parser, "--client", "COMMAND",
+                "Run this once a server is ready, and then stop the server",
+                [&](Text text) { program.client = split_command(text, "--client"); })
+      ->excludes("--duration");
+}
+
+Arguments split_command(Text text, Text what) {
+  try {
+    Arguments words = split_words(text);
+    if (words.empty()) throw UsageError("it is empty");
+    return words;
+  } catch (const UsageError& error) {
+    throw UsageError(fmt::format("{}: {}", what, error.what()));
+  }
+}
+
+Arguments without_variables(Arguments command, Environment& variables) {
+  static const Pattern assignment("^[A-Za-z_][A-Za-z0-9_]*=");
+  while (command.size() > 1 && assignment.is_in(command.front())) {
+    const auto [name, value] = split_assignment(command.front(), "a command");
+    variables[name] = value;
+    command.erase(command.begin());
+  }
+  return command;
 }
 
 void add_measure_flags(CLI::App& parser, MeasureFlags& flags) {
@@ -192,6 +222,11 @@ bool parse_measure_flags(CLI::App& parser, const Arguments& arguments, MeasureFl
   Arguments own = arguments;
   flags.program.command = take_command(own);
   if (!parse(parser, own)) return false;
+  if (!flags.commands.empty()) {
+    if (!flags.program.command.empty())
+      throw UsageError("give either one program after --, or a quoted command for each set-up");
+    flags.program.command = split_command(flags.commands.front(), "the first command");
+  }
 
   if (!flags.setup.replay.files.empty() &&
       (!flags.program.command.empty() || parser.count("--suite") > 0))
@@ -203,7 +238,10 @@ bool parse_measure_flags(CLI::App& parser, const Arguments& arguments, MeasureFl
   if (flags.program.command.empty()) {
     if (!is_lifecycle && schedule.soak > 0)
       throw UsageError("--soak needs --suite=lifecycle, or a program after --");
-    if (flags.program.duration > 0) throw UsageError("--duration needs a program after --");
+    for (const char* flag : {"--duration", "--step", "--ready", "--client"}) {
+      if (parser.count(flag) > 0)
+        throw UsageError(fmt::format("{} needs a program after --", flag));
+    }
     if (!flags.setup.kept_traces.empty() &&
         std::ranges::none_of(flags.selection.profilers, [](const std::string& state) {
           return state == "all" || is_tool_state(state);
@@ -211,7 +249,6 @@ bool parse_measure_flags(CLI::App& parser, const Arguments& arguments, MeasureFl
       throw UsageError(
           "--keep-traces: only a program, nsys, ncu and the sanitizer have traces, and --profilers "
           "has none of them");
-    if (parser.count("--step") > 0) throw UsageError("--step needs a program after --");
     if (is_lifecycle && !has_rounds) schedule.rounds = kLifecycleRounds;
     return true;
   }

@@ -13,6 +13,8 @@ struct MeasureFlags {
   runner::Schedule schedule;
   runner::Setup setup;
   runner::Program program;
+  /// Of `ab` and `sweep`, as typed. `program` has the first.
+  Arguments commands;
   TimeUnit unit;
   Context user_context;
   /// What check_recordings() returned.
@@ -25,7 +27,7 @@ void add_setup_flags(CLI::App& parser, runner::Setup& setup);
 /// A flag for each external profiler.
 void add_tool_flags(CLI::App& parser, runner::Setup& setup);
 
-/// --keep-traces, --duration and --step.
+/// --keep-traces, --duration, --step, --ready and --client.
 void add_program_flags(CLI::App& parser, runner::Setup& setup, runner::Program& program);
 
 /// All of MeasureFlags. Google Benchmark's flags that cannot be honoured are refused by name.
@@ -36,6 +38,12 @@ bool parse_measure_flags(CLI::App& parser, const Arguments& arguments, MeasureFl
 
 /// Takes "--" and the command that follows it off the arguments. Empty if there is none.
 Arguments take_command(Arguments& arguments);
+
+/// The words of a command that is given as one argument. Throws UsageError, which names `what`.
+Arguments split_command(const std::string& text, const std::string& what);
+
+/// Takes any NAME=VALUE off the beginning of a command, and adds it to the variables.
+Arguments without_variables(Arguments command, Environment& variables);
 
 /// A flag of Google Benchmark's, which can also be set by its name in capitals in the environment.
 CLI::Option* as_benchmark_flag(CLI::Option* option);

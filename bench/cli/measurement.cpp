@@ -8,6 +8,7 @@
 #include "bench/targets/source_lines.h"
 #include "bench/targets/worker_target.h"
 #include "model/privacy.h"
+#include "support/credentials.h"
 #include "support/display.h"
 #include "support/shell_words.h"
 #include "support/strings.h"
@@ -16,21 +17,23 @@ namespace graphbench::cli {
 
 using runner::Abort;
 
-std::unique_ptr<runner::Target> Measurement::make_target(const runner::Setup& setup) {
-  if (flags_.program.command.empty())
-    return std::make_unique<runner::WorkerTarget>(setup, execute_);
-  return std::make_unique<runner::ProgramTarget>(setup, execute_, flags_.program);
+std::unique_ptr<runner::Target> Measurement::make_target(const runner::Setup& setup,
+                                                         const runner::Program& program) {
+  if (program.command.empty()) return std::make_unique<runner::WorkerTarget>(setup, execute_);
+  return std::make_unique<runner::ProgramTarget>(setup, execute_, program);
 }
 
-std::vector<protocol::Row> Measurement::list_rows(const runner::Setup& setup) {
-  const std::vector<protocol::Row> catalogue = make_target(setup)->rows();
+std::vector<protocol::Row> Measurement::list_rows(const runner::Setup& setup,
+                                                  const runner::Program& program) {
+  const std::vector<protocol::Row> catalogue = make_target(setup, program)->rows();
   return catalogue.empty() ? catalogue : runner::select_rows(catalogue, flags_.selection);
 }
 
 void Measurement::add_variant(std::string label, const runner::Setup& given,
-                              std::vector<protocol::Row> rows,
+                              runner::Program program, std::vector<protocol::Row> rows,
                               const runner::Destination& destination) {
-  Arguments inputs = files_named_by(flags_.program.command);
+  Arguments inputs = files_named_by(program.command);
+  std::ranges::copy(files_named_by(program.client), std::back_inserter(inputs));
   inputs.insert(inputs.end(), given.replay.files.begin(), given.replay.files.end());
   if (!destination.path.empty()) check_output(destination.path, FileKind::results, inputs);
   std::vector<std::string> required = flags_.selection.profilers;
@@ -46,11 +49,15 @@ void Measurement::add_variant(std::string label, const runner::Setup& given,
                     *profiler, kExternalProfiler));
     say(label + run.context[kNotesKey]);
   }
-  if (flags_.program.command.empty()) {
+  if (program.command.empty()) {
     run.context[kSuiteKey] = setup.replay.files.empty() ? flags_.selection.suite : "replay";
   } else {
-    run.context[kExecutableKey] = flags_.program.command.front();
-    run.context[kCommandKey] = join_words(flags_.program.command);
+    run.context[kExecutableKey] = program.command.front();
+    run.context[kCommandKey] = join_words(program.command);
+    if (!program.client.empty()) run.context[kClientKey] = join_words(program.client);
+    if (!program.step_range.empty())
+      run.context[kStepRangeKey] = Credentials().masked(program.step_range);
+    program.evidence = std::make_shared<audit::Evidence>();
   }
   run.context[kFilterKey] = flags_.selection.filter.pattern();
   run.context[kStatesKey] = fmt::to_string(fmt::join(flags_.selection.profilers, ","));
@@ -63,13 +70,14 @@ void Measurement::add_variant(std::string label, const runner::Setup& given,
   recorder.add_facts(facts);
   for (const protocol::Row& row : rows)
     recorder.add_series({.name = row.name, .metric = row.metric});
-  variants_.push_back({std::move(label), make_target(setup), std::move(rows), std::move(recorder)});
+  variants_.push_back(
+      {std::move(label), make_target(setup, program), std::move(rows), std::move(recorder)});
+  evidence_.push_back(program.evidence);
 }
 
 void Measurement::run(runner::RoundLimit& limit) {
   runner::Scheduler scheduler(variants_, flags_.schedule, limit, progress_);
   scheduler.run();
-  scheduler.guarded([&] { add_audit(); });
   finish(scheduler);
 }
 
@@ -80,14 +88,17 @@ void Measurement::run_steps(const std::function<void(runner::Scheduler&)>& searc
   finish(scheduler);
 }
 
-void Measurement::add_audit() {
-  const std::shared_ptr<audit::Evidence>& evidence = flags_.program.evidence;
-  if (!evidence || !evidence->has_steps() || interrupts_.received() != 0) return;
-  const Audit audit = runner::examine_with_symbols(*evidence, execute_);
-  if (audit.steps > 0) variants_.front().recorder.set_fact(kAuditKey, audit_fact(audit));
+void Measurement::add_audits() {
+  for (std::size_t index = 0; index < variants_.size() && interrupts_.received() == 0; ++index) {
+    if (!evidence_[index] || !evidence_[index]->has_steps()) continue;
+    const Audit audit =
+        runner::examine_with_symbols(*evidence_[index], execute_, /*is_stored=*/true);
+    if (audit.steps > 0) variants_[index].recorder.set_fact(kAuditKey, audit_fact(audit));
+  }
 }
 
 void Measurement::finish(runner::Scheduler& scheduler) {
+  scheduler.guarded([&] { add_audits(); });
   abort_ = scheduler.finish(interrupts_.received());
   for (const runner::Variant& variant : variants_) {
     const runner::ResultsFile* file = variant.recorder.file();

@@ -10,12 +10,12 @@ class Measurement {
   explicit Measurement(const MeasureFlags& flags) : flags_(flags) {}
 
   /// The selected rows of the set-up's target; none if the user interrupts.
-  std::vector<protocol::Row> list_rows(const runner::Setup& setup);
+  std::vector<protocol::Row> list_rows(const runner::Setup& setup, const runner::Program& program);
 
   /// Throws UsageError if the destination cannot be written, or if a profiler that was asked for
   /// by name is absent.
-  void add_variant(std::string label, const runner::Setup& given, std::vector<protocol::Row> rows,
-                   const runner::Destination& destination);
+  void add_variant(std::string label, const runner::Setup& given, runner::Program program,
+                   std::vector<protocol::Row> rows, const runner::Destination& destination);
 
   /// Runs rounds until the limit or a variant's own rules stop them, and completes the files.
   void run(runner::RoundLimit& limit);
@@ -36,10 +36,16 @@ class Measurement {
   void say(const std::string& line) { progress_.say(line); }
   [[nodiscard]] const MeasureFlags& flags() const { return flags_; }
   std::vector<runner::Variant>& variants() { return variants_; }
+  /// Of the variant with this index, which must be of a program.
+  [[nodiscard]] const audit::Evidence& evidence(std::size_t index) const {
+    return *evidence_.at(index);
+  }
+  [[nodiscard]] const runner::Executor& executor() const { return execute_; }
 
  private:
-  std::unique_ptr<runner::Target> make_target(const runner::Setup& setup);
-  void add_audit();
+  std::unique_ptr<runner::Target> make_target(const runner::Setup& setup,
+                                              const runner::Program& program);
+  void add_audits();
   void finish(runner::Scheduler& scheduler);
   [[nodiscard]] bool any_run(const std::function<bool(const Run&)>& holds) const;
 
@@ -48,6 +54,8 @@ class Measurement {
   runner::Executor execute_ = runner::make_executor(interrupts_);
   runner::Progress progress_{stderr};
   std::vector<runner::Variant> variants_;
+  /// By variant. Null for a worker.
+  std::vector<std::shared_ptr<audit::Evidence>> evidence_;
   std::optional<runner::Abort> abort_;
 };
 

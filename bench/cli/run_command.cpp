@@ -106,19 +106,18 @@ int run_command(CLI::App& parser, const Arguments& arguments, const CheckHooks& 
   if (flags.program.command.empty() && flags.schedule.budget > 0)
     throw UsageError("--budget needs a program after --");
 
-  if (!flags.program.command.empty()) flags.program.evidence = std::make_shared<audit::Evidence>();
   const runner::Setup setup = runner::validated(flags.setup);
   settle_brief_form(parser, output);
   output.file = runner::with_placeholders_filled(output.file, setup);
   Measurement measurement(flags);
-  const std::vector<protocol::Row> rows = measurement.list_rows(setup);
+  const std::vector<protocol::Row> rows = measurement.list_rows(setup, flags.program);
   if (output.list_only || rows.empty()) {
     for (const protocol::Row& row : rows) print(row.name + "\n");
     return measurement.overriding_status().value_or(kExitGood);
   }
 
   measurement.add_variant(
-      "", setup, rows,
+      "", setup, flags.program, rows,
       {output.file, formats().at(output.file_format), {flags.unit, output.report_aggregates_only}});
   runner::Recorder& recorder = measurement.variants().front().recorder;
   const Run& run = recorder.run();

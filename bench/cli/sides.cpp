@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "bench/schedule/until_settled.h"
 #include "support/credentials.h"
 #include "support/errors.h"
 #include "support/shell_words.h"
@@ -12,6 +13,14 @@ namespace graphbench::cli {
 
 std::string unique_name_part() {
   return fmt::format("{:%Y%m%d-%H%M%S}-{}", fmt::gmtime(std::time(nullptr)), getpid());
+}
+
+void NamedSetup::set_command(const std::string& text) {
+  program.command = without_variables(split_command(text, "a command"), setup.environment);
+}
+
+void add_command_arguments(CLI::App& parser, MeasureFlags& flags, const std::string& description) {
+  parser.add_option("COMMAND", flags.commands, description)->take_all();
 }
 
 void add_side_flags(CLI::App& parser, SideFlags& flags) {
@@ -75,13 +84,13 @@ Context interleaving_facts(int rounds, Nanoseconds budget) {
 }
 
 bool add_interleaved(Measurement& measurement, const NamedSetup& named, const Context& facts) {
-  std::vector<protocol::Row> rows = measurement.list_rows(named.setup);
+  std::vector<protocol::Row> rows = measurement.list_rows(named.setup, named.program);
   if (rows.empty()) return false;
   // Only one set-up could have it.
   std::erase_if(rows,
                 [](const auto& row) { return row.isolation == protocol::Isolation::first_start; });
   if (rows.empty()) throw UsageError("cannot compare Init/FirstStart: a run has only one");
-  measurement.add_variant(named.label, named.setup, rows,
+  measurement.add_variant(named.label, named.setup, named.program, rows,
                           {.path = named.file, .style = {measurement.flags().unit}});
   measurement.variants().back().recorder.add_facts(facts);
   return true;
@@ -96,10 +105,27 @@ std::vector<std::string> add_sides(Measurement& measurement, const SideFlags& fl
     const runner::Setup setup = with_own_flags(measure.setup, own, "--" + side);
     files.push_back(setup_file(runner::with_placeholders_filled(flags.file, setup), side));
     const std::string shown = Credentials().masked_line(own);
-    if (!add_interleaved(measurement, {shown, "side " + side + ": ", setup, files.back()}, facts))
-      return {};
+    NamedSetup named{shown, "side " + side + ": ", setup, measure.program, files.back()};
+    if (!measure.commands.empty()) named.set_command(measure.commands.at(files.size() - 1));
+    if (!add_interleaved(measurement, named, facts)) return {};
   }
   return files;
+}
+
+std::optional<Comparison> run_sides(Measurement& measurement, Nanoseconds budget,
+                                    const CompareOptions& options) {
+  const std::vector<runner::Variant>& sides = measurement.variants();
+  const runner::Schedule& schedule = measurement.flags().schedule;
+  const auto compare_sides = [&] {
+    return compare(sides[0].recorder.run(), sides[1].recorder.run(), options);
+  };
+  // More rounds of one side cannot settle a row that the other side no longer measures.
+  runner::UntilSettled limit({schedule.rounds, schedule.soak}, budget, [&] {
+    const bool are_both_measured = sides[0].given_up.empty() && sides[1].given_up.empty();
+    return rows_to_repeat(are_both_measured ? compare_sides() : Comparison());
+  });
+  measurement.run(limit);
+  return measurement.never_began() ? std::nullopt : std::optional(compare_sides());
 }
 
 }  // namespace graphbench::cli

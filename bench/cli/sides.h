@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/compare/comparison.h"
 #include "bench/cli/measurement.h"
 
 /// Set-ups that are measured in the same rounds: the two sides of `ab` and `explain`, and those of
@@ -21,9 +22,16 @@ struct NamedSetup {
   /// Put before its messages.
   std::string label;
   runner::Setup setup;
+  runner::Program program;
   /// Empty for none.
   std::string file;
+
+  /// Takes a command that was given as one argument.
+  void set_command(const std::string& text);
 };
+
+/// For those of `ab` and `sweep`.
+void add_command_arguments(CLI::App& parser, MeasureFlags& flags, const std::string& description);
 
 /// --a, --b and --no-turns.
 void add_side_flags(CLI::App& parser, SideFlags& flags);
@@ -49,6 +57,11 @@ bool add_interleaved(Measurement& measurement, const NamedSetup& named, const Co
 
 /// Returns the files that the sides will write; none if the user interrupts.
 std::vector<std::string> add_sides(Measurement& measurement, const SideFlags& flags);
+
+/// Runs the rounds of the two sides, and more for `budget` while a row is open. Nothing if there is
+/// nothing here to measure.
+std::optional<Comparison> run_sides(Measurement& measurement, Nanoseconds budget,
+                                    const CompareOptions& options);
 
 /// The time and the pid, so that no default name is that of another command's file.
 std::string unique_name_part();

@@ -111,6 +111,7 @@ int sweep_command(CLI::App& parser, const Arguments& arguments) {
   add_sweep_flags(parser, lists, flags);
   add_verdict_flags(parser, verdict);
   add_measure_flags(parser, measure);
+  add_command_arguments(parser, measure, "Programs, each in quotes; the first is the base");
   parser.get_option("--driver")->description("Folders and versions, such as system,590,595");
   parser.get_option("--cupti")->description("Libraries, versions and ranges, such as 12.0..12.9");
   if (!parse_side_flags(parser, arguments, measure, flags)) return kExitGood;
@@ -119,9 +120,12 @@ int sweep_command(CLI::App& parser, const Arguments& arguments) {
         "--soak cannot be given with --bisect, which decides how long to try a set-up");
   measure.schedule.passes_over_unloadable = true;
 
-  std::vector<NamedSetup> setups = list_setups(lists, measure.setup);
+  std::vector<NamedSetup> setups = list_setups(lists, measure);
   const std::string page_file = name_files(flags.file, setups);
-  const OutputFile page = open_page(page_file, files_named_by(measure.program.command));
+  Arguments inputs;
+  for (const NamedSetup& each : setups)
+    std::ranges::copy(files_named_by(each.program.command), std::back_inserter(inputs));
+  const OutputFile page = open_page(page_file, inputs);
   Sweep run(measure, flags, verdict.options, setups);
   const std::optional<sweep::Result> result = lists.bisects ? run.bisect() : run.measure_all();
   Measurement& measurement = run.measurement;

@@ -12,6 +12,11 @@ namespace {
 /// Each has an open lock file.
 constexpr std::size_t kMostSetups = 256;
 
+void check_size(std::size_t setups) {
+  if (setups > kMostSetups)
+    throw UsageError(fmt::format("a sweep can have up to {} set-ups", kMostSetups));
+}
+
 /// The flags for each entry, if `value` is a list. It is then taken out of the common set-up.
 Arguments take_library_list(const versions::Library& library, std::string& value) {
   if (value.empty()) return {};
@@ -38,15 +43,16 @@ std::string name_part(const std::string& flags) {
 
 }  // namespace
 
-std::vector<NamedSetup> list_setups(const SweepLists& lists, runner::Setup common) {
+std::vector<NamedSetup> list_setups(const SweepLists& lists, const MeasureFlags& measure) {
+  runner::Setup common = measure.setup;
+  const Arguments commands = measure.commands.empty() ? Arguments{""} : measure.commands;
   Arguments all = {""};
-  int varying = 0;
+  int varying = commands.size() > 1 ? 1 : 0;
   for (const Arguments& list : {lists.each, take_library_list(versions::kDriver, common.driver),
                                 take_library_list(versions::kCupti, common.cupti)}) {
     if (list.empty()) continue;
     varying += list.size() > 1 ? 1 : 0;
-    if (all.size() * list.size() > kMostSetups)
-      throw UsageError(fmt::format("a sweep can have up to {} set-ups", kMostSetups));
+    check_size(commands.size() * all.size() * list.size());
     Arguments combined;
     for (const std::string& first : all) {
       for (const std::string& second : list)
@@ -55,21 +61,27 @@ std::vector<NamedSetup> list_setups(const SweepLists& lists, runner::Setup commo
     }
     all = std::move(combined);
   }
-  if (all.size() < 2) {
+  check_size(commands.size() * all.size());
+  if (commands.size() * all.size() < 2) {
     throw UsageError(
-        "a sweep needs two set-ups or more: repeat --each=FLAGS, or give --driver or --cupti a "
-        "list "
-        "such as system,595 or a range such as 12.0..12.9");
+        "a sweep needs two set-ups or more: give several commands in quotes, repeat --each=FLAGS, "
+        "or give --driver or --cupti a list such as system,595 or a range such as 12.0..12.9");
   }
   if (lists.bisects && varying > 1)
     throw UsageError(
-        "--bisect needs one series: only one of --each, --driver and --cupti can be a list");
+        "--bisect needs one series: only one of the commands, --each, --driver and --cupti can be "
+        "a list");
 
   std::vector<NamedSetup> setups;
-  for (const std::string& flags : all) {
-    const std::string shown = Credentials().masked_line(flags);
-    const std::string label = flags.empty() ? "(no flags)" : shown;
-    setups.push_back({shown, label + ": ", with_own_flags(common, flags, label)});
+  for (const std::string& command : commands) {
+    for (const std::string& flags : all) {
+      const std::string shown =
+          Credentials().masked_line(std::string(trimmed(fmt::format("{} {}", flags, command))));
+      const std::string label = shown.empty() ? "(no flags)" : shown;
+      setups.push_back(
+          {shown, label + ": ", with_own_flags(common, flags, label), measure.program});
+      if (!measure.commands.empty()) setups.back().set_command(command);
+    }
   }
   return setups;
 }

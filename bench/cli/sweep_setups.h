@@ -10,9 +10,9 @@ struct SweepLists {
   bool bisects = false;
 };
 
-/// The set-ups in their order: every combination of --each, and of the lists in `common`'s driver
-/// and CUPTI. Fetches what they need. Throws UsageError.
-std::vector<NamedSetup> list_setups(const SweepLists& lists, runner::Setup common);
+/// The set-ups in their order: every combination of the commands, of --each, and of the lists in
+/// --driver and --cupti. Fetches what they need. Throws UsageError.
+std::vector<NamedSetup> list_setups(const SweepLists& lists, const MeasureFlags& measure);
 
 /// Gives each set-up its file, and returns the page's. `out` is NAME.json, or a folder, which is
 /// made if it ends in a slash.

@@ -8,7 +8,7 @@ namespace graphbench::cli {
 namespace {
 
 std::string render(const Comparison& comparison, const VerdictFlags& flags) {
-  if (flags.format == "markdown") return comparison_markdown(comparison);
+  if (flags.format == "markdown") return comparison_markdown(comparison, flags.show_all);
   if (flags.format == "json") return comparison_json(comparison);
   if (flags.format == "junit") return comparison_junit(comparison);
   if (flags.format == "csv") return comparison_csv(comparison);
@@ -18,7 +18,8 @@ std::string render(const Comparison& comparison, const VerdictFlags& flags) {
 }  // namespace
 
 void add_policy_flag(CLI::App& parser, Policy& policy) {
-  add_text_flag(parser, "--policy", "FILE", "Thresholds and known failures, by name pattern",
+  add_text_flag(parser, "--policy", "FILE",
+                "Thresholds, ceilings and known failures, by name pattern",
                 [&](const std::string& path) { policy = Policy::read(path); });
 }
 
@@ -41,7 +42,7 @@ void add_verdict_flags(CLI::App& parser, VerdictFlags& flags) {
       ->check(CLI::IsMember({"table", "markdown", "json", "junit", "csv"}));
   add_policy_flag(parser, flags.options.policy);
   add_strict_flag(parser, flags.options.strict);
-  parser.add_flag("--all", flags.show_all, "List unchanged rows in the table too");
+  parser.add_flag("--all", flags.show_all, "List every row");
 }
 
 void print_verdict_aside(Gate gate, const std::string& reason,
@@ -52,7 +53,7 @@ void print_verdict_aside(Gate gate, const std::string& reason,
 int report_verdict(const Comparison& comparison, const VerdictFlags& flags) {
   print(render(comparison, flags));
   if (flags.format == "csv")
-    print_verdict_aside(comparison.gate, comparison.reason, comparison.warnings);
+    print_verdict_aside(comparison.gate, comparison.reason_with_cause(), comparison.warnings);
   return exit_status(comparison.gate);
 }
 

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "support/errors.h"
 #include "support/strings.h"
 
 namespace graphbench::runner {
@@ -30,6 +31,14 @@ std::optional<fs::path> find_on_path(const std::string& name, const Environment&
     if (is_program(folder / name)) return fs::absolute(folder / name);
   }
   return std::nullopt;
+}
+
+std::string find_program(const std::string& name, const Environment& environment) {
+  const bool is_path = name.find('/') != std::string::npos;
+  if (is_path && is_program(name)) return fs::absolute(name);
+  if (const auto found = find_on_path(name, environment); found && !is_path) return *found;
+  throw UsageError(fmt::format("cannot run '{}': {}", name,
+                               is_path ? "it is not an executable file" : "it is not on the PATH"));
 }
 
 }  // namespace graphbench::runner

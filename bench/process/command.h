@@ -17,6 +17,12 @@ struct Command {
   std::vector<std::filesystem::path> scratch;
   /// A user's program gets no event descriptor, since it may have its own use for that number.
   bool sends_events = true;
+  /// Where it starts. Empty for the runner's own folder.
+  std::filesystem::path folder;
+  /// Its output is a terminal, so that it writes each line at once.
+  bool has_terminal = false;
+  /// If this is not empty, its stdout goes to a new file there.
+  std::filesystem::path output_file;
 };
 
 std::filesystem::path beside_this_program(const char* name);
@@ -29,5 +35,9 @@ std::vector<std::filesystem::path> search_path(const Environment& environment);
 /// The first program of that name in them. Links stay as they are.
 std::optional<std::filesystem::path> find_on_path(const std::string& name,
                                                   const Environment& environment);
+
+/// The absolute path of what a shell would run for that name. Throws UsageError if there is none.
+/// Links stay as they are: a virtual environment's python finds its packages by its own path.
+std::string find_program(const std::string& name, const Environment& environment);
 
 }  // namespace graphbench::runner

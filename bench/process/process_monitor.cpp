@@ -78,7 +78,7 @@ PhaseStatus ProcessMonitor::status() const {
 }
 
 void ProcessMonitor::poll_phase() {
-  next_poll_ = monotonic_now() + kPollInterval;
+  next_poll_ = monotonic_now() + supervision_.poll_interval;
   if (supervision_.find_phase) {
     PhaseStatus found{.pid = transcript_.pid, .elapsed = monotonic_now() - phase_began_};
     supervision_.find_phase(found);
@@ -101,7 +101,13 @@ Transcript ProcessMonitor::finish(int signal) {
 }
 
 std::string ProcessMonitor::read_or_close(Descriptor& descriptor) {
-  std::string bytes = read_some(descriptor.get());
+  std::string bytes;
+  try {
+    bytes = read_some(descriptor.get());
+  } catch (const std::system_error& error) {
+    // That is how a terminal ends.
+    if (error.code() != std::errc::io_error) throw;
+  }
   if (bytes.empty()) descriptor.close();
   return bytes;
 }
@@ -111,9 +117,19 @@ void ProcessMonitor::read_output() {
     // A tool's progress bar rewrites one line, and must not push the worker's last lines out.
     if (output_.ends_with('\r') && byte != '\n') output_.erase(output_.rfind('\n') + 1);
     output_ += byte;
+    if (supervision_.on_line) add_to_line(byte);
   }
   const std::size_t kept = supervision_.output_bytes + kOutputMargin;
   output_.erase(0, output_.size() - std::min(output_.size(), kept));
+}
+
+void ProcessMonitor::add_to_line(char byte) {
+  constexpr std::size_t kLongestLine = 64 << 10;
+  if (byte == '\n' || byte == '\r') {
+    if (!line_.empty()) supervision_.on_line(std::exchange(line_, ""));
+  } else if (line_.size() < kLongestLine) {
+    line_ += byte;
+  }
 }
 
 void ProcessMonitor::read_events() {
@@ -190,7 +206,7 @@ void ProcessMonitor::begin_phase() {
   deadline_ = phase_began_ + supervision_.phase_timeout;
   next_stall_check_ = phase_began_ + std::min(kSecond, supervision_.phase_timeout / 2);
   const bool polls = supervision_.on_poll || supervision_.find_phase;
-  next_poll_ = polls ? phase_began_ + kPollInterval : deadline_;
+  next_poll_ = polls ? phase_began_ + supervision_.poll_interval : deadline_;
   last_activity_.reset();
   activity_.clear();
 }

@@ -20,12 +20,14 @@ class ProcessMonitor {
   ProcessMonitor(const Command& command, const Supervision& supervision, int partner = -1);
 
   [[nodiscard]] bool is_over() const;
+  [[nodiscard]] bool is_ending() const { return is_killing_; }
   [[nodiscard]] Nanoseconds wake_time() const;
   void add_descriptors(std::vector<pollfd>& watched) const;
   /// `ready` is what poll made of add_descriptors().
   void step(std::span<const pollfd> ready);
   [[nodiscard]] const Transcript& so_far() const { return transcript_; }
 
+  void poll_now() { next_poll_ = monotonic_now(); }
   void interrupt() { end(Failure{Failure::Kind::interrupted, "interrupted"}); }
 
   /// `signal` is the one that interrupted the runner, if any.
@@ -34,6 +36,7 @@ class ProcessMonitor {
  private:
   static std::string read_or_close(Descriptor& descriptor);
   void read_output();
+  void add_to_line(char byte);
   void read_events();
   void accept(protocol::Event event);
   static void check_hello(const protocol::Event& event);
@@ -61,6 +64,8 @@ class ProcessMonitor {
 
   /// The end of the output, with its credentials still in it.
   std::string output_;
+  /// The line that it is writing, if lines are asked for.
+  std::string line_;
   std::string unparsed_;
   std::size_t event_bytes_ = 0;
   bool ignores_events_ = false;

@@ -1,18 +1,45 @@
 #include "bench/process/process_tree.h"
 
+#include <fcntl.h>
+#include <sys/ioctl.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
+#include <cstdlib>
 
 #include "bench/process/activity.h"
 #include "bench/process/reaper.h"
 
 namespace graphbench::runner {
+namespace {
+
+/// Its bytes pass unchanged, as through a pipe.
+Pipe open_terminal() {
+  constexpr int kFlags = O_RDWR | O_NOCTTY | O_CLOEXEC;
+  Pipe ends{Descriptor(check_system(posix_openpt(kFlags), "posix_openpt"))};
+  check_system(grantpt(ends.reader.get()), "grantpt");
+  check_system(unlockpt(ends.reader.get()), "unlockpt");
+  std::array<char, 64> name{};
+  check_system(-ptsname_r(ends.reader.get(), name.data(), name.size()), "ptsname_r");
+  ends.writer = Descriptor(check_system(open(name.data(), kFlags), "open"));
+  termios mode{};
+  check_system(tcgetattr(ends.writer.get(), &mode), "tcgetattr");
+  cfmakeraw(&mode);
+  check_system(tcsetattr(ends.writer.get(), TCSANOW, &mode), "tcsetattr");
+  // A program that fits its lines to the terminal must not break one that is looked for.
+  const winsize size{.ws_row = 50, .ws_col = 500};
+  check_system(ioctl(ends.writer.get(), TIOCSWINSZ, &size), "ioctl");
+  return ends;
+}
+
+}  // namespace
 
 ProcessTree::ProcessTree(const Command& command, int partner) {
   Pipe event_pipe = Pipe::open();
-  Pipe output_pipe = Pipe::open();
+  Pipe output_pipe = command.has_terminal ? open_terminal() : Pipe::open();
   Pipe report_pipe = Pipe::open();
   Pipe kill_pipe = Pipe::open();
   // The runner has one thread, so the fork may go on without exec.

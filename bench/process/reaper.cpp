@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -53,6 +54,13 @@ std::vector<char*> null_terminated(std::vector<std::string>& texts) {
   check_system(open("/dev/null", O_RDONLY), "open");  // the lowest free descriptor: stdin
   check_system(dup2(own.output, STDOUT_FILENO), "dup2");
   check_system(dup2(own.output, STDERR_FILENO), "dup2");
+  if (!command.output_file.empty()) {
+    const Descriptor file(check_system(
+        open(command.output_file.c_str(), O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR),
+        "open"));
+    check_system(dup2(file.get(), STDOUT_FILENO), "dup2");
+  }
+  if (!command.folder.empty()) check_system(chdir(command.folder.c_str()), "chdir");
   if (command.sends_events) check_system(dup2(own.events, protocol::kEventDescriptor), "dup2");
   if (own.partner >= 0) check_system(dup2(own.partner, protocol::kPartnerDescriptor), "dup2");
   sigset_t none;

@@ -33,6 +33,35 @@ void wait_and_step(const std::vector<ProcessMonitor*>& monitors, Interrupts& int
   }
 }
 
+/// See Supervision::find_client.
+class ClientRun {
+ public:
+  explicit ClientRun(const Supervision& of_server)
+      : of_server_(of_server), own_{.phase_timeout = of_server.phase_timeout} {}
+
+  /// Starts it, stops it or reports its end, whichever is due.
+  void follow(ProcessMonitor& server, std::vector<ProcessMonitor*>& active,
+              Interrupts& interrupts) {
+    if (!of_server_.find_client || has_ended_) return;
+    if (!monitor_) {
+      const Command* command = server.is_ending() ? nullptr : of_server_.find_client();
+      if (command != nullptr) active.push_back(&monitor_.emplace(*command, own_));
+    } else if (monitor_->is_over()) {
+      has_ended_ = true;
+      of_server_.on_client_end(monitor_->finish(interrupts.received()));
+      server.poll_now();
+    } else if (server.so_far().ending) {
+      monitor_->interrupt();
+    }
+  }
+
+ private:
+  const Supervision& of_server_;
+  Supervision own_;
+  std::optional<ProcessMonitor> monitor_;
+  bool has_ended_ = false;
+};
+
 }  // namespace
 
 std::vector<Transcript> supervise(const Command& command, const Supervision& supervision,
@@ -53,8 +82,10 @@ std::vector<Transcript> supervise(const Command& command, const Supervision& sup
   std::vector<ProcessMonitor*> active;
   active.reserve(monitors.size());
   for (ProcessMonitor& monitor : monitors) active.push_back(&monitor);
+  ClientRun client(supervision);
   while (!active.empty()) {
     wait_and_step(active, interrupts);
+    client.follow(monitors.front(), active, interrupts);
     std::erase_if(active, [](const ProcessMonitor* monitor) { return monitor->is_over(); });
   }
   std::vector<Transcript> transcripts;

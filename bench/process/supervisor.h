@@ -26,7 +26,7 @@ struct Supervision {
   std::function<void(const PhaseStatus&)> on_stall;
   /// How many processes of the command start together.
   int copies = 1;
-  /// Called each kPollInterval of a phase; false interrupts the process. May be empty.
+  /// Called each poll_interval of a phase; false interrupts the process. May be empty.
   std::function<bool(const PhaseStatus&)> on_poll;
   /// For a process that sends no events: corrects the status at each poll. May be empty.
   std::function<void(PhaseStatus&)> find_phase;
@@ -34,6 +34,13 @@ struct Supervision {
   const Command* partner = nullptr;
   /// How much of the end of its output is kept.
   std::size_t output_bytes = 2048;
+  Nanoseconds poll_interval = kPollInterval;
+  /// Called with each line of its output. May be empty.
+  std::function<void(const std::string&)> on_line;
+  /// Asked whenever something has happened, until it gives a command. That then runs beside the
+  /// process, within the same time-out, and is stopped if the process fails. May be empty.
+  std::function<const Command*()> find_client;
+  std::function<void(Transcript)> on_client_end;
 };
 
 /// Runs a process to its end or its deadline, and leaves none of its descendants behind. It sleeps

@@ -12,6 +12,10 @@ class ProgramStop {
   ProgramStop(const ProgramTraces& traces, Nanoseconds duration)
       : traces_(traces), due_(duration > 0 ? monotonic_now() + duration : 0) {}
 
+  /// For a program that will be stopped, at a time that is not yet known.
+  static constexpr Nanoseconds kLater = INT64_MAX;
+  void stop_at(Nanoseconds moment) { due_ = moment; }
+
   /// Called at each poll. `status` is that of the program, and `command` the pid of its command.
   void poll(int command, PhaseStatus& status);
 

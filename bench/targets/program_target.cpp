@@ -3,13 +3,12 @@
 #include <fmt/format.h>
 
 #include "analysis/trace/outcome.h"
-#include "analysis/trace/rows.h"
 #include "analysis/trace/start.h"
 #include "bench/control/control.h"
 #include "bench/protocol/external_profiler.h"
 #include "bench/protocol/recorded_graph.h"
 #include "bench/protocol/tap.h"
-#include "bench/targets/program_stop.h"
+#include "bench/targets/program_client.h"
 #include "bench/targets/tap_loading.h"
 #include "bench/tools/traced_run.h"
 #include "model/program.h"
@@ -25,15 +24,6 @@ using trace::Rank;
 
 constexpr const char* kHowToBypass =
     "as a process does that clears its environment, or runs in a container";
-
-/// Links stay as they are: a virtual environment's python finds its packages by its own path.
-std::string find_program(const std::string& name, const Environment& environment) {
-  const bool is_path = name.find('/') != std::string::npos;
-  if (is_path && is_program(name)) return fs::absolute(name);
-  if (const auto found = find_on_path(name, environment); found && !is_path) return *found;
-  throw UsageError(fmt::format("cannot run '{}': {}", name,
-                               is_path ? "it is not an executable file" : "it is not on the PATH"));
-}
 
 /// The program's own variables, with those of the set-up and the job.
 Environment program_environment(const Setup& setup, const Job& job) {
@@ -122,15 +112,25 @@ struct ProgramTarget::Ended {
   bool was_stopped = false;
   /// The name of a process that bypassed the tap, if one was seen.
   std::string bypasser;
+  // See ProgramClient.
+  Nanoseconds ready = 0;
+  Nanoseconds client_time = 0;
+  std::optional<Failure> failure_as_server;
 
   [[nodiscard]] trace::CommandSpan span() const {
-    return {transcript.pid, transcript.began, transcript.ended};
+    return {transcript.pid, transcript.began, transcript.ended, ready};
   }
 };
 
 ProgramTarget::ProgramTarget(Setup given, Executor execute, Program program)
     : Target(std::move(given), std::move(execute)), program_(std::move(program)) {
-  program_.command.front() = find_program(program_.command.front(), worker_environment(setup()));
+  Command command{program_.command, worker_environment(setup())};
+  if (!program_.client.empty()) {
+    client_ = {program_.client, command.environment, {}, false};
+    client_->arguments.front() = find_program(program_.client.front(), command.environment);
+  }
+  if (program_.relocate) program_.relocate(command);
+  program_.command.front() = find_program(command.arguments.front(), command.environment);
   if (!fs::exists(tap_library()))
     throw UsageError(tap_library().string() +
                      " does not exist. A build without CUDA cannot watch a command");
@@ -194,6 +194,8 @@ bool ProgramTarget::gives_work_times(const protocol::Row& row) const {
 Command ProgramTarget::tapped_command(const Job& job, const fs::path& folder) const {
   const protocol::Row& row = job.rows.front();
   Command command{program_.command, program_environment(setup(), job), {folder}, false};
+  command.has_terminal = program_.ready.has_value();
+  if (program_.relocate) program_.relocate(command);
   if (job.jit_cache != nullptr) job.jit_cache->give_to(command);
   if (driver_.empty()) return command;
 
@@ -238,12 +240,18 @@ ProgramTarget::Ended ProgramTarget::follow(const Command& command, ProgramTraces
       show(status);
   };
 
+  ProgramClient client(program_.ready, client_, traces, stop);
+  client.attach(supervision);
+
   Ended ended{executor()(command, supervision).front(),
               traces.finish(),
               {},
               stop.has_stopped(),
-              bypasses.found()};
+              bypasses.found(),
+              client.ready_at(),
+              client.client_time()};
   if (stop.explains(ended.transcript)) ended.transcript.ending.reset();
+  ended.failure_as_server = client.find_failure(ended.transcript);
   if (!program_.take_graphs) trace::number_graphs(ended.processes, *program_.graphs);
   ended.ranks = trace::find_ranks(ended.processes);
   has_been_seen_ |= !ended.ranks.empty() && !ended.transcript.ending && ended.bypasser.empty();
@@ -265,6 +273,8 @@ JobResult ProgramTarget::result_of_start(const protocol::Row& row, const Ended& 
     if (result.failure) result.failure = result.failure->in_phase(kRestPhase);
     if (result.failure) result.failure->output = transcript.output_tail;
   }
+  if (ended.failure_as_server && (!result.failure || result.failed_by(Failure::Kind::timeout)))
+    result.failure = ended.failure_as_server;
   const auto* slowest = trace::slowest_start(ended.processes, transcript.ended.wall);
   if (slowest != nullptr) add_start(*slowest, ended.span(), result);
   if (program_.times_only_start) {
@@ -278,15 +288,23 @@ JobResult ProgramTarget::result_of_start(const protocol::Row& row, const Ended& 
   return result;
 }
 
+trace::Ending ProgramTarget::ending_of(const Ended& ended, const JobResult& result) const {
+  if (result.failure) return trace::Ending::failed;
+  return ended.was_stopped && program_.duration > 0 ? trace::Ending::stopped
+                                                    : trace::Ending::by_itself;
+}
+
 void ProgramTarget::add_total(const protocol::Row& row, const Ended& ended, Counters proof,
-                              JobResult& result) {
+                              JobResult& result) const {
   Sample& whole = result.samples[row.name] =
       whole_run_sample(result, ended.ranks, ended.transcript);
   if (!result.failure) {
     whole.counters.merge(proof);
     whole.counters[kControlCounter] = time_control_us();
     if (has_own_profiler(ended.ranks)) whole.counters[kOwnProfilerCounter] = 1;
-    if (ended.was_stopped) whole.label = "stopped after --duration";
+    const trace::Ending ending = ending_of(ended, result);
+    whole.counters.merge(trace::step_counters(ended.ranks, ending));
+    if (ending == trace::Ending::stopped) whole.label = kStoppedLabel;
   }
 }
 
@@ -296,8 +314,10 @@ JobResult ProgramTarget::run(const Job& job, Supervision supervision) const {
     return {.samples = {{row.name, failed_sample(*obstacle)}}, .failure = obstacle};
 
   const std::string& kept = setup().kept_traces;
-  ProgramTraces traces({program_.step_range, program_.take_graphs != nullptr, gives_calls(row)},
-                       kept.empty() ? fs::path() : new_trace_folder(kept, "calls-" + row.state));
+  const bool is_recorded = program_.take_graphs != nullptr;
+  ProgramTraces traces(
+      {program_.step_range, is_recorded, !is_recorded && !program_.times_only_start},
+      kept.empty() ? fs::path() : new_trace_folder(kept, "calls-" + row.state));
   Command command = tapped_command(job, traces.folder());
   std::optional<TracedRun> traced;
   if (const Tool* tool = tool_for_state(row.state))
@@ -355,6 +375,23 @@ void ProgramTarget::judge_outcome(const protocol::Row& row, const Ended& ended,
   if (result.failure) result.failure->output = log;
 }
 
+std::vector<Series> ProgramTarget::find_rows(const protocol::Row& row, const Ended& ended,
+                                             trace::Ending ending) const {
+  if (row.isolation == protocol::Isolation::first_run) {
+    first_counts_ = trace::count_rows(ended.ranks, ending, row.state);
+    return trace::memory_rows(ended.ranks);
+  }
+  std::vector<Series> rows = trace::timed_rows(ended.ranks, ended.span(), ending, row.state);
+  if (ending == trace::Ending::failed) return rows;
+  if (ended.client_time > 0)
+    rows.emplace_back(program_row(kClientCase, row.state)).samples = {
+        {.real_ns = static_cast<double>(ended.client_time), .iterations = 1}};
+  if (row.state == kNoProfiler || row.state == kExternalProfiler)
+    std::ranges::move(trace::count_rows(ended.ranks, ending, row.state, first_counts_),
+                      std::back_inserter(rows));
+  return rows;
+}
+
 void ProgramTarget::add_rows(const protocol::Row& row, const Ended& ended,
                              JobResult& result) const {
   const bool is_first_run = row.isolation == protocol::Isolation::first_run;
@@ -362,11 +399,7 @@ void ProgramTarget::add_rows(const protocol::Row& row, const Ended& ended,
   if (result.failed_by(Failure::Kind::unsupported) || result.failed_by(Failure::Kind::unproven) ||
       is_survival_state(row.state) || !result.lacking.empty() || (is_first_run && result.failure))
     return;
-  trace::Ending ending = ended.was_stopped ? trace::Ending::stopped : trace::Ending::by_itself;
-  if (result.failure) ending = trace::Ending::failed;
-  for (Series& found : is_first_run
-                           ? trace::memory_rows(ended.ranks)
-                           : trace::timed_rows(ended.ranks, ended.span(), ending, row.state)) {
+  for (Series& found : find_rows(row, ended, ending_of(ended, result))) {
     if (!program_.filter.matches(found.name)) continue;
     result.samples[found.name] = std::move(found.samples.front());
     found.samples.clear();

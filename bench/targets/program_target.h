@@ -1,10 +1,12 @@
 #pragma once
 
 #include "analysis/audit/evidence.h"
+#include "analysis/trace/rows.h"
 #include "bench/targets/program_traces.h"
 #include "model/fingerprint.h"
 #include "model/name_filter.h"
 #include "model/profiler_state.h"
+#include "support/pattern.h"
 
 namespace graphbench::runner {
 
@@ -13,6 +15,12 @@ struct Program {
   std::vector<std::string> command;
   /// How long it runs before it is stopped, or 0 to wait for its end.
   Nanoseconds duration = 0;
+  /// The line of its output that says that it is ready.
+  std::optional<Pattern> ready;
+  /// What drives a server. Empty for none.
+  std::vector<std::string> client;
+  /// If there is one, it makes the command run in a copy of the user's checkout.
+  std::function<void(Command&)> relocate;
   /// The NVTX range that marks a step. Empty if steps are to be found from its calls.
   std::string step_range;
   /// Of the rows that its runs bring to light.
@@ -55,12 +63,16 @@ class ProgramTarget : public Target {
                              Supervision supervision) const;
   /// With its failure, its facts and its phases, which are all that `doctor` needs.
   [[nodiscard]] JobResult result_of_start(const protocol::Row& row, const Ended& ended) const;
-  static void add_total(const protocol::Row& row, const Ended& ended, Counters proof,
-                        JobResult& result);
+  void add_total(const protocol::Row& row, const Ended& ended, Counters proof,
+                 JobResult& result) const;
+  [[nodiscard]] trace::Ending ending_of(const Ended& ended, const JobResult& result) const;
+  [[nodiscard]] std::vector<Series> find_rows(const protocol::Row& row, const Ended& ended,
+                                              trace::Ending ending) const;
   void judge_outcome(const protocol::Row& row, const Ended& ended, JobResult& result) const;
   void add_rows(const protocol::Row& row, const Ended& ended, JobResult& result) const;
 
   Program program_;
+  std::optional<Command> client_;
   /// The real driver library, or why there is none.
   std::string driver_;
   std::string driver_absence_;
@@ -70,6 +82,8 @@ class ProgramTarget : public Target {
   mutable std::string own_profiler_;
   /// A run has ended well, and no process of it bypassed the tap.
   mutable bool has_been_seen_ = false;
+  /// The counts of its first run.
+  mutable std::vector<Series> first_counts_;
   mutable Redirection redirection_ = Redirection::untried;
 };
 

@@ -72,6 +72,11 @@ void ProgramTraces::keep(Process& process, const TraceReader::Batch& batch) cons
   if (!process.kept.flush()) throw UsageError("--keep-traces: cannot write " + path.string());
 }
 
+void ProgramTraces::begin_steps_at(Nanoseconds moment) {
+  find_new_processes();
+  for (auto& [path, process] : processes_) process.reducer.begin_steps_at(moment);
+}
+
 std::vector<trace::ProcessSummary> ProgramTraces::finish() {
   take_until(std::numeric_limits<Nanoseconds>::max());
   std::vector<trace::ProcessSummary> summaries;

@@ -23,6 +23,9 @@ class ProgramTraces {
   /// The same once the program has ended. It can be called once.
   std::vector<trace::ProcessSummary> finish();
 
+  /// See Reducer::begin_steps_at().
+  void begin_steps_at(Nanoseconds moment);
+
   struct CallInFlight {
     int pid = 0;
     TraceEvent event;

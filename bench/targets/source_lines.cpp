@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <fstream>
 
 #include "analysis/audit/examination.h"
 #include "support/pattern.h"
@@ -36,37 +38,66 @@ audit::SourceLines read_addr2line(const std::string& output) {
   return found;
 }
 
+/// Remembers what it has read, since addr2line takes seconds over a large binary.
+class SymbolReader {
+ public:
+  explicit SymbolReader(const Executor& execute) : execute_(execute) {
+    // It would otherwise ask a server for symbols.
+    environment_.erase("DEBUGINFOD_URLS");
+  }
+
+  audit::SourceLines find(const std::string& binary, const std::vector<std::uint64_t>& offsets) {
+    audit::SourceLines& known = known_[binary];
+    const std::optional<std::filesystem::path> program = find_on_path("addr2line", environment_);
+    if (!program) {
+      problem =
+          "places in native code have no names, because addr2line (from binutils) is not on the "
+          "PATH";
+      return known;
+    }
+    if (std::ranges::all_of(offsets, [&](std::uint64_t offset) { return known.contains(offset); }))
+      return known;
+    Command command{
+        {*program, "--addresses", "--functions", "--inlines", "--demangle", "--exe=" + binary},
+        environment_,
+        {},
+        false};
+    for (const std::uint64_t offset : offsets)
+      command.arguments.push_back(fmt::format("{:#x}", offset));
+    const Transcript ended =
+        execute_(command, {.phase_timeout = 60 * kSecond, .output_bytes = 16 << 20}).front();
+    if (ended.ending)
+      problem = "addr2line could not read the symbols of " +
+                std::filesystem::path(binary).filename().string();
+    known.merge(read_addr2line(ended.output_tail));
+    return known;
+  }
+
+  std::string problem;
+
+ private:
+  const Executor& execute_;
+  Environment environment_ = own_environment();
+  std::map<std::string, audit::SourceLines> known_;
+};
+
+std::string read_source_line(const std::string& file, std::uint64_t line) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(file, absent)) return "";
+  std::ifstream source(file);
+  std::string text;
+  while (line > 0 && std::getline(source, text)) --line;
+  return line == 0 ? text : "";
+}
+
 }  // namespace
 
-Audit examine_with_symbols(const audit::Evidence& evidence, const Executor& execute) {
-  Environment environment = own_environment();
-  // It would otherwise ask a server for symbols.
-  environment.erase("DEBUGINFOD_URLS");
-  const std::optional<std::filesystem::path> program = find_on_path("addr2line", environment);
-  std::string problem;
-  Audit audit = audit::examine(
-      evidence, [&](const std::string& binary, const std::vector<std::uint64_t>& offsets) {
-        if (!program) {
-          problem =
-              "places in native code have no names, because addr2line (from binutils) is not on "
-              "the PATH";
-          return audit::SourceLines();
-        }
-        Command command{
-            {*program, "--addresses", "--functions", "--inlines", "--demangle", "--exe=" + binary},
-            environment,
-            {},
-            false};
-        for (const std::uint64_t offset : offsets)
-          command.arguments.push_back(fmt::format("{:#x}", offset));
-        const Transcript ended =
-            execute(command, {.phase_timeout = 60 * kSecond, .output_bytes = 16 << 20}).front();
-        if (ended.ending)
-          problem = "addr2line could not read the symbols of " +
-                    std::filesystem::path(binary).filename().string();
-        return read_addr2line(ended.output_tail);
-      });
-  if (!problem.empty()) audit.notes.push_back(problem);
+Audit examine_with_symbols(const audit::Evidence& evidence, const Executor& execute,
+                           bool is_stored) {
+  SymbolReader symbols(execute);
+  Audit audit = audit::examine(evidence, std::bind_front(&SymbolReader::find, &symbols),
+                               is_stored ? read_source_line : audit::ReadSourceLine());
+  if (!symbols.problem.empty()) audit.notes.push_back(symbols.problem);
   return audit;
 }
 

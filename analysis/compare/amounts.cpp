@@ -1,0 +1,180 @@
+#include "analysis/compare/amounts.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/program.h"
+#include "support/descriptive.h"
+
+namespace graphbench {
+namespace {
+
+/// What one side's runs had, for each step or in all.
+struct Amounts {
+  std::vector<double> values;
+  double typical = 0;
+  /// How many steps a value is the mean of.
+  double steps = 1;
+
+  Amounts(const Series& series, bool is_per_step)
+      : values(is_per_step ? series.counter(kPerStepCounter) : series.real_times()),
+        typical(median(values)) {
+    if (is_per_step) steps = std::max(series.median_counter(kCountedStepsCounter).value_or(1), 1.0);
+    // A single run cannot show whether the count varies, so the first run stands in for a second.
+    const auto first =
+        series.median_counter(is_per_step ? kFirstRunPerStepCounter : kFirstRunCounter);
+    if (values.size() == 1 && first) values.push_back(*first);
+    std::ranges::sort(values);
+  }
+
+  [[nodiscard]] Estimate estimate() const {
+    return values.size() >= 2 ? trimmed_mean(values) : Estimate{typical};
+  }
+};
+
+class AmountTest {
+ public:
+  AmountTest(const RowRules& rules, const Series& base, const Series& next, const StepMatch& steps,
+             bool is_per_step)
+      : rules_(rules),
+        base_(base),
+        next_(next),
+        steps_(steps),
+        is_per_step_(is_per_step),
+        before_(base, is_per_step),
+        after_(next, is_per_step) {}
+
+  Judgement judge(RowComparison& row) const {
+    if (before_.typical > 0) row.ratio = after_.typical / before_.typical;
+    if (const std::optional<double> ceiling = rules_.policy.ceiling(rules_.name)) {
+      const bool is_over = after_.typical > *ceiling;
+      return {is_over ? Verdict::regressed : Verdict::unchanged, is_over ? Gate::fail : Gate::pass,
+              fmt::format("{}, {} the ceiling of {}", change(), is_over ? "over" : "within",
+                          value_text(rules_.metric.unit, *ceiling))};
+    }
+    const bool has_risen = exceeds(before_, after_);
+    if (rules_.metric.gating == Gating::none) {
+      row.looks_slower = has_risen && is_sure(before_, after_);
+      const bool is_same = rules_.metric.unit == Unit::count && before_.typical == after_.typical;
+      if (is_same) return {Verdict::unchanged, Gate::pass, change()};
+      return {Verdict::skipped, Gate::pass, change()};
+    }
+    if (has_risen) return judge_rise(row);
+    const bool has_fallen = exceeds(after_, before_) && is_sure(after_, before_);
+    return {has_fallen ? Verdict::improved : Verdict::unchanged, Gate::pass, change()};
+  }
+
+ private:
+  [[nodiscard]] bool counts(Counted which) const {
+    const CountedInfo* counted = counted_by(rules_.metric);
+    return counted != nullptr && counted->which == which;
+  }
+
+  [[nodiscard]] std::string change() const {
+    const std::string from = value_text(rules_.metric.unit, before_.typical);
+    const std::string to = value_text(rules_.metric.unit, after_.typical);
+    std::string_view basis = is_per_step_ ? " a step" : " in a run";
+    if (counts(Counted::live_graphs) || base_.is_of_first_run()) basis = "";
+    if (from == to) return fmt::format("stayed at {}{}", to, basis);
+    return fmt::format("{} from {} to {}{}", after_.typical > before_.typical ? "rose" : "fell",
+                       from, to, basis);
+  }
+
+  /// By how much `amounts` may differ from a run that does the same.
+  [[nodiscard]] double slack(const Amounts& amounts) const {
+    // The GPU's memory comes in pages of 2 MiB, and the host's with whatever else is touched.
+    if (base_.is_of_first_run()) return 16 << 20;
+    if (!is_per_step_) return 0;
+    // A call at either end of the steps may fall outside them. With another number of steps, the
+    // mix of large and small ones differs too.
+    const double at_an_end = 1.5 / std::min(before_.steps, after_.steps);
+    return at_an_end + (before_.steps == after_.steps ? 0 : 0.05 * amounts.typical);
+  }
+
+  [[nodiscard]] bool exceeds(const Amounts& low, const Amounts& high) const {
+    return high.typical >
+           std::max(low.typical * rules_.limit(low.typical), low.typical + slack(low));
+  }
+
+  /// A count that varies, as that of a polling loop does, may follow the host's speed. That can
+  /// halve, so such a count must more than double, and by more than chance.
+  [[nodiscard]] bool is_sure(const Amounts& low, const Amounts& high) const {
+    constexpr double kLevel = 0.005;
+    const auto is_fixed = [&](const Amounts& each) {
+      return each.values.back() - each.values.front() <= slack(each);
+    };
+    if (is_fixed(low) && is_fixed(high)) return high.values.front() > low.values.back();
+    const Estimate first = low.estimate();
+    const Estimate second = high.estimate();
+    const double degrees = first.degrees_of_freedom + second.degrees_of_freedom;
+    return high.typical > 2 * low.typical &&
+           second.value - first.value >
+               critical_value(kLevel, degrees) * std::sqrt(first.variance + second.variance);
+  }
+
+  /// Why more launches outside graphs are no larger a share of the work. Empty if they are.
+  [[nodiscard]] std::string why_share_is_no_larger() const {
+    const auto in_graphs = [&](const Series& series, const Amounts& eager) {
+      const char* kernels = is_per_step_ ? kKernelsPerStepCounter : kKernelsCounter;
+      return std::max(series.median_counter(kernels).value_or(0) - eager.typical, 0.0);
+    };
+    const double before = in_graphs(base_, before_);
+    const double after = in_graphs(next_, after_);
+    if (before == 0) return "no graph was launched before either";
+    const bool keeps_pace =
+        after > before && after_.typical * before <= 1.05 * before_.typical * after;
+    return keeps_pace ? "so did the work in graphs" : "";
+  }
+
+  Judgement judge_rise(RowComparison& row) const {
+    const auto passes = [&](Verdict verdict, const std::string& why) {
+      return Judgement{verdict, Gate::pass, fmt::format("{}, but {}", change(), why)};
+    };
+    if (next_.median_counter(kSustainedCounter) < 1 && rules_.metric.is_program_case(kGrowthCase))
+      return passes(Verdict::unchanged, "it does not keep growing");
+    if (is_per_step_ && steps_.are_as_many && before_.typical > 0 &&
+        next_.median_time() <= base_.median_time())
+      return passes(Verdict::unchanged, "the whole run has no more");
+    if (!is_sure(before_, after_)) {
+      row.is_unsettled = true;
+      row.looks_slower = after_.typical > 2 * before_.typical;
+      if (row.looks_slower) row.rounds_to_settle = static_cast<int>(2 * after_.values.size());
+      return passes(Verdict::inconclusive, "it differs between unchanged runs");
+    }
+    if (const std::string why = counts(Counted::eager_launches) ? why_share_is_no_larger() : "";
+        !why.empty()) {
+      row.looks_slower = true;
+      return passes(Verdict::unchanged, why);
+    }
+    return {Verdict::regressed, Gate::fail, change()};
+  }
+
+  const RowRules& rules_;
+  const Series& base_;
+  const Series& next_;
+  const StepMatch& steps_;
+  bool is_per_step_;
+  Amounts before_;
+  Amounts after_;
+};
+
+}  // namespace
+
+Judgement judge_amount(const RowRules& rules, const Series& base, const Series& next,
+                       const StepMatch& steps, RowComparison& row) {
+  const CountedInfo* counted = counted_by(rules.metric);
+  const bool is_level =
+      base.is_of_first_run() || (counted != nullptr && counted->which == Counted::live_graphs);
+  const bool is_per_step =
+      !steps.differ && base.median_counter(kPerStepCounter) && next.median_counter(kPerStepCounter);
+  if (is_per_step || is_level || !steps.were_stopped)
+    return AmountTest(rules, base, next, steps, is_per_step).judge(row);
+  const std::string why =
+      "runs that --duration stops are compared by their steps, and " + steps.why_unlike();
+  if (rules.metric.gating == Gating::none) return {Verdict::skipped, Gate::pass, why};
+  return {Verdict::inconclusive, Gate::cannot_judge, why};
+}
+
+}  // namespace graphbench

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "model/audit.h"
+#include "model/program.h"
+
+namespace graphbench {
+
+/// How the audit that is stored with a program's new run differs from the base's. Times are in
+/// nanoseconds for each step of the new run.
+class AuditChange {
+ public:
+  /// `steps_ratio` is how many steps of the base stand for one of the new run.
+  AuditChange(const Run& base, const Run& next, double steps_ratio);
+
+  /// The findings that lose more than they did, with that gain as their loss.
+  [[nodiscard]] std::vector<AuditFinding> grown_findings() const;
+  /// By HostActivity. Nothing unless both runs have an audit.
+  [[nodiscard]] std::optional<std::pair<double, double>> account(std::size_t activity) const;
+  /// Such as "New at server.py:61." Empty if no line is known to have more of those calls.
+  [[nodiscard]] std::string place_text(const CountedInfo& counted) const;
+
+ private:
+  std::optional<Audit> base_;
+  std::optional<Audit> next_;
+  double steps_ratio_;
+};
+
+}  // namespace graphbench

@@ -1,0 +1,112 @@
+#include "analysis/compare/program_rules.h"
+
+#include <algorithm>
+#include <set>
+
+#include "analysis/compare/amounts.h"
+#include "model/phases.h"
+#include "model/program.h"
+#include "support/strings.h"
+
+namespace graphbench {
+namespace {
+
+bool is_step(const Metric& metric) {
+  return metric.is_program_case(kStepCase) && is_felt_by_user(metric);
+}
+
+/// Whether the row is a mean over graphs, and the two runs launch other graphs or another mix.
+bool is_mean_of_other_graphs(const Series& base, const Series& next, const StepMatch& steps) {
+  const Metric& metric = next.metric;
+  if (value_in(metric.axes, kGraphAxis) != kAllGraphs ||
+      !(metric.is_program_case(kLaunchCallCase) || metric.is_program_case(kDeviceTimeCase) ||
+        metric.is_program_case(kUpdateCase)))
+    return false;
+  if (base.median_counter(kGraphsCounter) != next.median_counter(kGraphsCounter)) return true;
+  double before = base.median_counter(kLaunchesCounter).value_or(0);
+  double after = next.median_counter(kLaunchesCounter).value_or(0);
+  if (steps.base_steps && steps.new_steps && !steps.differ) {
+    before /= *steps.base_steps;
+    after /= *steps.new_steps;
+  } else if (steps.were_stopped) {
+    return false;
+  }
+  return base.median_counter(kGraphsCounter) > 1 && std::abs(after - before) > 0.05 * before;
+}
+
+}  // namespace
+
+ProgramRules::ProgramRules(const Run& base, const Run& next, const NameFilter& filter)
+    : own_filter_(next.fact(kFilterKey)) {
+  std::set<std::string_view> in_base;
+  for (const Series& series : base.series) {
+    if (series.metric.is_of_program() && !states_.contains(series.metric.profiler))
+      states_.emplace(series.metric.profiler, State{{base, next, series.metric.profiler}});
+    if (series.count(Outcome::measured) > 0 && filter.matches(series.name))
+      in_base.insert(series.name);
+  }
+  for (const Series& series : next.series) {
+    const Metric& metric = series.metric;
+    if (!in_base.contains(series.name) || series.count(Outcome::measured) == 0 ||
+        !states_.contains(metric.profiler))
+      continue;
+    State& state = states_.at(metric.profiler);
+    state.judges_steps |=
+        metric.is_program_case(kSteadyCase) || (is_step(metric) && !state.steps.differ);
+    const CountedInfo* counted = counted_by(metric);
+    judges_eager_launches_ |= counted != nullptr && counted->which == Counted::eager_launches;
+  }
+  for (const Run* run : {&base, &next})
+    is_gpu_shared_ |= run->fact(kOtherProcessesKey).find("pid") != std::string::npos;
+}
+
+bool ProgramRules::has_better_rows(const Metric& metric) const {
+  return judges_eager_launches_ && states_.at(metric.profiler).judges_steps;
+}
+
+std::optional<Judgement> ProgramRules::judge_values(const RowRules& rules, const Series& base,
+                                                    const Series& next, RowComparison& row) const {
+  const Metric& metric = rules.metric;
+  if (!metric.is_of_program() || !states_.contains(metric.profiler)) return std::nullopt;
+  const StepMatch& steps = states_.at(metric.profiler).steps;
+  const auto unjudged = [](bool is_covered, const std::string& why) {
+    return is_covered ? Judgement{Verdict::skipped, Gate::pass, "it is not judged: " + why}
+                      : Judgement{Verdict::inconclusive, Gate::cannot_judge, why};
+  };
+  if (metric.unit != Unit::time) {
+    const Judgement judgement = judge_amount(rules, base, next, steps, row);
+    if (judgement.gate == Gate::fail && is_gpu_shared_ && metric.is_program_case(kDeviceBytesCase))
+      return unjudged(false, judgement.reason + ", but that counts the GPU's other processes too");
+    return judgement;
+  }
+  if (metric.gating == Gating::none) return std::nullopt;
+  if (metric.is_program_case(kTotalPhase) && steps.were_stopped)
+    return unjudged(true, "--duration sets its length");
+  if (metric.is_program_case(kTotalPhase) && !own_filter_.matches(rules.name) &&
+      std::min(base.samples.size(), next.samples.size()) < kFewestSamples)
+    return unjudged(true, "the run's filter leaves it out, and it is there only for failures");
+  if (is_step(metric) && steps.differ)
+    return unjudged(states_.at(metric.profiler).judges_steps, steps.why_unlike());
+  if (!is_mean_of_other_graphs(base, next, steps)) return std::nullopt;
+  return unjudged(
+      states_.at(metric.profiler).judges_steps,
+      "it is a mean over other graphs than the base's, so only Program/Step can show what changed");
+}
+
+std::optional<Judgement> ProgramRules::judge_absence(const Metric& metric) const {
+  if (!metric.is_of_program() || !states_.contains(metric.profiler)) return std::nullopt;
+  const StepMatch& steps = states_.at(metric.profiler).steps;
+  const auto skipped = [](const char* why) { return Judgement{Verdict::skipped, Gate::pass, why}; };
+  if (metric.axes.contains(kRankAxis) && !metric.axes.contains(kGraphAxis)) return std::nullopt;
+  if (metric.axes.contains(kGraphAxis) && has_better_rows(metric))
+    return skipped("it has gone; the steps and their counts show whether that does harm");
+  if (metric.is_program_case(kSteadyCase) && steps.were_stopped)
+    return skipped("a run that --duration stops has none");
+  const bool needs_steps = is_step(metric) || metric.is_program_case(kSteadyCase) ||
+                           metric.is_program_case(kReadyCase) ||
+                           metric.is_program_case(kGrowthCase);
+  if (!needs_steps || !steps.base_steps || steps.new_steps) return std::nullopt;
+  return Judgement{Verdict::inconclusive, Gate::cannot_judge, steps.why_unlike()};
+}
+
+}  // namespace graphbench

@@ -1,0 +1,356 @@
+// Says what a program lost, then why, then where. Rows that only follow from that are left out.
+#include "analysis/compare/program_verdict.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "analysis/compare/audit_change.h"
+#include "analysis/compare/step_match.h"
+#include "model/phases.h"
+#include "support/display.h"
+#include "support/strings.h"
+
+namespace graphbench {
+namespace {
+
+using Rows = std::vector<const RowComparison*>;
+
+struct Cause {
+  /// For each step.
+  double lost = 0;
+  /// A sentence with a small first letter, and perhaps another.
+  std::string text;
+};
+
+/// What the row times, and the verb for its present value.
+std::string subject_of(const Metric& metric) {
+  static const std::map<std::string, std::string> subjects = {
+      {kStepCase, "a step"},
+      {kSteadyCase, "the steady phase"},
+      {kReadyCase, "getting ready"},
+      {kClientCase, "the client"},
+      {kTotalPhase, "the whole run"},
+      {kExitPhase, "the exit"},
+      {kBeforeDriverPhase, "the time before cuInit"},
+      {kContextPhase, "making contexts"},
+      {kModulePhase, "loading code"},
+      {kCaptureCase, "the capture"},
+      {kInstantiateCase, "the instantiation"},
+      {kFirstLaunchCase, "the first launch"},
+      {kLaunchCallCase, "a launch call"},
+      {kUpdateCase, "an update"},
+      {kDeviceTimeCase, "the GPU's work"},
+      {kRangeCase, "the range"},
+      {kDeviceBytesCase, "the GPU memory"},
+      {kHostBytesCase, "the host memory"},
+      {kGrowthCase, "memory that is never freed"}};
+  const CountedInfo* counted = counted_by(metric);
+  const std::string which = metric.case_name.substr(metric.case_name.find('/') + 1);
+  std::string subject = subjects.contains(which) ? subjects.at(which) : which;
+  if (counted != nullptr) subject = counted->words;
+  if (const std::string graph = value_in(metric.axes, kGraphAxis); !graph.empty())
+    subject += graph == kAllGraphs ? " of all graphs" : " of graph " + graph;
+  if (metric.axes.contains(kNameAxis)) subject += " " + metric.axes.at(kNameAxis);
+  if (metric.axes.contains(kRankAxis)) subject += " in rank " + metric.axes.at(kRankAxis);
+  if (metric.profiler != kNoProfiler) subject += " under " + metric.profiler;
+  return subject;
+}
+
+bool has_slower_middle(const RowComparison& row) {
+  return row.base_ns > 0 && row.new_ns > *row.base_ns * (1 + row.metric.threshold);
+}
+
+std::string change_of_time(const RowComparison& row) {
+  return fmt::format("{} takes {}, and took {} (+{:.0f}%).", subject_of(row.metric),
+                     duration_text(*row.new_ns), duration_text(*row.base_ns),
+                     100 * (*row.new_ns / *row.base_ns - 1));
+}
+
+std::string sentence_of(const RowComparison& row) {
+  const Judgement& judgement = row.judgement;
+  if (judgement.verdict == Verdict::missing)
+    return fmt::format("{} {}.", row.name, judgement.reason);
+  if (judgement.verdict == Verdict::failed) {
+    return fmt::format(
+        "{}{} {}.", row.metric.is_whole_program() ? "the program" : row.name + ":",
+        row.metric.profiler == kNoProfiler ? "" : ", under " + row.metric.profiler + ",",
+        judgement.reason);
+  }
+  if (row.metric.unit != Unit::time)
+    return fmt::format("{} {}.", subject_of(row.metric), judgement.reason);
+  if (has_slower_middle(row)) return change_of_time(row);
+  return fmt::format("{} is no slower as a rule, but {}.", subject_of(row.metric),
+                     judgement.reason);
+}
+
+/// Whether the row is a part of the steps, rather than of the start.
+bool is_part_of_steps(const Metric& metric) {
+  return metric.is_program_case(kLaunchCallCase) || metric.is_program_case(kUpdateCase) ||
+         metric.is_program_case(kDeviceTimeCase) || metric.is_program_case(kRangeCase);
+}
+
+class Wording {
+ public:
+  Wording(const Run& base, const Run& next, const Comparison& comparison)
+      : state_(worst_state(comparison)),
+        steps_(base, next, state_),
+        audits_(base, next, steps_.differ ? *steps_.base_steps / *steps_.new_steps : 1) {
+    for (const Series& series : next.series) new_series_[series.name] = &series;
+    for (const RowComparison& row : comparison.rows) {
+      if (row.judgement.verdict == Verdict::failed && lines_.empty())
+        lines_.push_back(sentence_of(row));
+      if (row.metric.profiler == state_) rows_.push_back(&row);
+    }
+    // A rank's own row says more only if the slowest rank's has not failed.
+    std::ranges::stable_sort(
+        rows_, {}, [](const RowComparison* row) { return row->metric.axes.contains(kRankAxis); });
+  }
+
+  std::vector<std::string> lines() && {
+    // What a program that fails leaves undone is no further cause.
+    if (!lines_.empty()) return std::move(lines_);
+    add_steps();
+    add_start();
+    if (lines_.empty())
+      lines_.push_back(sentence_of(*failing([](const Metric&) { return true; }).front()));
+    return std::move(lines_);
+  }
+
+ private:
+  /// The state with no profiler, if a row fails there.
+  static std::string worst_state(const Comparison& comparison) {
+    for (const RowComparison& row : comparison.rows) {
+      if (row.judgement.gate == Gate::fail && row.metric.profiler == kNoProfiler)
+        return row.metric.profiler;
+    }
+    return comparison.rows.front().metric.profiler;
+  }
+
+  template <typename Wanted>
+  [[nodiscard]] Rows failing(Wanted is_wanted) const {
+    Rows found;
+    std::ranges::copy_if(rows_, std::back_inserter(found), [&](const RowComparison* row) {
+      return row->judgement.gate == Gate::fail && is_wanted(row->metric);
+    });
+    return found;
+  }
+
+  /// Of no single graph, unless `graph` is given. Null if the comparison has none.
+  [[nodiscard]] const RowComparison* find(
+      const char* which, const std::map<std::string, std::string>& axes = {}) const {
+    const auto is_it = [&](const RowComparison* row) {
+      auto own = row->metric.axes;
+      own.erase(kRankAxis);
+      return row->metric.is_program_case(which) && own == axes;
+    };
+    const auto failed = std::ranges::find_if(rows_, [&](const RowComparison* row) {
+      return row->judgement.gate == Gate::fail && is_it(row);
+    });
+    const auto found = failed != rows_.end() ? failed : std::ranges::find_if(rows_, is_it);
+    return found != rows_.end() ? *found : nullptr;
+  }
+
+  static bool has_regressed(const RowComparison* row) {
+    return row != nullptr && row->judgement.verdict == Verdict::regressed;
+  }
+
+  /// In a whole run.
+  [[nodiscard]] double time_lost(const RowComparison& row) const {
+    if (!row.base_ns || !row.new_ns) return 0;
+    const Series& series = *new_series_.at(row.name);
+    auto calls = static_cast<double>(series.samples.front().iterations);
+    if (row.metric.is_program_case(kDeviceTimeCase))
+      calls = series.median_counter(kLaunchesCounter).value_or(1);
+    const bool is_sum =
+        !is_part_of_steps(row.metric) && value_in(row.metric.axes, kGraphAxis) == kAllGraphs;
+    return (*row.new_ns - *row.base_ns) * (is_sum ? 1 : calls);
+  }
+
+  /// One for each case: the row that loses most, or a single graph's that loses most of that.
+  [[nodiscard]] std::vector<Cause> causes_among(const Rows& rows, double steps) const {
+    const auto weight = [&](const RowComparison* row) {
+      return time_lost(*row) * (value_in(row->metric.axes, kGraphAxis) == kAllGraphs ? 0.8 : 1);
+    };
+    std::map<std::string, const RowComparison*> by_case;
+    for (const RowComparison* row : rows) {
+      const auto [entry, is_new] = by_case.try_emplace(row->metric.case_name, row);
+      if (weight(row) > weight(entry->second)) entry->second = row;
+    }
+    std::vector<Cause> causes;
+    for (const auto& [name, row] : by_case) {
+      if (has_regressed(row)) causes.push_back({time_lost(*row) / steps, sentence_of(*row)});
+    }
+    return causes;
+  }
+
+  void add_in_order(std::vector<Cause> causes) {
+    std::ranges::stable_sort(causes, std::greater(), &Cause::lost);
+    for (Cause& cause : causes) lines_.push_back(std::move(cause.text));
+  }
+
+  /// The counts that have regressed, or else those that rose and did not.
+  std::vector<Cause> causes_in_counts(bool have_regressed, std::vector<AuditFinding>& findings) {
+    std::vector<Cause> causes;
+    for (const CountedInfo& counted : kCounts) {
+      const RowComparison* row = find(kCountCase, {{kCountedAxis, counted.key}});
+      if (row == nullptr || has_regressed(row) != have_regressed ||
+          (!have_regressed && (!row->looks_slower || row->is_unsettled)))
+        continue;
+      Cause cause{.text = sentence_of(*row)};
+      const auto finding = std::ranges::find(findings, counted.finding, &AuditFinding::kind);
+      if (finding != findings.end()) {
+        cause.lost = finding->lost;
+        findings.erase(finding);
+      }
+      // One line of a program may capture, instantiate, wait and launch.
+      const std::string place = audits_.place_text(counted);
+      const bool follows = (!place.empty() && !places_.insert(place).second) ||
+                           (counted.which == Counted::instantiations && !causes.empty());
+      if (follows && !causes.empty()) causes.back().lost = std::max(causes.back().lost, cause.lost);
+      if (!follows)
+        causes.push_back({cause.lost, place.empty() ? cause.text : cause.text + " " + place});
+    }
+    return causes;
+  }
+
+  void add_causes_in_memory(std::vector<AuditFinding>& findings, std::vector<Cause>& causes) const {
+    if (const RowComparison* growth = find(kGrowthCase); has_regressed(growth)) {
+      causes.push_back(
+          {0, sentence_of(*growth) + " " +
+                  audits_.place_text(kCounts.at(static_cast<std::size_t>(Counted::allocations)))});
+      std::erase_if(findings, [](const AuditFinding& each) { return each.kind == "leak"; });
+    }
+    for (const char* which : {kDeviceBytesCase, kHostBytesCase}) {
+      const RowComparison* row = find(which, {{kGraphAxis, kAllGraphs}});
+      if (has_regressed(row) && causes.empty()) causes.push_back({0, sentence_of(*row)});
+    }
+  }
+
+  /// For a loss that neither counts nor findings explain.
+  [[nodiscard]] std::vector<Cause> causes_in_times(double unexplained) const {
+    std::vector<Cause> causes =
+        causes_among(failing(is_part_of_steps), steps_.new_steps.value_or(1));
+    const bool has_parts =
+        !failing([](const Metric& metric) {
+           return is_part_of_steps(metric) && !metric.is_program_case(kRangeCase);
+         }).empty();
+    for (std::size_t activity = 0; activity < kHostActivities.size() && unexplained > 0;
+         ++activity) {
+      const auto times = audits_.account(activity);
+      if (!times || times->second - times->first < unexplained / 2 ||
+          (has_parts && activity != static_cast<std::size_t>(HostActivity::own_work)))
+        continue;
+      causes.push_back(
+          {times->second - times->first,
+           fmt::format("the host spends {} of a step on {}, and spent {}.",
+                       duration_text(times->second), kHostActivities.at(activity).words,
+                       duration_text(times->first))});
+    }
+    return causes;
+  }
+
+  /// Adds what the steps lost. Returns that time for each step, or 0.
+  double add_loss_of_steps(bool has_counted_cause) {
+    const RowComparison* step = find(kStepCase);
+    const RowComparison* steady = find(kSteadyCase);
+    // A count gives its verdict from runs that are too few to test their times.
+    const auto has_lost = [&](const RowComparison* row) {
+      return has_regressed(row) ||
+             (row != nullptr && has_counted_cause && row->is_judged &&
+              row->judgement.verdict == Verdict::inconclusive && has_slower_middle(*row));
+    };
+    if (has_lost(step)) {
+      lines_.push_back(sentence_of(*step));
+      return std::max(*step->new_ns - *step->base_ns, 0.0);
+    }
+    if (!has_lost(steady)) return 0;
+    lines_.push_back(sentence_of(*steady));
+    if (!steps_.differ && !steps_.are_as_many && steps_.new_steps > steps_.base_steps &&
+        steps_.base_steps) {
+      lines_.push_back(fmt::format("it has {:.0f} steps, and had {:.0f}.", *steps_.new_steps,
+                                   *steps_.base_steps));
+      return 0;
+    }
+    return (*steady->new_ns - *steady->base_ns) / steps_.new_steps.value_or(1);
+  }
+
+  void add_steps() {
+    std::vector<AuditFinding> findings = audits_.grown_findings();
+    std::vector<Cause> causes = causes_in_counts(/*have_regressed=*/true, findings);
+    const bool has_counted_cause = !causes.empty();
+    add_causes_in_memory(findings, causes);
+    const double lost = add_loss_of_steps(has_counted_cause);
+    if (const RowComparison* client = find(kClientCase); has_regressed(client) && lines_.empty())
+      lines_.push_back(sentence_of(*client));
+    for (const AuditFinding& finding : findings) {
+      // With a profiler attached the steps are not those that were audited.
+      if (state_ == kNoProfiler && !lines_.empty() && finding.lost > lost / 4)
+        causes.push_back({finding.lost, fmt::format("{} At {}.", finding.text, finding.where)});
+    }
+    double unexplained = lost;
+    for (const Cause& cause : causes) unexplained -= cause.lost;
+    if (causes.empty() || unexplained > lost / 2) {
+      std::ranges::move(causes_in_times(state_ == kNoProfiler ? unexplained : 0),
+                        std::back_inserter(causes));
+      if (lost > 0)
+        std::ranges::move(causes_in_counts(/*have_regressed=*/false, findings),
+                          std::back_inserter(causes));
+    }
+    add_in_order(std::move(causes));
+  }
+
+  void add_start() {
+    const RowComparison* ready = find(kReadyCase);
+    // What happens once may also be in the steps, and then follows from their causes.
+    if (!has_regressed(ready) && !lines_.empty()) return;
+    if (has_regressed(ready)) lines_.push_back(sentence_of(*ready));
+    add_in_order(causes_among(failing([](const Metric& metric) {
+                                return metric.unit == Unit::time && !is_part_of_steps(metric) &&
+                                       !is_felt_by_user(metric) && !metric.is_whole_program();
+                              }),
+                              1));
+  }
+
+  std::string state_;
+  StepMatch steps_;
+  AuditChange audits_;
+  /// Those of that state.
+  Rows rows_;
+  std::map<std::string_view, const Series*> new_series_;
+  std::set<std::string> places_;
+  std::vector<std::string> lines_;
+};
+
+}  // namespace
+
+void word_program_verdict(const Run& base, const Run& next, Comparison& comparison) {
+  constexpr std::size_t kMostLines = 7;
+  if (comparison.gate != Gate::fail) return;
+  std::vector<std::string> lines = Wording(base, next, comparison).lines();
+  lines.resize(std::min(lines.size(), kMostLines));
+  for (std::string& line : lines) line = trimmed(line);
+  comparison.reason = lines.front();
+  comparison.causes.assign(lines.begin() + 1, lines.end());
+  for (std::string& cause : comparison.causes) {
+    if (!cause.starts_with(kCuInitPhase))
+      cause.front() = static_cast<char>(std::toupper(cause.front()));
+  }
+}
+
+std::optional<std::string> reach_of_program(const Comparison& comparison) {
+  for (const char* which : {kStepCase, kSteadyCase}) {
+    const auto row = std::ranges::find(comparison.rows, program_row(which, kNoProfiler).name,
+                                       &RowComparison::name);
+    if (row != comparison.rows.end() && row->detectable)
+      return fmt::format("; it would have caught a slowdown of {} in {}",
+                         percent_text(*row->detectable), subject_of(row->metric));
+  }
+  const bool has_only_amounts = std::ranges::all_of(comparison.rows, [](const RowComparison& row) {
+    return row.metric.is_of_program() && row.metric.unit != Unit::time;
+  });
+  return has_only_amounts ? std::optional<std::string>("; no time was compared") : std::nullopt;
+}
+
+}  // namespace graphbench

@@ -1,0 +1,190 @@
+#include "bench/cli/checkouts.h"
+
+#include <algorithm>
+
+#include "support/errors.h"
+#include "support/strings.h"
+
+namespace graphbench::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_present(const fs::path& path) {
+  std::error_code absent;
+  return fs::exists(fs::symlink_status(path, absent));
+}
+
+bool lies_within(const fs::path& path, const fs::path& folder) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
+std::string first_line(const std::string& output) {
+  return output.substr(0, output.find('\n'));
+}
+
+}  // namespace
+
+Checkouts::Checkouts(const std::string& revision, const fs::path& left_out,
+                     runner::Executor execute)
+    : revision_(revision), execute_(std::move(execute)), left_out_(fs::canonical(left_out)) {
+  top_ = first_line(git(here_, {"rev-parse", "--show-toplevel"}, "--against needs a git checkout"));
+  const std::string commit = first_line(
+      git(top_, {"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"},
+          fmt::format("--against: this checkout has no revision '{}', so it may need a git fetch",
+                      revision)));
+  copy_revision(top_, commit, root_of(Side::base));
+  copy_working_tree(top_, root_of(Side::next));
+  for (const Side side : {Side::base, Side::next})
+    fs::create_directories(root_of(side) / here_.lexically_relative(top_));
+}
+
+// The names are equally long, so that the two programs' paths are.
+fs::path Checkouts::root_of(Side side) const {
+  return fs::canonical(folder_.path()) / (side == Side::base ? "old" : "new") / top_.filename();
+}
+
+void Checkouts::run(runner::Command command, const std::string& what) const {
+  constexpr Nanoseconds kLongestBuild = kSecond * 24 * 3600;
+  command.arguments.front() = runner::find_program(command.arguments.front(), command.environment);
+  command.scratch = {folder_.path()};
+  command.sends_events = false;
+  const runner::Transcript ended = execute_(command, {kLongestBuild}).front();
+  if (ended.ended_by(Failure::Kind::interrupted)) throw Interrupted();
+  if (!ended.ending) return;
+  const std::string_view output = trimmed(ended.output_tail);
+  throw UsageError(fmt::format("{} ({}){}{}", what, ended.ending->detail,
+                               output.empty() ? "" : ": ", fmt::join(split(output, '\n'), " | ")));
+}
+
+std::string Checkouts::git(const fs::path& folder, const std::vector<std::string>& arguments,
+                           const std::string& what, const Environment& variables) const {
+  // Each of these settings would have git write to the user's repository.
+  runner::Command command{.arguments = {"git", "--no-optional-locks", "-c", "core.splitIndex=false",
+                                        "-c", "core.fsmonitor=false"},
+                          .environment = variables,
+                          .folder = folder,
+                          .output_file = fs::absolute(folder_.path()) / "output"};
+  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+  command.environment.merge(own_environment());
+  run(command, what);
+  return read_system_file(command.output_file).value_or("");
+}
+
+// With an index of its own, git changes nothing in the repository, as git worktree would.
+void Checkouts::copy_revision(const fs::path& from, const std::string& commit,
+                              const fs::path& to) const {
+  fs::create_directories(to);
+  const fs::path index = fs::absolute(folder_.path()) / "index";
+  fs::remove(index);
+  const std::string what = fmt::format("cannot check out {} of {}", commit, from.string());
+  git(from,
+      {"--work-tree=" + to.string(), "read-tree", "--reset", "-u", "--no-recurse-submodules",
+       commit},
+      what, {{"GIT_INDEX_FILE", index}});
+  constexpr std::string_view kSubmodule = "160000 commit ";
+  for (const std::string& entry : split(git(from, {"ls-tree", "-r", "-z", commit}, what), '\0')) {
+    const std::size_t tab = entry.find('\t');
+    const std::string name = entry.substr(tab + 1);
+    if (entry.starts_with(kSubmodule) && is_present(from / name / ".git"))
+      copy_revision(from / name, entry.substr(kSubmodule.size(), tab - kSubmodule.size()),
+                    to / name);
+  }
+}
+
+void Checkouts::copy_working_tree(const fs::path& from, const fs::path& to) const {
+  const std::string names =
+      git(from, {"ls-files", "-z", "--cached", "--others", "--exclude-standard"},
+          "cannot list the files of " + from.string());
+  for (const std::string& name : split(names, '\0')) {
+    const fs::path file = from / name;
+    const bool is_ours = (left_out_ != top_ && lies_within(file, left_out_)) ||
+                         lies_within(file, fs::canonical(folder_.path()));
+    if (name.empty() || is_ours || !is_present(file) || is_present(to / name)) continue;
+    fs::create_directories((to / name).parent_path());
+    const fs::file_status status = fs::symlink_status(file);
+    if (fs::is_directory(status) && is_present(file / ".git")) copy_working_tree(file, to / name);
+    if (fs::is_regular_file(status) || fs::is_symlink(status))
+      fs::copy(file, to / name, fs::copy_options::copy_symlinks);
+  }
+}
+
+void Checkouts::set_up(Side side, const std::vector<std::string>& command) const {
+  runner::Command moved{command, own_environment()};
+  relocate(side, moved);
+  run(moved, "--setup failed for " + name_of(side));
+}
+
+std::optional<fs::path> Checkouts::inside(const fs::path& path) const {
+  // The last name may be a link that leads out of the checkout, as a virtual environment's python.
+  std::error_code error;
+  fs::path whole = (here_ / path).lexically_normal();
+  whole = fs::is_directory(whole, error)
+              ? fs::weakly_canonical(whole, error)
+              : fs::weakly_canonical(whole.parent_path(), error) / whole.filename();
+  if (error || !lies_within(whole, top_) || lies_within(whole, fs::canonical(folder_.path())))
+    return std::nullopt;
+  return whole.lexically_relative(top_);
+}
+
+// What neither copy has, such as ignored weights, is used where it is.
+std::string Checkouts::relocated(Side side, const std::string& path) const {
+  if (path.find_first_of("/.") == std::string::npos) return path;
+  const std::optional<fs::path> name = inside(path);
+  const auto is_in = [&](Side copy) { return name && is_present(root_of(copy) / *name); };
+  if (path.starts_with('/'))
+    return is_in(Side::base) && is_in(Side::next)
+               ? (root_of(side) / *name).lexically_normal().string()
+               : path;
+  return !is_in(Side::base) && !is_in(Side::next) && is_present(here_ / path)
+             ? (here_ / path).string()
+             : path;
+}
+
+// A program that was built in the checkout must never stand in for that of the other revision.
+std::string Checkouts::relocated_program(Side side, const std::string& name) const {
+  if (name.find('/') == std::string::npos) return name;
+  const std::optional<fs::path> within = inside(name);
+  const fs::path given = here_ / name;
+  if (!within || is_present(given.parent_path().parent_path() / "pyvenv.cfg")) return given;
+  if (!is_present(root_of(side) / *within)) {
+    throw UsageError(fmt::format("the copy of {} has no {}. If that is built, give --setup=COMMAND",
+                                 name_of(side), within->string()));
+  }
+  return root_of(side) / *within;
+}
+
+void Checkouts::relocate(Side side, runner::Command& command) const {
+  command.arguments.front() = relocated_program(side, command.arguments.front());
+  for (std::size_t index = 1; index < command.arguments.size(); ++index) {
+    std::string& word = command.arguments[index];
+    const std::size_t value = word.find('=') + 1;
+    word = word.substr(0, value) + relocated(side, word.substr(value));
+  }
+  for (auto& [name, value] : command.environment) {
+    std::vector<std::string> parts = split(value, ':');
+    const std::vector<std::string> given = parts;
+    for (std::string& part : parts)
+      part = part.find('/') != std::string::npos ? relocated(side, part) : part;
+    if (parts != given) value = fmt::to_string(fmt::join(parts, ":"));
+  }
+  command.folder = (root_of(side) / here_.lexically_relative(top_)).lexically_normal();
+  command.environment["PWD"] = command.folder;
+  command.scratch.push_back(folder_.path());
+}
+
+std::string Checkouts::find_uncopied(const std::set<std::string>& files) const {
+  for (const std::string& file : files) {
+    const bool is_installed = file.find("-packages/") != std::string::npos ||
+                              file.find("/lib/python") != std::string::npos;
+    const std::optional<fs::path> name =
+        file.starts_with('/') && !is_installed ? inside(file) : std::nullopt;
+    // A script that only the working tree has can drive both sides.
+    if (name &&
+        (is_present(root_of(Side::base) / *name) || !is_present(root_of(Side::next) / *name)))
+      return *name;
+  }
+  return "";
+}
+
+}  // namespace graphbench::cli

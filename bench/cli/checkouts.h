@@ -1,0 +1,62 @@
+#pragma once
+
+#include <set>
+
+#include "bench/process/supervisor.h"
+#include "support/temporary_folder.h"
+
+namespace graphbench::cli {
+
+/// Two copies of the git checkout that holds the current folder: one of a revision, and one of the
+/// working tree without its ignored files. Programs are built and run in them, so nothing is
+/// written to the user's own. Errors throw UsageError.
+class Checkouts {
+ public:
+  enum class Side { base, next };
+  /// Thrown if the user interrupts.
+  struct Interrupted {};
+
+  /// `left_out` is a folder that is not copied.
+  Checkouts(const std::string& revision, const std::filesystem::path& left_out,
+            runner::Executor execute);
+
+  /// Runs a command in one copy, to its end.
+  void set_up(Side side, const std::vector<std::string>& command) const;
+
+  /// Makes the command start in that copy, and has the paths that it names lead there.
+  void relocate(Side side, runner::Command& command) const;
+
+  /// Of the files that a program's code came from, one that is in the user's checkout and should
+  /// have come from a copy. Empty if there is none.
+  [[nodiscard]] std::string find_uncopied(const std::set<std::string>& files) const;
+
+  [[nodiscard]] std::string name_of(Side side) const {
+    return side == Side::base ? revision_ : "the working tree";
+  }
+
+ private:
+  [[nodiscard]] std::filesystem::path root_of(Side side) const;
+  /// From the top of the user's checkout. Nothing for a path outside it.
+  [[nodiscard]] std::optional<std::filesystem::path> inside(
+      const std::filesystem::path& path) const;
+  [[nodiscard]] std::string relocated(Side side, const std::string& path) const;
+  [[nodiscard]] std::string relocated_program(Side side, const std::string& name) const;
+
+  /// Throws with `what` and the command's output if it fails.
+  void run(runner::Command command, const std::string& what) const;
+  /// Returns its standard output.
+  std::string git(const std::filesystem::path& folder, const std::vector<std::string>& arguments,
+                  const std::string& what, const Environment& variables = {}) const;
+  void copy_revision(const std::filesystem::path& from, const std::string& commit,
+                     const std::filesystem::path& to) const;
+  void copy_working_tree(const std::filesystem::path& from, const std::filesystem::path& to) const;
+
+  std::string revision_;
+  runner::Executor execute_;
+  TemporaryFolder folder_{"graphbench-checkouts"};
+  std::filesystem::path left_out_;
+  std::filesystem::path here_ = std::filesystem::current_path();
+  std::filesystem::path top_;
+};
+
+}  // namespace graphbench::cli

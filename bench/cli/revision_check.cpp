@@ -1,0 +1,79 @@
+#include "bench/cli/revision_check.h"
+
+#include "bench/cli/checkouts.h"
+#include "bench/cli/sides.h"
+#include "support/errors.h"
+
+namespace graphbench::cli {
+namespace {
+
+using Side = Checkouts::Side;
+
+/// A package that is installed as a link to the checkout gives both sides the same code.
+void refuse_shared_code(const Checkouts& checkouts, const audit::Evidence& of_base,
+                        Comparison& comparison) {
+  for (const trace::Rank& rank : of_base.ranks()) {
+    const std::string file = checkouts.find_uncopied(rank.process->log.files());
+    if (file.empty() || comparison.gate == Gate::fail) continue;
+    comparison.gate = Gate::cannot_judge;
+    comparison.reason = fmt::format(
+        "the run of {} used {} of your checkout, and not its own. Build it with --setup=COMMAND "
+        "or, "
+        "for a Python package, give the run --env=PYTHONPATH=FOLDER with the folder that holds it",
+        checkouts.name_of(Side::base), file);
+  }
+}
+
+std::optional<Comparison> measure_revisions(const RevisionCheck& check,
+                                            const ci::CheckFolder& folder,
+                                            const CompareOptions& options,
+                                            Measurement& measurement) {
+  const MeasureFlags& flags = measurement.flags();
+  const runner::Setup setup = runner::validated(flags.setup);
+  const Checkouts checkouts(check.revision, folder.run_file().parent_path(),
+                            measurement.executor());
+  for (const Side side : {Side::base, Side::next}) {
+    if (!check.setups.empty()) measurement.say("setting up " + checkouts.name_of(side));
+    for (const std::string& command : check.setups)
+      checkouts.set_up(side, split_command(command, "--setup"));
+  }
+  const Context facts = interleaving_facts(flags.schedule.rounds, check.budget);
+  for (const Side side : {Side::base, Side::next}) {
+    NamedSetup named{"", checkouts.name_of(side) + ": ", setup, flags.program,
+                     side == Side::base ? folder.base_file() : folder.run_file()};
+    named.program.relocate = std::bind_front(&Checkouts::relocate, &checkouts, side);
+    if (!add_interleaved(measurement, named, facts)) return std::nullopt;
+  }
+  std::optional<Comparison> comparison = run_sides(measurement, check.budget, options);
+  if (comparison) refuse_shared_code(checkouts, measurement.evidence(0), *comparison);
+  return comparison;
+}
+
+}  // namespace
+
+RevisionResult check_against_revision(const RevisionCheck& check, const ci::CheckFolder& folder,
+                                      const CompareOptions& options) {
+  MeasureFlags flags;
+  const auto parser = make_parser("graphbench", "");
+  parser->set_help_flag();
+  add_measure_flags(*parser, flags);
+  SideFlags sides;
+  add_budget_flag(*parser, sides);
+  parse_side_flags(*parser, check.of_the_run, flags, sides);
+  if (flags.program.command.empty()) throw UsageError("--against needs a program after --");
+
+  Measurement measurement(flags);
+  std::optional<Comparison> comparison;
+  try {
+    comparison = measure_revisions(check, folder, options, measurement);
+  } catch (const Checkouts::Interrupted&) {
+    // The status below says so.
+  }
+  const std::optional<int> status = measurement.overriding_status();
+  if (status || !comparison) return {.status = status.value_or(kExitUsage)};
+  const std::vector<runner::Variant>& variants = measurement.variants();
+  folder.write_reports(variants[1].recorder.run(), &variants[0].recorder.run(), options);
+  return {std::move(comparison)};
+}
+
+}  // namespace graphbench::cli
