@@ -15,13 +15,22 @@ double lost_to(const Audit& audit, const std::string& kind) {
   return lost / static_cast<double>(audit.steps);
 }
 
-/// The calls from all lines that read like this one, and have a caller that reads alike.
-double calls_like(const CallPlace& place, const std::vector<CallPlace>& places) {
+std::vector<CallPlace> places_of(const std::optional<Audit>& audit, const CountedInfo& counted) {
+  std::vector<CallPlace> places = audit ? audit->places : std::vector<CallPlace>();
+  std::erase_if(places, [&](const CallPlace& each) { return each.of != counted.key; });
+  return places;
+}
+
+auto reads_like(const CallPlace& place) {
+  return [&place](const CallPlace& other) {
+    return other.at_key == place.at_key && other.from_key == place.from_key;
+  };
+}
+
+template <typename Wanted>
+double calls_from(const std::vector<CallPlace>& places, const Wanted& is_wanted) {
   double calls = 0;
-  for (const CallPlace& each : places) {
-    if (each.of == place.of && each.at_key == place.at_key && each.from_key == place.from_key)
-      calls += each.per_step;
-  }
+  for (const CallPlace& each : places) calls += is_wanted(each) ? each.per_step : 0;
   return calls;
 }
 
@@ -41,34 +50,40 @@ std::vector<AuditFinding> AuditChange::grown_findings() const {
   return grown;
 }
 
+bool AuditChange::had_finding(const std::string& kind) const {
+  return base_ && lost_to(*base_, kind) > 0;
+}
+
 std::optional<std::pair<double, double>> AuditChange::account(std::size_t activity) const {
   if (!base_ || !next_) return std::nullopt;
   return std::pair(base_->account.at(activity) * steps_ratio_, next_->account.at(activity));
 }
 
 std::string AuditChange::place_text(const CountedInfo& counted) const {
-  if (!next_) return "";
-  const std::vector<CallPlace> earlier = base_ ? base_->places : std::vector<CallPlace>();
-  const auto had = [&](const auto& is_alike) { return std::ranges::any_of(earlier, is_alike); };
+  const std::vector<CallPlace> before = places_of(base_, counted);
+  const std::vector<CallPlace> after = places_of(next_, counted);
   // Of two lines that read alike, the one at a new number is more likely the new one.
-  const auto rise_of = [&](const CallPlace& place) {
-    const double rise =
-        calls_like(place, next_->places) - calls_like(place, earlier) * steps_ratio_;
-    const bool has_new_number =
-        !had([&](const CallPlace& each) { return each.of == place.of && each.at == place.at; });
-    return std::tuple(place.of == counted.key, rise, has_new_number);
+  const auto is_new = [&](const CallPlace& place) {
+    return std::ranges::count_if(after, reads_like(place)) >
+               std::ranges::count_if(before, reads_like(place)) &&
+           (std::ranges::none_of(before, reads_like(place)) ||
+            std::ranges::count(before, place.at, &CallPlace::at) == 0);
   };
-  const auto most = std::ranges::max_element(next_->places, {}, rise_of);
-  if (most == next_->places.end() || most->of != counted.key) return "";
-  const bool is_new = base_ && (calls_like(*most, earlier) == 0 ||
-                                std::ranges::count_if(next_->places, [&](const CallPlace& each) {
-                                  return each.of == most->of && each.at_key == most->at_key &&
-                                         each.from_key == most->from_key;
-                                }) > 1);
-  const bool has_new_caller = !most->from.empty() && !had([&](const CallPlace& each) {
-    return each.from_key == most->from_key;
+  const auto all = [](const CallPlace& /*any*/) { return true; };
+  // A line's calls are known only from a sample, so new lines count first if they explain much.
+  const bool has_new_lines =
+      base_ && calls_from(after, is_new) >
+                   (calls_from(after, all) - calls_from(before, all) * steps_ratio_) / 4;
+  const auto most = std::ranges::max_element(after, {}, [&](const CallPlace& place) {
+    return std::pair(has_new_lines && is_new(place),
+                     calls_from(after, reads_like(place)) -
+                         calls_from(before, reads_like(place)) * steps_ratio_);
   });
-  return fmt::format("{} at {}{}.", is_new ? "New" : "Most", most->at,
+  if (most == after.end()) return "";
+  const bool has_new_caller =
+      !most->from.empty() &&
+      (!base_ || std::ranges::count(base_->places, most->from_key, &CallPlace::from_key) == 0);
+  return fmt::format("{} at {}{}.", has_new_lines && is_new(*most) ? "New" : "Mostly", most->at,
                      has_new_caller ? ", from " + most->from : "");
 }
 

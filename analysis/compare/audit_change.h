@@ -14,9 +14,10 @@ class AuditChange {
 
   /// The findings that lose more than they did, with that gain as their loss.
   [[nodiscard]] std::vector<AuditFinding> grown_findings() const;
+  [[nodiscard]] bool had_finding(const std::string& kind) const;
   /// By HostActivity. Nothing unless both runs have an audit.
   [[nodiscard]] std::optional<std::pair<double, double>> account(std::size_t activity) const;
-  /// Such as "New at server.py:61." Empty if no line is known to have more of those calls.
+  /// Such as "New at server.py:61." Empty if those calls have no known line.
   [[nodiscard]] std::string place_text(const CountedInfo& counted) const;
 
  private:

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <numeric>
 
 #include "analysis/compare/audit_change.h"
 #include "analysis/compare/step_match.h"
@@ -85,6 +86,10 @@ std::string sentence_of(const RowComparison& row) {
                      judgement.reason);
 }
 
+std::string finding_text(const AuditFinding& finding) {
+  return fmt::format("{} At {}.", finding.text, finding.where);
+}
+
 /// Whether the row is a part of the steps, rather than of the start.
 bool is_part_of_steps(const Metric& metric) {
   return metric.is_program_case(kLaunchCallCase) || metric.is_program_case(kUpdateCase) ||
@@ -94,7 +99,8 @@ bool is_part_of_steps(const Metric& metric) {
 class Wording {
  public:
   Wording(const Run& base, const Run& next, const Comparison& comparison)
-      : state_(worst_state(comparison)),
+      : base_(base),
+        state_(worst_state(comparison)),
         steps_(base, next, state_),
         audits_(base, next, steps_.differ ? *steps_.base_steps / *steps_.new_steps : 1) {
     for (const Series& series : next.series) new_series_[series.name] = &series;
@@ -168,6 +174,20 @@ class Wording {
     return (*row.new_ns - *row.base_ns) * (is_sum ? 1 : calls);
   }
 
+  /// Which graph the row is of, and how it has grown. Empty for a row of no single graph.
+  [[nodiscard]] std::string graph_text(const RowComparison& row) const {
+    const Series& series = *new_series_.at(row.name);
+    const std::optional<double> before =
+        std::ranges::find(base_.series, row.name, &Series::name)->median_counter(kNodesCounter);
+    const std::optional<double> after = series.median_counter(kNodesCounter);
+    std::string text =
+        series.graph.name.empty() ? "" : fmt::format(" That graph is {}.", series.graph.name);
+    if (before && after > before)
+      text += fmt::format(" Nodes rose from {} to {}.", value_text(Unit::count, *before),
+                          value_text(Unit::count, *after));
+    return text;
+  }
+
   /// One for each case: the row that loses most, or a single graph's that loses most of that.
   [[nodiscard]] std::vector<Cause> causes_among(const Rows& rows, double steps) const {
     const auto weight = [&](const RowComparison* row) {
@@ -180,7 +200,8 @@ class Wording {
     }
     std::vector<Cause> causes;
     for (const auto& [name, row] : by_case) {
-      if (has_regressed(row)) causes.push_back({time_lost(*row) / steps, sentence_of(*row)});
+      if (has_regressed(row))
+        causes.push_back({time_lost(*row) / steps, sentence_of(*row) + graph_text(*row)});
     }
     return causes;
   }
@@ -228,27 +249,36 @@ class Wording {
     }
   }
 
-  /// For a loss that neither counts nor findings explain.
-  [[nodiscard]] std::vector<Cause> causes_in_times(double unexplained) const {
-    std::vector<Cause> causes =
-        causes_among(failing(is_part_of_steps), steps_.new_steps.value_or(1));
-    const bool has_parts =
-        !failing([](const Metric& metric) {
-           return is_part_of_steps(metric) && !metric.is_program_case(kRangeCase);
-         }).empty();
-    for (std::size_t activity = 0; activity < kHostActivities.size() && unexplained > 0;
-         ++activity) {
+  /// The calls of graphs that have become slower or, if none has, the user's ranges.
+  [[nodiscard]] std::vector<Cause> causes_in_parts(bool has_lost_steps) const {
+    Rows rows = failing(is_part_of_steps);
+    const auto is_range = [](const RowComparison* row) {
+      return row->metric.is_program_case(kRangeCase);
+    };
+    const bool has_calls = !std::ranges::all_of(rows, is_range);
+    const RowComparison* step = find(kStepCase);
+    // A range around the whole step says nothing more.
+    std::erase_if(rows, [&](const RowComparison* row) {
+      return is_range(row) && has_lost_steps &&
+             (has_calls || (step != nullptr && row->new_ns > 0.8 * step->new_ns.value_or(0)));
+    });
+    return causes_among(rows, steps_.new_steps.value_or(1));
+  }
+
+  /// What else has changed, for a loss that nothing so far explains.
+  void add_further_changes(double unexplained, std::vector<AuditFinding>& findings) {
+    for (std::size_t activity = 0; activity < kHostActivities.size(); ++activity) {
       const auto times = audits_.account(activity);
-      if (!times || times->second - times->first < unexplained / 2 ||
-          (has_parts && activity != static_cast<std::size_t>(HostActivity::own_work)))
-        continue;
-      causes.push_back(
-          {times->second - times->first,
-           fmt::format("the host spends {} of a step on {}, and spent {}.",
-                       duration_text(times->second), kHostActivities.at(activity).words,
-                       duration_text(times->first))});
+      if (!times || times->second - times->first < unexplained / 2) continue;
+      lines_.push_back(fmt::format("the host spends {} of a step on {}, and spent {}.",
+                                   duration_text(times->second), kHostActivities.at(activity).words,
+                                   duration_text(times->first)));
     }
-    return causes;
+    add_in_order(causes_in_counts(/*have_regressed=*/false, findings));
+    for (const AuditFinding& finding : findings) {
+      if (finding.lost > unexplained / 2 && !audits_.had_finding(finding.kind))
+        lines_.push_back(finding_text(finding));
+    }
   }
 
   /// Adds what the steps lost. Returns that time for each step, or 0.
@@ -277,28 +307,33 @@ class Wording {
   }
 
   void add_steps() {
-    std::vector<AuditFinding> findings = audits_.grown_findings();
+    // With a profiler attached, the steps are not those that were audited.
+    std::vector<AuditFinding> findings =
+        state_ == kNoProfiler ? audits_.grown_findings() : std::vector<AuditFinding>();
     std::vector<Cause> causes = causes_in_counts(/*have_regressed=*/true, findings);
     const bool has_counted_cause = !causes.empty();
     add_causes_in_memory(findings, causes);
     const double lost = add_loss_of_steps(has_counted_cause);
     if (const RowComparison* client = find(kClientCase); has_regressed(client) && lines_.empty())
       lines_.push_back(sentence_of(*client));
-    for (const AuditFinding& finding : findings) {
-      // With a profiler attached the steps are not those that were audited.
-      if (state_ == kNoProfiler && !lines_.empty() && finding.lost > lost / 4)
-        causes.push_back({finding.lost, fmt::format("{} At {}.", finding.text, finding.where)});
-    }
-    double unexplained = lost;
-    for (const Cause& cause : causes) unexplained -= cause.lost;
-    if (causes.empty() || unexplained > lost / 2) {
-      std::ranges::move(causes_in_times(state_ == kNoProfiler ? unexplained : 0),
-                        std::back_inserter(causes));
-      if (lost > 0)
-        std::ranges::move(causes_in_counts(/*have_regressed=*/false, findings),
-                          std::back_inserter(causes));
-    }
+    // A finding that goes with a count may grow because anything else has become slower.
+    std::erase_if(findings, [&](const AuditFinding& each) {
+      const bool is_cause = !lines_.empty() && each.lost > lost / 4 &&
+                            std::ranges::count(kCounts, each.kind, &CountedInfo::finding) == 0;
+      if (is_cause) causes.push_back({each.lost, finding_text(each)});
+      return is_cause;
+    });
+    const auto unexplained = [&] {
+      return std::accumulate(causes.begin(), causes.end(), lost,
+                             [](double rest, const Cause& each) { return rest - each.lost; });
+    };
+    if (causes.empty() || unexplained() > lost / 2)
+      std::ranges::move(causes_in_parts(lost > 0), std::back_inserter(causes));
+    const double rest = unexplained();
+    // Nothing says what such a count costs, and it may cost all that is left.
+    if (has_counted_cause && causes.front().lost == 0) causes.front().lost = rest;
     add_in_order(std::move(causes));
+    if (state_ == kNoProfiler && lost > 0 && rest > lost / 2) add_further_changes(rest, findings);
   }
 
   void add_start() {
@@ -313,6 +348,7 @@ class Wording {
                               1));
   }
 
+  const Run& base_;
   std::string state_;
   StepMatch steps_;
   AuditChange audits_;
@@ -348,7 +384,7 @@ std::optional<std::string> reach_of_program(const Comparison& comparison) {
                          percent_text(*row->detectable), subject_of(row->metric));
   }
   const bool has_only_amounts = std::ranges::all_of(comparison.rows, [](const RowComparison& row) {
-    return row.metric.is_of_program() && row.metric.unit != Unit::time;
+    return row.metric.is_of_program() && (row.metric.unit != Unit::time || !row.is_judged);
   });
   return has_only_amounts ? std::optional<std::string>("; no time was compared") : std::nullopt;
 }

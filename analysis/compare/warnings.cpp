@@ -75,8 +75,9 @@ std::vector<std::string> comparison_warnings(const Run& base, const Run& next,
                                              const Policy& policy, const OtherCauses& others) {
   constexpr double kNotableDrift = 1.1;
   Warnings warnings;
-  const bool compares_times = std::ranges::any_of(
-      rows, [](const RowComparison& row) { return row.metric.gating == Gating::threshold; });
+  const bool compares_times = std::ranges::any_of(rows, [](const RowComparison& row) {
+    return row.metric.gating == Gating::threshold && row.judgement.verdict != Verdict::skipped;
+  });
   add_run_warnings("the base", base, compares_times, warnings);
   add_run_warnings("the new run", next, compares_times, warnings);
   add_coverage_warnings(base, next, rows, warnings);

@@ -1,5 +1,6 @@
 #include "bench/process/listening.h"
 
+#include <algorithm>
 #include <iterator>
 #include <set>
 #include <sstream>
@@ -28,23 +29,22 @@ std::set<std::string> listening_sockets(int pid) {
   return sockets;
 }
 
+bool holds_one_of(int pid, const std::set<std::string>& sockets) {
+  // The process may end, or close a descriptor, at any moment.
+  std::error_code gone;
+  for (std::filesystem::directory_iterator each(fmt::format("/proc/{}/fd", pid), gone);
+       each != std::filesystem::directory_iterator(); each.increment(gone)) {
+    if (sockets.contains(std::filesystem::read_symlink(each->path(), gone))) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool is_listening(int pid) {
   const std::set<std::string> sockets = listening_sockets(pid);
-  if (sockets.empty()) return false;
-  std::vector<int> processes = descendants_of(pid);
-  processes.push_back(pid);
-  for (const int process : processes) {
-    const std::filesystem::path folder = fmt::format("/proc/{}/fd", process);
-    for (const int descriptor : numbered_entries(folder)) {
-      std::error_code has_closed;
-      if (sockets.contains(
-              std::filesystem::read_symlink(folder / std::to_string(descriptor), has_closed)))
-        return true;
-    }
-  }
-  return false;
+  const auto listens = [&](int process) { return holds_one_of(process, sockets); };
+  return !sockets.empty() && (listens(pid) || std::ranges::any_of(descendants_of(pid), listens));
 }
 
 }  // namespace graphbench::runner

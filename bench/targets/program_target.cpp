@@ -95,9 +95,6 @@ Sample whole_run_sample(const JobResult& result, const std::vector<Rank>& ranks,
   if (!result.failure) return phase_sample(transcript.ended - transcript.began);
   Sample sample = failed_sample(*result.failure);
   if (sample.outcome == Outcome::failed) sample.message += trace::last_calls_text(ranks);
-  if (transcript.ended_by(Failure::Kind::timeout) && result.failure->phase != kExitPhase)
-    sample.message +=
-        "; if it needs longer, raise --timeout, and if it never ends, give --duration";
   return sample;
 }
 
@@ -298,6 +295,10 @@ void ProgramTarget::add_total(const protocol::Row& row, const Ended& ended, Coun
                               JobResult& result) const {
   Sample& whole = result.samples[row.name] =
       whole_run_sample(result, ended.ranks, ended.transcript);
+  if (result.failed_by(Failure::Kind::timeout) && result.failure->phase != kExitPhase) {
+    whole.message += "; if it needs longer, raise --timeout";
+    if (!ended.failure_as_server) whole.message += ", and if it never ends, give --duration";
+  }
   if (!result.failure) {
     whole.counters.merge(proof);
     whole.counters[kControlCounter] = time_control_us();
@@ -362,7 +363,11 @@ void ProgramTarget::judge_outcome(const protocol::Row& row, const Ended& ended,
   }
   if (result.failed_by(Failure::Kind::unsupported)) return;
   const std::string log = result.failure ? result.failure->output : ended.transcript.output_tail;
-  result.failure = trace::explain_failure(result.failure, ended.ranks);
+  // The program's calls explain its client's failure only if they met a fault.
+  const bool is_of_client = result.failure && result.failure->phase == kClientCase;
+  if (const auto explained =
+          trace::explain_failure(is_of_client ? std::nullopt : result.failure, ended.ranks))
+    result.failure = explained;
   result.lacking = trace::lost_events_text(ended.processes);
   if (const auto unmeasured = find_unmeasured(ended.ranks, ended.bypasser, result)) {
     result.failure = unmeasured;

@@ -1,6 +1,7 @@
 // The reduction of traces that real programs left on a GPU, against what the programs printed.
 #include <numeric>
 
+#include "analysis/compare/comparison_output.h"
 #include "support/pattern.h"
 #include "tests/harness/results.h"
 #include "tests/harness/traces.h"
@@ -38,6 +39,55 @@ class RealAudits : public KeptTraces {
                     reduce_kept_trace(has_cupti ? scratch.read(name + ".work") : ""));
   }
 };
+
+class RealGate : public RealAudits {
+ protected:
+  [[nodiscard]] Comparison compared(const std::string& base, const std::string& next,
+                                    std::size_t rounds, const std::string& filter = "") const {
+    return compare(run_of_traces(std::vector(rounds, reduced(base))),
+                   run_of_traces(std::vector(rounds, reduced(next))), {NameFilter(filter)});
+  }
+};
+
+TEST_F(RealGate, OneRunASideSaysWhatWasLostThenWhyThenWhere) {
+  for (const auto& [base, next, cause] :
+       {std::tuple{"server_base", "server_item",
+                   "^Waits for the GPU rose from 0.05 to 1.05 a step. New at server.py:63.$"},
+        {"server_base", "server_eager",
+         "^Launches outside graphs rose .* New at server.py:3., from server.py:59.$"},
+        {"server_base", "server_recap",
+         "^Captures of graphs rose from 0 to 0.1 a step. New at server.py:46, from server.py:57.$"},
+        {"batch_ceiling0", "batch_ceiling1", "^Launches outside graphs rose from 0 to 2"},
+        {"host_loop0", "host_loop1", "^Waits for the GPU rose from "}}) {
+    const Comparison comparison = compared(base, next, 1);
+    EXPECT_EQ(comparison.gate, Gate::fail) << next;
+    EXPECT_THAT(comparison.reason,
+                testing::ContainsRegex("^(a step|the steady phase) takes .*, and took "));
+    EXPECT_THAT(comparison.causes, ElementsAre(testing::ContainsRegex(cause)));
+    EXPECT_EQ(compared(base, next, 1, "Count").gate, Gate::fail) << next;
+    EXPECT_EQ(compared(next, next, 1, "Count").gate, Gate::pass) << next;
+    EXPECT_LT(std::ranges::count(comparison_table(comparison, false), '\n'), 16);
+    EXPECT_LT(std::ranges::count(comparison_markdown(comparison), '\n'), 20);
+  }
+}
+
+TEST_F(RealGate, AFaultThatNoCountShowsHasItsFindingFirst) {
+  for (const auto& [base, next, cause] :
+       {std::tuple{"lazy_load0", "lazy_load1", "to the kernel rescale"},
+        {"query_each_step0", "query_each_step1", "The host calls cu"},
+        {"query_each_step0", "injected_tracer1", "libtracer.so"}}) {
+    const Comparison comparison = compared(base, next, 5);
+    EXPECT_THAT(comparison.reason, testing::StartsWith("a step takes"));
+    EXPECT_THAT(comparison.causes.at(0), HasSubstr(cause));
+  }
+}
+
+TEST_F(RealGate, MeansOverOtherGraphsNeitherImproveNorPass) {
+  const Comparison comparison =
+      compared("server_base", "server_eager", 5, "(LaunchCall|DeviceTime)/graph:all");
+  EXPECT_EQ(comparison.gate, Gate::cannot_judge);
+  EXPECT_THAT(comparison.reason, HasSubstr("2 inconclusive"));
+}
 
 TEST_F(RealTraces, GiveTheStepThatEachProgramMeasured) {
   const Pattern mean_step("mean_step(_us)?=([0-9.]+)");

@@ -5,9 +5,12 @@
 #include <sstream>
 
 #include "analysis/audit/examination.h"
+#include "analysis/formats/audit_json.h"
 #include "model/fingerprint.h"
+#include "model/phases.h"
 #include "support/mixing.h"
 #include "support/strings.h"
+#include "tests/harness/runs.h"
 
 namespace graphbench::test {
 
@@ -61,6 +64,38 @@ Audit audit_of(trace::ProcessSummary run, const trace::ProcessSummary& timed_run
                         [&](const std::string& binary, const std::vector<std::uint64_t>& offsets) {
                           return find_lines ? find_lines(binary, offsets) : audit::SourceLines();
                         });
+}
+
+graphbench::Run run_of_traces(std::vector<trace::ProcessSummary> rounds, trace::Ending ending) {
+  const std::string state(kNoProfiler);
+  graphbench::Run run = our_run({}, {{kCommandKey, "program"}});
+  SeriesIndex index;
+  audit::Evidence evidence;
+  for (trace::ProcessSummary& process : rounds) {
+    const std::vector<trace::Rank> ranks = {{0, &process}};
+    const trace::CommandSpan command{
+        .began = {process.driver_entered.wall - kSecond},
+        .ended = {process.steps ? process.steps->ended + kSecond : 9 * kSecond}};
+    std::vector<Series> rows = trace::timed_rows(ranks, command, ending, state);
+    std::ranges::move(trace::count_rows(ranks, ending, state), std::back_inserter(rows));
+    rows.emplace_back(program_row(kTotalPhase, state)).samples = {
+        {.real_ns = 9 * kSecond,
+         .counters = trace::step_counters(ranks, ending),
+         .label = ending == trace::Ending::stopped ? kStoppedLabel : ""}};
+    for (const Series& row : rows) {
+      Series& all = index.find_or_add(run, row.name);
+      all = {row.name, std::move(all.samples), row.metric, row.graph};
+      all.samples.push_back(row.samples.front());
+    }
+    std::vector<trace::ProcessSummary> processes;
+    processes.push_back(std::move(process));
+    evidence.add_run(std::move(processes), command);
+  }
+  const Audit audit = audit::examine(
+      evidence, [](const auto&, const auto&) { return audit::SourceLines(); },
+      [](const auto&, auto) { return std::string(); });
+  if (audit.steps > 0) run.context[kAuditKey] = audit_fact(audit);
+  return run;
 }
 
 trace::ProcessSummary reduce_kept_trace(const std::string& text, trace::ReducerOptions options) {

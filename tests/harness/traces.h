@@ -2,6 +2,7 @@
 
 #include "analysis/audit/places.h"
 #include "analysis/trace/reducer.h"
+#include "analysis/trace/rows.h"
 #include "model/audit.h"
 
 namespace graphbench::test {
@@ -36,6 +37,10 @@ std::string fingerprint_of_chain(const std::vector<std::pair<int, int>>& kernels
 /// What audit::examine() makes of one run, and of another's times for the GPU's work.
 Audit audit_of(trace::ProcessSummary run, const trace::ProcessSummary& timed_run = {},
                const audit::FindSourceLines& find_lines = {});
+
+/// The results of a program that has one round for each of these traces, with its audit.
+graphbench::Run run_of_traces(std::vector<trace::ProcessSummary> rounds,
+                              trace::Ending ending = trace::Ending::by_itself);
 
 /// Reduces the text that --keep-traces wrote.
 trace::ProcessSummary reduce_kept_trace(const std::string& text,

@@ -50,7 +50,7 @@ TEST_F(ProgramProfiler, ATracerThatTheProgramInjectsIsNamedAndIsNotCalledNone) {
                           {{"COLUMNS", "300"}})
                   .out,
               AllOf(testing::ContainsRegex("injected_tracer .*libtracer.so"),
-                    testing::ContainsRegex("regressed +Program/LaunchCall/graph:1")));
+                    HasSubstr("FAIL: a launch call of graph 1 takes")));
 }
 
 TEST_F(ProgramProfiler, AStateWithNoProofFailsAndKeepsNoTime) {
