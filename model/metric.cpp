@@ -48,8 +48,9 @@ Metric Metric::in_state(std::string_view state) const {
 std::string value_text(Unit unit, double value) {
   if (unit != Unit::count) return unit == Unit::bytes ? bytes_text(value) : duration_text(value);
   if (value >= 100 && value < 1e18) return fmt::to_string(fmt::group_digits(std::llround(value)));
-  return value < 0.02 ? fmt::format("{:.2g}", value)
-                      : fmt::format("{:g}", std::round(100 * value) / 100);
+  if (value < 0.02) return fmt::format("{:.2g}", value);
+  const double scale = value < 10 ? 100 : 10;
+  return fmt::format("{:g}", std::round(scale * value) / scale);
 }
 
 std::string change_text(double ratio, Unit unit) {

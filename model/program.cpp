@@ -9,6 +9,11 @@
 #include "support/strings.h"
 
 namespace graphbench {
+namespace {
+
+constexpr double kThresholdOfStart = 0.10;
+
+}  // namespace
 
 int graph_number(const Series& series) {
   const auto axis = series.metric.axes.find(kGraphAxis);
@@ -31,6 +36,15 @@ bool is_felt_by_user(const Metric& metric) {
          metric.is_program_case(kClientCase);
 }
 
+bool is_once_a_build(const Metric& metric) {
+  return metric.is_program_case(kCaptureCase) || metric.is_program_case(kInstantiateCase) ||
+         metric.is_program_case(kFirstLaunchCase);
+}
+
+bool is_small_part(const Metric& metric) {
+  return metric.is_of_program() && metric.threshold > kThresholdOfStart;
+}
+
 double threshold_by_share(const Series& series) {
   constexpr double kLeastLossOfWhole = 0.02;
   const double share = series.median_counter(kShareCounter).value_or(0);
@@ -43,8 +57,6 @@ Series program_row(std::string_view which, std::string_view state,
   static const std::set<std::string_view> of_startup = {
       kTotalPhase,   kFirstRunCase, kBeforeDriverPhase, kAttachPhase, kCuInitPhase,
       kContextPhase, kModulePhase,  kExitPhase,         kReadyCase};
-  // What happens once in a process is as noisy as a start.
-  static const std::set<std::string_view> once = {kCaptureCase, kInstantiateCase, kFirstLaunchCase};
 
   Series series{.metric = {.profiler = std::string(state),
                            .case_name = kProgramFamily + std::string(which),
@@ -53,7 +65,8 @@ Series program_row(std::string_view which, std::string_view state,
   // A slowdown of exactly the threshold is caught half of the time, and 5% must be caught.
   if (is_felt_by_user(metric)) metric.threshold = 0.03;
   if (of_startup.contains(which)) metric.stage = Stage::startup;
-  if (of_startup.contains(which) || once.contains(which)) metric.threshold = 0.10;
+  // What happens once in a process is as noisy as a start.
+  if (of_startup.contains(which) || is_once_a_build(metric)) metric.threshold = kThresholdOfStart;
   // An interval holds whatever else the program does.
   if (which == kFirstRunCase || (which == kIntervalCase && axes.contains(kGraphAxis)))
     metric.gating = Gating::none;

@@ -119,9 +119,16 @@ const CountedInfo* counted_by(const Metric& metric);
 /// Whether it times what the program's user waits for: its steps, its start or its client.
 bool is_felt_by_user(const Metric& metric);
 
+/// Whether it times a graph's capture, instantiation or first launch.
+bool is_once_a_build(const Metric& metric);
+
 /// The row's own threshold or, for a small part of a program, the slowdown at which the whole
 /// would suffer.
 double threshold_by_share(const Series& series);
+
+/// Whether threshold_by_share() has raised the metric's threshold. What a verdict could have seen
+/// in such a row says nothing of the program.
+bool is_small_part(const Metric& metric);
 
 /// An empty series, with its name and its metric.
 Series program_row(std::string_view which, std::string_view state,

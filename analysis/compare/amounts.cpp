@@ -29,8 +29,11 @@ struct Amounts {
     std::ranges::sort(values);
   }
 
+  /// Of the logarithms, since a count varies in proportion. One call is added, as it may be zero.
   [[nodiscard]] Estimate estimate() const {
-    return values.size() >= 2 ? trimmed_mean(values) : Estimate{typical};
+    std::vector<double> logs = values;
+    for (double& each : logs) each = std::log(std::max(each, 0.0) + 1 / steps);
+    return logs.size() >= 2 ? trimmed_mean(logs) : Estimate{logs.front()};
   }
 };
 
@@ -77,6 +80,10 @@ class AmountTest {
     const std::string to = value_text(rules_.metric.unit, after_.typical);
     std::string_view basis = is_per_step_ ? " a step" : " in a run";
     if (counts(Counted::live_graphs) || base_.is_of_first_run()) basis = "";
+    if (from == to && after_.typical > before_.typical + slack(before_))
+      return fmt::format("rose by {} to {}{}",
+                         value_text(rules_.metric.unit, after_.typical - before_.typical), to,
+                         basis);
     if (from == to) return fmt::format("stayed at {}{}", to, basis);
     return fmt::format("{} from {} to {}{}", after_.typical > before_.typical ? "rose" : "fell",
                        from, to, basis);

@@ -259,7 +259,7 @@ std::string Comparison::reason_with_cause() const {
 Sensitivity Comparison::sensitivity() const {
   Sensitivity by_name;
   for (const RowComparison& row : rows) {
-    if (row.detectable) by_name[row.name] = *row.detectable;
+    if (row.detectable && !is_small_part(row.metric)) by_name[row.name] = *row.detectable;
   }
   return by_name;
 }

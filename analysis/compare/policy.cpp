@@ -141,11 +141,17 @@ std::vector<std::string> Policy::check_against(const std::map<std::string, Metri
       return why.empty();
     });
     if (works) continue;
-    if (!refusal.empty()) {
-      throw UsageError(fmt::format("the policy's rule for '{}' would have no effect. It matches {}",
-                                   rule.names.pattern(), refusal));
+    if (refusal.empty()) {
+      unused.push_back(
+          fmt::format("the policy's pattern '{}' matches no row", rule.names.pattern()));
+      continue;
     }
-    unused.push_back(fmt::format("the policy's pattern '{}' matches no row", rule.names.pattern()));
+    unused.push_back(fmt::format("the policy's rule for '{}' has no effect. It matches {}",
+                                 rule.names.pattern(), refusal));
+    // One policy may serve several suites, and the lifecycle suite has no threshold at all.
+    if (std::ranges::any_of(rows,
+                            [&](const auto& row) { return why_useless(rule, row.second).empty(); }))
+      throw UsageError(unused.back());
   }
   return unused;
 }

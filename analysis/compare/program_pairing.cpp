@@ -22,6 +22,14 @@ bool has_rebuilds(const Run& run) {
   });
 }
 
+/// The number of graphs goes too, since one run counts its builds there.
+void keep_only_totals(Run& run) {
+  std::erase_if(run.series, [](const Series& series) { return graph_number(series) > 0; });
+  for (Series& series : run.series) {
+    for (Sample& sample : series.samples) sample.counters.erase(kGraphsCounter);
+  }
+}
+
 }  // namespace
 
 void pair_program_rows(Run& base, Run& next) {
@@ -29,8 +37,7 @@ void pair_program_rows(Run& base, Run& next) {
   renumber_graphs(next, known);
   if (numbers_its_builds(base) != numbers_its_builds(next) &&
       (has_rebuilds(base) || has_rebuilds(next))) {
-    for (Run* run : {&base, &next})
-      std::erase_if(run->series, [](const Series& series) { return graph_number(series) > 0; });
+    for (Run* run : {&base, &next}) keep_only_totals(*run);
     (numbers_its_builds(base) ? base : next)
         .caveats.emplace_back(
             "it has no fingerprints, and the program builds graphs again, so they are compared "

@@ -18,10 +18,7 @@ bool is_step(const Metric& metric) {
 /// Whether the row is a mean over graphs, and the two runs launch other graphs or another mix.
 bool is_mean_of_other_graphs(const Series& base, const Series& next, const StepMatch& steps) {
   const Metric& metric = next.metric;
-  if (value_in(metric.axes, kGraphAxis) != kAllGraphs ||
-      !(metric.is_program_case(kLaunchCallCase) || metric.is_program_case(kDeviceTimeCase) ||
-        metric.is_program_case(kUpdateCase)))
-    return false;
+  if (value_in(metric.axes, kGraphAxis) != kAllGraphs || is_once_a_build(metric)) return false;
   if (base.median_counter(kGraphsCounter) != next.median_counter(kGraphsCounter)) return true;
   double before = base.median_counter(kLaunchesCounter).value_or(0);
   double after = next.median_counter(kLaunchesCounter).value_or(0);
@@ -32,6 +29,19 @@ bool is_mean_of_other_graphs(const Series& base, const Series& next, const StepM
     return false;
   }
   return base.median_counter(kGraphsCounter) > 1 && std::abs(after - before) > 0.05 * before;
+}
+
+bool is_sum_of_other_builds(const Series& base, const Series& next) {
+  const auto builds = [](const Series& series) {
+    std::set<std::int64_t> counts;
+    for (const Sample& sample : series.samples) {
+      if (sample.outcome == Outcome::measured) counts.insert(sample.iterations);
+    }
+    return counts;
+  };
+  const Metric& metric = next.metric;
+  return value_in(metric.axes, kGraphAxis) == kAllGraphs && is_once_a_build(metric) &&
+         builds(base) != builds(next);
 }
 
 }  // namespace
@@ -87,6 +97,8 @@ std::optional<Judgement> ProgramRules::judge_values(const RowRules& rules, const
     return unjudged(true, "the run's filter leaves it out, and it is there only for failures");
   if (is_step(metric) && steps.differ)
     return unjudged(states_.at(metric.profiler).judges_steps, steps.why_unlike());
+  if (steps.were_stopped && is_sum_of_other_builds(base, next))
+    return unjudged(true, "it is a sum over as many builds as --duration had time for");
   if (!is_mean_of_other_graphs(base, next, steps)) return std::nullopt;
   return unjudged(
       states_.at(metric.profiler).judges_steps,

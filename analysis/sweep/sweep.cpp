@@ -190,6 +190,28 @@ Result judge_sweep(std::vector<SetupResult> setups, const CompareOptions& option
   return result;
 }
 
+Result renamed(Result result, const std::map<std::string, std::string>& names) {
+  const auto rename = [&](std::string& text) {
+    for (std::size_t at = 0; at < text.size(); ++at) {
+      // In reverse order a name comes before its own beginning.
+      const auto name = std::find_if(names.rbegin(), names.rend(), [&](const auto& each) {
+        return std::string_view(text).substr(at).starts_with(each.first);
+      });
+      if (name == names.rend()) continue;
+      text.replace(at, name->first.size(), name->second);
+      at += name->second.size() - 1;
+    }
+  };
+  rename(result.reason);
+  std::ranges::for_each(result.warnings, rename);
+  for (Boundary& boundary : result.boundaries) rename(boundary.evidence);
+  for (SetupResult& setup : result.setups) {
+    rename(setup.flags);
+    rename(setup.reason);
+  }
+  return result;
+}
+
 std::set<std::string> rows_to_repeat(const Result& result,
                                      const std::function<bool(std::size_t)>& is_measured) {
   std::set<std::string> rows;

@@ -11,7 +11,7 @@ enum class SetupVerdict { base, pass, fail, cannot_judge, untestable, untested }
 std::string_view verdict_name(SetupVerdict verdict);
 
 struct SetupResult {
-  /// As the user gave them.
+  /// As the user gave them, and then its command if each set-up has its own.
   std::string flags;
   /// Its results file. Empty if it has none.
   std::string file;
@@ -58,6 +58,9 @@ std::vector<std::string> run_warnings(const std::vector<SetupResult>& setups);
 
 /// `setups` have their flags, files and runs, which were measured in the same rounds.
 Result judge_sweep(std::vector<SetupResult> setups, const CompareOptions& options);
+
+/// With each of the set-ups' names that is a key of `names` replaced, wherever it is said.
+Result renamed(Result result, const std::map<std::string, std::string>& names);
 
 /// The rows that more rounds could settle, in the set-ups for which `is_measured` holds.
 std::set<std::string> rows_to_repeat(const Result& result,

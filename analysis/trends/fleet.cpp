@@ -8,6 +8,7 @@
 
 #include "analysis/compare/harm.h"
 #include "analysis/trends/fleet_presence.h"
+#include "model/program.h"
 #include "support/descriptive.h"
 #include "support/display.h"
 #include "support/strings.h"
@@ -214,7 +215,8 @@ void judge_group(std::vector<Member>& group, const Policy& policy, Sensitivity& 
     const RowRules rules{name, metric, policy};
     const GroupRow row(rules, group, deviations);
     for (Member& member : group) row.judge(member);
-    if (row.is_compared()) sensitivity[name] = std::max(sensitivity[name], row.detectable());
+    if (row.is_compared() && !is_small_part(metric))
+      sensitivity[name] = std::max(sensitivity[name], row.detectable());
   }
 
   const Run usual = usual_setup(group);
@@ -287,6 +289,9 @@ Fleet judge_fleet(const std::vector<RunDigest>& runs, const Policy& policy,
                      node.problems.empty() ? 0 : -node.problems.front().ratio.value_or(0));
   });
   fleet.warnings = repeated_gpu_warnings(fleet.nodes);
+  std::vector<const RunDigest*> all(runs.size());
+  std::ranges::transform(runs, all.begin(), [](const RunDigest& each) { return &each; });
+  std::ranges::move(policy.check_against(metrics_by_name(all)), std::back_inserter(fleet.warnings));
   std::tie(fleet.gate, fleet.reason) = fleet_conclusion(fleet);
   return fleet;
 }

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "analysis/trends/row_history.h"
+#include "model/program.h"
 #include "support/strings.h"
 
 namespace graphbench {
@@ -83,6 +84,7 @@ History judge_history(std::vector<RunDigest> runs, const Policy& policy) {
   in_order.reserve(history.runs.size());
   for (const RunDigest& run : history.runs) in_order.push_back(&run);
   const auto metrics = metrics_by_name(in_order);
+  std::ranges::move(policy.check_against(metrics), std::back_inserter(history.warnings));
 
   bool has_judged_times = false;
   for (const auto& [name, metric] : metrics) {
@@ -93,7 +95,7 @@ History judge_history(std::vector<RunDigest> runs, const Policy& policy) {
     TimeChanges times =
         find_time_changes(row, kFalseChangeLevel / static_cast<double>(metrics.size()));
     has_judged_times |= times.has_enough_runs;
-    if (times.detectable) history.sensitivity[name] = *times.detectable;
+    if (times.detectable && !is_small_part(metric)) history.sensitivity[name] = *times.detectable;
     std::ranges::move(times.changes, std::back_inserter(history.changes));
   }
   std::ranges::stable_sort(history.changes, {}, [](const Change& change) {

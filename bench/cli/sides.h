@@ -25,6 +25,8 @@ struct NamedSetup {
   runner::Program program;
   /// Empty for none.
   std::string file;
+  /// If `flags` ends in a command: the same with only that command's identity.
+  std::string published_flags;
 
   /// Takes a command that was given as one argument.
   void set_command(const std::string& text);

@@ -77,12 +77,22 @@ class Sweep {
   const std::vector<NamedSetup>& setups_;
 };
 
-void print_sweep(const sweep::Result& result, const VerdictFlags& flags) {
+/// For a page, Markdown and JUnit, which hold no whole command.
+sweep::Result without_commands(const sweep::Result& result, const std::vector<NamedSetup>& setups) {
+  std::map<std::string, std::string> names;
+  for (const NamedSetup& each : setups) {
+    if (!each.published_flags.empty()) names.emplace(each.flags, each.published_flags);
+  }
+  return sweep::renamed(result, names);
+}
+
+void print_sweep(const sweep::Result& result, const sweep::Result& published,
+                 const VerdictFlags& flags) {
   if (flags.format == "table")
     print(sweep_table(result, flags.show_all, runner::output_width(stdout)));
-  if (flags.format == "markdown") print(sweep_markdown(result));
+  if (flags.format == "markdown") print(sweep_markdown(published));
   if (flags.format == "json") print(sweep_json(result));
-  if (flags.format == "junit") print(sweep_junit(result));
+  if (flags.format == "junit") print(sweep_junit(published));
   if (flags.format != "csv") return;
   print(sweep_csv(result));
   print_verdict_aside(result.gate, result.reason, result.warnings);
@@ -132,9 +142,10 @@ int sweep_command(CLI::App& parser, const Arguments& arguments) {
   if (!result || measurement.never_began())
     return measurement.overriding_status().value_or(kExitUsage);
 
-  print_sweep(*result, verdict);
+  const sweep::Result published = without_commands(*result, setups);
+  print_sweep(*result, published, verdict);
   if (measurement.has_results() || !OutputFile::would_replace_content(page_file)) {
-    page.finish(sweep_page(*result));
+    page.finish(sweep_page(published));
     measurement.say(
         fmt::format("the page is {}, and each set-up's results are beside it", page_file));
   }

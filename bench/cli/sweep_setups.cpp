@@ -1,9 +1,11 @@
 #include "bench/cli/sweep_setups.h"
 
 #include "bench/versions/version_store.h"
+#include "model/privacy.h"
 #include "support/credentials.h"
 #include "support/errors.h"
 #include "support/pattern.h"
+#include "support/shell_words.h"
 #include "support/strings.h"
 
 namespace graphbench::cli {
@@ -80,7 +82,12 @@ std::vector<NamedSetup> list_setups(const SweepLists& lists, const MeasureFlags&
       const std::string label = shown.empty() ? "(no flags)" : shown;
       setups.push_back(
           {shown, label + ": ", with_own_flags(common, flags, label), measure.program});
-      if (!measure.commands.empty()) setups.back().set_command(command);
+      if (measure.commands.empty()) continue;
+      setups.back().set_command(command);
+      const std::string identity =
+          command_identity(join_words(Credentials().masked_command(setups.back().program.command)));
+      setups.back().published_flags = trimmed(fmt::format(
+          "{} {} (set-up {})", Credentials().masked_line(flags), identity, setups.size()));
     }
   }
   return setups;
@@ -97,8 +104,8 @@ std::string name_files(const std::string& out, std::vector<NamedSetup>& setups) 
   const std::size_t digits = std::to_string(setups.size()).size();
   for (std::size_t index = 0; index < setups.size(); ++index) {
     NamedSetup& named = setups[index];
-    named.file = setup_file(filled(named),
-                            fmt::format("{:0{}}{}", index + 1, digits, name_part(named.flags)));
+    const std::string part = named.published_flags.empty() ? name_part(named.flags) : "";
+    named.file = setup_file(filled(named), fmt::format("{:0{}}{}", index + 1, digits, part));
   }
   const std::filesystem::path first = filled(setups.front());
   if (std::filesystem::is_directory(first)) return first / "sweep.html";

@@ -6,7 +6,10 @@ jobs:
     runs-on: self-hosted
     steps:
       - uses: actions/checkout@v4
-      - run: graphbench-ci check -- --profilers=none
+        with:
+          fetch-depth: 0 # for origin/main
+      - run: graphbench-ci check --against=origin/main -- python server.py
+      # To gate the machine in place of a program: graphbench-ci check -- --profilers=none
       - uses: actions/upload-artifact@v4
         if: always()
         with:

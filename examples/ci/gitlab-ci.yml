@@ -3,7 +3,9 @@ graphbench:
   tags: [gpu]
   resource_group: graphbench
   script:
-    - graphbench-ci check -- --profilers=none
+    - git fetch --depth=1 origin "$CI_DEFAULT_BRANCH"
+    - graphbench-ci check --against=FETCH_HEAD -- python server.py
+    # To gate the machine in place of a program: graphbench-ci check -- --profilers=none
   allow_failure:
     exit_codes: 3 # "cannot judge" shows as a warning
   artifacts:

@@ -129,6 +129,20 @@ TEST(ProgramCounts, RunsThatAreStoppedAreJudgedForEachStepOrNotAtAll) {
   EXPECT_THAT(other_loop.reason, HasSubstr("--step=NAME"));
 }
 
+TEST(ProgramCounts, AFasterProgramThatIsStoppedBuildsMoreGraphsAndStillPasses) {
+  const auto rebuilding = [](int steps) {
+    return measured(
+        [steps](MadeUpTrace& trace) {
+          for (int step = 0; step < steps; ++step) {
+            looping("1.", 3)(trace);
+            trace.call("cuGraphExecDestroy", {.subject = 1});
+          }
+        },
+        5, Ending::stopped);
+  };
+  EXPECT_EQ(compare(rebuilding(200), rebuilding(400), {}).gate, Gate::pass);
+}
+
 TEST(ProgramCounts, StepsThatDifferAreJudgedAsAWhole) {
   const Comparison comparison = compare(measured(looping("1.", 100, 20, 100 * kMicrosecond), 5),
                                         measured(looping("1.", 1000, 2, 20 * kMicrosecond), 5), {});

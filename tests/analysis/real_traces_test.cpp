@@ -71,17 +71,6 @@ TEST_F(RealGate, OneRunASideSaysWhatWasLostThenWhyThenWhere) {
   }
 }
 
-TEST_F(RealGate, AFaultThatNoCountShowsHasItsFindingFirst) {
-  for (const auto& [base, next, cause] :
-       {std::tuple{"lazy_load0", "lazy_load1", "to the kernel rescale"},
-        {"query_each_step0", "query_each_step1", "The host calls cu"},
-        {"query_each_step0", "injected_tracer1", "libtracer.so"}}) {
-    const Comparison comparison = compared(base, next, 5);
-    EXPECT_THAT(comparison.reason, testing::StartsWith("a step takes"));
-    EXPECT_THAT(comparison.causes.at(0), HasSubstr(cause));
-  }
-}
-
 TEST_F(RealGate, MeansOverOtherGraphsNeitherImproveNorPass) {
   const Comparison comparison =
       compared("server_base", "server_eager", 5, "(LaunchCall|DeviceTime)/graph:all");

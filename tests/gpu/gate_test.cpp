@@ -1,6 +1,7 @@
 // The verdict on a real GPU, with a real delay in one of the driver's calls.
 #include <filesystem>
 
+#include "support/strings.h"
 #include "tests/gpu/needs_gpu.h"
 
 namespace graphbench::test {
@@ -31,6 +32,21 @@ class GpuGate : public NeedsGpu {
     EXPECT_EQ(rows.at(1).at("gate"), "pass") << rows;
   }
 };
+
+TEST_F(GpuGate, OneRunASideNamesTheCountThatRose) {
+  const std::string program = shell_quoted(GRAPHBENCH_TESTS "/wasteful_program");
+  for (const auto& [fault, cause] : {std::pair{"eager", "outside graphs rose from 0 to 20 a step"},
+                                     {"rebuild", "aptures of graphs rose"},
+                                     {"failed_update", "ailed updates of graphs rose"},
+                                     {"leak", "never freed rose"}}) {
+    const std::string faulty = program + " " + fault;
+    const Finished finished = run_program(
+        {kGraphbench, "ab", faulty + " fixed", faulty, "--benchmark_filter=Count|Growth",
+         "--benchmark_repetitions=1", "--benchmark_out=" + scratch.path()});
+    EXPECT_EQ(finished.status, 1) << finished.err;
+    EXPECT_THAT(finished.out, HasSubstr(cause));
+  }
+}
 
 TEST_F(GpuGate, AbTakesTurnsAndCatchesADelayOfATenth) {
   expect_only_the_delay_caught(

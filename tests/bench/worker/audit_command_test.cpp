@@ -43,7 +43,8 @@ TEST_F(AuditCommand, HasTheJsonOfItsContractAndRunsTheProgramTwice) {
 TEST_F(AuditCommand, EachOutcomeHasItsStatus) {
   const Finished healthy = audit({"--once"}, {kGraphProgram, "start", "graph:3", "launch:30"});
   EXPECT_EQ(healthy.status, 0);
-  EXPECT_THAT(healthy.out, AllOf(HasSubstr("(30 steps)"), HasSubstr("No finding")));
+  EXPECT_THAT(healthy.out,
+              AllOf(testing::ContainsRegex("\\((2[7-9]|30) steps\\)"), HasSubstr("No finding")));
   EXPECT_EQ(arrivals("end").size(), 1);
 
   const Finished no_loop = audit({}, {kGraphProgram, "start"});

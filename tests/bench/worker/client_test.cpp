@@ -63,7 +63,8 @@ TEST_F(Client, RunsOnceTheServerSaysItIsReadyOrListensAndThenTheServerIsStopped)
   for (const Arguments& ready : {Arguments{"--ready=^now serving$"}, Arguments{}}) {
     const Finished finished = serve(ready + Arguments{client_flag()});
     ASSERT_EQ(finished.status, 0) << finished.err;
-    EXPECT_EQ(sample("Step").at("iterations"), 20);
+    // A pause in the first steps counts as the end of a warm-up.
+    EXPECT_NEAR(sample("Step").at("iterations").get<double>(), 19, 1);
     EXPECT_EQ(sample("Count/of:syncs").at("real_time"), 70);
     EXPECT_GT(milliseconds("Ready"), 300);
     EXPECT_LT(milliseconds("Steady"), milliseconds("Client"));

@@ -85,6 +85,8 @@ TEST_F(TwoCommands, ASweepAndABisectionNameTheFirstCommandThatIsWorse) {
     const Finished finished = graphbench(sweep + way);
     EXPECT_EQ(finished.status, 1) << finished.err;
     EXPECT_EQ(Json::parse(finished.out).at("first_bad"), bad) << finished.out;
+    EXPECT_THAT(scratch.read("sweep.html"),
+                AllOf(HasSubstr("(set-up 4)"), Not(HasSubstr("rebuild:30"))));
   }
 }
 
