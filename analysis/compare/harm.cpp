@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/program.h"
 #include "support/clock.h"
 #include "support/display.h"
 #include "support/strings.h"
@@ -76,7 +77,10 @@ class HarmFinder {
       find_far_samples("99th percentiles", usual.p99s, suspect.p99s, 10);
     }
     if (!usual.maxima.empty() && !suspect.maxima.empty()) {
-      find_tail("slowest iteration", usual.maxima, suspect.maxima);
+      // A program that waits less often is faster, and waits for longer in the ranges that do.
+      const bool is_faster_range =
+          rules_.metric.is_program_case(kRangeCase) && suspect.times.back() < usual.times.front();
+      if (!is_faster_range) find_tail("slowest iteration", usual.maxima, suspect.maxima);
       if (is_stall(suspect.maxima.back(), usual.maxima.back())) {
         found_.push_back(
             {false, INFINITY, "an iteration stalled for " + duration_text(suspect.maxima.back())});

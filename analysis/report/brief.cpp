@@ -30,7 +30,8 @@ std::string chosen_rows(const Run& run, std::size_t width) {
          text;
 }
 
-/// That of the first, such as a program's traceback.
+}  // namespace
+
 std::string output_of_failure(const Run& run) {
   for (const Series& series : run.series) {
     for (const Sample& sample : series.samples) {
@@ -40,8 +41,6 @@ std::string output_of_failure(const Run& run) {
   }
   return "";
 }
-
-}  // namespace
 
 std::string run_brief(const Run& run, const std::string& file, std::size_t width) {
   const report::RunFinding verdict = report::run_verdict(run);

@@ -22,6 +22,10 @@ std::string run_problems(const Run& run);
 /// The end of what a process or a log said, indented and labelled.
 std::string last_lines(std::string_view source, const std::string& text);
 
+/// That of the run's first failure, such as a program's traceback, after an empty line. May be
+/// empty.
+std::string output_of_failure(const Run& run);
+
 /// The costs per node and per trip, and the break-even points, with no profiler. Empty if the run
 /// has too few sizes for any.
 std::string costs_text(const Run& run);

@@ -41,6 +41,10 @@ CountedSteps::CountedSteps(const ProcessSummary& process, bool was_stopped)
   count = bounds.size() - 1;
 }
 
+std::size_t CountedSteps::step_of(const TraceEvent& event) const {
+  return std::ranges::upper_bound(bounds, event.began) - bounds.begin() - 1;
+}
+
 Counts count_in_steps(const ProcessSummary& process, const CountedSteps& steps) {
   Counts counts;
   for (const LoggedCall& call : process.log.calls()) {
@@ -51,13 +55,29 @@ Counts count_in_steps(const ProcessSummary& process, const CountedSteps& steps) 
   return counts;
 }
 
+double slowest_step(const CallLog& log, const CountedSteps& steps) {
+  std::vector<double> waits(steps.count);
+  for (const LoggedCall& call : log.calls()) {
+    if (steps.holds(call) && (is_counted_as(Counted::syncs, call) || call.copies_to_pageable))
+      waits[steps.step_of(call)] += static_cast<double>(call.took());
+  }
+  double slowest = 0;
+  double sharers = 1;
+  for (std::size_t step = 0; step < steps.count; ++step) {
+    const auto took = static_cast<double>(steps.bounds[step + 1] - steps.bounds[step]);
+    const double waited = std::min(waits[step], took);
+    slowest = std::max(slowest, took - waited + waited / sharers);
+    sharers = waited > 0 ? 1 : sharers + 1;
+  }
+  return slowest;
+}
+
 std::array<double, 4> memory_growth(const CallLog& log, const CountedSteps& steps) {
   std::array<double, 4> growth{};
   for (const LoggedCall& call : log.calls()) {
-    if (call.bytes_gained == 0 || !steps.holds(call)) continue;
-    const std::size_t step =
-        std::ranges::upper_bound(steps.bounds, call.began) - steps.bounds.begin() - 1;
-    growth.at(step * growth.size() / steps.count) += static_cast<double>(call.bytes_gained);
+    if (call.bytes_gained != 0 && steps.holds(call))
+      growth.at(steps.step_of(call) * growth.size() / steps.count) +=
+          static_cast<double>(call.bytes_gained);
   }
   return growth;
 }

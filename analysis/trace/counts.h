@@ -35,12 +35,18 @@ struct CountedSteps {
     return count > 0 && event.began >= bounds.front() && event.began < bounds.back();
   }
 
+  /// From 0, for an event that they hold.
+  [[nodiscard]] std::size_t step_of(const TraceEvent& event) const;
+
   /// When each began, and then when the last one ended.
   std::vector<Nanoseconds> bounds;
   std::size_t count = 0;
 };
 
 Counts count_in_steps(const ProcessSummary& process, const CountedSteps& steps);
+
+/// In nanoseconds. A wait is also for the work of earlier steps that had none, so they share it.
+double slowest_step(const CallLog& log, const CountedSteps& steps);
 
 /// The bytes of device and pinned memory that are allocated and not freed, in each quarter.
 std::array<double, 4> memory_growth(const CallLog& log, const CountedSteps& steps);

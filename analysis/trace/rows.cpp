@@ -141,17 +141,16 @@ void add_phase_figures(const ProcessSummary& process, const CommandSpan& command
   }
 }
 
-void add_step_figures(const Steps& steps, Ending ending, Figures& figures) {
+void add_step_figures(const ProcessSummary& process, Ending ending, Figures& figures) {
+  const Steps& steps = *process.steps;
   const auto steady = static_cast<double>(steps.ended - steps.began);
   if (ending == Ending::by_itself)
     figures.push_back({kSteadyCase, {}, {.real_ns = steady, .iterations = 1}});
   Sample step{.real_ns = steps.mean(), .iterations = static_cast<std::int64_t>(steps.count)};
-  // The first belongs to the start, and the last waits for all the work that is left.
-  for (std::size_t next = 2; next < steps.starts.size(); ++next) {
-    double& longest = step.counters[kMaxCounter];
-    longest = std::max(
-        longest, static_cast<double>(steps.starts[next] - steps.starts[next - 1]) / kMicrosecond);
-  }
+  if (const double slowest =
+          slowest_step(process.log, CountedSteps(process, /*was_stopped=*/false));
+      slowest > 0)
+    step.counters[kMaxCounter] = slowest / kMicrosecond;
   figures.push_back({kStepCase, {}, std::move(step)});
 }
 
@@ -206,7 +205,7 @@ Figures timed_figures(const ProcessSummary& process, const CommandSpan& command,
   Figures wholes;
   if (const Nanoseconds ready = time_to_ready(process, command); ready > 0)
     wholes.push_back({kReadyCase, {}, {.real_ns = static_cast<double>(ready), .iterations = 1}});
-  if (process.steps && ending != Ending::failed) add_step_figures(*process.steps, ending, wholes);
+  if (process.steps && ending != Ending::failed) add_step_figures(process, ending, wholes);
   figures.insert(figures.begin(), wholes.begin(), wholes.end());
   for (const auto& [name, durations] : process.ranges) {
     if (durations.count() > 0)

@@ -107,6 +107,21 @@ void add_refused_flags(CLI::App& parser) {
       ->group("");
 }
 
+void refuse_flags_of_program(const CLI::App& parser, const MeasureFlags& flags) {
+  if (flags.selection.suite != "lifecycle" && flags.schedule.soak > 0)
+    throw UsageError("--soak needs --suite=lifecycle, or a program after --");
+  for (const char* flag : {"--duration", "--step", "--ready", "--client"}) {
+    if (parser.count(flag) > 0) throw UsageError(fmt::format("{} needs a program after --", flag));
+  }
+  if (!flags.setup.kept_traces.empty() &&
+      std::ranges::none_of(flags.selection.profilers, [](const std::string& state) {
+        return state == "all" || is_tool_state(state);
+      }))
+    throw UsageError(
+        "--keep-traces: only a program, nsys, ncu and the sanitizer have traces, and --profilers "
+        "has none of them");
+}
+
 }  // namespace
 
 CLI::Option* as_benchmark_flag(CLI::Option* option) {
@@ -236,19 +251,7 @@ bool parse_measure_flags(CLI::App& parser, const Arguments& arguments, MeasureFl
   const bool has_rounds = parser.count("--benchmark_repetitions") > 0;
   runner::Schedule& schedule = flags.schedule;
   if (flags.program.command.empty()) {
-    if (!is_lifecycle && schedule.soak > 0)
-      throw UsageError("--soak needs --suite=lifecycle, or a program after --");
-    for (const char* flag : {"--duration", "--step", "--ready", "--client"}) {
-      if (parser.count(flag) > 0)
-        throw UsageError(fmt::format("{} needs a program after --", flag));
-    }
-    if (!flags.setup.kept_traces.empty() &&
-        std::ranges::none_of(flags.selection.profilers, [](const std::string& state) {
-          return state == "all" || is_tool_state(state);
-        }))
-      throw UsageError(
-          "--keep-traces: only a program, nsys, ncu and the sanitizer have traces, and --profilers "
-          "has none of them");
+    refuse_flags_of_program(parser, flags);
     if (is_lifecycle && !has_rounds) schedule.rounds = kLifecycleRounds;
     return true;
   }

@@ -1,5 +1,7 @@
 #include "bench/cli/revision_check.h"
 
+#include <fmt/format.h>
+
 #include "bench/cli/checkouts.h"
 #include "bench/cli/sides.h"
 #include "support/errors.h"

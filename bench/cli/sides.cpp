@@ -4,8 +4,10 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "analysis/report/run_text.h"
 #include "bench/schedule/until_settled.h"
 #include "support/credentials.h"
+#include "support/display.h"
 #include "support/errors.h"
 #include "support/shell_words.h"
 
@@ -125,6 +127,11 @@ std::optional<Comparison> run_sides(Measurement& measurement, Nanoseconds budget
     return rows_to_repeat(are_both_measured ? compare_sides() : Comparison());
   });
   measurement.run(limit);
+  for (const runner::Variant& side : sides) {
+    const std::string output = output_of_failure(side.recorder.run());
+    if (!output.empty() && side.recorder.run().context.contains(kCommandKey))
+      std::cerr << printable(side.label) << "the program failed" << output;
+  }
   return measurement.never_began() ? std::nullopt : std::optional(compare_sides());
 }
 

@@ -43,6 +43,21 @@ std::string name_part(const std::string& flags) {
   return part;
 }
 
+NamedSetup make_setup(const runner::Setup& common, const MeasureFlags& measure,
+                      const std::string& flags, const std::string& command, std::size_t number) {
+  const std::string shown =
+      Credentials().masked_line(std::string(trimmed(fmt::format("{} {}", flags, command))));
+  const std::string label = shown.empty() ? "(no flags)" : shown;
+  NamedSetup named{shown, label + ": ", with_own_flags(common, flags, label), measure.program};
+  if (measure.commands.empty()) return named;
+  named.set_command(command);
+  const std::string identity =
+      command_identity(join_words(Credentials().masked_command(named.program.command)));
+  named.published_flags =
+      trimmed(fmt::format("{} {} (set-up {})", Credentials().masked_line(flags), identity, number));
+  return named;
+}
+
 }  // namespace
 
 std::vector<NamedSetup> list_setups(const SweepLists& lists, const MeasureFlags& measure) {
@@ -76,19 +91,8 @@ std::vector<NamedSetup> list_setups(const SweepLists& lists, const MeasureFlags&
 
   std::vector<NamedSetup> setups;
   for (const std::string& command : commands) {
-    for (const std::string& flags : all) {
-      const std::string shown =
-          Credentials().masked_line(std::string(trimmed(fmt::format("{} {}", flags, command))));
-      const std::string label = shown.empty() ? "(no flags)" : shown;
-      setups.push_back(
-          {shown, label + ": ", with_own_flags(common, flags, label), measure.program});
-      if (measure.commands.empty()) continue;
-      setups.back().set_command(command);
-      const std::string identity =
-          command_identity(join_words(Credentials().masked_command(setups.back().program.command)));
-      setups.back().published_flags = trimmed(fmt::format(
-          "{} {} (set-up {})", Credentials().masked_line(flags), identity, setups.size()));
-    }
+    for (const std::string& flags : all)
+      setups.push_back(make_setup(common, measure, flags, command, setups.size() + 1));
   }
   return setups;
 }

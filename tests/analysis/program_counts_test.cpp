@@ -202,7 +202,8 @@ TEST(ProgramCounts, LiveGraphsAndMemoryThatKeepGrowingFail) {
     allocating(0)(trace);
   });
   EXPECT_EQ(by_counts(base, spare).reason, "live graphs rose from 1 to 2.");
-  EXPECT_EQ(row_named(by_counts(spare, base), count_row("live_graphs")).judgement.verdict,
+  EXPECT_EQ(row_named(by_counts(spare, measured(allocating(0))), count_row("live_graphs"))
+                .judgement.verdict,
             Verdict::improved);
 }
 
@@ -223,6 +224,25 @@ TEST(ProgramSteps, OneVerySlowStepFailsThoughTheMeanHidesIt) {
   EXPECT_EQ(compare(base, pausing(5 * kMillisecond), {}).gate, Gate::pass);
   EXPECT_THAT(compare(base, pausing(50 * kMillisecond), {}).reason,
               HasSubstr("its slowest iteration is 50.5 ms"));
+}
+
+TEST(ProgramSteps, WaitingLessOftenMakesNoStepSlow) {
+  const auto waiting_every = [](int steps) {
+    return measured(
+        [steps](MadeUpTrace& trace) {
+          trace.build(1);
+          for (int pass = 0; pass < 400 / steps; ++pass) {
+            trace.run("1", steps);
+            trace.call("cuStreamSynchronize", {}, steps * 2 * kMillisecond);
+          }
+        },
+        5);
+  };
+  const Runs seldom = waiting_every(20);
+  EXPECT_LT(std::ranges::find(seldom.series, "Program/Step/profiler:none", &Series::name)
+                ->median_counter(kMaxCounter),
+            2500);
+  EXPECT_EQ(compare(waiting_every(1), seldom, {}).gate, Gate::pass);
 }
 
 TEST(ProgramSteps, ACallMustCostTheStepSomethingToFail) {

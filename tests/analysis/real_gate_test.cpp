@@ -9,10 +9,8 @@ namespace {
 class RealResults : public testing::Test {
  protected:
   void SetUp() override {
-    ASSERT_EQ(run_program({"tar", "-xf", GRAPHBENCH_SOURCE "/results/h100/580.178.04/gate.tar.xz",
-                           "-C", scratch.path()})
-                  .status,
-              0);
+    const std::string archive = GRAPHBENCH_SOURCE "/results/h100/580.178.04/gate.tar.xz";
+    ASSERT_EQ(run_program({"tar", "-xf", archive, "-C", scratch.path()}).status, 0);
   }
 
   [[nodiscard]] Comparison compared(const std::string& program, const std::string& base,

@@ -193,6 +193,12 @@ TEST_F(Revisions, ASignalLeavesNothingBehind) {
   EXPECT_EQ(files(), before);
 }
 
+TEST_F(Revisions, AProgramThatFailsOnBothSidesShowsItsOutputAndDoesNotPass) {
+  const Finished finished = run_program(check({}, {"sh", "-c", "echo no weights; exit 1"}));
+  EXPECT_EQ(finished.status, 3);
+  EXPECT_THAT(finished.err, AllOf(HasSubstr("HEAD: the program failed"), HasSubstr("no weights")));
+}
+
 TEST_F(Revisions, AnUnknownRevisionIsNamed) {
   const Finished finished = run_program(check({"--against=origin/main"}));
   EXPECT_EQ(finished.status, 2);
