@@ -55,7 +55,7 @@ install(RUNTIME_DEPENDENCY_SET needed DESTINATION ${private_libraries}
 
 install(PROGRAMS analysis/ci/graphbench-ci DESTINATION bin)
 install(PROGRAMS analysis/ci/fleet.sbatch DESTINATION share/graphbench)
-install(DIRECTORY examples recordings DESTINATION share/graphbench)
+install(DIRECTORY examples recordings DESTINATION share/graphbench USE_SOURCE_PERMISSIONS)
 include(${CMAKE_CURRENT_LIST_DIR}/InstallDocs.cmake)
 
 set(flavour analysis)

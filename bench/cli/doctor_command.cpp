@@ -4,6 +4,7 @@
 #include "bench/doctor/doctor_output.h"
 #include "bench/doctor/host_state.h"
 #include "bench/doctor/local_experiments.h"
+#include "bench/doctor/quick_output.h"
 #include "support/credentials.h"
 #include "support/errors.h"
 
@@ -16,24 +17,61 @@ int status_of(doctor::Health health) {
   return health == doctor::Health::problem ? kExitFailed : kExitGood;
 }
 
+/// `out` is empty for stdout.
+int check_node(const doctor::DoctorOptions& options, const std::string& format,
+               const std::string& out) {
+  std::optional<OutputFile> file;
+  if (!out.empty()) file.emplace(open_output(out, FileKind::other));
+  runner::Interrupts interrupts;
+  doctor::QuickCheck check;
+  try {
+    check = doctor::check_quickly(runner::validated(options.setup), options.budget, options.slow,
+                                  interrupts);
+  } catch (const std::runtime_error& error) {
+    // To Nagios, the status of a usage error would mean that the node is sick.
+    if (format == "text" || format == "json") throw;
+    check = {.status = doctor::QuickCheck::Status::unknown,
+             .problem = Credentials().masked(error.what())};
+  }
+  if (const int signal = interrupts.received()) return kExitSignalBase + signal;
+  const doctor::QuickReport report = quick_report(check, format);
+  file ? file->finish(report.text) : print(report.text);
+  return report.exit_status;
+}
+
 int doctor_command(CLI::App& parser, const Arguments& arguments) {
   doctor::DoctorOptions options;
   std::string format = "text";
   std::string bundle_path;
+  std::string out;
   bool once = false;
+  bool is_quick = false;
   parser.footer(
       "End with -- COMMAND... to watch a program of your own, which may be run several times.");
   add_setup_flags(parser, options.setup);
-  add_seconds_flag(parser, "--budget", 1, options.budget, "Limit for the whole examination (600)");
+  add_seconds_flag(parser, "--budget", 1, options.budget,
+                   "Limit for the whole examination (600; --quick 4)");
   add_seconds_flag(parser, "--timeout", 1, options.phase_timeout, "Limit for each phase (120)");
   add_seconds_flag(parser, "--slow", 0.1, options.slow, "A phase that takes longer is slow (1)");
   parser.add_flag("--once", once, "One start, and no experiments");
-  parser.add_option("--format", format, "(text)")->check(CLI::IsMember({"text", "json"}));
+  parser.add_option("--format", format, "The last three need --quick (text)")
+      ->check(CLI::IsMember({"text", "json", "npd", "nagios", "prometheus"}));
   add_path_flag(parser, "--bundle", "FILE", "Also write a bug report, without host and user names",
                 bundle_path);
+  parser.add_flag("--quick", is_quick, "For a monitor: one start, and one graph on each GPU")
+      ->excludes("--bundle", "--timeout");
+  add_path_flag(parser, "--out", "FILE",
+                "With --quick: replace this file in one step, and print nothing", out)
+      ->needs("--quick");
   Arguments own = arguments;
   options.command = take_command(own);
   if (!parse(parser, own)) return kExitGood;
+  if (is_quick && !options.command.empty())
+    throw UsageError("--quick checks the node, and takes no program");
+  if (is_quick && parser.count("--budget") == 0) options.budget = doctor::kQuickBudget;
+  if (is_quick) return check_node(options, format, out);
+  if (format != "text" && format != "json")
+    throw UsageError("--format=" + format + " needs --quick");
   options.setup = runner::validated(options.setup);
   std::optional<OutputFile> bundle;
   if (!bundle_path.empty())

@@ -16,11 +16,8 @@ bool is_judged(std::string_view phase) {
          phase != kExitPhase;
 }
 
-/// cuInit opens every visible GPU, so each further one adds to its allowance.
 Nanoseconds allowance(const Evidence& evidence, std::string_view phase) {
-  constexpr Nanoseconds kPercentPerGpu = 15;
-  const auto further = static_cast<Nanoseconds>(visible_gpus(evidence)) - 1;
-  return evidence.slow * (100 + (phase == kCuInitPhase ? kPercentPerGpu * further : 0)) / 100;
+  return slow_limit(evidence.slow, phase, visible_gpus(evidence));
 }
 
 std::optional<Stall> stall_in(const Evidence& evidence, const std::string& phase) {
@@ -57,6 +54,12 @@ std::vector<double> times_of(const Starts& starts, const Measure& measure) {
 }
 
 }  // namespace
+
+Nanoseconds slow_limit(Nanoseconds slow, std::string_view phase, std::size_t gpus) {
+  constexpr Nanoseconds kPercentPerGpu = 15;
+  const auto further = static_cast<Nanoseconds>(gpus) - 1;
+  return slow * (100 + (phase == kCuInitPhase ? kPercentPerGpu * further : 0)) / 100;
+}
 
 Starts timed_starts(const Evidence& evidence, Experiment experiment) {
   Starts starts;

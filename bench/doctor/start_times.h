@@ -41,6 +41,10 @@ bool has_extra_connections(const Evidence& evidence);
 /// The least saving that is worth a finding.
 Nanoseconds least_saving(const Evidence& evidence);
 
+/// The time from which the phase is slow. cuInit opens every visible GPU, so each adds to its
+/// limit.
+Nanoseconds slow_limit(Nanoseconds slow, std::string_view phase, std::size_t gpus);
+
 /// A phase that was slow in one or more plain starts.
 struct Stall {
   enum class Pattern {

@@ -26,6 +26,12 @@ std::optional<Activity> read_stat(const std::string& path) {
   if (!(fields >> user_ticks >> system_ticks)) return std::nullopt;
   const Nanoseconds tick = kSecond / check_system(sysconf(_SC_CLK_TCK), "sysconf");
   activity.at = {monotonic_now(), user_ticks * tick, system_ticks * tick};
+  constexpr int kFieldsBeforeStart = 6;
+  for (int i = 0; i < kFieldsBeforeStart; ++i) fields >> passed_over;
+  fields >> activity.started;
+  activity.started *= tick;
+  const std::size_t name = stat->find('(') + 1;
+  activity.name = stat->substr(name, stat->rfind(')') - name);
   return activity;
 }
 

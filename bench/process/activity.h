@@ -15,6 +15,9 @@ struct Activity {
   char state = '?';
   int parent = 0;
   int pid = 0;
+  std::string name;
+  /// Since the machine's boot.
+  Nanoseconds started = 0;
 };
 
 /// Nothing if the process has gone.

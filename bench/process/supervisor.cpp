@@ -123,8 +123,12 @@ bool Background::is_over() const {
   return monitor_->is_over();
 }
 
-Transcript Background::stop() {
+void Background::interrupt() {
   monitor_->interrupt();
+}
+
+Transcript Background::stop() {
+  interrupt();
   while (!is_over()) wait_and_step({monitor_.get()}, interrupts_);
   return monitor_->finish(0);
 }

@@ -65,6 +65,8 @@ class Background {
   void follow(Nanoseconds timeout, const std::function<bool(const Transcript&)>& is_enough = {});
   [[nodiscard]] const Transcript& so_far() const;
   [[nodiscard]] bool is_over() const;
+  /// Has it killed, and does not wait.
+  void interrupt();
   /// Kills it if need be, and waits as supervise() does.
   Transcript stop();
 

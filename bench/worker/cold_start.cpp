@@ -20,8 +20,13 @@ ColdStart::ColdStart(Phases& phases, const protocol::Request& request)
 
 void ColdStart::reach_first_kernel() {
   initialize();
-  choose_device();
-  if (request_.shares_gpu) check_gpu_can_be_shared();
+  choose_device(request_.device);
+  if (request_.shares_gpu && is_exclusive())
+    throw Unsupported("the GPU's compute mode admits one process at a time");
+  run_first_kernel();
+}
+
+CUfunction ColdStart::run_first_kernel() {
   phases_.time_and_record(kContextPhase, [&] { create_context(); });
 
   Module module = load_module(kModulePhase, graphbench_sass_1);
@@ -41,6 +46,7 @@ void ColdStart::reach_first_kernel() {
   check_one_run(module);
   phases_.record("FirstKernel", took);
   phases_.record_milestone(kTotalPhase, end);
+  return module.kernel;
 }
 
 void ColdStart::initialize() {
@@ -58,20 +64,24 @@ void ColdStart::initialize() {
   if (device_count_ == 0) throw FailureError(Failure::Kind::no_gpu, "the driver lists no GPU");
 }
 
-void ColdStart::check_gpu_can_be_shared() const {
-  if (attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) == CU_COMPUTEMODE_EXCLUSIVE_PROCESS &&
-      attribute(CU_DEVICE_ATTRIBUTE_MPS_ENABLED) != 1) {
-    throw Unsupported("the GPU's compute mode admits one process at a time");
-  }
+bool ColdStart::is_exclusive() const {
+  return attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) == CU_COMPUTEMODE_EXCLUSIVE_PROCESS &&
+         attribute(CU_DEVICE_ATTRIBUTE_MPS_ENABLED) != 1;
 }
 
-void ColdStart::choose_device() {
-  const std::string& wanted = request_.device;
+std::string ColdStart::pci_address() const {
+  std::array<char, 32> text{};
+  const CUresult result =
+      DRIVER(cuDeviceGetPCIBusId).address(text.data(), static_cast<int>(text.size()) - 1, device_);
+  return result == CUDA_SUCCESS ? text.data() : "";
+}
+
+int ColdStart::choose_device(const std::string& wanted) {
   const bool by_uuid = wanted.find('-') != std::string::npos;
   for (ordinal_ = 0; ordinal_ < device_count_; ++ordinal_) {
     if (!by_uuid && wanted != std::to_string(ordinal_)) continue;
     driver_->call(DRIVER(cuDeviceGet), &device_, ordinal_);
-    if (!by_uuid || uuid_of(device_) == wanted) return;
+    if (!by_uuid || uuid_of(device_) == wanted) return ordinal_;
   }
   throw FailureError(
       Failure::Kind::bad_request,
@@ -146,9 +156,9 @@ std::optional<ContextSwitch> ColdStart::make_context_switch() {
     return ContextSwitch(*driver_, device_,
                          compiled_from_ptx_ ? graphbench_ptx_1 : graphbench_sass_1);
   } catch (const FailureError& error) {
-    const bool is_exclusive =
+    const bool admits_one =
         attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) == CU_COMPUTEMODE_EXCLUSIVE_PROCESS;
-    if (!is_exclusive && !error.failure.is_lack_of_room()) throw;
+    if (!admits_one && !error.failure.is_lack_of_room()) throw;
     // The context may have been made, and only its module have found no room.
     driver_->call(DRIVER(cuCtxSetCurrent), context_);
     no_second_context_ = error.what();
@@ -205,8 +215,8 @@ protocol::Facts ColdStart::facts() const {
   const int size = static_cast<int>(text.size()) - 1;
   if (DRIVER(cuDeviceGetName).address(text.data(), size, device_) == CUDA_SUCCESS)
     all.facts[kGpuNameKey] = text.data();
-  if (DRIVER(cuDeviceGetPCIBusId).address(text.data(), size, device_) == CUDA_SUCCESS)
-    all.facts[kGpuAddressKey] = text.data();
+  if (const std::string address = pci_address(); !address.empty())
+    all.facts[kGpuAddressKey] = address;
   if (const std::optional<std::string> uuid = uuid_of(device_)) all.facts[kGpuUuidKey] = *uuid;
   return all;
 }

@@ -24,6 +24,18 @@ class ColdStart {
   /// Runs the phase if it is one that follows the first kernel, and only on request.
   void run_optional_phase(const std::string& phase);
 
+  // The steps of reach_first_kernel(), for a check of several GPUs.
+  void initialize();
+  /// A CUDA ordinal or a GPU's UUID. Returns the ordinal.
+  int choose_device(const std::string& wanted);
+  /// From Context to FirstKernel. Returns the kernel.
+  CUfunction run_first_kernel();
+  [[nodiscard]] int device_count() const { return device_count_; }
+  /// Whether the GPU's compute mode keeps processes from using it side by side.
+  [[nodiscard]] bool is_exclusive() const;
+  /// Empty if the driver does not say.
+  [[nodiscard]] std::string pci_address() const;
+
   /// Nothing if the GPU admits no second context. The facts then say why.
   std::optional<ContextSwitch> make_context_switch();
 
@@ -39,9 +51,6 @@ class ColdStart {
     Clocks load_took;
   };
 
-  void initialize();
-  void choose_device();
-  void check_gpu_can_be_shared() const;
   void create_context();
   Module load_module(const std::string& phase, const void* image);
   void load_further_module(const std::string& phase, const void* image);

@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "bench/protocol/external_profiler.h"
+#include "bench/protocol/node_check.h"
 #include "bench/protocol/sender.h"
 #include "bench/worker/fixture.h"
+#include "bench/worker/node_check.h"
 #include "model/failure.h"
 #include "support/errors.h"
 
@@ -66,6 +68,10 @@ void run_fixtures(const protocol::Request& request, Session& session,
 /// CUDA starts before Google Benchmark does, whose own start must not be part of Init/Total.
 void run_supervised(const protocol::Request& request, Session& session,
                     std::vector<std::string>& arguments) {
+  if (request.phases == std::vector<std::string>{protocol::kNodeCheckPhase}) {
+    session.attempt(request.rows, [&] { check_node(request, session.phases(), session.sender()); });
+    return;
+  }
   if (!request.phases.empty()) {
     session.attempt(request.rows, [&] { session.start_cold(request.phases); });
     return;

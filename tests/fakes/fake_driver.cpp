@@ -234,10 +234,11 @@ CUresult cuLaunchKernel(CUfunction /*function*/, unsigned /*grid_x*/, unsigned /
                         unsigned /*grid_z*/, unsigned /*block_x*/, unsigned /*block_y*/,
                         unsigned block_z, unsigned shared, CUstream /*stream*/,
                         void** /*arguments*/, void** extra) {
-  // These arguments come on the stack, and must have survived the tap.
-  if (fake::capture_kernel())
-    return block_z == 6 && shared == 7 && extra == nullptr ? CUDA_SUCCESS
-                                                           : CUDA_ERROR_INVALID_VALUE;
+  // These arguments come on the stack, and must have survived the tap. A node's check has the
+  // second.
+  const bool is_whole =
+      ((block_z == 6 && shared == 7) || (block_z == 1 && shared == 0)) && extra == nullptr;
+  if (fake::capture_kernel()) return is_whole ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
   kernel_runs() += 1 + fake::arrive("count");
   return scripted("cuLaunchKernel");
 }

@@ -1,5 +1,6 @@
 // An NVML that knows only some questions. Its script's places are "nvmlInit", "persistence"
-// (return:1 turns it off) and "throttle" (return:N gives the bits of the reasons).
+// (return:1 turns it off), "memory" (return:1 fills the GPU) and "throttle" (return:N gives the
+// bits of the reasons).
 #include <cstdlib>
 
 #include "tests/fakes/machine.h"
@@ -40,6 +41,11 @@ int nvmlDeviceGetPersistenceMode(void* /*device*/, unsigned* mode) {
   if (fake::is_machine("wsl")) return not_supported;
   *mode = fake::arrive("persistence") == 0 ? 1 : 0;
   return 0;
+}
+
+int nvmlDeviceGetMemoryInfo(void* /*device*/, unsigned long long* total_free_used) {
+  total_free_used[1] = fake::arrive("memory") == 0 ? 1ULL << 36 : 1ULL << 28;
+  return fake::is_machine("mig") ? no_permission : 0;
 }
 
 int nvmlDeviceGetCount_v2(unsigned* count) {

@@ -17,6 +17,12 @@ TEST_F(GpuDoctor, FindsNothingAndReadsTheGpu) {
   EXPECT_TRUE(report.at("machine").at("gpus").at(0).contains("gpu_persistence"));
 }
 
+TEST_F(GpuDoctor, TheQuickCheckRunsAGraph) {
+  const Json report = examine({"--quick"});
+  EXPECT_EQ(report.at("verdict"), "healthy") << report;
+  EXPECT_EQ(report.at("gpus").at(0).at("state"), "healthy") << report;
+}
+
 TEST_F(GpuDoctor, NamesTooManyConnections) {
   EXPECT_EQ(examine({"--env=CUDA_DEVICE_MAX_CONNECTIONS=32"}).at("findings").at(0).at("cause"),
             "connections");
