@@ -84,7 +84,12 @@ Circumstances find_circumstances(const Run& base, const Run& next,
   const std::optional<double> before = control_level(base);
   const std::optional<double> after = control_level(next);
   if (!is_interleaved && before && after) found.others.control = std::exp(*after - *before);
-  for (const NamedPair& pair : pairs) count_tested_row(*pair.base, *pair.next, found);
+  for (const NamedPair& pair : pairs)
+    count_tested_row(pair.metric(), *pair.base, *pair.next, found);
+  // Rows that a filter leaves out are evidence too.
+  std::vector<std::pair<const Series*, const Series*>> all;
+  for (const NamedPair& pair : pair_up(base, next, {})) all.emplace_back(pair.base, pair.next);
+  found.follows_controls = do_rows_follow_controls(all);
   return found;
 }
 

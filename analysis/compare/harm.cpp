@@ -221,9 +221,10 @@ std::optional<Judgement> find_certain_harm(const RowRules& rules, const RowSumma
                                            const RowSummary& suspect) {
   if (rules.metric.gating == Gating::none || rules.metric.unit != Unit::time) return std::nullopt;
   const double slowest = usual.times.back();
-  if (is_stall(suspect.times.back(), slowest)) {
-    const auto stalls =
-        std::ranges::count_if(suspect.times, [&](double time) { return is_stall(time, slowest); });
+  const auto stalls = std::ranges::count_if(suspect.times, [&](double time) {
+    return is_stall(time, slowest) && (slowest == 0 || time > slowest * rules.limit(slowest));
+  });
+  if (stalls > 0) {
     return Judgement{Verdict::regressed, Gate::fail,
                      fmt::format("stall in {} of {}: up to {}, where up to {} is usual", stalls,
                                  counted(suspect.times.size(), "sample"),

@@ -22,6 +22,8 @@ inline constexpr std::size_t kFewestSamples = 5;
 struct Circumstances {
   Design design;
   OtherCauses others;
+  /// See do_rows_follow_controls().
+  bool follows_controls = true;
   // How many rows are tested, without and with a profiler. The bar for significance rises with
   // that.
   std::size_t unprofiled_rows = 0;
@@ -33,8 +35,13 @@ struct Circumstances {
   std::size_t comparisons = 1;
 };
 
+/// Whether the rows that depend most on the host moved with their controls. If not, something has
+/// changed the controls alone, such as another kernel or CPU.
+bool do_rows_follow_controls(const std::vector<std::pair<const Series*, const Series*>>& rows);
+
 /// Counts the row in `circumstances`, if its times will be tested.
-void count_tested_row(const Series& base, const Series& next, Circumstances& circumstances);
+void count_tested_row(const Metric& metric, const Series& base, const Series& next,
+                      Circumstances& circumstances);
 
 /// Fills in `row` for a benchmark that has times in both runs.
 void judge_times(const RowRules& rules, const Side& base, const Side& next,

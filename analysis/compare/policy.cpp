@@ -79,7 +79,7 @@ std::string why_useless(const Policy::Rule& rule, const Metric& metric) {
                ? "a ceiling is for a program's counts and memory"
                : "";
   if (!rule.percent && !rule.microseconds) return "";
-  if (metric.gating == Gating::none || metric.gating == Gating::stalls) {
+  if (metric.gating == Gating::none) {
     return fmt::format("no threshold applies to that row{}",
                        metric.unit == Unit::time ? "" : "; give it a ceiling");
   }
@@ -148,7 +148,7 @@ std::vector<std::string> Policy::check_against(const std::map<std::string, Metri
     }
     unused.push_back(fmt::format("the policy's rule for '{}' has no effect. It matches {}",
                                  rule.names.pattern(), refusal));
-    // One policy may serve several suites, and the lifecycle suite has no threshold at all.
+    // One policy may serve several suites, and a run under the sanitizer has no threshold at all.
     if (std::ranges::any_of(rows,
                             [&](const auto& row) { return why_useless(rule, row.second).empty(); }))
       throw UsageError(unused.back());

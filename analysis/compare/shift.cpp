@@ -9,8 +9,8 @@ namespace graphbench {
 namespace {
 
 std::vector<double> log_times(const Series& series, const ControlModel* controls) {
-  if (controls != nullptr) return controls->corrected_logs(series);
-  std::vector<double> logs = series.real_times();
+  std::vector<double> logs =
+      controls != nullptr ? controls->corrected(series).real_times() : series.real_times();
   std::ranges::transform(logs, logs.begin(), log_time);
   return logs;
 }

@@ -5,7 +5,9 @@
 
 #include "analysis/compare/judging.h"
 #include "analysis/compare/sensitivity.h"
+#include "analysis/statistics/host_share.h"
 #include "model/program.h"
+#include "support/descriptive.h"
 #include "support/display.h"
 
 namespace graphbench {
@@ -17,11 +19,6 @@ constexpr double kUnprofiledLevel = 0.007;
 constexpr double kProfiledLevel = 0.003;
 constexpr double kIntervalTail = 0.025;
 constexpr double kMostRounds = 1000;
-
-/// Past this the controls are not believed by themselves: whatever slowed them may be the driver.
-double most_trusted_correction(const Metric& metric) {
-  return metric.is_large() ? 1.25 : 1.15;
-}
 
 bool is_profiled(const Metric& metric) {
   return !metric.profiler.empty() && metric.profiler != kNoProfiler;
@@ -61,11 +58,10 @@ class RowTest {
     row_.detectable = std::exp(std::min(std::max(bar, judged.margin(tail_)) + chance,
                                         std::max(bar, std::log(kClearSlowdown)) + 2 * chance));
     const Slower is_slower = judged.is_slower(bar, tail_);
-    const double host = row_.host_ratio.value_or(1);
-    if (std::max(host, 1 / host) > most_trusted_correction(row_.metric) &&
+    if (row_.host_ratio && !circumstances_.follows_controls &&
         is_slower != plain.is_slower(bar, tail_)) {
       return {Verdict::inconclusive, Gate::cannot_judge,
-              finding() + ", and so large a change of the host may hide or mimic a regression"};
+              finding() + ", but most rows did not follow the controls, so that may be wrong"};
     }
     if (is_slower == Slower::yes) return judge_slowdown(std::exp(judged.estimate()));
     if (is_slower == Slower::maybe) {
@@ -182,13 +178,29 @@ std::optional<Judgement> judge_untested(const RowRules& rules, const RowSummary&
 
 }  // namespace
 
-void count_tested_row(const Series& base, const Series& next, Circumstances& circumstances) {
+bool do_rows_follow_controls(const std::vector<std::pair<const Series*, const Series*>>& rows) {
+  // A smaller one cannot by itself take a row over its threshold.
+  constexpr double kLargeCorrection = 0.04;
+  std::vector<double> corrections;
+  std::vector<double> shifts;
+  for (const auto& [base, next] : rows) {
+    const std::optional<ControlModel> controls = ControlModel::fit(*base, *next);
+    if (!controls || usual_host_share(next->metric).share < 0.5) continue;
+    corrections.push_back(controls->host_shift());
+    shifts.push_back(Shift(*base, *next, {}, nullptr).estimate());
+  }
+  return corrections.empty() || std::abs(median(corrections)) < kLargeCorrection ||
+         median(shifts) / median(corrections) > 0.5;
+}
+
+void count_tested_row(const Metric& metric, const Series& base, const Series& next,
+                      Circumstances& circumstances) {
   const std::size_t fewest = std::min(base.count(Outcome::measured), next.count(Outcome::measured));
-  if (next.metric.gating != Gating::threshold || fewest < kFewestSamples) return;
-  if (is_profiled(next.metric)) {
+  if (metric.gating != Gating::threshold || fewest < kFewestSamples) return;
+  if (is_profiled(metric)) {
     ++circumstances.profiled_rows;
   } else {
-    ++(is_felt_by_user(next.metric) ? circumstances.felt_rows : circumstances.unprofiled_rows);
+    ++(is_felt_by_user(metric) ? circumstances.felt_rows : circumstances.unprofiled_rows);
   }
 }
 
@@ -219,7 +231,11 @@ void judge_times(const RowRules& rules, const Side& base, const Side& next,
 
   row.judgement = RowTest(rules, base, next, circumstances, row).judge(plain, judged);
   const auto harm =
-      find_harm(rules, base.summary, next.summary, other_causes(base, next, circumstances));
+      controls && circumstances.follows_controls
+          ? find_harm(rules, summarize_row(controls->corrected(base.series)),
+                      summarize_row(controls->corrected(next.series)),
+                      other_causes(base, next, circumstances))
+          : find_harm(rules, base.summary, next.summary, other_causes(base, next, circumstances));
   if (!harm || harm->gate >= row.judgement.gate) return;
   row.judgement = *harm;
   row.is_unsettled = harm->gate == Gate::cannot_judge;

@@ -1,100 +1,149 @@
 #include "analysis/statistics/controls.h"
 
 #include <algorithm>
-#include <array>
+#include <boost/qvm/map_vec_mat.hpp>
+#include <boost/qvm/mat.hpp>
+#include <boost/qvm/mat_operations.hpp>
+#include <boost/qvm/vec.hpp>
+#include <boost/qvm/vec_mat_operations.hpp>
+#include <boost/qvm/vec_operations.hpp>
 #include <cmath>
-#include <numeric>
 
 #include "analysis/statistics/estimates.h"
+#include "analysis/statistics/host_share.h"
 #include "support/descriptive.h"
 
 namespace graphbench {
 namespace {
 
-std::vector<double> logs_of(std::vector<double> values) {
-  std::ranges::transform(values, values.begin(), log_time);
-  return values;
-}
+using Vector = boost::qvm::vec<double, 2>;
+using Matrix = boost::qvm::mat<double, 2, 2>;
 
-double dot(const std::vector<double>& one, const std::vector<double>& other) {
-  return std::inner_product(one.begin(), one.end(), other.begin(), 0.0);
-}
+constexpr std::array kControls = {kCallsControlCounter, kMemoryControlCounter};
 
 bool mostly_has(const Series& series, const char* counter) {
   const std::size_t count = series.counter(counter).size();
   return count >= 2 && 2 * count > series.count(Outcome::measured);
 }
 
+/// The logarithms of one sample's controls, and of its time.
+struct Point {
+  Vector controls{};
+  double time = 0;
+};
+
+using Points = std::vector<Point>;
+
+Point middle_of(const Points& points) {
+  const auto middle = [&](auto part) {
+    std::vector<double> values(points.size());
+    std::ranges::transform(points, values.begin(), part);
+    return values.size() >= 2 ? trimmed_mean(values).value : values.front();
+  };
+  return {{middle([](const Point& each) { return each.controls.a[0]; }),
+           middle([](const Point& each) { return each.controls.a[1]; })},
+          middle(&Point::time)};
+}
+
+/// What is known of the slopes.
+struct Slopes {
+  Vector mean;
+  Matrix covariance;
+};
+
+/// Two controls share the host's part, and how they share it is less certain than their sum.
+Slopes usual_slopes(const HostShare& usual, bool has_both) {
+  const double of_sum = usual.error * usual.error;
+  if (!has_both) return {{usual.share, 0}, {{{of_sum, 0}, {0, 0}}}};
+  const double of_split = std::pow(0.3 * usual.share, 2);
+  return {{usual.share / 2, usual.share / 2},
+          {{{of_sum / 4 + of_split, of_sum / 4 - of_split},
+            {of_sum / 4 - of_split, of_sum / 4 + of_split}}}};
+}
+
+/// A Bayesian regression. Each run has a level of its own, which takes up its drift.
+Slopes learned_slopes(const Slopes& usual, const std::map<std::size_t, Points>& runs) {
+  // However many samples there are, a slope within runs differs this much from that between them.
+  constexpr double kCarryOverError = 0.25;
+  Matrix squares{};
+  Vector products{};
+  double unexplained = 0;
+  double degrees = 0;
+  for (const auto& [number, run] : runs) {
+    const Point middle = middle_of(run);
+    for (const Point& each : run) {
+      const Vector controls = each.controls - middle.controls;
+      squares += boost::qvm::col_mat(controls) * boost::qvm::row_mat(controls);
+      products += controls * (each.time - middle.time);
+      unexplained += std::pow(each.time - middle.time - boost::qvm::dot(usual.mean, controls), 2);
+    }
+    degrees += static_cast<double>(run.size() - 1);
+  }
+  const double noise = std::max(unexplained / std::max(degrees, 1.0), 1e-6);
+  const Matrix one = boost::qvm::identity_mat<double, 2>();
+  const Matrix weight =
+      boost::qvm::inverse(one * noise + squares * (kCarryOverError * kCarryOverError));
+  const Matrix precision = weight * squares;
+  const Matrix covariance =
+      boost::qvm::inverse(one + usual.covariance * precision) * usual.covariance;
+  return {usual.mean + covariance * (weight * products - precision * usual.mean), covariance};
+}
+
 }  // namespace
 
-// A ridge regression, because ten samples say little of a slope unless the host's speed varied.
 std::optional<ControlModel> ControlModel::fit(const Series& base, const Series& next) {
-  constexpr std::array kCounters = {kCallsControlCounter, kMemoryControlCounter};
-  constexpr std::array kUsualSlopes = {0.5, 0.3};
-  constexpr double kSlopeVariance = 0.16;
-  constexpr double kSteepestSlope = 1.5;
-  // The share of a row's variance that its controls usually leave.
-  constexpr double kUnexplained = 0.35;
   if (next.metric.pace != Pace::host) return std::nullopt;
-
   ControlModel model;
-  std::vector<double> times = logs_of(base.real_times());
-  // A control that is absent stays zero, and so has no effect.
-  std::array<std::vector<double>, 2> inputs;
-  std::array<double, 2> changes{};
-  for (std::size_t i = 0; i < kCounters.size(); ++i) {
-    inputs.at(i).resize(times.size());
-    if (!mostly_has(base, kCounters.at(i)) || !mostly_has(next, kCounters.at(i))) continue;
-    if (model.controls_.size() < i) break;
-    const Control control{kCounters.at(i), mean(logs_of(base.counter(kCounters.at(i))))};
-    model.controls_.push_back(control);
-    inputs.at(i) = offsets(control, base);
-    changes.at(i) = trimmed_mean(offsets(control, next)).value - trimmed_mean(inputs.at(i)).value;
+  for (const char* control : kControls) {
+    if (!mostly_has(base, control) || !mostly_has(next, control)) break;
+    std::vector<double> logs = base.counter(control);
+    std::ranges::transform(logs, logs.begin(), log_time);
+    model.centres_.push_back(mean(logs));
   }
-  if (model.controls_.empty()) return std::nullopt;
+  if (model.centres_.empty()) return std::nullopt;
 
-  const double centre = mean(times);
-  for (double& time : times) time -= centre;
-  const double noise = kUnexplained * std::max(std::pow(standard_deviation(times), 2), 1e-6);
-  const double first = dot(inputs[0], inputs[0]) / noise + 1 / kSlopeVariance;
-  const double second = dot(inputs[1], inputs[1]) / noise + 1 / kSlopeVariance;
-  const double shared = dot(inputs[0], inputs[1]) / noise;
-  const auto solve = [&](double one, double other) {
-    const double determinant = first * second - shared * shared;
-    return std::array{(second * one - shared * other) / determinant,
-                      (first * other - shared * one) / determinant};
+  std::map<std::size_t, Points> runs;
+  const auto middle_controls = [&](const Series& series, bool is_base) {
+    Points points;
+    for (const Sample& sample : series.samples) {
+      if (sample.outcome != Outcome::measured) continue;
+      const Values controls = model.offsets(sample);
+      points.push_back({{controls[0], controls[1]}, log_time(sample.real_ns)});
+      if (is_base) runs[sample.run].push_back(points.back());
+    }
+    return middle_of(points).controls;
   };
-  const auto slopes = solve(dot(inputs[0], times) / noise + kUsualSlopes[0] / kSlopeVariance,
-                            dot(inputs[1], times) / noise + kUsualSlopes[1] / kSlopeVariance);
-  const auto weights = solve(changes[0], changes[1]);
-  for (std::size_t i = 0; i < model.controls_.size(); ++i) {
-    model.controls_[i].slope = std::clamp(slopes.at(i), 0.0, kSteepestSlope);
-    model.host_shift_ += model.controls_[i].slope * changes.at(i);
-    model.host_variance_ += weights.at(i) * changes.at(i);
-  }
+  const Vector change = middle_controls(next, false) - middle_controls(base, true);
+  const Slopes slopes =
+      learned_slopes(usual_slopes(usual_host_share(next.metric), model.centres_.size() == 2), runs);
+  model.slopes_ = {slopes.mean.a[0], slopes.mean.a[1]};
+  model.host_shift_ = boost::qvm::dot(slopes.mean, change);
+  model.host_variance_ = boost::qvm::dot(change, slopes.covariance * change);
   return model;
 }
 
-double ControlModel::offset(const Control& control, const Sample& sample) {
-  const auto found = sample.counters.find(control.counter);
-  return found != sample.counters.end() ? log_time(found->second) - control.centre : 0;
-}
-
-std::vector<double> ControlModel::offsets(const Control& control, const Series& series) {
-  std::vector<double> values;
-  for (const Sample& sample : series.samples) {
-    if (sample.outcome == Outcome::measured) values.push_back(offset(control, sample));
+ControlModel::Values ControlModel::offsets(const Sample& sample) const {
+  Values values{};
+  for (std::size_t control = 0; control < centres_.size(); ++control) {
+    const auto found = sample.counters.find(kControls.at(control));
+    if (found != sample.counters.end())
+      values.at(control) = log_time(found->second) - centres_[control];
   }
   return values;
 }
 
-std::vector<double> ControlModel::corrected_logs(const Series& series) const {
-  std::vector<double> logs = logs_of(series.real_times());
-  for (const Control& control : controls_) {
-    const std::vector<double> inputs = offsets(control, series);
-    for (std::size_t i = 0; i < logs.size(); ++i) logs[i] -= control.slope * inputs[i];
+Series ControlModel::corrected(Series series) const {
+  for (Sample& sample : series.samples) {
+    const Values controls = offsets(sample);
+    const double of_host = slopes_[0] * controls[0] + slopes_[1] * controls[1];
+    sample.real_ns /= std::exp(of_host);
+    // What makes an iteration slow is on the host, even in a row that mostly waits for the GPU.
+    for (const char* tail : {kP99Counter, kMaxCounter}) {
+      if (sample.counters.contains(tail))
+        sample.counters[tail] /= std::exp(std::max(of_host, controls[0]));
+    }
   }
-  return logs;
+  return series;
 }
 
 std::optional<double> control_level(const Run& run) {

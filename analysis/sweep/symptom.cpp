@@ -97,15 +97,13 @@ class StepShifts {
 
  private:
   [[nodiscard]] std::map<double, double> logs_by_step(const Series& series) const {
-    const std::vector<double> corrected =
-        controls_ ? controls_->corrected_logs(series) : std::vector<double>();
+    const Series judged = controls_ && counter_.empty() ? controls_->corrected(series) : series;
     std::map<double, double> logs;
-    std::size_t measured = 0;
-    for (const Sample& sample : series.samples) {
+    for (const Sample& sample : judged.samples) {
       if (sample.outcome != Outcome::measured) continue;
       const double step = sample.counters.at(kStepCounter);
       if (counter_.empty()) {
-        logs[step] = controls_ ? corrected[measured++] : log_time(sample.real_ns);
+        logs[step] = log_time(sample.real_ns);
       } else if (sample.counters.contains(counter_)) {
         logs[step] = log_time(sample.counters.at(counter_));
       }

@@ -191,8 +191,18 @@ TEST(Verdicts, AHostBoundRowIsJudgedAgainstItsControls) {
   EXPECT_NEAR(*on_slow_host.rows[0].host_ratio, 1.09, 0.015);
   EXPECT_EQ(judge(base, following_its_control(1.1, 1)), "regressed/fail");
   EXPECT_EQ(judge(base, following_its_control(1.12, 1.08)), "regressed/fail");
-  EXPECT_EQ(judge(base, following_its_control(1.12, 0.92)), "regressed/fail");
-  EXPECT_EQ(judge(base, following_its_control(1, 1.25)), "inconclusive/cannot_judge");
+  EXPECT_EQ(judge(base, following_its_control(1, 1.25)), "inconclusive/pass");
+  // Alone, a row cannot show that it was not only its control that became faster.
+  const Series on_faster_host = following_its_control(1.15, 0.9);
+  EXPECT_EQ(judge(base, on_faster_host), "inconclusive/cannot_judge");
+  const auto beside_others = [](const Series& row, double host) {
+    Runs run = our_run({row, following_its_control(1, host), following_its_control(1, host)});
+    run.series[1].name = "one";
+    run.series[2].name = "other";
+    return run;
+  };
+  EXPECT_EQ(compare(beside_others(base, 1), beside_others(on_faster_host, 0.9), {}).gate,
+            Gate::fail);
 }
 
 TEST(Verdicts, AnUnsettledRowThatOnlyTheHostPutsOverItsThresholdSaysSo) {

@@ -51,9 +51,14 @@ void study_repeats(const std::vector<Runs>& runs) {
     print_tally("Device-paced row, unchanged, threshold 1%", with({is_device_paced, 1, 0.01}).rows);
     print_catches("Device-paced row, 2% slower, threshold 1%", with({is_device_paced, 1.02, 0.01}));
     print_catches("Device-paced row, 10% slower", with({is_device_paced, 1.1}));
-    print_catches("Steady host-bound row, 10% slower", with({is_steady_on_host, 1.1}));
-    print_catches("Steady host-bound row, 15% slower", with({is_steady_on_host, 1.15}));
-    print_catches("Any row, 50% slower", with({is_tested, 1.5}));
+    print_catches("Steady host-bound row, 10% slower",
+                  with({.applies = is_steady_on_host, .factor = 1.1, .parts = kPlantedParts}));
+    print_catches("Steady host-bound row, 15% slower",
+                  with({.applies = is_steady_on_host, .factor = 1.15, .parts = kPlantedParts}));
+    print_catches("Capture, instantiation or launch, 30% slower",
+                  with({.applies = is_driver_call, .factor = 1.3, .parts = kPlantedParts}));
+    print_catches("Any row, 50% slower",
+                  with({.applies = is_tested, .factor = 1.5, .parts = kPlantedParts}));
     print_tally("All host-bound rows, 25% slower", with({is_host_bound, 1.25}).whole);
   }
   fmt::print("\n");
@@ -105,7 +110,8 @@ void study_ab(const std::vector<Runs>& real) {
     Outcomes outcomes;
     for (int trial = 0; trial < trials; ++trial) {
       const Comparison comparison = simulate_ab(real, planted, random);
-      outcomes.add(comparison, planted);
+      Runs any = real[1];
+      outcomes.add(comparison, planted.apply(any));
       if (!planted.applies) ++by_unsettled_rows[rows_to_repeat(comparison).size()];
     }
     return outcomes;
@@ -155,11 +161,15 @@ void study_sweeps(const std::vector<Runs>& runs) {
 int main(int argc, char** argv) {
   using namespace graphbench;
   try {
-    if (argc < 2 || argc > 3) throw std::invalid_argument("usage: verdict_study ARCHIVE [FILTER]");
-    std::vector<Run> runs = test::read_archive(argv[1]);
-    const NameFilter filter(argc > 2 ? argv[2] : "");
+    std::vector<std::string> arguments(argv + 1, argv + argc);
+    const bool sorts = std::erase(arguments, "--sort-by-speed") > 0;
+    if (arguments.empty() || arguments.size() > 2)
+      throw std::invalid_argument("usage: verdict_study [--sort-by-speed] ARCHIVE [FILTER]");
+    std::vector<Run> runs = test::read_archive(arguments[0]);
+    const NameFilter filter(arguments.size() > 1 ? arguments[1] : "");
     for (Run& run : runs)
       std::erase_if(run.series, [&](const Series& row) { return !filter.matches(row.name); });
+    if (sorts) runs = test::sorted_by_host_speed(std::move(runs));
     const bool is_of_ab = runs.size() == 2 && runs.front().context.contains(kInterleavedKey);
     is_of_ab ? test::study_ab(runs) : test::study_repeats(runs);
     test::study_sweeps(runs);

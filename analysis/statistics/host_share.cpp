@@ -1,0 +1,45 @@
+#include "analysis/statistics/host_share.h"
+
+#include <map>
+
+namespace graphbench {
+
+// docs/statistics.md says which runs these figures come from.
+HostShare usual_host_share(const Metric& metric) {
+  struct BySize {
+    HostShare small;
+    HostShare large;
+  };
+  constexpr HostShare kUnknown = {0.5, 0.4};
+  // Work on the host alone. A large graph also misses the caches, which a busy host shares.
+  constexpr BySize kBuilding = {{1, 0.09}, {1.1, 0.2}};
+  constexpr BySize kLaunching = {{0.9, 0.17}, {1.6, 0.6}};
+  // Mostly waiting for the GPU, or only that.
+  constexpr BySize kWaiting = {{0.15, 0.1}, {0.3, 0.15}};
+  constexpr BySize kLaunchingAndWaiting = {{0.3, 0.15}, {0.3, 0.15}};
+  constexpr BySize kOnDevice = {{0, 0.03}, {0, 0.03}};
+  static const std::map<std::string, BySize> by_case = {
+      {"Graph/Capture", kBuilding},
+      {"Graph/Instantiate", kBuilding},
+      {"Replay/Instantiate", kBuilding},
+      {"Replay/Update", kBuilding},
+      {"Graph/LaunchCall", kLaunching},
+      {"Mixed/LaunchCall", kLaunching},
+      {"Replay/LaunchCall", kLaunching},
+      {"Graph/FirstLaunch", kWaiting},
+      {"Graph/RoundTrip", kWaiting},
+      {"Replay/RoundTrip", kWaiting},
+      {"Conditional/While", kWaiting},
+      {"Conditional/Unrolled", kWaiting},
+      {"Conditional/HostLoop", kLaunchingAndWaiting},
+      {"Stream/RoundTrip", kLaunchingAndWaiting},
+      {"Conditional/If", kOnDevice},
+      {"Graph/DeviceTime", kOnDevice},
+      {"Graph/BackToBack", kOnDevice}};
+  const auto found = by_case.find(metric.case_name);
+  // A profiler adds work on the host to any row.
+  if (found == by_case.end() || metric.profiler != kNoProfiler) return kUnknown;
+  return metric.is_large() ? found->second.large : found->second.small;
+}
+
+}  // namespace graphbench
