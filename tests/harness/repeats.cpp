@@ -102,25 +102,32 @@ Outcomes compare_repeats(const std::vector<Runs>& runs, Planted planted,
   return outcomes;
 }
 
+namespace {
+
+void try_claims(const Runs& base, const Runs& next, Tally& tally) {
+  const Sensitivity claimed = compare(base, next, {}).sensitivity();
+  for (std::size_t part = 0; part < kPlantedParts; ++part) {
+    Runs slowed = next;
+    std::set<std::string> names;
+    for (std::size_t place = part; place < slowed.series.size(); place += kPlantedParts) {
+      Series& series = slowed.series[place];
+      if (!claimed.contains(series.name)) continue;
+      for (Sample& sample : series.samples) sample.real_ns *= claimed.at(series.name);
+      names.insert(series.name);
+    }
+    for (const RowComparison& row : compare(base, slowed, {}).rows) {
+      if (names.contains(row.name)) tally.add(row.judgement.gate);
+    }
+  }
+}
+
+}  // namespace
+
 Tally try_detectable_slowdowns(const std::vector<Runs>& runs) {
   Tally tally;
   for (const Runs& base : runs) {
     for (const Runs& next : runs) {
-      if (&base == &next) continue;
-      const Sensitivity claimed = compare(base, next, {}).sensitivity();
-      for (std::size_t part = 0; part < kPlantedParts; ++part) {
-        Runs slowed = next;
-        std::set<std::string> names;
-        for (std::size_t place = part; place < slowed.series.size(); place += kPlantedParts) {
-          Series& series = slowed.series[place];
-          if (!claimed.contains(series.name)) continue;
-          for (Sample& sample : series.samples) sample.real_ns *= claimed.at(series.name);
-          names.insert(series.name);
-        }
-        for (const RowComparison& row : compare(base, slowed, {}).rows) {
-          if (names.contains(row.name)) tally.add(row.judgement.gate);
-        }
-      }
+      if (&base != &next) try_claims(base, next, tally);
     }
   }
   return tally;
