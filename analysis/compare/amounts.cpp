@@ -37,6 +37,16 @@ struct Amounts {
   }
 };
 
+bool counts(const Metric& metric, Counted which) {
+  const CountedInfo* counted = counted_by(metric);
+  return counted != nullptr && counted->which == which;
+}
+
+/// Whether it is how much the program holds, and not a sum that grows with the run's length.
+bool is_level(const Metric& metric, const Series& base) {
+  return base.is_of_first_run() || counts(metric, Counted::live_graphs);
+}
+
 class AmountTest {
  public:
   AmountTest(const RowRules& rules, const Series& base, const Series& next, const StepMatch& steps,
@@ -70,16 +80,11 @@ class AmountTest {
   }
 
  private:
-  [[nodiscard]] bool counts(Counted which) const {
-    const CountedInfo* counted = counted_by(rules_.metric);
-    return counted != nullptr && counted->which == which;
-  }
-
   [[nodiscard]] std::string change() const {
     const std::string from = value_text(rules_.metric.unit, before_.typical);
     const std::string to = value_text(rules_.metric.unit, after_.typical);
     std::string_view basis = is_per_step_ ? " a step" : " in a run";
-    if (counts(Counted::live_graphs) || base_.is_of_first_run()) basis = "";
+    if (is_level(rules_.metric, base_)) basis = "";
     if (from == to && after_.typical > before_.typical + slack(before_))
       return fmt::format("rose by {} to {}{}",
                          value_text(rules_.metric.unit, after_.typical - before_.typical), to,
@@ -150,7 +155,8 @@ class AmountTest {
       if (row.looks_slower) row.rounds_to_settle = static_cast<int>(2 * after_.values.size());
       return passes(Verdict::inconclusive, "it differs between unchanged runs");
     }
-    if (const std::string why = counts(Counted::eager_launches) ? why_share_is_no_larger() : "";
+    if (const std::string why =
+            counts(rules_.metric, Counted::eager_launches) ? why_share_is_no_larger() : "";
         !why.empty()) {
       row.looks_slower = true;
       return passes(Verdict::unchanged, why);
@@ -171,12 +177,9 @@ class AmountTest {
 
 Judgement judge_amount(const RowRules& rules, const Series& base, const Series& next,
                        const StepMatch& steps, RowComparison& row) {
-  const CountedInfo* counted = counted_by(rules.metric);
-  const bool is_level =
-      base.is_of_first_run() || (counted != nullptr && counted->which == Counted::live_graphs);
   const bool is_per_step =
       !steps.differ && base.median_counter(kPerStepCounter) && next.median_counter(kPerStepCounter);
-  if (is_per_step || is_level || !steps.were_stopped)
+  if (is_per_step || is_level(rules.metric, base) || !steps.were_stopped)
     return AmountTest(rules, base, next, steps, is_per_step).judge(row);
   const std::string why =
       "runs that --duration stops are compared by their steps, and " + steps.why_unlike();

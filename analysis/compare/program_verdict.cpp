@@ -25,7 +25,7 @@ struct Cause {
   std::string text;
 };
 
-/// What the row times, and the verb for its present value.
+/// What the row measures, as the subject of a sentence.
 std::string subject_of(const Metric& metric) {
   static const std::map<std::string, std::string> subjects = {
       {kStepCase, "a step"},
@@ -143,7 +143,7 @@ class Wording {
     return found;
   }
 
-  /// Of no single graph, unless `graph` is given. Null if the comparison has none.
+  /// Of no single graph, unless `axes` names one. Null if the comparison has none.
   [[nodiscard]] const RowComparison* find(
       const char* which, const std::map<std::string, std::string>& axes = {}) const {
     const auto is_it = [&](const RowComparison* row) {

@@ -184,8 +184,9 @@ bool do_rows_follow_controls(const std::vector<std::pair<const Series*, const Se
   std::vector<double> corrections;
   std::vector<double> shifts;
   for (const auto& [base, next] : rows) {
+    if (usual_host_share(next->metric).share < 0.5) continue;
     const std::optional<ControlModel> controls = ControlModel::fit(*base, *next);
-    if (!controls || usual_host_share(next->metric).share < 0.5) continue;
+    if (!controls) continue;
     corrections.push_back(controls->host_shift());
     shifts.push_back(Shift(*base, *next, {}, nullptr).estimate());
   }

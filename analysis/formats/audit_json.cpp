@@ -62,8 +62,8 @@ Audit read_audit(const JsonValue& document) {
   for (std::size_t part = 0; part < kHostActivities.size(); ++part)
     audit.account.at(part) = read_time(account.at(kHostActivities.at(part).key), kMicrosecond);
   const auto for_each = [&](std::string_view key, const auto& read) {
-    const std::optional<JsonValue> list = document.find(key);
-    for (std::size_t index = 0; list && index < list->size(); ++index) read(list->item(index));
+    const JsonValue list = document.at(key);
+    for (std::size_t index = 0; index < list.size(); ++index) read(list.item(index));
   };
   for_each("findings", [&](const JsonValue& each) {
     audit.findings.push_back({each.at("kind").text(), read_time(each.at("seconds"), kSecond),
@@ -76,11 +76,13 @@ Audit read_audit(const JsonValue& document) {
                            read_time(each.at("max_us"), kMicrosecond),
                            each.find("builds").has_value(), each.find("stalls").has_value()});
   });
-  for_each("places", [&](const JsonValue& each) {
-    audit.places.push_back({each.at("of").text(), each.at("at").text(), each.at("from").text(),
-                            each.at("at_key").text(), each.at("from_key").text(),
-                            each.at("per_step").number()});
-  });
+  if (document.find("places")) {
+    for_each("places", [&](const JsonValue& each) {
+      audit.places.push_back({each.at("of").text(), each.at("at").text(), each.at("from").text(),
+                              each.at("at_key").text(), each.at("from_key").text(),
+                              each.at("per_step").number()});
+    });
+  }
   for_each("notes", [&](const JsonValue& each) { audit.notes.push_back(each.text()); });
   return audit;
 }

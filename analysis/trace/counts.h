@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "analysis/trace/call_log.h"
 #include "model/program.h"
 

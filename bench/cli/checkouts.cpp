@@ -41,7 +41,7 @@ Checkouts::Checkouts(const std::string& revision, const fs::path& left_out,
 
 // The names are equally long, so that the two programs' paths are.
 fs::path Checkouts::root_of(Side side) const {
-  return fs::canonical(folder_.path()) / (side == Side::base ? "old" : "new") / top_.filename();
+  return own_path_ / (side == Side::base ? "old" : "new") / top_.filename();
 }
 
 void Checkouts::run(runner::Command command, const std::string& what) const {
@@ -64,18 +64,18 @@ std::string Checkouts::git(const fs::path& folder, const std::vector<std::string
                                         "-c", "core.fsmonitor=false"},
                           .environment = variables,
                           .folder = folder,
-                          .output_file = fs::absolute(folder_.path()) / "output"};
+                          .output_file = own_path_ / "output"};
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
   command.environment.merge(own_environment());
   run(command, what);
   return read_system_file(command.output_file).value_or("");
 }
 
-// With an index of its own, git changes nothing in the repository, as git worktree would.
+// git worktree would change the repository. With an index of its own, read-tree does not.
 void Checkouts::copy_revision(const fs::path& from, const std::string& commit,
                               const fs::path& to) const {
   fs::create_directories(to);
-  const fs::path index = fs::absolute(folder_.path()) / "index";
+  const fs::path index = own_path_ / "index";
   fs::remove(index);
   const std::string what = fmt::format("cannot check out {} of {}", commit, from.string());
   git(from,
@@ -98,8 +98,8 @@ void Checkouts::copy_working_tree(const fs::path& from, const fs::path& to) cons
           "cannot list the files of " + from.string());
   for (const std::string& name : split(names, '\0')) {
     const fs::path file = from / name;
-    const bool is_ours = (left_out_ != top_ && lies_within(file, left_out_)) ||
-                         lies_within(file, fs::canonical(folder_.path()));
+    const bool is_ours =
+        (left_out_ != top_ && lies_within(file, left_out_)) || lies_within(file, own_path_);
     if (name.empty() || is_ours || !is_present(file) || is_present(to / name)) continue;
     fs::create_directories((to / name).parent_path());
     const fs::file_status status = fs::symlink_status(file);
@@ -122,8 +122,7 @@ std::optional<fs::path> Checkouts::inside(const fs::path& path) const {
   whole = fs::is_directory(whole, error)
               ? fs::weakly_canonical(whole, error)
               : fs::weakly_canonical(whole.parent_path(), error) / whole.filename();
-  if (error || !lies_within(whole, top_) || lies_within(whole, fs::canonical(folder_.path())))
-    return std::nullopt;
+  if (error || !lies_within(whole, top_) || lies_within(whole, own_path_)) return std::nullopt;
   return whole.lexically_relative(top_);
 }
 

@@ -54,6 +54,7 @@ class Checkouts {
   std::string revision_;
   runner::Executor execute_;
   TemporaryFolder folder_{"graphbench-checkouts"};
+  std::filesystem::path own_path_ = std::filesystem::canonical(folder_.path());
   std::filesystem::path left_out_;
   std::filesystem::path here_ = std::filesystem::current_path();
   std::filesystem::path top_;

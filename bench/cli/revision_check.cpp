@@ -20,8 +20,8 @@ void refuse_shared_code(const Checkouts& checkouts, const audit::Evidence& of_ba
     comparison.gate = Gate::cannot_judge;
     comparison.reason = fmt::format(
         "the run of {} used {} of your checkout, and not its own. Build it with --setup=COMMAND "
-        "or, "
-        "for a Python package, give the run --env=PYTHONPATH=FOLDER with the folder that holds it",
+        "or, for a Python package, give the run --env=PYTHONPATH=FOLDER with the folder that "
+        "holds it",
         checkouts.name_of(Side::base), file);
   }
 }

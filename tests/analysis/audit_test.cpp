@@ -386,6 +386,12 @@ TEST(AStoredAudit, ReadsAsItWasAndNamesItsDamage) {
   graphbench::Run run;
   run.context[kAuditKey] = audit_fact(audit);
   EXPECT_EQ(report::audit_text(*stored_audit(run), 100), report::audit_text(audit, 100));
+  for (const std::string list : {"findings", "chart", "notes"}) {
+    OutputJson lacking = audit_json(audit);
+    lacking.erase(list);
+    run.context[kAuditKey] = lacking.dump();
+    EXPECT_THAT([&] { stored_audit(run); }, testing::ThrowsMessage<UsageError>(HasSubstr(list)));
+  }
   run.context[kAuditKey] = R"({"step": {"count": "many"}})";
   EXPECT_THAT([&] { stored_audit(run); },
               testing::ThrowsMessage<UsageError>(

@@ -9,8 +9,7 @@ namespace {
 class RealResults : public testing::Test {
  protected:
   void SetUp() override {
-    const std::string archive = GRAPHBENCH_SOURCE "/results/h100/580.178.04/gate.tar.xz";
-    ASSERT_EQ(run_program({"tar", "-xf", archive, "-C", scratch.path()}).status, 0);
+    unpack(GRAPHBENCH_SOURCE "/results/h100/580.178.04/gate.tar.xz", scratch);
   }
 
   [[nodiscard]] Comparison compared(const std::string& program, const std::string& base,

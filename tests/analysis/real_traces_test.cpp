@@ -11,13 +11,6 @@ namespace {
 
 class KeptTraces : public testing::Test {
  protected:
-  void unpack(const std::string& archive) const {
-    ASSERT_EQ(run_program(
-                  {"tar", "-xf", GRAPHBENCH_SOURCE "/tests/data/" + archive, "-C", scratch.path()})
-                  .status,
-              0);
-  }
-
   [[nodiscard]] trace::ProcessSummary reduced(const std::string& name) const {
     return reduce_kept_trace(scratch.read(name + ".trace"), {.keeps_calls = true});
   }
@@ -27,12 +20,12 @@ class KeptTraces : public testing::Test {
 
 class RealTraces : public KeptTraces {
  protected:
-  void SetUp() override { unpack("traces.tar.xz"); }
+  void SetUp() override { unpack(GRAPHBENCH_SOURCE "/tests/data/traces.tar.xz", scratch); }
 };
 
 class RealAudits : public KeptTraces {
  protected:
-  void SetUp() override { unpack("audited.tar.xz"); }
+  void SetUp() override { unpack(GRAPHBENCH_SOURCE "/tests/data/audited.tar.xz", scratch); }
 
   [[nodiscard]] Audit audited(const std::string& name, bool has_cupti = true) const {
     return audit_of(reduced(name),

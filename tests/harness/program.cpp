@@ -42,6 +42,11 @@ Finished run_program(const Arguments& arguments, const Environment& variables) {
   return Program(arguments, variables).wait();
 }
 
+void unpack(const std::string& archive, const Scratch& into) {
+  const Finished tar = run_program({"tar", "-xf", archive, "-C", into.path()});
+  if (tar.status != 0) throw std::runtime_error(tar.err);
+}
+
 bool eventually(const std::function<bool()>& condition) {
   for (int attempt = 0; attempt < 3000; ++attempt) {
     if (condition()) return true;

@@ -46,6 +46,9 @@ class Program {
 
 Finished run_program(const Arguments& arguments, const Environment& variables = {});
 
+/// Throws if tar fails.
+void unpack(const std::string& archive, const Scratch& into);
+
 /// Polls for up to 30 s. Returns whether the condition came true.
 bool eventually(const std::function<bool()>& condition);
 

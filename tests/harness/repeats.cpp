@@ -11,8 +11,7 @@ namespace graphbench::test {
 
 std::vector<Runs> read_archive(const std::string& path) {
   const Scratch scratch;
-  const Finished tar = run_program({"/usr/bin/env", "tar", "-xf", path, "-C", scratch.path("")});
-  if (tar.status != 0) throw std::runtime_error(tar.err);
+  unpack(path, scratch);
   std::vector<Runs> runs;
   for (const auto& file : list_folder(scratch.path("")).files) runs.push_back(read_run_file(file));
   return runs;

@@ -107,11 +107,12 @@ void study_ab(const std::vector<Runs>& real) {
   std::mt19937 random(1);
   std::map<std::size_t, int> by_unsettled_rows;
   const auto with = [&](const Planted& planted, int trials) {
+    Runs any = real[1];
+    const std::set<std::string> slowed = planted.apply(any);
     Outcomes outcomes;
     for (int trial = 0; trial < trials; ++trial) {
       const Comparison comparison = simulate_ab(real, planted, random);
-      Runs any = real[1];
-      outcomes.add(comparison, planted.apply(any));
+      outcomes.add(comparison, slowed);
       if (!planted.applies) ++by_unsettled_rows[rows_to_repeat(comparison).size()];
     }
     return outcomes;
