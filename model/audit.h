@@ -6,13 +6,15 @@
 #include <string>
 #include <vector>
 
+#include "model/start_account.h"
+
 /// What an audit found in one run of a program, apart from any format. docs/audit.md has the terms.
 /// Times are in nanoseconds.
 namespace graphbench {
 
 struct AuditFinding {
   std::string kind;
-  /// What the steps lose to it, in all.
+  /// What the start loses to it, or the steps in all.
   double lost = 0;
   std::uint64_t count = 0;
   std::string where;
@@ -20,7 +22,13 @@ struct AuditFinding {
   std::string advice;
   /// The step once this alone is fixed. A leak and a tracer have none.
   std::optional<double> predicted_step;
+  /// Of a finding about compiling. It is not stored.
+  std::string compiler;
 };
+
+/// The finding that explains a failure. Its time is that of the whole start.
+inline constexpr const char* kForkFinding = "fork";
+inline constexpr const char* kJitFinding = "jit";
 
 /// What the host is doing, at each moment of a step.
 enum class HostActivity : std::uint8_t { own_work, launching, building, waiting, other_calls };
@@ -59,7 +67,7 @@ struct CallPlace {
 };
 
 struct Audit {
-  /// 0 if the program has no step. Then there are only notes and a start.
+  /// 0 if the program has no step. Then there are only a start and notes.
   std::uint64_t steps = 0;
   double step = 0;
   /// By HostActivity. They sum to the step.
@@ -77,8 +85,14 @@ struct Audit {
   std::vector<StepGroup> chart;
   /// The busiest of each kind.
   std::vector<CallPlace> places;
-  /// From exec to the first step. The parts sum to it.
-  std::vector<std::pair<std::string, double>> start;
+
+  StartAccount start;
+  /// Most time lost first.
+  std::vector<AuditFinding> start_findings;
+  /// With --cold: the start once the caches are full, and what each of those saves, the most first.
+  std::optional<StartAccount> warm_start;
+  std::vector<CacheSaving> caches;
+
   std::vector<std::string> notes;
 };
 

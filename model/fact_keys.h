@@ -26,6 +26,9 @@ inline constexpr const char* kClientKey = "graphbench_client";
 /// The NVTX range that --step named.
 inline constexpr const char* kStepRangeKey = "graphbench_step_range";
 
+/// Set if each run of the program had empty compilation caches.
+inline constexpr const char* kColdKey = "graphbench_cold";
+
 // What chose the run's rows. The profiler states have commas between them.
 inline constexpr const char* kSuiteKey = "graphbench_suite";
 inline constexpr const char* kFilterKey = "graphbench_filter";
@@ -61,7 +64,7 @@ inline constexpr const char* kBuildTypeKey = "library_build_type";
 inline constexpr const char* kCommitKey = "graphbench_commit";
 inline constexpr const char* kSeedKey = "graphbench_seed";
 
-/// For a user's program with steps: the JSON of its audit.
+/// For a user's program: the JSON of its audit.
 inline constexpr const char* kAuditKey = "graphbench_audit";
 /// Before the name of an environment variable.
 inline constexpr const char* kVariablePrefix = "env_";

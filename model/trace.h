@@ -31,6 +31,10 @@ struct TraceEvent {
   static constexpr std::uint8_t kFirstUse = 2;
   /// The tap timed this launch on the device, which changes what the call costs.
   static constexpr std::uint8_t kSampled = 4;
+  /// A slow loading of code, after which the process has the driver's compiler of PTX.
+  static constexpr std::uint8_t kHasDriversCompiler = 8;
+  /// It loads an image that is in no library, in a process that has NVRTC or nvJitLink.
+  static constexpr std::uint8_t kCompiledAtRunTime = 16;
 
   Nanoseconds began = 0;
   Nanoseconds ended = 0;
@@ -90,6 +94,8 @@ inline constexpr std::string_view kFrameNote = "frame.";
 inline constexpr std::string_view kNativeFrame = "-";
 /// The library that CUDA_INJECTION64_PATH names, whoever set that.
 inline constexpr const char* kInjectionNote = "injection";
+/// Before the name of a variable that concerns a compiler's cache, as it was at cuInit.
+inline constexpr std::string_view kSettingNote = "setting.";
 /// The rank that a launcher gave the process.
 inline constexpr const char* kRankNote = "rank";
 // See ProcessStart.

@@ -6,9 +6,7 @@
 
 #include "analysis/audit/fixes.h"
 #include "analysis/audit/simulation.h"
-#include "analysis/trace/covered_time.h"
-#include "analysis/trace/start.h"
-#include "model/phases.h"
+#include "analysis/audit/start_findings.h"
 #include "support/descriptive.h"
 #include "support/display.h"
 
@@ -92,8 +90,9 @@ void describe_step(const SteadyPhase& steady, Audit& audit) {
   audit.chart = chart_of(steady);
 }
 
-Audit examine_steps(const SteadyPhase& steady, const FindSourceLines& find_lines) {
-  Audit audit{.steps = steady.process.steps->count, .step = steady.process.steps->mean()};
+Audit with_steps(Audit audit, const SteadyPhase& steady, const FindSourceLines& find_lines) {
+  audit.steps = steady.process.steps->count;
+  audit.step = steady.process.steps->mean();
   describe_step(steady, audit);
   const auto step_after = [&](double gain) { return audit.step * (1 - gain / steady.duration()); };
   double gain_of_all = 0;
@@ -116,30 +115,6 @@ Audit examine_steps(const SteadyPhase& steady, const FindSourceLines& find_lines
                     many(steady.steps(), "step")));
   }
   return audit;
-}
-
-std::vector<std::pair<std::string, double>> start_of(const trace::ProcessSummary& process,
-                                                     const trace::CommandSpan& command) {
-  const Nanoseconds end = process.steps ? process.steps->began : command.ended.wall;
-  const Nanoseconds entered = std::min(process.driver_entered.wall, end);
-  std::vector<std::pair<std::string, double>> parts = {
-      {kBeforeDriverPhase, entered - command.began.wall}};
-  trace::CoveredTime covered;
-  for (const Call phase :
-       {Call::init, Call::context, Call::module, Call::end_capture, Call::instantiate}) {
-    const Nanoseconds before = covered.total();
-    Nanoseconds capture_began = end;
-    for (const trace::LoggedCall& call : process.log.calls()) {
-      if (call.call() == Call::begin_capture) capture_began = call.began;
-      const Nanoseconds began =
-          std::max(phase == Call::end_capture ? capture_began : call.began, entered);
-      if (call.phase() == phase && began < std::min(call.ended, end))
-        covered.add(began, std::min(call.ended, end));
-    }
-    parts.emplace_back(trace::phase_of(phase), covered.total() - before);
-  }
-  parts.emplace_back(kRestPhase, end - entered - covered.total());
-  return parts;
 }
 
 std::vector<CallPlace> places_of_counts(const trace::ProcessSummary& process,
@@ -175,19 +150,19 @@ std::pair<double, double> loss_of(const Audit& audit) {
 Audit examine(const Evidence& evidence, const FindSourceLines& find_lines,
               const ReadSourceLine& read_line) {
   const std::vector<trace::Rank> ranks = evidence.ranks();
-  Audit worst;
-  const trace::Rank* chosen = ranks.empty() ? nullptr : ranks.data();
+  if (ranks.empty()) return {};
+  const Audit of_start = examine_start(evidence, find_lines);
+  Audit worst = of_start;
+  const trace::Rank* chosen = ranks.data();
   for (const trace::Rank& rank : ranks) {
     if (!rank.process->steps) continue;
     const SteadyPhase steady(*rank.process, evidence.work_times(rank));
     if (steady.operations.empty()) continue;
-    Audit audit = examine_steps(steady, find_lines);
+    Audit audit = with_steps(of_start, steady, find_lines);
     if (worst.steps > 0 && loss_of(audit) <= loss_of(worst)) continue;
     worst = std::move(audit);
     chosen = &rank;
   }
-  if (chosen == nullptr) return worst;
-  worst.start = start_of(*chosen->process, evidence.command());
   if (worst.steps > 0 && read_line)
     worst.places = places_of_counts(*chosen->process, find_lines, read_line);
   if (worst.steps > 0 && ranks.size() > 1)

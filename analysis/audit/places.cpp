@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <set>
 
+#include "analysis/trace/python_file.h"
 #include "support/pattern.h"
 #include "support/strings.h"
 
@@ -40,20 +41,15 @@ std::string base_name(const std::string& path) {
 }
 
 Location python_location(const trace::Frame& frame) {
-  static const Pattern installed(R"(^.*/((site|dist)-packages|lib(64)?/python3[.0-9]*)/(.*)$)");
-  static const Pattern generated(R"(^<(frozen|eval_with_key|shim)|/torchinductor|^__init__$)");
   static const Pattern framework(
       R"(^(torch|jax|jaxlib|triton|cupy|numba|numba_cuda|[a-z_]+\.py:))");
-  const Pattern::Match match = installed.find(frame.file);
-  const bool is_generated = generated.is_in(frame.file);
-  const std::string at =
-      fmt::format("{}:{}", match.empty() ? base_name(frame.file) : match[4], frame.position);
-  const bool is_users = match.empty() && !is_generated;
+  const trace::PythonFile file(frame.file);
+  const std::string at = fmt::format("{}:{}", file.name, frame.position);
   return {at,
           frame.function,
-          is_users,
+          file.is_users,
           true,
-          !is_users && (is_generated || framework.is_in(at)),
+          !file.is_users && (file.is_generated || framework.is_in(at)),
           frame.file,
           frame.position};
 }
@@ -264,7 +260,7 @@ std::string place_text(const Sites& sites, const trace::CallLog& log,
   constexpr double kMostOfThem = 0.7;
   const double least_share = sites.are_one_region ? kMostOfThem : 0;
   const std::vector<Stack> stacks = stacks_of(sites, log, find_lines);
-  if (stacks.empty()) return "an unknown place";
+  if (stacks.empty()) return kUnknownPlace;
   const Location* line = elect_line(stacks, least_share);
   if (line == nullptr)
     return elect(stacks, 0, [](const Location& /*any*/) { return true; })->text();

@@ -36,6 +36,8 @@ struct Sites {
   bool are_one_region = false;
 };
 
+inline constexpr const char* kUnknownPlace = "an unknown place";
+
 /// Such as "server.py:43, in capture, from server.py:55; through torch/cuda/graphs.py:115, in
 /// capture_begin".
 std::string place_text(const Sites& sites, const trace::CallLog& log,

@@ -160,9 +160,9 @@ class TimelineWriter {
 }  // namespace
 
 std::string timeline_json(const Evidence& evidence) {
-  TimelineWriter writer(evidence.command().began.wall);
+  TimelineWriter writer(evidence.run().command.began.wall);
   for (const trace::Rank& rank : evidence.ranks())
-    writer.add_rank(rank, evidence.command().ended.wall);
+    writer.add_rank(rank, evidence.run().command.ended.wall);
   return writer.text();
 }
 

@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
 #include "analysis/formats/json_input.h"
 #include "analysis/formats/json_text.h"
+#include "analysis/formats/start_json.h"
 #include "support/errors.h"
 
 namespace graphbench {
@@ -14,10 +16,6 @@ namespace {
 
 double in_microseconds(double nanoseconds) {
   return std::round(nanoseconds) / kMicrosecond;
-}
-
-double in_seconds(double nanoseconds) {
-  return std::round(nanoseconds) / kSecond;
 }
 
 OutputJson optional_microseconds(std::optional<double> nanoseconds) {
@@ -34,12 +32,6 @@ OutputJson step_json(const Audit& audit) {
   return json;
 }
 
-double read_time(const JsonValue& value, Nanoseconds unit) {
-  const double time = value.number() * static_cast<double>(unit);
-  if (time < 0 || time > 1e18) value.fail("is no time");
-  return time;
-}
-
 std::optional<double> read_optional_time(const JsonValue& object, std::string_view key) {
   const std::optional<JsonValue> value = object.find(key);
   return value && !value->is_null() ? std::optional(read_time(*value, kMicrosecond)) : std::nullopt;
@@ -49,7 +41,53 @@ std::uint64_t read_count(const JsonValue& object) {
   return object.at("count").integer(0, std::numeric_limits<std::int64_t>::max());
 }
 
-/// It leaves out the start, which a run's rows have.
+template <typename Read>
+void for_each_item(const JsonValue& list, const Read& read) {
+  for (std::size_t index = 0; index < list.size(); ++index) read(list.item(index));
+}
+
+void read_start_and_caches(const JsonValue& start, Audit& audit) {
+  audit.start = read_start(start);
+  const std::optional<JsonValue> warm = start.find("warm");
+  if (!warm) return;
+  audit.warm_start = read_start(*warm);
+  for_each_item(start.at("caches"), [&](const JsonValue& each) {
+    audit.caches.push_back({each.at("compiler").text(), each.at("variables").text(),
+                            each.at("bytes").number(), read_time(each.at("seconds"), kSecond)});
+  });
+}
+
+OutputJson start_and_caches_json(const Audit& audit) {
+  OutputJson json = start_json(audit.start);
+  if (!audit.warm_start) return json;
+  json["warm"] = start_json(*audit.warm_start);
+  json["caches"] = list_of(audit.caches, [](const CacheSaving& each) {
+    return OutputJson{{"compiler", each.compiler},
+                      {"variables", each.variables},
+                      {"bytes", each.bytes},
+                      {"seconds", in_seconds(each.saved)}};
+  });
+  return json;
+}
+
+OutputJson findings_json(const Audit& audit) {
+  std::vector<std::pair<const AuditFinding*, const char*>> all;
+  for (const AuditFinding& each : audit.findings) all.emplace_back(&each, "steps");
+  for (const AuditFinding& each : audit.start_findings) all.emplace_back(&each, "start");
+  std::ranges::stable_sort(all, std::greater(), [](const auto& each) { return each.first->lost; });
+  return list_of(all, [](const auto& finding) {
+    const AuditFinding& each = *finding.first;
+    return OutputJson{{"kind", each.kind},
+                      {"of", finding.second},
+                      {"seconds", in_seconds(each.lost)},
+                      {"count", each.count},
+                      {"where", each.where},
+                      {"text", each.text},
+                      {"advice", each.advice},
+                      {"predicted_step_us", optional_microseconds(each.predicted_step)}};
+  });
+}
+
 Audit read_audit(const JsonValue& document) {
   const JsonValue step = document.at("step");
   Audit audit{.steps = read_count(step),
@@ -57,19 +95,23 @@ Audit read_audit(const JsonValue& document) {
               .gpu_busy = read_optional_time(step, "gpu_busy_us"),
               .in_graphs = step.at("share_in_graphs").number(),
               .predicted_step = read_optional_time(step, "predicted_us")};
-  if (audit.steps == 0 || audit.step == 0) step.fail("has no steps");
+  if (audit.steps > 0 && audit.step == 0) step.fail("has steps that take no time");
+  read_start_and_caches(document.at("start"), audit);
   const JsonValue account = step.at("account_us");
   for (std::size_t part = 0; part < kHostActivities.size(); ++part)
     audit.account.at(part) = read_time(account.at(kHostActivities.at(part).key), kMicrosecond);
   const auto for_each = [&](std::string_view key, const auto& read) {
-    const JsonValue list = document.at(key);
-    for (std::size_t index = 0; index < list.size(); ++index) read(list.item(index));
+    for_each_item(document.at(key), read);
   };
   for_each("findings", [&](const JsonValue& each) {
-    audit.findings.push_back({each.at("kind").text(), read_time(each.at("seconds"), kSecond),
-                              read_count(each), each.at("where").text(), each.at("text").text(),
-                              each.at("advice").text(),
-                              read_optional_time(each, "predicted_step_us")});
+    const std::optional<JsonValue> of = each.find("of");
+    const bool is_of_start = of && of->text() == "start";
+    if (is_of_start ? audit.start.total() == 0 : audit.steps == 0)
+      each.fail("is of a phase that takes no time");
+    (is_of_start ? audit.start_findings : audit.findings)
+        .push_back({each.at("kind").text(), read_time(each.at("seconds"), kSecond),
+                    read_count(each), each.at("where").text(), each.at("text").text(),
+                    each.at("advice").text(), read_optional_time(each, "predicted_step_us")});
   });
   for_each("chart", [&](const JsonValue& each) {
     audit.chart.push_back({read_time(each.at("mean_us"), kMicrosecond),
@@ -90,20 +132,6 @@ Audit read_audit(const JsonValue& document) {
 }  // namespace
 
 OutputJson audit_json(const Audit& audit) {
-  double start = 0;
-  for (const auto& [name, time] : audit.start) start += time;
-  const auto finding_json = [](const AuditFinding& each) {
-    return OutputJson{{"kind", each.kind},
-                      {"seconds", in_seconds(each.lost)},
-                      {"count", each.count},
-                      {"where", each.where},
-                      {"text", each.text},
-                      {"advice", each.advice},
-                      {"predicted_step_us", optional_microseconds(each.predicted_step)}};
-  };
-  const auto part_json = [](const auto& part) {
-    return OutputJson{{"name", part.first}, {"seconds", in_seconds(part.second)}};
-  };
   const auto group_json = [](const StepGroup& group) {
     OutputJson json = {{"mean_us", in_microseconds(group.mean)},
                        {"max_us", in_microseconds(group.longest)}};
@@ -111,9 +139,9 @@ OutputJson audit_json(const Audit& audit) {
     if (group.stalls) json["stalls"] = true;
     return json;
   };
-  return {{"findings", list_of(audit.findings, finding_json)},
+  return {{"findings", findings_json(audit)},
           {"step", step_json(audit)},
-          {"start", {{"seconds", in_seconds(start)}, {"parts", list_of(audit.start, part_json)}}},
+          {"start", start_and_caches_json(audit)},
           {"notes", audit.notes},
           {"chart", list_of(audit.chart, group_json)}};
 }

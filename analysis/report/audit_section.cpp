@@ -92,6 +92,18 @@ Html steps_chart(const Audit& audit) {
   return audit_figure("Steps over the run, by the host's clock", 174, shapes, legend);
 }
 
+Html findings_and_sentences(const std::vector<ShownFinding>& findings,
+                            const std::vector<std::string>& sentences) {
+  Html items;
+  for (const auto& [headline, finding] : findings) {
+    items += html("<li><b>{}</b> {}<br>At <code>{}</code>.<br>{}</li>\n", headline, finding->text,
+                  finding->where, remedy_text(*finding));
+  }
+  Html all = items.empty() ? items : html("<ol>{}</ol>\n", items);
+  for (const std::string& sentence : sentences) all += html("<p>{}</p>\n", sentence);
+  return all;
+}
+
 }  // namespace
 
 Html audit_section(const Audit& audit) {
@@ -99,15 +111,10 @@ Html audit_section(const Audit& audit) {
   if (audit.steps > 0)
     body = html("<p>{}</p>\n<div class=\"charts pair\">{}{}</div>\n", step_sentences(audit),
                 account_bars(audit), steps_chart(audit));
-  Html items;
-  for (const AuditFinding& finding : audit.findings) {
-    items += html("<li><b>{}: {}.</b> {}<br>At <code>{}</code>.<br>{}</li>\n", finding.kind,
-                  loss_text(audit, finding), finding.text, finding.where, remedy_text(finding));
-  }
-  if (!items.empty()) body += html("<ol>{}</ol>\n", items);
-  for (const std::string& sentence : closing_sentences(audit))
-    body += html("<p>{}</p>\n", sentence);
-  return body;
+  return html("{}{}{}{}", body,
+              findings_and_sentences(findings_of_steps(audit), sentences_after_steps(audit)),
+              start_section(shown_start(audit)),
+              findings_and_sentences(findings_of_start(audit), closing_sentences(audit)));
 }
 
 }  // namespace graphbench::report

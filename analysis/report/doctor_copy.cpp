@@ -1,9 +1,11 @@
 // The copy of doctor's JSON that `report` shows or writes.
+#include <algorithm>
 #include <set>
 
 #include "analysis/formats/json_input.h"
 #include "analysis/formats/json_text.h"
 #include "analysis/report/redaction.h"
+#include "model/start_account.h"
 #include "support/credentials.h"
 
 namespace graphbench::report {
@@ -69,6 +71,7 @@ bool holds_own_text(std::string_view key) {
                                                   "framework",
                                                   "suspended_gpus",
                                                   "gpu",
+                                                  "until",
                                                   "text"};
   return keys.contains(key);
 }
@@ -87,7 +90,8 @@ Document redacted_facts(Redactor& redactor, const Document& facts) {
 Document redacted_value(Redactor& redactor, const std::string& key, const Document& value) {
   if (value.is_string()) {
     const std::string text = value;
-    const bool is_allowed = holds_own_text(key) && !text.starts_with("its last line was");
+    const bool is_allowed = (holds_own_text(key) && !text.starts_with("its last line was")) ||
+                            std::ranges::count(kStartParts, text, &StartPartName::key) > 0;
     return is_allowed || text.empty() ? redactor.sentence(text) : kRedacted;
   }
   if (!value.is_structured()) return value;

@@ -1,6 +1,8 @@
 #include "analysis/formats/json_input.h"
 #include "analysis/formats/json_text.h"
+#include "analysis/formats/start_json.h"
 #include "analysis/report/page.h"
+#include "analysis/report/start_text.h"
 #include "support/errors.h"
 
 namespace graphbench::report {
@@ -18,9 +20,11 @@ Html text_items(const JsonValue& list) {
 
 Html doctor_finding(const JsonValue& finding) {
   const double lost = finding.at("seconds_lost").number();
-  return html("<h3 class=bad>{}</h3><p class=note>{}: {}{}</p><ul>{}</ul><p><b>Try:</b> {}</p>\n",
+  const std::optional<JsonValue> where = finding.find("where");
+  return html("<h3 class=bad>{}</h3><p class=note>{}: {}{}{}</p><ul>{}</ul><p><b>Try:</b> {}</p>\n",
               finding.at("summary").text(), finding.at("cause").text(), finding.at("basis").text(),
               lost > 0 ? fmt::format(", {} lost", duration_text(lost * 1e9)) : "",
+              where && !where->text().empty() ? ", at " + where->text() : "",
               text_items(finding.at("evidence")), finding.at("fix").text());
 }
 
@@ -50,6 +54,10 @@ Html examination(const std::string& name, const JsonValue& report) {
   Html body = html(
       "<h2>{}</h2><p class=note>From doctor: {}</p>\n{}<ul>{}</ul>\n", verdicts.at(verdict.text()),
       name, each_item(report.at("findings"), doctor_finding), text_items(report.at("notes")));
+  const JsonValue starts = report.at("starts");
+  const std::optional<JsonValue> account =
+      starts.size() > 0 ? starts.item(0).find("account") : std::nullopt;
+  if (account && !account->is_null()) body += start_section({read_start(*account)});
   body += reason_list(report.at("not_ruled_out"), "Not ruled out");
   body += reason_list(report.at("ruled_out"), "Ruled out");
   const JsonValue machine = report.at("machine");

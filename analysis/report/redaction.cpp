@@ -54,6 +54,7 @@ bool is_plain_own_fact(std::string_view key) {
                                                   kIncompleteReasonKey,
                                                   kSuiteKey,
                                                   kStatesKey,
+                                                  kColdKey,
                                                   kGraphChoiceKey,
                                                   kInterleavedKey,
                                                   kFirstLookKey,

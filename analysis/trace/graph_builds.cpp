@@ -197,6 +197,7 @@ void GraphBuilds::finish(ProcessSummary& summary) {
   for (auto& [number, each] : builds_) {
     GraphSummary& graph = summary.graphs.emplace_back(std::move(each.figures));
     graph.number = static_cast<int>(keeps_builds_apart_ ? number : summary.graphs.size());
+    graph.first_built = each.built;
     graph.identity = contents_.at(each.content).identity;
     graph.nodes = contents_.at(each.content).nodes;
     if (number == last_number_) summary.last_graph = graph.number;

@@ -79,8 +79,10 @@ void Reducer::add(const ThreadEvent& event) {
   const bool is_first_launch = call == Call::launch && !graphs_.was_launched(event.subject);
   graphs_.add(event, summary_.has_own_profiler);
   count(event);
-  if (options_.keeps_calls)
+  if (options_.keeps_calls) {
     summary_.log.add({event, stalled, 0, graphs_.content_of(event), is_first_launch});
+    summary_.spans.add(event);
+  }
   // cuDNN makes a kernel for each shape, and gives them all one name.
   const KernelName* kernel = call == Call::kernel ? summary_.log.kernel(event.subject) : nullptr;
   const std::uint64_t launched = kernel != nullptr ? kernel->hash : event.subject;

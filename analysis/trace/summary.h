@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "analysis/trace/call_spans.h"
 #include "analysis/trace/counts.h"
 #include "analysis/trace/durations.h"
 #include "analysis/trace/graph_content.h"
@@ -17,6 +18,8 @@ struct GraphSummary {
   int number = 0;
   GraphIdentity identity;
   NodeCounts nodes{};
+  /// Never, for the pool.
+  Nanoseconds first_built = INT64_MAX;
 
   Durations capture;
   Durations instantiate;
@@ -96,6 +99,8 @@ struct ProcessState {
   Nanoseconds signal_came = 0;
   /// Events and notes that were dropped, or that the program overwrote.
   std::uint64_t lost = 0;
+  /// Since its cuInit.
+  std::uint32_t forks = 0;
 };
 
 struct ProcessSummary : Progress, ProcessState {
@@ -126,8 +131,9 @@ struct ProcessSummary : Progress, ProcessState {
   /// By the numbers of their notes.
   std::unordered_map<std::uint64_t, GraphContent> contents;
   std::unordered_map<std::uint64_t, std::size_t> range_places;
-  /// It has no calls unless they were asked for.
+  /// These have no calls unless they were asked for.
   CallLog log;
+  CallSpans spans;
   WorkTimes work_times;
 
   /// The number in a note, or 0.

@@ -1,6 +1,7 @@
 // graphbench audit -- COMMAND...
 #include <iostream>
 
+#include "analysis/audit/start_findings.h"
 #include "analysis/audit/timeline.h"
 #include "analysis/formats/audit_json.h"
 #include "analysis/formats/output_guard.h"
@@ -40,6 +41,7 @@ bool parse_audit_flags(CLI::App& parser, Arguments arguments, AuditFlags& flags)
                   "Leave out the second run, which times the GPU's work");
   add_setup_flags(parser, flags.setup);
   add_program_flags(parser, flags.setup, flags.program);
+  parser.get_option("--cold")->excludes("--once");
   add_seconds_flag(parser, "--timeout", 0.001, flags.phase_timeout, "Limit for each phase (120)");
   flags.program.command = take_command(arguments);
   if (!parse(parser, arguments)) return false;
@@ -48,20 +50,22 @@ bool parse_audit_flags(CLI::App& parser, Arguments arguments, AuditFlags& flags)
   return true;
 }
 
-/// Returns why there are no such times, or nothing.
-std::string time_work_of_gpu(const AuditFlags& flags, SingleRuns& runs, const SingleRun& first) {
+/// Returns why the GPU's work was not timed, or nothing.
+std::string run_again(const AuditFlags& flags, SingleRuns& runs, const SingleRun& first) {
   if (flags.runs_once) return "--once was given";
   if (first.result.failure) return "the program failed";
+  if (flags.program.is_cold) return "with --cold the second run is the warm one";
   if (!runs.has_state(kCuptiGraph)) return "the program runs under another profiler";
-  runs.say("run 2 of 2: how long the GPU's work takes, under CUPTI");
+  runs.say("run 2 of 2: how long the GPU's work takes, and what is compiled again");
   const SingleRun second = runs.run(kCuptiGraph);
   return second.result.has_failed() ? "under CUPTI the program " + second.problem : second.problem;
 }
 
 int status_of_audit(const Audit& audit, const SingleRun& first) {
   if (first.result.failed_by(Failure::Kind::unproven)) return kExitCannotJudge;
-  if (first.result.has_failed() || !audit.findings.empty()) return kExitFailed;
-  return audit.steps == 0 ? kExitCannotJudge : kExitGood;
+  if (first.result.has_failed() || !audit.findings.empty() || !audit.start_findings.empty())
+    return kExitFailed;
+  return audit.steps == 0 && audit.start.until != kUntilReady ? kExitCannotJudge : kExitGood;
 }
 
 int audit_command(CLI::App& parser, const Arguments& arguments) {
@@ -78,20 +82,25 @@ int audit_command(CLI::App& parser, const Arguments& arguments) {
   const auto evidence = flags.program.evidence = std::make_shared<audit::Evidence>();
   flags.program.state_for_work_times = kCuptiGraph;
   SingleRuns runs(flags.setup, flags.program, flags.phase_timeout);
-  runs.say(flags.runs_once ? "one run: the program's calls" : "run 1 of 2: the program's calls");
+  runs.say(flags.program.is_cold ? "two runs: with empty caches, and with what that leaves in them"
+           : flags.runs_once     ? "one run: the program's calls"
+                                 : "run 1 of 2: the program's calls");
   const SingleRun first = runs.run(runs.has_state(kNoProfiler) ? kNoProfiler : kExternalProfiler);
   const std::optional<runner::Abort> obstacle = runner::find_obstacle(first.result);
   if (obstacle || first.result.failed_by(Failure::Kind::unsupported)) {
     runs.say(obstacle ? obstacle->message : first.problem);
     return kExitNoGpu;
   }
-  const std::string untimed = evidence->has_steps() ? time_work_of_gpu(flags, runs, first) : "";
-  Audit audit = runner::examine_with_symbols(*evidence, runs.executor());
+  const std::string untimed =
+      evidence->has_steps() || audit::compiles_much(*evidence) ? run_again(flags, runs, first) : "";
+  Audit audit =
+      runner::examine_with_symbols(*evidence, runs.executor(), runner::Extent::start_and_steps);
   if (runs.signal() != 0) return kExitSignalBase + runs.signal();
 
-  if (!untimed.empty()) audit.notes.push_back("CUPTI did not time the GPU's work: " + untimed);
+  if (!untimed.empty() && evidence->has_steps())
+    audit.notes.push_back("CUPTI did not time the GPU's work: " + untimed);
   if (first.result.failure) audit.notes.insert(audit.notes.begin(), "the program " + first.problem);
-  if (!first.result.failure && !evidence->has_steps())
+  if (!first.result.failure && !evidence->has_steps() && audit.start.until != kUntilReady)
     audit.notes.push_back(trace::no_step_text(flags.program.step_range));
   print(flags.format == "json" ? json_document(audit_json(audit))
                                : report::audit_text(audit, runner::output_width(stdout)));
@@ -107,11 +116,11 @@ int audit_command(CLI::App& parser, const Arguments& arguments) {
   return status_of_audit(audit, first);
 }
 
-const Subcommand audit_subcommand("audit",
-                                  "Says what slows a program's steps, where, and what a fix would "
-                                  "gain. Exits with 1 for a finding, "
-                                  "3 if it saw too little, and 4 with no GPU.",
-                                  audit_command);
+const Subcommand audit_subcommand(
+    "audit",
+    "Says what slows a program's steps and its start, where, and what a fix would gain. Exits with "
+    "1 for a finding, 3 if it saw too little, and 4 with no GPU.",
+    audit_command);
 
 }  // namespace
 }  // namespace graphbench::cli

@@ -53,6 +53,7 @@ int doctor_command(CLI::App& parser, const Arguments& arguments) {
                    "Limit for the whole examination (600; --quick 4)");
   add_seconds_flag(parser, "--timeout", 1, options.phase_timeout, "Limit for each phase (120)");
   add_seconds_flag(parser, "--slow", 0.1, options.slow, "A phase that takes longer is slow (1)");
+  add_ready_flag(parser, options.ready);
   parser.add_flag("--once", once, "One start, and no experiments");
   parser.add_option("--format", format, "The last three need --quick (text)")
       ->check(CLI::IsMember({"text", "json", "npd", "nagios", "prometheus"}));
@@ -68,6 +69,8 @@ int doctor_command(CLI::App& parser, const Arguments& arguments) {
   if (!parse(parser, own)) return kExitGood;
   if (is_quick && !options.command.empty())
     throw UsageError("--quick checks the node, and takes no program");
+  if (options.ready && options.command.empty())
+    throw UsageError("--ready needs a program after --");
   if (is_quick && parser.count("--budget") == 0) options.budget = doctor::kQuickBudget;
   if (is_quick) return check_node(options, format, out);
   if (format != "text" && format != "json")

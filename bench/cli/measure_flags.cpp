@@ -110,7 +110,7 @@ void add_refused_flags(CLI::App& parser) {
 void refuse_flags_of_program(const CLI::App& parser, const MeasureFlags& flags) {
   if (flags.selection.suite != "lifecycle" && flags.schedule.soak > 0)
     throw UsageError("--soak needs --suite=lifecycle, or a program after --");
-  for (const char* flag : {"--duration", "--step", "--ready", "--client"}) {
+  for (const char* flag : {"--duration", "--step", "--ready", "--client", "--cold"}) {
     if (parser.count(flag) > 0) throw UsageError(fmt::format("{} needs a program after --", flag));
   }
   if (!flags.setup.kept_traces.empty() &&
@@ -162,6 +162,14 @@ void add_tool_flags(CLI::App& parser, runner::Setup& setup) {
   }
 }
 
+CLI::Option* add_ready_flag(CLI::App& parser, std::optional<Pattern>& ready) {
+  return add_text_flag(parser, "--ready", "REGEX",
+                       "The line of a program's output that says it is ready", [&](Text pattern) {
+                         if (pattern.empty()) throw UsageError("--ready is empty");
+                         ready.emplace(pattern);
+                       });
+}
+
 void add_program_flags(CLI::App& parser, runner::Setup& setup, runner::Program& program) {
   add_path_flag(parser, "--keep-traces", "DIR",
                 "Keep a program's calls, and what nsys, ncu and the sanitizer write",
@@ -171,11 +179,8 @@ void add_program_flags(CLI::App& parser, runner::Setup& setup, runner::Program& 
   add_text_flag(parser, "--step", "NAME",
                 "The NVTX range around a program's step (found from its calls)",
                 [&](Text name) { program.step_range = name; });
-  add_text_flag(parser, "--ready", "REGEX", "The line of a program's output that says it is ready",
-                [&](Text pattern) {
-                  if (pattern.empty()) throw UsageError("--ready is empty");
-                  program.ready.emplace(pattern);
-                });
+  add_ready_flag(parser, program.ready);
+  parser.add_flag("--cold", program.is_cold, "Give each run of a program empty compilation caches");
   add_text_flag(parser, "--client", "COMMAND",
                 "Run this once a server is ready, and then stop the server",
                 [&](Text text) { program.client = split_command(text, "--client"); })

@@ -27,7 +27,9 @@ void add_setup_flags(CLI::App& parser, runner::Setup& setup);
 /// A flag for each external profiler.
 void add_tool_flags(CLI::App& parser, runner::Setup& setup);
 
-/// --keep-traces, --duration, --step, --ready and --client.
+CLI::Option* add_ready_flag(CLI::App& parser, std::optional<Pattern>& ready);
+
+/// --keep-traces, --duration, --step, --ready, --cold and --client.
 void add_program_flags(CLI::App& parser, runner::Setup& setup, runner::Program& program);
 
 /// All of MeasureFlags. Google Benchmark's flags that cannot be honoured are refused by name.

@@ -57,6 +57,7 @@ void Measurement::add_variant(std::string label, const runner::Setup& given,
     if (!program.client.empty()) run.context[kClientKey] = join_words(program.client);
     if (!program.step_range.empty())
       run.context[kStepRangeKey] = Credentials().masked(program.step_range);
+    if (program.is_cold) run.context[kColdKey] = "true";
     program.evidence = std::make_shared<audit::Evidence>();
   }
   run.context[kFilterKey] = flags_.selection.filter.pattern();
@@ -90,10 +91,10 @@ void Measurement::run_steps(const std::function<void(runner::Scheduler&)>& searc
 
 void Measurement::add_audits() {
   for (std::size_t index = 0; index < variants_.size() && interrupts_.received() == 0; ++index) {
-    if (!evidence_[index] || !evidence_[index]->has_steps()) continue;
+    if (!evidence_[index] || !evidence_[index]->has_run()) continue;
     const Audit audit =
-        runner::examine_with_symbols(*evidence_[index], execute_, /*is_stored=*/true);
-    if (audit.steps > 0) variants_[index].recorder.set_fact(kAuditKey, audit_fact(audit));
+        runner::examine_with_symbols(*evidence_[index], execute_, runner::Extent::stored);
+    variants_[index].recorder.set_fact(kAuditKey, audit_fact(audit));
   }
 }
 

@@ -70,6 +70,11 @@ Conclusion check_jit_cache(const SlowPhases& slow_phases);
 Conclusion check_eager_loading(const SlowPhases& slow_phases);
 Conclusion check_connections(const SlowPhases& slow_phases);
 
+// program_findings.cpp
+/// Those of the first start's account that lose enough time, and that `findings` does not cover.
+void add_findings_of_program(const Evidence& evidence, std::vector<Finding>& findings);
+Finding finding_of(const AuditFinding& found);
+
 // host_causes.cpp
 Conclusion check_mps(const SlowPhases& slow_phases);
 Conclusion check_preload(const SlowPhases& slow_phases);

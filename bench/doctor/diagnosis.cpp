@@ -104,7 +104,17 @@ void add_unexplained(const SlowPhases& slow_phases, Diagnosis& diagnosis) {
 /// One for each way in which plain starts failed. A time-out in a slow phase is a stall.
 std::vector<Finding> explain_failures(const SlowPhases& slow_phases) {
   std::vector<Finding> findings;
+  const auto add = [&](Finding finding) {
+    if (std::ranges::count(findings, finding.cause, &Finding::cause) == 0)
+      findings.push_back(std::move(finding));
+  };
   for (const Start* start : plain_starts(slow_phases.evidence, true)) {
+    const std::vector<AuditFinding>& of_start = start->audit.start_findings;
+    const auto fork = std::ranges::find(of_start, kForkFinding, &AuditFinding::kind);
+    if (fork != of_start.end()) {
+      add(finding_of(*fork));
+      continue;
+    }
     const std::optional<Failure>& failure = start->failure;
     if (!failure || failure->kind == Failure::Kind::interrupted ||
         failure->kind == Failure::Kind::unsupported)
@@ -112,9 +122,7 @@ std::vector<Finding> explain_failures(const SlowPhases& slow_phases) {
     if (failure->kind == Failure::Kind::timeout &&
         slow_phases.stall_in({failure->phase}) != nullptr)
       continue;
-    Finding finding = explain_failure(slow_phases.evidence, *start);
-    if (std::ranges::count(findings, finding.cause, &Finding::cause) == 0)
-      findings.push_back(std::move(finding));
+    add(explain_failure(slow_phases.evidence, *start));
   }
   std::ranges::stable_sort(findings, {}, &Finding::basis);
   return findings;
@@ -147,25 +155,6 @@ void add_xid_notes(const Evidence& evidence, std::vector<std::string>& notes) {
   }
 }
 
-/// Time outside the driver is no finding, and still explains a slow first run.
-void add_rest_note(const Evidence& evidence, std::vector<std::string>& notes) {
-  const Start& first = evidence.starts.front();
-  const Starts later = timed_starts(evidence, Experiment::again);
-  if (later.empty() || !first.has_phase(kRestPhase)) return;
-  const Nanoseconds extra =
-      first.time_in(kRestPhase).wall - median_time(later, in_phase(kRestPhase));
-  if (extra <= evidence.slow) return;
-  const Context caches = {
-      {"JAX", "XLA's (JAX_COMPILATION_CACHE_DIR keeps it)"},
-      {"PyTorch", "torch.compile's (TORCHINDUCTOR_CACHE_DIR and TRITON_CACHE_DIR keep it)"},
-      {"CuPy", "CuPy's (CUPY_CACHE_DIR keeps it)"}};
-  const std::string cache = value_in(caches, first.process().framework);
-  notes.push_back(fmt::format(
-      "after cuInit, the first run spent {} longer than later ones outside the driver's start-up "
-      "calls. That is the program's own work, such as reading cold files or compiling{}",
-      time_text(extra), cache.empty() ? "" : " for a cache like " + cache));
-}
-
 /// Without a second run, a cold start cannot be told from one that is always slow.
 void add_second_run_note(const Evidence& evidence, std::vector<std::string>& notes) {
   if (std::ranges::count(evidence.not_tried, Experiment::again) == 0 ||
@@ -190,7 +179,7 @@ std::vector<std::string> make_notes(const Evidence& evidence) {
       notes.push_back("graphbench's own start cannot run here: " + start->failure->detail);
   }
   add_second_run_note(evidence, notes);
-  add_rest_note(evidence, notes);
+  notes.insert(notes.end(), first.audit.notes.begin(), first.audit.notes.end());
   for (const auto& [key, error] : evidence.machine.facts) {
     if (key.starts_with(kForbiddenGpuPrefix))
       notes.push_back(fmt::format("this job may not open GPU {}, so it was not examined",
@@ -236,6 +225,7 @@ Diagnosis diagnose(const Evidence& evidence) {
   if (!evidence.starts.empty()) {
     const SlowPhases slow_phases{evidence, find_stalls(evidence)};
     add_causes(slow_phases, diagnosis);
+    add_findings_of_program(evidence, diagnosis.findings);
     add_unexplained(slow_phases, diagnosis);
     std::ranges::stable_sort(diagnosis.findings, std::greater(), &Finding::lost);
     const std::vector<Finding> failures = explain_failures(slow_phases);

@@ -22,6 +22,8 @@ struct Finding {
   std::string fix;
   /// The slow phases that it accounts for.
   std::vector<std::string> phases;
+  /// A place in the user's program, or empty.
+  std::string where;
 };
 
 struct Reason {

@@ -1,4 +1,5 @@
 #include "analysis/formats/json_output.h"
+#include "analysis/formats/start_json.h"
 #include "bench/doctor/doctor_output.h"
 #include "model/phases.h"
 #include "support/strings.h"
@@ -58,7 +59,7 @@ OutputJson process_json(const ProcessStart& process) {
           {"library_bytes", process.library_bytes}};
 }
 
-OutputJson start_json(const Start& start) {
+OutputJson experiment_json(const Start& start) {
   OutputJson failed;
   if (const auto& failure = start.failure) {
     failed = {{"phase", failure->phase},
@@ -66,23 +67,25 @@ OutputJson start_json(const Start& start) {
               {"cuda_error", failure->cuda_error},
               {"output", failure->output}};
   }
-  return {{"experiment", experiment_name(start.experiment)},
-          {"gpus", start.gpus},
-          {"seconds", seconds(start.lasted)},
-          {"phases", list_of(start.phases,
-                             [&](const PhaseTime& each) { return phase_json(start, each.phase); })},
-          {"failure", failed},
-          {"facts", start.facts},
-          {"threads", list_of(start.threads, thread_json)},
-          {"processes", list_of(start.processes, process_json)},
-          {"bytes_read", start.bytes_read},
-          {"nvml_seconds", seconds(start.nvml_took)},
-          {"context_blocked_seconds", seconds(start.context_blocked)},
-          {"jit_cache_growth_bytes", or_null(start.cache_growth_bytes)},
-          {"compaction_stalls", or_null(start.compaction_stalls)},
-          {"memory_wait_seconds", seconds(start.memory_wait)},
-          {"suspended_gpus", start.suspended_gpus},
-          {"xids", list_of(start.xids, xid_json)}};
+  return {
+      {"experiment", experiment_name(start.experiment)},
+      {"gpus", start.gpus},
+      {"seconds", seconds(start.lasted)},
+      {"phases",
+       list_of(start.phases, [&](const PhaseTime& each) { return phase_json(start, each.phase); })},
+      {"failure", failed},
+      {"facts", start.facts},
+      {"threads", list_of(start.threads, thread_json)},
+      {"processes", list_of(start.processes, process_json)},
+      {"account", start.audit.start.parts.empty() ? OutputJson() : start_json(start.audit.start)},
+      {"bytes_read", start.bytes_read},
+      {"nvml_seconds", seconds(start.nvml_took)},
+      {"context_blocked_seconds", seconds(start.context_blocked)},
+      {"jit_cache_growth_bytes", or_null(start.cache_growth_bytes)},
+      {"compaction_stalls", or_null(start.compaction_stalls)},
+      {"memory_wait_seconds", seconds(start.memory_wait)},
+      {"suspended_gpus", start.suspended_gpus},
+      {"xids", list_of(start.xids, xid_json)}};
 }
 
 OutputJson machine_json(const Machine& machine) {
@@ -101,7 +104,8 @@ OutputJson machine_json(const Machine& machine) {
 OutputJson finding_json(const Finding& finding) {
   return {{"cause", finding.cause},       {"basis", basis_name(finding.basis)},
           {"summary", finding.summary},   {"seconds_lost", seconds(finding.lost)},
-          {"evidence", finding.evidence}, {"fix", finding.fix}};
+          {"evidence", finding.evidence}, {"fix", finding.fix},
+          {"where", finding.where}};
 }
 
 OutputJson reason_json(const Reason& reason) {
@@ -121,7 +125,7 @@ std::string doctor_json(const Evidence& evidence, const Diagnosis& diagnosis, bo
   json["phases"] = list_of(shown_phases(evidence), [&](const std::string& phase) {
     return phase_json(evidence.starts.front(), phase);
   });
-  json["starts"] = list_of(evidence.starts, start_json);
+  json["starts"] = list_of(evidence.starts, experiment_json);
   json["not_tried"] = list_of(evidence.not_tried, experiment_name);
   json["machine"] = machine_json(evidence.machine);
   return json_document(json);

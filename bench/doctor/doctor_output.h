@@ -5,11 +5,12 @@
 
 namespace graphbench::doctor {
 
+inline constexpr std::size_t kReportWidth = 100;
+
 /// The verdict and the findings first, then what was ruled out, then the evidence.
 std::string doctor_text(const Evidence& evidence, const Diagnosis& diagnosis);
 
-/// Where the time of a user's program went, and how much of it is CUDA's. Empty if the tap saw no
-/// start of it.
+/// The account of a user's program's start. Empty if the tap saw none.
 std::string program_time_text(const Evidence& evidence);
 
 /// A table of the first start's processes, if it has several.

@@ -13,7 +13,7 @@ namespace graphbench::doctor {
 namespace {
 
 std::string wrapped(const std::string& lead, std::string_view text) {
-  return graphbench::wrapped(lead, text, 100);
+  return graphbench::wrapped(lead, text, kReportWidth);
 }
 
 std::string section(std::string_view title, const std::string& body) {
@@ -54,6 +54,7 @@ std::string findings_text(const std::vector<Finding>& findings) {
     text +=
         "\n" + wrapped(fmt::format("{}. ", ++number),
                        kLeads.at(static_cast<std::size_t>(finding.basis)) + finding.summary + lost);
+    if (!finding.where.empty()) text += wrapped("   - ", "at " + finding.where);
     for (const std::string& line : finding.evidence) text += wrapped("   - ", line);
     text += wrapped("   Try: ", finding.fix);
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "bench/machine/xid.h"
+#include "model/audit.h"
 #include "model/process_start.h"
 #include "model/result.h"
 #include "support/clock.h"
@@ -77,6 +78,8 @@ struct Start {
   /// Of a user's program: those that used the GPU, and the one whose phases these are.
   std::vector<ProcessStart> processes;
   int pid = 0;
+  /// Of a plain start of a user's program. It has only the start.
+  Audit audit;
   /// From storage, by phase. A phase too short to be sampled is absent.
   std::map<std::string, std::int64_t> bytes_read;
 

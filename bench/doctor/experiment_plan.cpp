@@ -27,8 +27,9 @@ class ExperimentPlan {
     // A user's program is run again only if there is something to find out.
     if (once || (is_command() && has_failed)) return;
     if (is_command() && !is_suspicious()) {
-      // A second run shows how much of a long start is owed to cold files.
+      // A second run shows how much of a long start is owed to cold files and empty caches.
       if (first.time_in(kBeforeDriverPhase).wall > evidence_.slow ||
+          first.audit.start.find(StartPart::compiling).time > static_cast<double>(evidence_.slow) ||
           find_straggler(evidence_, first))
         attempt(Experiment::again);
       return;

@@ -10,6 +10,7 @@
 #include "bench/doctor/thread_sampler.h"
 #include "bench/protocol/external_profiler.h"
 #include "bench/targets/program_target.h"
+#include "bench/targets/source_lines.h"
 #include "model/privacy.h"
 #include "support/display.h"
 #include "support/errors.h"
@@ -43,9 +44,11 @@ LocalExperiments::LocalExperiments(DoctorOptions options, runner::Interrupts& in
         "doctor would time the profiler that it runs under ({}); run it without", *profiler));
   }
   if (!options_.command.empty()) {
-    program_ = std::make_unique<runner::ProgramTarget>(
-        options_.setup, worker_.executor(),
-        runner::Program{.command = options_.command, .times_only_start = true});
+    program_ = std::make_unique<runner::ProgramTarget>(options_.setup, worker_.executor(),
+                                                       runner::Program{.command = options_.command,
+                                                                       .ready = options_.ready,
+                                                                       .times_only_start = true,
+                                                                       .evidence = last_run_});
   }
   Run described = runner::describe_setup(options_.setup);
   mask_credentials(described);
@@ -182,6 +185,9 @@ Start LocalExperiments::observe(Experiment experiment, const runner::Job& job) {
 
   Start start = describe_start(result, sampler, is_program);
   if (query) start.nvml_took = finish_query(*query);
+  const audit::Evidence of_run = std::exchange(*last_run_, {});
+  if (of_run.has_run() && (experiment == Experiment::first || experiment == Experiment::again))
+    start.audit = runner::examine_with_symbols(of_run, worker_.executor(), runner::Extent::start);
   return start;
 }
 

@@ -1,10 +1,12 @@
 #pragma once
 
+#include "analysis/audit/evidence.h"
 #include "bench/doctor/context_holder.h"
 #include "bench/doctor/experiment_plan.h"
 #include "bench/machine/kernel_log.h"
 #include "bench/schedule/progress.h"
 #include "bench/targets/worker_target.h"
+#include "support/pattern.h"
 
 namespace graphbench::doctor {
 
@@ -12,6 +14,8 @@ struct DoctorOptions {
   runner::Setup setup;
   /// The user's program and its arguments, if any.
   std::vector<std::string> command;
+  /// The line of its output at which it is ready, and is stopped.
+  std::optional<Pattern> ready;
   Nanoseconds budget = 600 * kSecond;
   Nanoseconds phase_timeout = 120 * kSecond;
   Nanoseconds slow = kSecond;
@@ -50,6 +54,8 @@ class LocalExperiments : public ExperimentRunner {
   runner::WorkerTarget worker_;
   /// Null if the user gave no command.
   std::unique_ptr<runner::Target> program_;
+  /// What its last run showed.
+  std::shared_ptr<audit::Evidence> last_run_ = std::make_shared<audit::Evidence>();
   std::optional<ContextHolder> holder_;
   std::optional<runner::PrivateJitCache> private_cache_;
   std::string cut_short_;

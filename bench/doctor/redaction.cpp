@@ -22,6 +22,8 @@ Evidence redacted(Evidence evidence, const Context& names) {
     clean_all(start.facts);
     for (Xid& xid : start.xids) clean(xid.text);
     for (ThreadView& thread : start.threads) clean(thread.name);
+    for (AuditFinding& finding : start.audit.start_findings) finding.where.clear();
+    for (PartOfStart& part : start.audit.start.parts) part.details.clear();
     if (!start.failure) continue;
     clean(start.failure->detail);
     clean(start.failure->output);

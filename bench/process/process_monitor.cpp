@@ -42,7 +42,7 @@ bool ProcessMonitor::is_over() const {
 }
 
 Nanoseconds ProcessMonitor::wake_time() const {
-  return is_killing_ ? deadline_ : std::min({deadline_, next_stall_check_, next_poll_});
+  return is_killing_ ? deadline_ : std::min({deadline_, next_stall_check_, next_poll_, next_look_});
 }
 
 void ProcessMonitor::add_descriptors(std::vector<pollfd>& watched) const {
@@ -63,6 +63,7 @@ void ProcessMonitor::step(std::span<const pollfd> ready) {
     kill_tree();
     return;
   }
+  if (monotonic_now() >= next_look_) next_look_ = supervision_.look(transcript_.pid);
   if (monotonic_now() >= std::min(next_poll_, deadline_)) poll_phase();
   if (is_killing_) return;
   if (monotonic_now() >= deadline_) {
@@ -185,6 +186,7 @@ void ProcessMonitor::accept(const ReaperReport& report) {
   if (report.kind == ReaperReport::Kind::starting) {
     transcript_.pid = report.value;
     transcript_.began = report.at;
+    if (supervision_.look) next_look_ = report.at.wall;
   } else if (report.kind == ReaperReport::Kind::killed) {
     transcript_.killed.push_back(report.value);
   } else if (report.kind == ReaperReport::Kind::not_started) {

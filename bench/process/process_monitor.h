@@ -78,6 +78,7 @@ class ProcessMonitor {
   Nanoseconds deadline_ = 0;
   Nanoseconds next_stall_check_ = 0;
   Nanoseconds next_poll_ = 0;
+  Nanoseconds next_look_ = INT64_MAX;
   /// The descendant whose phase `find_phase` has found, if any.
   int found_pid_ = 0;
   std::optional<Activity> last_activity_;

@@ -35,6 +35,8 @@ struct Supervision {
   /// How much of the end of its output is kept.
   std::size_t output_bytes = 2048;
   Nanoseconds poll_interval = kPollInterval;
+  /// Called with its pid once it has started, and again at each time that it returns. May be empty.
+  std::function<Nanoseconds(int)> look;
   /// Called with each line of its output. May be empty.
   std::function<void(const std::string&)> on_line;
   /// Asked whenever something has happened, until it gives a command. That then runs beside the

@@ -34,6 +34,8 @@ struct TraceBuffer {
   /// A signal that was about to end the process, and when.
   std::atomic<int> signal;
   std::atomic<Nanoseconds> signal_came;
+  /// How often the process has forked since its cuInit.
+  std::atomic<std::uint32_t> forks;
   /// Events and notes for which there was no room.
   std::atomic<std::uint64_t> dropped;
   /// The chunks that have room on the disk. Nothing may touch the others.

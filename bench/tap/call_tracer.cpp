@@ -37,8 +37,8 @@ bool is_slow_query(const DriverCall& call) {
 
 /// Whether it may be the only one of its kind, and yet cost a program much.
 bool always_has_site(const TraceEvent& event, Call call) {
-  return event.has(TraceEvent::kFirstUse) ||
-         (call == Call::module && event.took() > 100 * kMicrosecond);
+  return event.has(TraceEvent::kFirstUse | TraceEvent::kCompiledAtRunTime) ||
+         ((call == Call::module || call == Call::pin) && event.took() > 100 * kMicrosecond);
 }
 
 TraceEvent with_cpu_time(TraceEvent event, const Clocks& clocks) {
@@ -233,6 +233,7 @@ CUresult CallTracer::load_code(const DriverCall& call) {
     result = pass_on(call, event, [&](TraceEvent& written) {
       if (counts_code_ && written.result == CUDA_SUCCESS && event.info().loads_module())
         written.amount = module_bytes(call);
+      if (written.result == CUDA_SUCCESS) written.flags |= signs_of_compiling(call, written);
     });
   });
   if (result == CUDA_SUCCESS && call.function.call == Call::kernel && event.subject != 0)

@@ -24,6 +24,10 @@ class CallTracer {
   void notice_cupti();
   void add_range(const std::string& name, Nanoseconds began, Nanoseconds ended);
   void at_exit();
+  /// It takes no lock, and allocates nothing.
+  void notice_fork() {
+    if (has_begun_) trace_.count_fork();
+  }
 
   TraceWriter& trace() { return trace_; }
 

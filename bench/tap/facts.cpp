@@ -1,8 +1,10 @@
 #include "bench/tap/facts.h"
 
+#include <algorithm>
 #include <charconv>
 
 #include "bench/tap/real_driver.h"
+#include "model/compilers.h"
 #include "model/fact_keys.h"
 #include "model/fact_text.h"
 
@@ -14,6 +16,13 @@ void describe_process(TraceWriter& trace) {
     if (const auto value = environment_variable(name.c_str()))
       trace.add_fact(kVariablePrefix + name, *value);
   }
+  const auto note_setting = [&](const char* name) {
+    if (const auto value = name != nullptr ? environment_variable(name) : std::nullopt)
+      trace.add_note(std::string(kSettingNote) + name, *value);
+  };
+  note_setting(kDisabledCacheVariable);
+  for (const Compiler& compiler : kCompilers)
+    std::ranges::for_each(compiler.cache_variables, note_setting);
 }
 
 void describe_gpu(int device, TraceWriter& trace) {

@@ -58,7 +58,44 @@ int count_library(dl_phdr_info* library, std::size_t /*size*/, void* counts) {
   return 0;
 }
 
+bool holds_address(const dl_phdr_info& library, std::uintptr_t address) {
+  const std::uintptr_t offset = address - library.dlpi_addr;
+  return std::ranges::any_of(
+      std::span(library.dlpi_phdr, library.dlpi_phnum),
+      [&](const ElfW(Phdr) & each) { return offset - each.p_vaddr < each.p_memsz; });
+}
+
+struct CompilerSearch {
+  std::uintptr_t image = 0;
+  bool is_image_in_library = false;
+  bool has_drivers_compiler = false;
+  bool has_other_compiler = false;
+};
+
+int look_for_compilers(dl_phdr_info* library, std::size_t /*size*/, void* state) {
+  auto& search = *static_cast<CompilerSearch*>(state);
+  const auto is_named = [&](const char* part) {
+    return std::strstr(library->dlpi_name, part) != nullptr;
+  };
+  search.is_image_in_library |= holds_address(*library, search.image);
+  search.has_drivers_compiler |= is_named("libnvidia-ptxjitcompiler");
+  search.has_other_compiler |= is_named("libnvrtc") || is_named("libnvJitLink");
+  return 0;
+}
+
 }  // namespace
+
+// The driver loads its compiler when it first has PTX that is not in its cache.
+std::uint8_t signs_of_compiling(const DriverCall& call, const TraceEvent& event) {
+  const int image = call.function.places.image;
+  const bool is_slow = event.took() > 10 * kMillisecond;
+  if (image < 0 && !is_slow) return 0;
+  CompilerSearch search{image >= 0 ? call.words[image] : 0};
+  dl_iterate_phdr(look_for_compilers, &search);
+  const bool is_new_code = image >= 0 && !search.is_image_in_library && search.has_other_compiler;
+  return (is_slow && search.has_drivers_compiler ? TraceEvent::kHasDriversCompiler : 0) |
+         (is_new_code ? TraceEvent::kCompiledAtRunTime : 0);
+}
 
 void describe_libraries(TraceWriter& trace) {
   Libraries found;
@@ -71,12 +108,8 @@ void describe_libraries(TraceWriter& trace) {
 std::optional<CodePlace> find_code(std::uintptr_t address) {
   const auto take_if_holder = [](dl_phdr_info* library, std::size_t /*size*/, void* sought) {
     auto& place = *static_cast<CodePlace*>(sought);
-    const std::uintptr_t offset = place.offset - library->dlpi_addr;
-    if (std::ranges::none_of(
-            std::span(library->dlpi_phdr, library->dlpi_phnum),
-            [&](const ElfW(Phdr) & each) { return offset - each.p_vaddr < each.p_memsz; }))
-      return 0;
-    place = {library->dlpi_name, offset};
+    if (!holds_address(*library, place.offset)) return 0;
+    place = {library->dlpi_name, place.offset - library->dlpi_addr};
     return 1;
   };
   CodePlace place{"", address};

@@ -12,6 +12,9 @@ void describe_libraries(TraceWriter& trace);
 /// The size of the module that a successful call has loaded.
 std::uint64_t module_bytes(const DriverCall& call);
 
+/// The flags of TraceEvent that concern compilers, for a call that has loaded code.
+std::uint8_t signs_of_compiling(const DriverCall& call, const TraceEvent& event);
+
 /// Notes the name of a kernel that has been launched, if the driver gives it.
 void describe_kernel(std::uintptr_t handle, TraceWriter& trace);
 

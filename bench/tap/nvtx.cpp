@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "bench/tap/tap.h"
-#include "bench/tap/wide_text.h"
+#include "support/wide_text.h"
 
 namespace graphbench::tap {
 namespace {

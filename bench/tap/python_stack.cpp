@@ -2,62 +2,34 @@
 
 #include <dlfcn.h>
 
-#include <array>
+#include <cstdlib>
 #include <cstring>
 
-#include "bench/tap/wide_text.h"
+#include "bench/protocol/python_layout.h"
+#include "support/wide_text.h"
 
 namespace graphbench::tap {
 namespace {
 
-/// Offsets in CPython's structures, which are fixed for a minor version. Python's own functions
-/// for these need the GIL, or are not exported.
-struct PythonLayout {
-  static constexpr int kAbsent = -1;
-
-  std::string_view version;
-  /// In a thread's state, and in the _PyCFrame to which that leads in some versions.
-  int top_frame;
-  int frame_in_cframe;
-  // In a frame.
-  int caller;
-  int code;
-  int instruction;
-  // In a code object. The function's name follows the file's.
-  int file;
-  int first_instruction;
-};
-
-constexpr std::array<PythonLayout, 6> kPythonLayouts = {{
-    {"3.9.", 24, PythonLayout::kAbsent, 24, 32, PythonLayout::kAbsent, 104, 0},
-    {"3.10.", 24, PythonLayout::kAbsent, 24, 32, PythonLayout::kAbsent, 104, 0},
-    {"3.11.", 56, 8, 48, 32, 56, 112, 184},
-    {"3.12.", 56, 0, 8, 0, 56, 112, 192},
-    {"3.13.", 72, PythonLayout::kAbsent, 8, 0, 56, 112, 200},
-    {"3.14.", 72, PythonLayout::kAbsent, 8, 0, 56, 112, 208},
-}};
+using protocol::PythonLayout;
 
 template <typename Type>
 Type* python_symbol(const char* name) {
   return reinterpret_cast<Type*>(dlsym(RTLD_DEFAULT, name));
 }
 
-const PythonLayout* find_python_layout() {
+const PythonLayout* layout_of_own_python() {
   auto* get_version = python_symbol<const char*()>("Py_GetVersion");
-  // Builds with no GIL have larger objects.
-  if (get_version == nullptr || python_symbol<void>("_Py_MergeZeroLocalRefcount") != nullptr)
+  if (get_version == nullptr || python_symbol<void>(protocol::kSymbolOfNoGil) != nullptr ||
+      !std::string_view(get_version()).starts_with("3."))
     return nullptr;
-  const std::string_view version = get_version();
-  for (const PythonLayout& layout : kPythonLayouts) {
-    if (version.starts_with(layout.version)) return &layout;
-  }
-  return nullptr;
+  return protocol::find_python_layout(std::atoi(get_version() + 2));
 }
 
 /// None of these allocates or locks. They are found as the tap loads, since finding one later
 /// could wait for a thread that is loading a library.
 const struct {
-  const PythonLayout* layout = find_python_layout();
+  const PythonLayout* layout = layout_of_own_python();
   const void* code_type = python_symbol<void>("PyCode_Type");
   int (*is_running)() = python_symbol<int()>("Py_IsInitialized");
   void* (*thread_state)() = python_symbol<void*()>("PyGILState_GetThisThreadState");
@@ -76,16 +48,17 @@ const char* pointer_at(const void* structure, int offset) {
 
 /// Null for a frame that only marks where C called Python.
 const char* code_of_frame(const char* frame) {
-  constexpr int kTypeOfObject = 8;
   const char* code = pointer_at(frame, python.layout->code);
   // From 3.14 the lowest bits of the pointer are flags.
   code -= reinterpret_cast<std::uintptr_t>(code) % 4;
-  return code != nullptr && pointer_at(code, kTypeOfObject) == python.code_type ? code : nullptr;
+  return code != nullptr && pointer_at(code, PythonLayout::kTypeOfObject) == python.code_type
+             ? code
+             : nullptr;
 }
 
 int line_in(const char* frame, const char* code) {
   const PythonLayout& layout = *python.layout;
-  if (layout.instruction == PythonLayout::kAbsent) return python.line_of_frame(frame);
+  if (layout.has_frame_objects()) return python.line_of_frame(frame);
   return python.line_at(code, static_cast<int>(pointer_at(frame, layout.instruction) - code -
                                                layout.first_instruction));
 }
@@ -106,7 +79,8 @@ std::size_t read_python_stack(std::span<PythonFrame> frames) {
     const char* code = code_of_frame(frame);
     const int line = code != nullptr ? line_in(frame, code) : 0;
     if (line > 0)
-      frames[count++] = {pointer_at(code, layout.file), pointer_at(code, layout.file + 8), line};
+      frames[count++] = {pointer_at(code, layout.file),
+                         pointer_at(code, layout.file + PythonLayout::kFunctionAfterFile), line};
   }
   return count;
 }

@@ -61,6 +61,11 @@ CallTracer* find_tracer(const ThreadState& thread = this_thread()) {
   return process_tracer;
 }
 
+void after_fork_in_parent() {
+  if (CallTracer* tracer = process_tracer) tracer->notice_fork();
+  setup_mutex().unlock();
+}
+
 // A forked child must not write to its parent's trace.
 void after_fork_in_child() {
   if (process_tracer != nullptr) parents_tracer = process_tracer.exchange(nullptr);
@@ -70,8 +75,7 @@ void after_fork_in_child() {
 }
 
 [[gnu::constructor]] void on_load() {
-  if (pthread_atfork([] { setup_mutex().lock(); }, [] { setup_mutex().unlock(); },
-                     after_fork_in_child) != 0)
+  if (pthread_atfork([] { setup_mutex().lock(); }, after_fork_in_parent, after_fork_in_child) != 0)
     has_tried_to_watch = true;
 }
 

@@ -61,6 +61,7 @@ class TraceWriter {
   void add_optional_note(std::string_view prefix, std::uint64_t number, std::string_view value);
   void add_fact(const std::string& key, const std::string& value);
   void count_dropped() { ++buffer_->dropped; }
+  void count_fork() { ++buffer_->forks; }
   /// Safe in a signal's handler.
   void note_signal(int signal);
 

@@ -8,6 +8,7 @@
 #include "bench/protocol/external_profiler.h"
 #include "bench/protocol/recorded_graph.h"
 #include "bench/protocol/tap.h"
+#include "bench/targets/host_sampler.h"
 #include "bench/targets/program_client.h"
 #include "bench/targets/tap_loading.h"
 #include "bench/tools/traced_run.h"
@@ -113,9 +114,15 @@ struct ProgramTarget::Ended {
   Nanoseconds ready = 0;
   Nanoseconds client_time = 0;
   std::optional<Failure> failure_as_server;
+  trace::HostLog host;
 
   [[nodiscard]] trace::CommandSpan span() const {
     return {transcript.pid, transcript.began, transcript.ended, ready};
+  }
+  /// The ranks are then no longer valid.
+  trace::ProgramRun take_run(const std::optional<Failure>& failure) {
+    return {std::move(processes), span(), std::move(host),
+            failure ? std::optional(transcript.output_tail) : std::nullopt};
   }
 };
 
@@ -188,6 +195,12 @@ bool ProgramTarget::gives_work_times(const protocol::Row& row) const {
          row.state == program_.state_for_work_times;
 }
 
+// An audit has no first run, and keeps no rows of its second.
+bool ProgramTarget::reads_memory(const protocol::Row& row) const {
+  return row.isolation == protocol::Isolation::first_run ||
+         (gives_work_times(row) && row.state == kCuptiGraph);
+}
+
 Command ProgramTarget::tapped_command(const Job& job, const fs::path& folder) const {
   const protocol::Row& row = job.rows.front();
   Command command{program_.command, program_environment(setup(), job), {folder}, false};
@@ -202,8 +215,7 @@ Command ProgramTarget::tapped_command(const Job& job, const fs::path& folder) co
   if (!setup().driver.empty()) environment[protocol::kTapDriverVariable] = "1";
   if (!program_.step_range.empty()) environment[protocol::kTapStepVariable] = program_.step_range;
   environment[protocol::kTapStateVariable] = row.state;
-  if (row.isolation == protocol::Isolation::first_run)
-    environment[protocol::kTapMemoryVariable] = "1";
+  if (reads_memory(row)) environment[protocol::kTapMemoryVariable] = "1";
   if (program_.times_only_start) environment[protocol::kTapCodeVariable] = "1";
   if (program_.take_graphs) environment[protocol::kTapRecordVariable] = "1";
   if (gives_work_times(row)) environment[protocol::kTapWorkVariable] = "1";
@@ -217,7 +229,7 @@ Command ProgramTarget::tapped_command(const Job& job, const fs::path& folder) co
 }
 
 ProgramTarget::Ended ProgramTarget::follow(const Command& command, ProgramTraces& traces,
-                                           Supervision supervision) const {
+                                           bool samples_host, Supervision supervision) const {
   ProgramStop stop(traces, program_.duration);
   BypassWatch bypasses;
   // It disturbs the program a little, and a tool's own processes have the driver.
@@ -239,6 +251,14 @@ ProgramTarget::Ended ProgramTarget::follow(const Command& command, ProgramTraces
 
   ProgramClient client(program_.ready, client_, traces, stop);
   client.attach(supervision);
+  HostSampler sampler;
+  if (samples_host) {
+    supervision.look = [&](int pid) {
+      const Nanoseconds next = sampler.look(pid);
+      if (client.ready_at() != 0 && program_.times_only_start) stop.stop_at(client.ready_at());
+      return client.ready_at() != 0 ? INT64_MAX : next;
+    };
+  }
 
   Ended ended{executor()(command, supervision).front(),
               traces.finish(),
@@ -247,6 +267,7 @@ ProgramTarget::Ended ProgramTarget::follow(const Command& command, ProgramTraces
               bypasses.found(),
               client.ready_at(),
               client.client_time()};
+  ended.host = sampler.finish();
   if (stop.explains(ended.transcript)) ended.transcript.ending.reset();
   ended.failure_as_server = client.find_failure(ended.transcript);
   if (!program_.take_graphs) trace::number_graphs(ended.processes, *program_.graphs);
@@ -313,27 +334,56 @@ JobResult ProgramTarget::run(const Job& job, Supervision supervision) const {
   const protocol::Row& row = job.rows.front();
   if (const std::optional<Failure> obstacle = find_obstacle(row.state))
     return {.samples = {{row.name, failed_sample(*obstacle)}}, .failure = obstacle};
+  if (!program_.is_cold) return run_with(nullptr, job, supervision);
+  const ColdCaches caches;
+  JobResult result = run_with(&caches, job, supervision);
+  if (gives_calls(row) && !result.failure && !std::exchange(has_tried_warm_start_, true))
+    add_warm_start(caches, job, supervision);
+  return result;
+}
 
+void ProgramTarget::add_warm_start(const ColdCaches& caches, const Job& job,
+                                   const Supervision& supervision) const {
+  std::map<std::string, double> cache_bytes = caches.bytes();
+  ProgramTraces traces({.step_range = program_.step_range, .keeps_calls = true}, {});
+  Command command = tapped_command(job, traces.folder());
+  caches.give_to(command);
+  Ended ended = follow(command, traces, /*samples_host=*/true, supervision);
+  if (const std::optional<Failure> failure = result_of_start(job.rows.front(), ended).failure) {
+    program_.evidence->notes.insert("with the caches that a cold run had filled, the program " +
+                                    failure->message());
+  } else {
+    program_.evidence->warm_start = {trace::account_for_start(ended.take_run(failure)),
+                                     std::move(cache_bytes)};
+  }
+}
+
+JobResult ProgramTarget::run_with(const ColdCaches* caches, const Job& job,
+                                  const Supervision& supervision) const {
+  const protocol::Row& row = job.rows.front();
   const std::string& kept = setup().kept_traces;
   const bool is_recorded = program_.take_graphs != nullptr;
-  ProgramTraces traces(
-      {program_.step_range, is_recorded, !is_recorded && !program_.times_only_start},
-      kept.empty() ? fs::path() : new_trace_folder(kept, "calls-" + row.state));
+  ProgramTraces traces({program_.step_range, is_recorded, !is_recorded},
+                       kept.empty() ? fs::path() : new_trace_folder(kept, "calls-" + row.state));
   Command command = tapped_command(job, traces.folder());
+  if (caches != nullptr) caches->give_to(command);
   std::optional<TracedRun> traced;
   if (const Tool* tool = tool_for_state(row.state))
     traced.emplace(*tool, setup().tools.at(std::string(tool->name)).program, job.rows)
         .wrap(command);
-  Ended ended = follow(command, traces, supervision);
+  Ended ended = follow(command, traces, gives_calls(row) || gives_work_times(row), supervision);
   const Transcript& transcript = ended.transcript;
   if (redirection_ == Redirection::untried && was_broken_by_redirector(transcript.output_tail)) {
     redirection_ = Redirection::needless;
-    return run(job, std::move(supervision));
+    return run(job, supervision);
   }
 
   if (program_.take_graphs) program_.take_graphs(traces.folder(), ended.ranks);
   JobResult result = result_of_start(row, ended);
-  if (program_.times_only_start) return result;
+  if (program_.times_only_start) {
+    add_evidence(row, std::move(ended), result);
+    return result;
+  }
 
   Counters proof = trace::proof_counters(ended.ranks, row.state);
   if (traced && ended.ranks.empty()) traced->check_room(transcript);
@@ -344,12 +394,25 @@ JobResult ProgramTarget::run(const Job& job, Supervision supervision) const {
   judge_outcome(row, ended, result);
   add_total(row, ended, proof, result);
   add_rows(row, ended, result);
-  if (gives_work_times(row) && !result.failure) program_.evidence->add_work_times(ended.ranks);
-  // A run that failed is better than none, as when a leak ends it.
-  if (gives_calls(row) && result.lacking.empty() &&
-      (!result.failure || !program_.evidence->has_run()))
-    program_.evidence->add_run(std::move(ended.processes), ended.span());
+  if (caches != nullptr && program_.evidence)
+    program_.evidence->notes.merge(caches->notes_on(ended.processes));
+  add_evidence(row, std::move(ended), result);
   return result;
+}
+
+void ProgramTarget::add_evidence(const protocol::Row& row, Ended ended,
+                                 const JobResult& result) const {
+  if (!program_.evidence || !result.lacking.empty()) return;
+  audit::Evidence& evidence = *program_.evidence;
+  if (reads_memory(row) && !result.failure) evidence.add_graph_memory(ended.ranks);
+  if (gives_work_times(row) && !result.failure) {
+    evidence.add_work_times(ended.ranks);
+    if (!program_.is_cold)
+      evidence.second_start = trace::account_for_start(ended.take_run(result.failure));
+  } else if (gives_calls(row) && (!result.failure || !evidence.has_run())) {
+    // A run that failed is better than none, as when a leak ends it.
+    evidence.add_run(ended.take_run(result.failure));
+  }
 }
 
 void ProgramTarget::judge_outcome(const protocol::Row& row, const Ended& ended,

@@ -2,6 +2,7 @@
 
 #include "analysis/audit/evidence.h"
 #include "analysis/trace/rows.h"
+#include "bench/targets/cold_caches.h"
 #include "bench/targets/program_traces.h"
 #include "model/fingerprint.h"
 #include "model/name_filter.h"
@@ -23,9 +24,12 @@ struct Program {
   std::function<void(Command&)> relocate;
   /// The NVTX range that marks a step. Empty if steps are to be found from its calls.
   std::string step_range;
+  /// Each run gets empty compilation caches.
+  bool is_cold = false;
   /// Of the rows that its runs bring to light.
   NameFilter filter;
-  /// For `doctor`: the result has the phases of the start, and no rows.
+  /// For `doctor`: the result has the phases of the start, and no rows. A program that says that
+  /// it is ready is then stopped.
   bool times_only_start = false;
   /// For `record`: has the tap keep the graphs, and is called with their folder when a run has
   /// ended.
@@ -57,9 +61,17 @@ class ProgramTarget : public Target {
   [[nodiscard]] std::optional<Failure> find_obstacle(const std::string& state) const;
   [[nodiscard]] bool gives_calls(const protocol::Row& row) const;
   [[nodiscard]] bool gives_work_times(const protocol::Row& row) const;
+  [[nodiscard]] bool reads_memory(const protocol::Row& row) const;
   [[nodiscard]] Command tapped_command(const Job& job, const std::filesystem::path& folder) const;
+  /// `caches` take the place of the user's, unless they are null.
+  [[nodiscard]] JobResult run_with(const ColdCaches* caches, const Job& job,
+                                   const Supervision& supervision) const;
+  /// Runs it once more with the caches that a cold run has filled, for the account of that start.
+  void add_warm_start(const ColdCaches& caches, const Job& job,
+                      const Supervision& supervision) const;
+  void add_evidence(const protocol::Row& row, Ended ended, const JobResult& result) const;
   /// Follows the command to its end.
-  [[nodiscard]] Ended follow(const Command& command, ProgramTraces& traces,
+  [[nodiscard]] Ended follow(const Command& command, ProgramTraces& traces, bool samples_host,
                              Supervision supervision) const;
   /// With its failure, its facts and its phases, which are all that `doctor` needs.
   [[nodiscard]] JobResult result_of_start(const protocol::Row& row, const Ended& ended) const;
@@ -82,6 +94,7 @@ class ProgramTarget : public Target {
   mutable std::string own_profiler_;
   /// A run has ended well, and no process of it bypassed the tap.
   mutable bool has_been_seen_ = false;
+  mutable bool has_tried_warm_start_ = false;
   /// The counts of its first run.
   mutable std::vector<Series> first_counts_;
   mutable Redirection redirection_ = Redirection::untried;

@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "analysis/audit/examination.h"
+#include "analysis/audit/start_findings.h"
 #include "support/pattern.h"
 #include "support/strings.h"
 
@@ -93,10 +94,14 @@ std::string read_source_line(const std::string& file, std::uint64_t line) {
 }  // namespace
 
 Audit examine_with_symbols(const audit::Evidence& evidence, const Executor& execute,
-                           bool is_stored) {
+                           Extent extent) {
   SymbolReader symbols(execute);
-  Audit audit = audit::examine(evidence, std::bind_front(&SymbolReader::find, &symbols),
-                               is_stored ? read_source_line : audit::ReadSourceLine());
+  const audit::FindSourceLines find_lines = std::bind_front(&SymbolReader::find, &symbols);
+  Audit audit =
+      extent == Extent::start
+          ? audit::examine_start(evidence, find_lines)
+          : audit::examine(evidence, find_lines,
+                           extent == Extent::stored ? read_source_line : audit::ReadSourceLine());
   if (!symbols.problem.empty()) audit.notes.push_back(symbols.problem);
   return audit;
 }

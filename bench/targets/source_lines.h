@@ -6,9 +6,10 @@
 
 namespace graphbench::runner {
 
-/// Examines the evidence, with addr2line to read the symbols of native code. An audit that
-/// `is_stored` also gets the places of its counted calls.
-Audit examine_with_symbols(const audit::Evidence& evidence, const Executor& execute,
-                           bool is_stored = false);
+/// How much an audit has. One that is stored also has the places of its counted calls.
+enum class Extent { start, start_and_steps, stored };
+
+/// Examines the evidence, with addr2line to read the symbols of native code.
+Audit examine_with_symbols(const audit::Evidence& evidence, const Executor& execute, Extent extent);
 
 }  // namespace graphbench::runner

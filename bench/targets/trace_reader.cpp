@@ -31,6 +31,7 @@ TraceReader::Batch TraceReader::take(Nanoseconds until) {
 
   constexpr std::uint64_t kMostCounted = std::uint64_t{1} << 48;
   state_.signal = buffer_.signal;
+  state_.forks = buffer_.forks;
   state_.signal_came = std::max<Nanoseconds>(buffer_.signal_came, 0);
   state_.lost = std::min(buffer_.dropped.load(), kMostCounted) + damaged_;
   return batch;

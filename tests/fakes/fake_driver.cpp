@@ -192,6 +192,11 @@ CUresult cuMemGetInfo(size_t* free, size_t* total) {
   return scripted("cuMemGetInfo");
 }
 
+CUresult cuMemHostAlloc(void** address, size_t /*bytes*/, unsigned /*flags*/) {
+  *address = address;
+  return scripted("cuMemHostAlloc");
+}
+
 CUresult cuCtxSetCurrent(CUcontext /*context*/) {
   return CUDA_SUCCESS;
 }

@@ -24,10 +24,30 @@ TEST_F(GpuAudit, FindsEachFaultFirstAndNothingOnceItIsFixed) {
     EXPECT_EQ(faulty.at("findings")[0].at("kind"), kind);
     EXPECT_THAT(faulty.at("findings")[0].at("where").get<std::string>(),
                 HasSubstr("wasteful_program.cu:"));
-    EXPECT_THAT(faulty.at("notes"), IsEmpty());
+    // The program has only PTX, which a first run on a machine compiles.
+    for (const Json& note : faulty.at("notes")) EXPECT_THAT(note.dump(), HasSubstr("compiled for"));
     EXPECT_GT(faulty.at("step").at("gpu_busy_us"), 0);
     EXPECT_THAT(audit({kind, "fixed"}).at("findings"), IsEmpty()) << kind;
   }
+}
+
+TEST_F(GpuAudit, FindsEachFaultOfAStartFirst) {
+  for (const std::string kind : {"pinning", "capture_pause", "unused_graph", "fork"}) {
+    const Json faulty = audit({kind});
+    ASSERT_THAT(faulty.at("findings"), Not(IsEmpty())) << kind << faulty.at("start");
+    EXPECT_EQ(faulty.at("findings")[0].at("kind"), kind);
+    EXPECT_THAT(faulty.at("findings")[0].at("where").get<std::string>(),
+                HasSubstr("wasteful_program.cu:"));
+  }
+}
+
+TEST_F(GpuAudit, TellsTheDriversCompilingFromLoadingAndSaysWhatItsCacheSaves) {
+  const auto text = [](const std::string& flag) {
+    return run_program({kGraphbench, "audit", flag, "--", GRAPHBENCH_TESTS "/ptx_only"}).out;
+  };
+  EXPECT_THAT(text("--env=CUDA_CACHE_DISABLE=1"),
+              AllOf(HasSubstr("1. jit: "), HasSubstr("Unset CUDA_CACHE_DISABLE")));
+  EXPECT_THAT(text("--cold"), HasSubstr("The cache of the driver is worth shipping"));
 }
 
 TEST_F(GpuAudit, EagerWorkThatKeepsTheGpuBusyIsNoFinding) {

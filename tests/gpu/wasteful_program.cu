@@ -1,6 +1,8 @@
 // A user's program with one fault, which its first argument names. With a second argument the fault
 // is fixed. It prints its mean step.
 #include <cuda_runtime.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <array>
 #include <chrono>
@@ -22,7 +24,9 @@ __global__ void relax(float* values, int count) {
 }
 
 void check(cudaError_t error) {
-  if (error != cudaSuccess) std::abort();
+  if (error == cudaSuccess) return;
+  std::fprintf(stderr, "%s\n", cudaGetErrorString(error));
+  std::exit(1);
 }
 
 void work_on_host(int microseconds) {
@@ -101,6 +105,19 @@ class Steps {
     check(cudaEventSynchronize(events_[0]));
   }
 
+  void pin_much() { check(cudaMallocHost(&pinned_, std::size_t{2} << 30)); }
+
+  void pause_between_captures() {
+    for (int graph = 0; graph < 8; ++graph) {
+      work_on_host(50'000);
+      replace_graph(capture(20));
+    }
+  }
+
+  void build_unused_graphs() {
+    for (int graph = 0; graph < 100; ++graph) instantiate(capture(1000));
+  }
+
   void wait() { check(cudaStreamSynchronize(stream_)); }
 
  private:
@@ -154,9 +171,19 @@ int main(int argc, char** argv) {
       {"rebuild", &Steps::rebuild}, {"failed_update", &Steps::failed_update},
       {"sync", &Steps::sync},       {"slow_call", &Steps::slow_call},
       {"leak", &Steps::leak}};
-  if (argc < 2 || faults.count(argv[1]) == 0) return 2;
-  const auto step = faults.at(argv[1]);
-  Steps steps(argc > 2);
+  const std::map<std::string, void (Steps::*)()> faults_of_start = {
+      {"pinning", &Steps::pin_much},
+      {"capture_pause", &Steps::pause_between_captures},
+      {"unused_graph", &Steps::build_unused_graphs}};
+  if (argc < 2) return 2;
+  if (int status = 0; argv[1] == std::string("fork")) {
+    check(cudaGetDeviceCount(&status));
+    if (fork() != 0) return wait(&status) > 0 && status == 0 ? 0 : 1;
+  }
+  const bool is_of_steps = faults.count(argv[1]) > 0;
+  const auto step = is_of_steps ? faults.at(argv[1]) : &Steps::eager;
+  Steps steps(argc > 2 || !is_of_steps);
+  if (faults_of_start.count(argv[1]) > 0) (steps.*faults_of_start.at(argv[1]))();
   const Clock::time_point began = Clock::now();
   for (int number = 0; number < kSteps; ++number) (steps.*step)(number);
   steps.wait();

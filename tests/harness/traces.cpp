@@ -58,7 +58,7 @@ Audit audit_of(trace::ProcessSummary run, const trace::ProcessSummary& timed_run
   std::vector<trace::ProcessSummary> processes;
   processes.push_back(std::move(run));
   audit::Evidence evidence;
-  evidence.add_run(std::move(processes), command);
+  evidence.add_run({std::move(processes), command});
   evidence.add_work_times({{0, &timed_run}});
   return audit::examine(evidence,
                         [&](const std::string& binary, const std::vector<std::uint64_t>& offsets) {
@@ -89,7 +89,7 @@ graphbench::Run run_of_traces(std::vector<trace::ProcessSummary> rounds, trace::
     }
     std::vector<trace::ProcessSummary> processes;
     processes.push_back(std::move(process));
-    evidence.add_run(std::move(processes), command);
+    evidence.add_run({std::move(processes), command});
   }
   const Audit audit = audit::examine(
       evidence, [](const auto&, const auto&) { return audit::SourceLines(); },

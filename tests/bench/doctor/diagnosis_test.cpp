@@ -236,7 +236,22 @@ TEST(Diagnosis, CompilingIsBlamedOnlyForItsOwnPhaseAndInTheFrameworksWords) {
   ASSERT_EQ(found(diagnosis), "jit:shown");
   EXPECT_EQ(diagnosis.findings[0].lost, 270 * kMillisecond);
   EXPECT_THAT(diagnosis.findings[0].fix, AllOf(HasSubstr("JAX"), Not(HasSubstr("TORCH"))));
-  EXPECT_THAT(diagnosis.notes, Contains(AllOf(HasSubstr("1.70 s longer"), HasSubstr("XLA"))));
+}
+
+TEST(Diagnosis, TakesTheFindingsOfAProgramsAccountThatNoExperimentCovers) {
+  SimulatedMachine lab;
+  lab.evidence.command = {"python"};
+  const Diagnosis diagnosis = lab.diagnose([](Start& start) {
+    const bool is_cold = start.experiment == first || start.experiment == jit_cold;
+    delay(start, "ModuleLoad", is_cold ? 1.5 : 0.25, user);
+    start.cache_growth_bytes = is_cold ? 4096 : 0;
+    start.audit.start_findings = {{.kind = "jit", .lost = 3e9, .text = "XLA.", .compiler = "XLA"},
+                                  {.kind = "jit", .lost = 1e9, .compiler = "the driver"},
+                                  {.kind = "pinning", .lost = 1e8}};
+  });
+  ASSERT_EQ(diagnosis.findings.size(), 2);
+  EXPECT_EQ(diagnosis.findings[0].summary, "XLA");
+  EXPECT_THAT(diagnosis.findings[1].summary, HasSubstr("in the first start, and cached it"));
 }
 
 TEST(Diagnosis, AProgramIsRunNoMoreOftenThanWasAnnounced) {

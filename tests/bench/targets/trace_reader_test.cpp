@@ -123,7 +123,7 @@ TEST_F(TraceReading, NothingThatAProgramWritesBreaksTheRunner) {
       ASSERT_TRUE(std::isfinite(row.samples.at(0).real_ns)) << row.name;
     audit::Evidence evidence;
     evidence.add_work_times(ranks);
-    evidence.add_run(std::move(processes), {});
+    evidence.add_run({std::move(processes)});
     const Audit audit =
         audit::examine(evidence, [](const auto&... /*any*/) { return audit::SourceLines(); });
     for (const double time : audit.account) ASSERT_TRUE(std::isfinite(time));

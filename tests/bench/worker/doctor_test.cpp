@@ -185,16 +185,17 @@ TEST_F(Doctor, SaysFirstWhereAProgramsTimeWentAndHowOftenItWillRunIt) {
                       Arguments{framework},
                   machine("imports=sleep:400"));
   EXPECT_EQ(finished.status, 0);
-  EXPECT_THAT(finished.out, AllOf(testing::StartsWith("The PyTorch program ran for "),
-                                  HasSubstr("libraries of"), HasSubstr("1 module of 3.02 kB")));
+  EXPECT_THAT(finished.out,
+              AllOf(testing::StartsWith("The start takes "), HasSubstr("The PyTorch program has "),
+                    HasSubstr("libraries of"), HasSubstr("1 module of 3.02 kB")));
   EXPECT_LT(finished.err.find("up to 1 more time"), finished.err.find("start 'again'"));
 
   const std::string graphs = GRAPHBENCH_FAKES "/graph_program";
   EXPECT_THAT(run_program({kGraphbench, "doctor", kUseFakeDriver, "--", graphs, "start", "graph:1",
                            "graph:2"},
-                          machine(""))
+                          machine("cuGraphInstantiate=sleep:40"))
                   .out,
-              AllOf(HasSubstr("2 captures"), HasSubstr("2 graphs")));
+              HasSubstr("instantiating and uploading"));
 }
 
 TEST_F(Doctor, NamesALateRankButNotALaterProcessOfNoLauncher) {

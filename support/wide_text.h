@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-namespace graphbench::tap {
+namespace graphbench {
 
 /// Empty if the text is not Unicode. From char32_t the conversion does not depend on the locale.
 inline std::string utf8_text(const std::u32string& text) {
@@ -15,4 +15,4 @@ inline std::string utf8_text(const std::u32string& text) {
   }
 }
 
-}  // namespace graphbench::tap
+}  // namespace graphbench

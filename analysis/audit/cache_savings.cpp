@@ -1,0 +1,40 @@
+#include "analysis/audit/cache_savings.h"
+
+#include <algorithm>
+
+#include "model/compilers.h"
+
+namespace graphbench::audit {
+
+double compiling_time(const StartAccount& account, std::string_view compiler) {
+  const std::vector<StartDetail> all = account.find(StartPart::compiling).details;
+  const auto found = std::ranges::find(all, compiler, &StartDetail::name);
+  return found != all.end() ? found->time : 0;
+}
+
+std::vector<CacheSaving> cache_savings(const StartAccount& cold, const WarmStart& warm) {
+  std::vector<CacheSaving> savings;
+  // Where each compiler's figures go, if not to a saving of its own.
+  std::map<std::string_view, std::size_t> counted_with;
+  for (const Compiler& compiler : kCompilers) {
+    const double when_cold = compiling_time(cold, compiler.name);
+    if (when_cold <= cold.total() / 100 && !counted_with.contains(compiler.name)) continue;
+    const auto [place, is_own] = counted_with.try_emplace(compiler.name, savings.size());
+    if (is_own) savings.push_back({std::string(compiler.name)});
+    counted_with.emplace(compiler.also_fills, place->second);
+    CacheSaving& saving = savings[place->second];
+    saving.saved += when_cold - compiling_time(warm.account, compiler.name);
+    for (const char* variable : compiler.cache_variables) {
+      const auto size = warm.cache_bytes.find(variable != nullptr ? variable : "");
+      if (size == warm.cache_bytes.end() || size->second == 0) continue;
+      saving.bytes += size->second;
+      saving.variables += (saving.variables.empty() ? "" : " and ") + size->first;
+    }
+  }
+  // An empty cache saves nothing, and the difference is noise.
+  for (CacheSaving& each : savings) each.saved = each.bytes > 0 ? std::max(each.saved, 0.0) : 0;
+  std::ranges::stable_sort(savings, std::greater(), &CacheSaving::saved);
+  return savings;
+}
+
+}  // namespace graphbench::audit

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "analysis/trace/call_log.h"
+
+/// What the runner saw of a program's processes from outside, by looking at their main threads now
+/// and then.
+namespace graphbench::trace {
+
+enum class ThreadState : std::uint8_t {
+  running,
+  waits_for_disk,
+  /// It sleeps, and another thread of its process runs.
+  waits_for_thread,
+  asleep,
+};
+
+/// A time in which every look found a process the same.
+struct HostState {
+  Nanoseconds began = 0;
+  Nanoseconds ended = 0;
+  /// The process's, which an exec changes.
+  std::string name;
+  ThreadState thread = ThreadState::running;
+  /// Its place in HostLog::stacks. Nothing if the process has no Python that can be read.
+  std::optional<std::uint32_t> stack;
+  bool collects_garbage = false;
+  std::uint64_t bytes_read = 0;
+};
+
+struct HostProcess {
+  int pid = 0;
+  /// In order, with no gaps.
+  std::vector<HostState> states;
+};
+
+struct HostLog {
+  std::vector<Frame> frames;
+  /// Each has places in `frames`, the innermost first.
+  std::vector<std::vector<std::uint32_t>> stacks;
+  /// The oldest first.
+  std::vector<HostProcess> processes;
+  /// Why a process's Python could not be read. Empty if all could.
+  std::string problem;
+};
+
+}  // namespace graphbench::trace

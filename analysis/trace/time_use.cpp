@@ -1,0 +1,53 @@
+#include "analysis/trace/time_use.h"
+
+#include <algorithm>
+
+namespace graphbench::trace {
+
+void overlay(TimeUses& base, const TimeUses& over,
+             const std::function<void(TimeUse&, const TimeUse&)>& change) {
+  TimeUses result;
+  const auto add = [&](TimeUse piece, Nanoseconds began, Nanoseconds ended) {
+    if (began >= ended) return;
+    piece.began = began;
+    piece.ended = ended;
+    TimeUse* last = result.empty() ? nullptr : &result.back();
+    // Pieces that did not change join again, so that their number does not grow with each overlay.
+    if (last != nullptr && last->ended == began && last->part == piece.part &&
+        last->idleness == piece.idleness && last->detail == piece.detail &&
+        last->line == piece.line && last->innermost == piece.innermost) {
+      last->ended = ended;
+    } else {
+      result.push_back(piece);
+    }
+  };
+  auto next = over.begin();
+  for (const TimeUse& each : base) {
+    Nanoseconds done = each.began;
+    for (; next != over.end() && next->began < each.ended; ++next) {
+      if (next->ended <= done) continue;
+      const Nanoseconds from = std::max(done, next->began);
+      add(each, done, from);
+      TimeUse changed = each;
+      change(changed, *next);
+      done = std::min(each.ended, next->ended);
+      add(changed, from, done);
+      if (next->ended > each.ended) break;
+    }
+    add(each, done, each.ended);
+  }
+  base = std::move(result);
+}
+
+TimeUses without_overlaps(TimeUses uses) {
+  std::ranges::stable_sort(uses, {}, &TimeUse::began);
+  Nanoseconds covered = 0;
+  for (TimeUse& each : uses) {
+    each.began = std::max(each.began, covered);
+    covered = std::max(covered, each.ended);
+  }
+  std::erase_if(uses, [](const TimeUse& each) { return each.began >= each.ended; });
+  return uses;
+}
+
+}  // namespace graphbench::trace

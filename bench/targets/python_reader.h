@@ -1,0 +1,46 @@
+#pragma once
+
+#include "analysis/trace/host_log.h"
+#include "bench/protocol/python_layout.h"
+#include "support/posix.h"
+
+namespace graphbench::runner {
+
+/// Reads the stack of a Python process's main thread from outside. The process goes on meanwhile
+/// and notices nothing, so any value that is read may be stale, and none is trusted.
+class PythonReader {
+ public:
+  /// Nothing if the process has no Python. If it has one that cannot be read, `problem` says why.
+  static std::optional<PythonReader> open(int pid, std::string& problem);
+
+  struct Stack {
+    /// Places in `frames`, the innermost first.
+    std::vector<std::uint32_t> frames;
+    bool collects_garbage = false;
+  };
+
+  /// Adds the frames that are new to it. Nothing once the process has ended, or made an exec.
+  std::optional<Stack> read(std::vector<trace::Frame>& frames);
+
+ private:
+  explicit PythonReader(Descriptor memory) : memory_(std::move(memory)) {}
+
+  /// Empty if they cannot all be read.
+  [[nodiscard]] std::string bytes_at(std::uint64_t address, std::size_t size) const;
+  /// 0 if it cannot be read.
+  template <typename Value = std::uint64_t>
+  [[nodiscard]] Value value_at(std::uint64_t address) const;
+  [[nodiscard]] std::string text_at(std::uint64_t address) const;
+  [[nodiscard]] std::uint64_t top_frame(std::uint64_t interpreter) const;
+  /// Nothing for a frame that only marks where C called Python.
+  std::optional<std::uint32_t> number_of(const std::string& frame,
+                                         std::vector<trace::Frame>& frames);
+
+  Descriptor memory_;
+  const protocol::PythonLayout* layout_ = nullptr;
+  std::uint64_t runtime_ = 0;
+  std::uint64_t code_type_ = 0;
+  std::unordered_map<std::uint64_t, std::uint32_t> numbers_;
+};
+
+}  // namespace graphbench::runner

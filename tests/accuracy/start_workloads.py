@@ -1,0 +1,63 @@
+"""start_workloads.py NAME FILE: starts one workload, and writes its own times to FILE.
+
+It uses the GPU if its framework has one. Otherwise it works on the CPU and starts the driver by
+itself, which a test driver can stand in for.
+"""
+import ctypes
+import gc
+import json
+import sys
+import time
+from typing import Any
+
+BEGAN = time.monotonic()
+collecting = 0.0
+
+
+def time_collection(phase: str, _info: Any) -> None:
+    global collecting
+    collecting += time.monotonic() * (1 if phase == "stop" else -1)
+
+
+def transformers_model() -> None:
+    import torch
+    from transformers import LlamaConfig, LlamaForCausalLM
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    config = LlamaConfig(hidden_size=1024, intermediate_size=2048, num_hidden_layers=8)
+    LlamaForCausalLM(config).to(device)(torch.ones(1, 8, dtype=torch.long, device=device))
+
+
+def compiled_model() -> None:
+    import torch
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    layers = torch.nn.Sequential(torch.nn.Linear(64, 64), torch.nn.GELU(), torch.nn.LayerNorm(64))
+    torch.compile(layers.to(device))(torch.ones(8, 64, device=device))
+
+
+def jax_model() -> None:
+    import jax
+
+    def layers(values: Any) -> Any:
+        for shift in range(200):
+            values = jax.nn.softmax(values @ values.T + shift)
+        return values
+    jax.jit(layers)(jax.numpy.ones((64, 64))).block_until_ready()
+
+
+def numba_kernel() -> None:
+    import numba
+    import numpy
+    numba.njit(lambda values: numpy.sort(values).cumsum())(numpy.ones(64))
+
+
+WORKLOADS = {"transformers": transformers_model, "torch.compile": compiled_model,
+             "jax": jax_model, "numba": numba_kernel}
+
+if __name__ == "__main__":
+    gc.callbacks.append(time_collection)
+    WORKLOADS[sys.argv[1]]()
+    ctypes.CDLL("libcuda.so.1").cuInit(0)
+    own = {"seconds": time.monotonic() - BEGAN, "collecting": collecting}
+    print("ready", flush=True)
+    with open(sys.argv[2], "w", encoding="utf-8") as file:
+        json.dump(own, file)
