@@ -1,5 +1,6 @@
 #include "analysis/formats/start_json.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "support/clock.h"
@@ -34,6 +35,7 @@ OutputJson start_json(const StartAccount& account) {
 }
 
 StartAccount read_start(const JsonValue& start) {
+  constexpr std::size_t kMostParts = 100;
   const std::optional<JsonValue> until = start.find("until");
   StartAccount account{until ? until->text() : kUntilFirstStep};
   const JsonValue parts = start.at("parts");
@@ -41,6 +43,8 @@ StartAccount read_start(const JsonValue& start) {
     const JsonValue each = parts.item(index);
     PartOfStart& part = account.parts.emplace_back(
         PartOfStart{each.at("name").text(), read_time(each.at("seconds"), kSecond)});
+    if (std::ranges::count(account.parts, part.name, &PartOfStart::name) > 1 || index == kMostParts)
+      each.fail("repeats a part, or is one too many");
     const std::optional<JsonValue> details = each.find("details");
     for (std::size_t place = 0; details && place < details->size(); ++place) {
       const JsonValue detail = details->item(place);

@@ -24,13 +24,15 @@ std::string details_text(const PartOfStart& part) {
   return fmt::to_string(fmt::join(texts, ", "));
 }
 
-/// The known parts in their order, and then any that another release wrote.
+/// An account that another version stored may have other parts, and then keeps its own.
 std::vector<StartPartName> names_of_parts(const StartAccount& account) {
-  std::vector<StartPartName> names(kStartParts.begin(), kStartParts.end());
-  for (const PartOfStart& part : account.parts) {
-    if (std::ranges::count(names, part.name, &StartPartName::key) == 0)
-      names.push_back({part.name, part.name});
-  }
+  const auto is_known = [](const PartOfStart& part) {
+    return std::ranges::count(kStartParts, part.name, &StartPartName::key) > 0;
+  };
+  if (std::ranges::all_of(account.parts, is_known)) return {kStartParts.begin(), kStartParts.end()};
+  std::vector<StartPartName> names;
+  names.reserve(account.parts.size());
+  for (const PartOfStart& part : account.parts) names.push_back({part.name, part.name});
   return names;
 }
 

@@ -6,23 +6,28 @@ namespace graphbench::trace {
 
 void overlay(TimeUses& base, const TimeUses& over,
              const std::function<void(TimeUse&, const TimeUse&)>& change) {
+  if (over.empty()) return;
+  // A build has thousands of short processes, and each covers little of the base.
+  const auto first = std::ranges::upper_bound(base, over.front().began, {}, &TimeUse::ended);
+  const auto last =
+      std::ranges::lower_bound(first, base.end(), over.back().ended, {}, &TimeUse::began);
   TimeUses result;
   const auto add = [&](TimeUse piece, Nanoseconds began, Nanoseconds ended) {
     if (began >= ended) return;
     piece.began = began;
     piece.ended = ended;
-    TimeUse* last = result.empty() ? nullptr : &result.back();
+    TimeUse* before = result.empty() ? nullptr : &result.back();
     // Pieces that did not change join again, so that their number does not grow with each overlay.
-    if (last != nullptr && last->ended == began && last->part == piece.part &&
-        last->idleness == piece.idleness && last->detail == piece.detail &&
-        last->line == piece.line && last->innermost == piece.innermost) {
-      last->ended = ended;
+    if (before != nullptr && before->ended == began && before->part == piece.part &&
+        before->idleness == piece.idleness && before->detail == piece.detail &&
+        before->line == piece.line && before->innermost == piece.innermost) {
+      before->ended = ended;
     } else {
       result.push_back(piece);
     }
   };
   auto next = over.begin();
-  for (const TimeUse& each : base) {
+  for (const TimeUse& each : std::ranges::subrange(first, last)) {
     Nanoseconds done = each.began;
     for (; next != over.end() && next->began < each.ended; ++next) {
       if (next->ended <= done) continue;
@@ -36,7 +41,7 @@ void overlay(TimeUses& base, const TimeUses& over,
     }
     add(each, done, each.ended);
   }
-  base = std::move(result);
+  base.insert(base.erase(first, last), result.begin(), result.end());
 }
 
 TimeUses without_overlaps(TimeUses uses) {

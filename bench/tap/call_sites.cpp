@@ -5,6 +5,7 @@
 #include <unwind.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "bench/tap/loaded_code.h"
 #include "bench/tap/python_stack.h"
@@ -65,9 +66,12 @@ CallSites::Frames CallSites::native_frames() {
   for (const std::uint64_t address : addresses) {
     const std::optional<CodePlace> place =
         described_.is_first(address) ? find_code(address) : std::nullopt;
-    if (place)
+    if (!place) continue;
+    std::error_code unreadable;
+    const std::string file = std::filesystem::canonical(place->file, unreadable);
+    if (!unreadable)
       trace_.add_optional_note(kFrameNote, address,
-                               fmt::format("{} {} {}", place->offset, kNativeFrame, place->file));
+                               fmt::format("{} {} {}", place->offset, kNativeFrame, file));
   }
   return addresses;
 }

@@ -114,11 +114,9 @@ std::optional<CodePlace> find_code(std::uintptr_t address) {
   };
   CodePlace place{"", address};
   if (dl_iterate_phdr(take_if_holder, &place) == 0) return std::nullopt;
-  std::error_code unreadable;
   // The program itself has no name there.
-  place.file =
-      std::filesystem::canonical(place.file.empty() ? "/proc/self/exe" : place.file, unreadable);
-  return unreadable ? std::nullopt : std::optional(place);
+  if (place.file.empty()) place.file = "/proc/self/exe";
+  return place;
 }
 
 // The runtime launches a CUkernel as if it were a CUfunction.

@@ -19,6 +19,7 @@ std::uint8_t signs_of_compiling(const DriverCall& call, const TraceEvent& event)
 void describe_kernel(std::uintptr_t handle, TraceWriter& trace);
 
 struct CodePlace {
+  /// As the loader found it.
   std::string file;
   /// As the file's symbols count.
   std::uintptr_t offset = 0;

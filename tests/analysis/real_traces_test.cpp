@@ -108,8 +108,23 @@ TEST_F(RealAudits, HealthyProgramsHaveNoFindingWithOrWithoutCupti) {
       const Audit audit = audited(name, has_cupti);
       EXPECT_GE(audit.steps, 200) << name;
       EXPECT_THAT(audit.findings, IsEmpty()) << name;
+      EXPECT_THAT(audit.start_findings, IsEmpty()) << name;
     }
   }
+}
+
+TEST_F(RealAudits, TheAccountOfAServersStartAgreesWithItsRows) {
+  const trace::ProcessSummary server = reduced("server_base");
+  const StartAccount start = audited("server_base").start;
+  EXPECT_EQ(start.total(), server.steps->began - server.driver_entered.wall + kMillisecond);
+  EXPECT_EQ(start.find(StartPart::init).time, server.time_in(Call::init));
+  EXPECT_EQ(start.find(StartPart::context).time, server.time_in(Call::context));
+  EXPECT_NEAR(
+      start.find(StartPart::modules).time / static_cast<double>(server.time_in(Call::module)), 1,
+      0.01);
+  // The allocations within a capture are a part of their own.
+  EXPECT_THAT(start.find(StartPart::capture).time / server.captures.total(),
+              AllOf(testing::Gt(0.5), testing::Le(1)));
 }
 
 TEST_F(RealAudits, EachFaultIsTheOnlyFindingAndItsFixGivesTheHealthyStep) {

@@ -1,4 +1,6 @@
 // The account of a real program's start, on the fake driver.
+#include <fmt/format.h>
+
 #include "tests/harness/user_program.h"
 
 namespace graphbench::test {
