@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "model/compilers.h"
 #include "support/pattern.h"
@@ -74,8 +73,8 @@ std::string_view HostReading::compiler_of(const Frame& frame) {
 // The outermost is the one that the user's code asked for.
 std::string_view HostReading::imported_package(const std::vector<std::uint32_t>& stack) {
   bool is_in_import = false;
-  for (const std::uint32_t number : std::views::reverse(stack)) {
-    const Frame& frame = log_.frames[number];
+  for (std::size_t depth = stack.size(); depth-- > 0;) {
+    const Frame& frame = log_.frames[stack[depth]];
     is_in_import |= is_import(frame);
     if (is_in_import && frame.function == "<module>" && !file_of(frame).package.empty())
       return file_of(frame).package;

@@ -1,6 +1,7 @@
 #include "analysis/trace/time_use.h"
 
 #include <algorithm>
+#include <span>
 
 namespace graphbench::trace {
 
@@ -27,7 +28,7 @@ void overlay(TimeUses& base, const TimeUses& over,
     }
   };
   auto next = over.begin();
-  for (const TimeUse& each : std::ranges::subrange(first, last)) {
+  for (const TimeUse& each : std::span(first, last)) {
     Nanoseconds done = each.began;
     for (; next != over.end() && next->began < each.ended; ++next) {
       if (next->ended <= done) continue;

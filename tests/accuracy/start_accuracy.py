@@ -32,7 +32,7 @@ def main() -> None:
     words = sys.argv[1:] + ["--"]
     graphbench, python, *names = words[:words.index("--")]
     flags = words[words.index("--") + 1:-1]
-    print("workload | own clock | account | own collecting | collecting | compiling | unexplained %")
+    print("name | own clock | account | own collecting | collecting | compiling | unexplained %")
     for name in names:
         runs = [measure(graphbench, python, name, flags) for _ in range(RUNS)]
         print(name, *(f"{statistics.median(column):.3f}" for column in zip(*runs)), sep=" | ")

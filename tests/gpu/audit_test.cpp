@@ -5,6 +5,7 @@ namespace graphbench::test {
 namespace {
 
 constexpr const char* kWastefulProgram = GRAPHBENCH_TESTS "/wasteful_program";
+constexpr const char* kPtxProgram = GRAPHBENCH_TESTS "/ptx_only";
 
 class GpuAudit : public NeedsGpu {
  protected:
@@ -43,7 +44,7 @@ TEST_F(GpuAudit, FindsEachFaultOfAStartFirst) {
 
 TEST_F(GpuAudit, TellsTheDriversCompilingFromLoadingAndSaysWhatItsCacheSaves) {
   const auto text = [](const std::string& flag) {
-    return run_program({kGraphbench, "audit", flag, "--", GRAPHBENCH_TESTS "/ptx_only"}).out;
+    return run_program({kGraphbench, "audit", flag, "--", kPtxProgram}).out;
   };
   EXPECT_THAT(text("--env=CUDA_CACHE_DISABLE=1"),
               AllOf(HasSubstr("1. jit: "), HasSubstr("Unset CUDA_CACHE_DISABLE")));
