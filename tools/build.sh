@@ -21,10 +21,26 @@ has_backdated_source() {
   return 1
 }
 
+# Reduces a build's output to one line, which a terminal shows with a percentage, and what it installs.
+show_progress() {
+  local title=$1 line erase=$'\r\e[K'
+  [[ -t 1 && ${TERM-} != dumb ]] || erase=
+  if [[ -n $erase ]]; then printf %s "$title"; else echo "$title"; fi
+  while IFS= read -r line; do
+    if [[ $line == "graphbench: installing "* ]]; then
+      echo "$erase$line"
+    elif [[ -n $erase && $line =~ ^\[\ *([0-9]+)(/([0-9]+)|%)\] ]]; then # from Ninja or Make
+      printf %s "$erase$title: $((100 * BASH_REMATCH[1] / ${BASH_REMATCH[3]:-100}))%"
+    fi
+  done
+  [[ -z $erase ]] || echo
+}
+
 # build PRESET TARGET [CMAKE_OPTION...]: all it prints goes to stderr.
 build() (
   local preset=$1 target=$2 folder=$root/build/$1 sources
   shift 2
+  set -o pipefail
   exec >&2
   if [[ ! $preset =~ ^(release|dev|portable|analysis)$ ]]; then
     echo "graphbench: GRAPHBENCH_PRESET is '$preset', not release, dev, portable or analysis"
@@ -43,10 +59,12 @@ build() (
     ! grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$PWD" "$folder/CMakeCache.txt"; then
     forget_build "$folder"
   fi
-  echo "graphbench: building the $preset preset"
-  if ! configure "$preset" "$@" ||
-    ! cmake --build "$folder" --target "$target" --parallel "$(build_jobs)" 9>&-; then
-    echo "graphbench: the build failed"
+  if ! {
+    configure "$preset" "$@" &&
+      cmake --build "$folder" --target "$target" --parallel "$(build_jobs)" 9>&-
+  } 2>&1 | tee "$folder.log" | show_progress "graphbench: building the $preset preset"; then
+    cat "$folder.log"
+    echo "graphbench: the build failed; its output is above, and in $folder.log"
     exit 1
   fi
   echo "$sources" >"$folder/built-from"

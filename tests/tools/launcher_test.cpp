@@ -52,11 +52,16 @@ class Launcher : public testing::Test {
         {{"PATH", path}, {"GRAPHBENCH_PRESET", "release"}, {"GRAPHBENCH_INSTALL", install}});
   }
 
+  [[nodiscard]] std::string log() const { return checkout.read("build/release.log"); }
+
   Scratch checkout;
 };
 
 TEST_F(Launcher, BuildsOnceAndNeverRunsStaleCode) {
-  EXPECT_EQ(launch().out, "one\n");
+  const Finished first = launch();
+  EXPECT_EQ(first.out, "one\n");
+  EXPECT_EQ(first.err, "graphbench: building the release preset\n");
+  EXPECT_THAT(log(), HasSubstr("main.cpp"));
   EXPECT_EQ(launch().err, "");
   make_it_print("two");
   EXPECT_EQ(launch().out, "two\n");
@@ -70,6 +75,7 @@ TEST_F(Launcher, BuildsOnceAndNeverRunsStaleCode) {
   const Finished broken = launch();
   EXPECT_EQ(broken.status, 2);
   EXPECT_EQ(broken.out, "");
+  EXPECT_THAT(broken.err, AllOf(HasSubstr("main.cpp:2:"), HasSubstr("build/release.log")));
 }
 
 TEST_F(Launcher, AnalysisCommandsSetUpNoCudaBuild) {
@@ -95,7 +101,9 @@ TEST_F(Launcher, SaysWhatItInstalls) {
   const Finished finished = launch();
   EXPECT_EQ(finished.out, "one\n");
   EXPECT_THAT(finished.err,
-              HasSubstr("installing Debian packages: libfmt-dev libgtest-dev libgmock-dev"));
+              AllOf(HasSubstr("installing Debian packages: libfmt-dev libgtest-dev libgmock-dev"),
+                    Not(HasSubstr("apt-get"))));
+  EXPECT_THAT(log(), HasSubstr("apt-get install"));
 }
 
 TEST_F(Launcher, TakesAMissingToolkitFromCondaForge) {
