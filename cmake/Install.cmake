@@ -57,6 +57,7 @@ install(PROGRAMS analysis/ci/graphbench-ci DESTINATION bin)
 install(PROGRAMS analysis/ci/fleet.sbatch DESTINATION share/graphbench)
 install(DIRECTORY examples recordings DESTINATION share/graphbench USE_SOURCE_PERMISSIONS)
 include(${CMAKE_CURRENT_LIST_DIR}/InstallDocs.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/InstallLicences.cmake)
 
 set(flavour analysis)
 if(GRAPHBENCH_CUDA)
