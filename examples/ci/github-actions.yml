@@ -1,15 +1,15 @@
-# Put this in .github/workflows. The runner has a GPU, and graphbench on its PATH.
+# Put this in .github/workflows. The runner has a GPU, and OWNER is where you keep graphbench.
 name: graphbench
-on: [pull_request, workflow_dispatch]
+on: pull_request
 jobs:
   graphbench:
     runs-on: self-hosted
     steps:
       - uses: actions/checkout@v4
+      - uses: OWNER/graphbench@main
         with:
-          fetch-depth: 0 # for origin/main
-      - run: graphbench-ci check --against=origin/main -- python server.py
-      # To gate the machine in place of a program: graphbench-ci check -- --profilers=none
+          command: python server.py
+      # To gate the machine in place of a program, run: graphbench-ci check -- --profilers=none
       - uses: actions/upload-artifact@v4
         if: always()
         with:
