@@ -23,6 +23,10 @@ foreach(folder support model
   add_subdirectory(${folder})
 endforeach()
 
+graphbench_compile_together(files formats recording)
+graphbench_compile_together(views report sweep ci explain export)
+graphbench_compile_together(runner process machine tools versions targets schedule doctor)
+
 # What a user runs; the launcher builds this and no tests.
 add_custom_target(programs DEPENDS graphbench graphbench-probe)
 

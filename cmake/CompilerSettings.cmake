@@ -14,6 +14,10 @@ set(host_flags -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversi
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   list(APPEND host_flags -Wno-restrict) # GCC 12 sees overlaps in plain std::string concatenation
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # By default GCC spends a tenth of its time on collecting garbage, to save about 200 MB.
+  list(APPEND host_flags --param=ggc-min-heapsize=400000)
+endif()
 list(APPEND host_flags -fno-semantic-interposition) # so that -fPIC costs timed code no inlining
 if(GRAPHBENCH_WERROR)
   list(APPEND host_flags -Werror)

@@ -28,3 +28,28 @@ function(graphbench_library name level)
   graphbench_sources(graphbench_${name} ${level})
   target_link_libraries(graphbench_${name} PUBLIC ${ARGN})
 endfunction()
+
+# graphbench_compile_together(NAME LIBRARY...): compiles libraries of one level, and of one unit of
+# LintUnits.cmake, as one. They then share the code of their templates, which saves a third of the
+# time. Their own archives are left empty.
+function(graphbench_compile_together name)
+  if(NOT GRAPHBENCH_UNITY)
+    return()
+  endif()
+  list(TRANSFORM ARGN PREPEND graphbench_ OUTPUT_VARIABLE libraries)
+  get_target_property(options graphbench_${ARGV1} COMPILE_OPTIONS)
+  add_library(unit_${name} STATIC)
+  set_target_properties(unit_${name} PROPERTIES
+    UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 COMPILE_OPTIONS "${options}")
+  foreach(library IN LISTS libraries)
+    get_target_property(own_options ${library} COMPILE_OPTIONS)
+    if(NOT own_options STREQUAL options)
+      message(FATAL_ERROR "${library} has other options than the rest of unit_${name}.")
+    endif()
+    get_target_property(sources ${library} GRAPHBENCH_GLOBBED_SOURCES)
+    set_source_files_properties(${sources} TARGET_DIRECTORY ${library} PROPERTIES HEADER_FILE_ONLY ON)
+    target_sources(unit_${name} PRIVATE ${sources})
+    target_link_libraries(unit_${name} PUBLIC ${library})
+    target_link_libraries(${library} INTERFACE unit_${name})
+  endforeach()
+endfunction()
