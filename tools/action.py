@@ -60,8 +60,10 @@ def main() -> None:
     command = words_of("command")
     if not command:
         refuse("the input 'command' is empty")
-    base = base_of_event()
-    revision = take("INPUT_AGAINST") or base
+    base, given = base_of_event(), take("INPUT_AGAINST")
+    if not given and base == git("rev-parse", "HEAD"):
+        refuse("the checkout is of the pull request's base, so there is no change to check")
+    revision = given or base
     if not revision:
         refuse("this event has no pull request, so give the input 'against'")
     setups = take("INPUT_SETUP").replace("\\\n", "").splitlines()

@@ -9,7 +9,8 @@ class Action : public testing::Test {
  protected:
   /// The base has moved on since the event, and the checkout has only the merge.
   void SetUp() override {
-    shell(R"(git init -qb main origin && cd origin && commit() { git commit -q --allow-empty -m $1; }
+    shell(
+        R"(git init -qb main origin && cd origin && commit() { git commit -q --allow-empty -m $1; }
              commit old && git tag old && git checkout -qb change && commit change
              git checkout -q main && commit new && git checkout -qb merge && git merge -qm m change
              git clone -q --depth=1 "file://$PWD" ../checkout)");
@@ -69,6 +70,7 @@ TEST_F(Action, RefusesMistakesByName) {
            {{}, "'command' is empty"},
            {{{"INPUT_COMMAND", "'open"}}, "No closing quotation"},
            {{{"INPUT_COMMAND", "true"}}, "give the input 'against'"},
+           {{{"INPUT_COMMAND", "true"}, {"EVENT_BASE", commit("merge")}}, "no change to check"},
            {{{"INPUT_COMMAND", "true"}, {"INPUT_AGAINST", "--absent"}}, "origin --absent"}}) {
     const Finished finished = act(variables);
     EXPECT_EQ(finished.status, 2) << cause;
