@@ -24,18 +24,23 @@ foreach(folder support model
 endforeach()
 
 graphbench_compile_together(files formats recording)
+graphbench_compile_together(verdicts compare trends)
+graphbench_compile_together(traces trace audit)
 graphbench_compile_together(views report sweep ci explain export)
 graphbench_compile_together(runner process machine tools versions targets schedule doctor)
 
-# What a user runs; the launcher builds this and no tests.
-add_custom_target(programs DEPENDS graphbench graphbench-probe)
+# The launcher builds one of these: what the suite needs, or all that a user runs.
+add_custom_target(suite DEPENDS graphbench graphbench-probe)
+add_custom_target(programs)
+add_dependencies(programs suite)
 
 if(GRAPHBENCH_CUDA)
   foreach(folder kernels bench/cupti bench/tap bench/redirect bench/worker/cuda bench/worker/timing
       bench/worker/work bench/worker/replay bench/worker/profiling bench/worker bench/cases bench/api)
     add_subdirectory(${folder})
   endforeach()
-  add_dependencies(programs graphbench-worker graphbench-tap graphbench-redirect)
+  add_dependencies(suite graphbench-worker)
+  add_dependencies(programs graphbench-tap graphbench-redirect)
 endif()
 
 include(cmake/Install.cmake)

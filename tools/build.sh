@@ -67,18 +67,20 @@ build() (
     echo "graphbench: the build failed; its output is above, and in $folder.log"
     exit 1
   fi
+  if [[ $target == suite ]]; then touch "$folder/only-suite"; else rm -f "$folder/only-suite"; fi
   echo "$sources" >"$folder/built-from"
 )
 
-# A compiler needs up to 1 GB, and a shared login node may have many more cores than that allows.
+# A compiler needs about 1 GB, and a shared login node may have many more cores than that allows.
 build_jobs() {
   local cores
   cores=$(nproc)
   echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$((cores < 16 ? cores : 16))}"
 }
 
+# is_built PRESET TARGET
 is_built() {
   local folder=$root/build/$1
-  [[ -x $folder/bin/graphbench && -e $folder/built-from &&
+  [[ -x $folder/bin/graphbench && -e $folder/built-from && ($2 == suite || ! -e $folder/only-suite) &&
     $(describe_sources) == "$(<"$folder/built-from")" ]]
 }

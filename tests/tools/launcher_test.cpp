@@ -15,7 +15,8 @@ if(EXISTS ${PROJECT_SOURCE_DIR}/lacks AND NOT GRAPHBENCH_CUDA STREQUAL OFF)
 endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_executable(graphbench bench/main.cpp)
-add_custom_target(programs DEPENDS graphbench)
+add_custom_target(suite DEPENDS graphbench)
+add_custom_target(programs COMMAND ${CMAKE_COMMAND} -E touch tap DEPENDS graphbench)
 )";
 
 class Launcher : public testing::Test {
@@ -76,6 +77,19 @@ TEST_F(Launcher, BuildsOnceAndNeverRunsStaleCode) {
   EXPECT_EQ(broken.status, 2);
   EXPECT_EQ(broken.out, "");
   EXPECT_THAT(broken.err, AllOf(HasSubstr("main.cpp:2:"), HasSubstr("build/release.log")));
+}
+
+TEST_F(Launcher, BuildsTheTapOnlyForACommandThatMayNeedIt) {
+  const std::string tap = checkout.path("build/release/tap");
+  for (const Arguments& arguments : {Arguments{"--brief", "--", "true"}, Arguments{"ab"}}) {
+    make_it_print(arguments.front());
+    EXPECT_EQ(launch({"--benchmark_filter=Init"}).status, 0);
+    EXPECT_EQ(launch({"compare", "a", "b"}).err, "");
+    EXPECT_FALSE(fs::exists(tap));
+    EXPECT_EQ(launch(arguments).status, 0);
+    EXPECT_TRUE(fs::remove(tap));
+    EXPECT_EQ(launch(arguments).err + launch().err, "");
+  }
 }
 
 TEST_F(Launcher, AnalysisCommandsSetUpNoCudaBuild) {
