@@ -39,7 +39,7 @@ def words_of(name: str) -> list[str]:
 
 
 def base_of_event() -> str:
-    """A pull request is checked out as a merge with its base, which may be newer than the event's."""
+    """The checkout is a merge with the base, which may be newer than the event's."""
     base, head = take("EVENT_BASE"), take("EVENT_HEAD")
     header = git("cat-file", "commit", "HEAD").split("\n\n")[0]
     parents: list[str] = re.findall(r"^parent (\w+)", header, re.MULTILINE)
