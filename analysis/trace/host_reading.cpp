@@ -100,7 +100,8 @@ HostReading::Place HostReading::read_stack(const std::vector<std::uint32_t>& sta
       place.part = StartPart::compiling;
     }
   }
-  if (place.part == StartPart::python) place.detail = package.empty() ? place.line : package;
+  if (place.part != StartPart::python) return place;
+  place.detail = !package.empty() ? package : !place.line.empty() ? place.line : place.innermost;
   return place;
 }
 
@@ -130,8 +131,10 @@ TimeUses HostReading::uses_of(const HostProcess& process, bool uses_cuda, Nanose
   TimeUses uses;
   for (const HostState& state : process.states) {
     if (state.began >= end) break;
-    TimeUse& added =
-        uses.emplace_back(state.stack ? of_python(state) : of_native(state, uses_cuda));
+    // Python has no frame as it starts and ends.
+    const bool has_frames = state.stack && !log_.stacks.at(state.stack.value_or(0)).empty();
+    TimeUse& added = uses.emplace_back(has_frames ? of_python(state)
+                                                  : of_native(state, uses_cuda || state.stack));
     added.began = state.began;
     added.ended = state.ended;
   }

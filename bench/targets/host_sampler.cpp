@@ -103,8 +103,8 @@ void HostSampler::look_at(const Activity& activity, Watched& process) {
 Nanoseconds HostSampler::look(int command) {
   constexpr Nanoseconds kShortestInterval = 5 * kMillisecond;
   constexpr Nanoseconds kLooksInARun = 500;
-  // The looks take at most a tenth of one CPU.
-  constexpr Nanoseconds kRestAfterWork = 10;
+  // The looks take at most a twentieth of one CPU.
+  constexpr Nanoseconds kRestAfterWork = 20;
   const Nanoseconds cpu_before = thread_cpu_now();
   now_ = monotonic_now();
   if (first_look_ == 0) {

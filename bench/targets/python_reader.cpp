@@ -158,18 +158,55 @@ std::optional<std::uint32_t> PythonReader::number_of(const std::string& frame,
   return numbers_[key] = static_cast<std::uint32_t>(frames.size() - 1);
 }
 
+PythonReader::Chain PythonReader::read_chain(std::uint64_t interpreter) const {
+  constexpr std::size_t kMostFrames = 1024;
+  constexpr std::uint64_t kPage = 4096;
+  const std::size_t size = layout_->instruction + sizeof interpreter;
+  // Frames lie side by side, so one read gives many, and as they were at one moment.
+  std::unordered_map<std::uint64_t, std::string> pages;
+  const auto frame_at = [&](std::uint64_t address) {
+    if (address % kPage + size > kPage) return bytes_at(address, size);
+    std::string& page = pages[address / kPage];
+    if (page.empty()) page = bytes_at(address / kPage * kPage, kPage);
+    return page.empty() ? page : page.substr(address % kPage, size);
+  };
+  Chain chain;
+  for (std::uint64_t address = top_frame(interpreter);
+       address != 0 && chain.frames.size() < kMostFrames;
+       address = field(chain.frames.back(), layout_->caller)) {
+    chain.frames.push_back(frame_at(address));
+    chain.outermost = address;
+  }
+  return chain;
+}
+
+// A frame that returns while it is read leads nowhere. The outermost one seldom changes, so a chain
+// that ends elsewhere is read again.
+PythonReader::Chain PythonReader::read_whole_chain(std::uint64_t interpreter) {
+  constexpr int kMostTries = 12;
+  Chain longest;
+  for (int tries = 0; tries < kMostTries; ++tries) {
+    Chain chain = read_chain(interpreter);
+    if (chain.outermost == outermost_ && outermost_ != 0) return chain;
+    if (chain.frames.size() > longest.frames.size()) longest = std::move(chain);
+  }
+  outermost_ = longest.outermost;
+  return longest;
+}
+
 std::optional<PythonReader::Stack> PythonReader::read(std::vector<trace::Frame>& frames) {
-  constexpr int kMostFrames = 1024;
   const std::string runtime = bytes_at(runtime_ + layout_->interpreter, sizeof runtime_);
   if (runtime.empty()) return std::nullopt;
   const std::uint64_t interpreter = field(runtime, 0);
   Stack stack{.collects_garbage = value_at<int>(interpreter + layout_->is_collecting) == 1};
-  std::uint64_t address = top_frame(interpreter);
-  for (int depth = 0; address != 0 && depth < kMostFrames; ++depth) {
-    const std::string frame = bytes_at(address, layout_->instruction + sizeof address);
-    if (const auto number = number_of(frame, frames)) stack.frames.push_back(*number);
-    address = field(frame, layout_->caller);
+  decltype(last_frames_) seen;
+  for (std::string& frame : read_whole_chain(interpreter).frames) {
+    const auto known = last_frames_.find(frame);
+    const auto number = known != last_frames_.end() ? known->second : number_of(frame, frames);
+    if (number) stack.frames.push_back(*number);
+    seen.emplace(std::move(frame), number);
   }
+  last_frames_ = std::move(seen);
   return stack;
 }
 

@@ -23,6 +23,12 @@ class PythonReader {
   std::optional<Stack> read(std::vector<trace::Frame>& frames);
 
  private:
+  /// The bytes of each frame, the innermost first, and the address of the last.
+  struct Chain {
+    std::vector<std::string> frames;
+    std::uint64_t outermost = 0;
+  };
+
   explicit PythonReader(Descriptor memory) : memory_(std::move(memory)) {}
 
   /// Empty if they cannot all be read.
@@ -32,6 +38,8 @@ class PythonReader {
   [[nodiscard]] Value value_at(std::uint64_t address) const;
   [[nodiscard]] std::string text_at(std::uint64_t address) const;
   [[nodiscard]] std::uint64_t top_frame(std::uint64_t interpreter) const;
+  [[nodiscard]] Chain read_chain(std::uint64_t interpreter) const;
+  Chain read_whole_chain(std::uint64_t interpreter);
   /// Nothing for a frame that only marks where C called Python.
   std::optional<std::uint32_t> number_of(const std::string& frame,
                                          std::vector<trace::Frame>& frames);
@@ -40,7 +48,10 @@ class PythonReader {
   const protocol::PythonLayout* layout_ = nullptr;
   std::uint64_t runtime_ = 0;
   std::uint64_t code_type_ = 0;
+  std::uint64_t outermost_ = 0;
   std::unordered_map<std::uint64_t, std::uint32_t> numbers_;
+  /// The numbers of the last stack's frames, by their bytes. Most are still there at the next look.
+  std::unordered_map<std::string, std::optional<std::uint32_t>> last_frames_;
 };
 
 }  // namespace graphbench::runner

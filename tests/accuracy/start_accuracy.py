@@ -12,6 +12,7 @@ import tempfile
 
 WORKLOADS = pathlib.Path(__file__).with_name("start_workloads.py")
 RUNS = 3
+TIMED = ("imports", "garbage_collection")
 
 
 def measure(graphbench: str, python: str, name: str, flags: list[str]) -> list[float]:
@@ -24,15 +25,17 @@ def measure(graphbench: str, python: str, name: str, flags: list[str]) -> list[f
         own = json.load(own_file)
     start = json.loads(audit.stdout)["start"]
     parts = {part["name"]: part["seconds"] for part in start["parts"]}
-    return [own["seconds"], start["seconds"], own["collecting"], parts.get("garbage_collection", 0),
-            parts.get("compiling", 0), 100 * parts.get("unexplained", 0) / start["seconds"]]
+    pairs = [time for part in TIMED for time in (own[part], parts.get(part, 0))]
+    return [own["seconds"], start["seconds"], *pairs,
+            100 * parts.get("unexplained", 0) / start["seconds"]]
 
 
 def main() -> None:
     words = sys.argv[1:] + ["--"]
     graphbench, python, *names = words[:words.index("--")]
     flags = words[words.index("--") + 1:-1]
-    print("name | own clock | account | own collecting | collecting | compiling | unexplained %")
+    print("name", *(f"own {each} | {each}" for each in ("start", *TIMED)), "unexplained %",
+          sep=" | ")
     for name in names:
         runs = [measure(graphbench, python, name, flags) for _ in range(RUNS)]
         print(name, *(f"{statistics.median(column):.3f}" for column in zip(*runs)), sep=" | ")

@@ -5,18 +5,37 @@ itself, which a test driver can stand in for.
 """
 import ctypes
 import gc
+import importlib
 import json
 import sys
 import time
 from typing import Any
 
 BEGAN = time.monotonic()
-collecting = 0.0
+collecting = importing = 0.0
+import_depth = 0
 
 
 def time_collection(phase: str, _info: Any) -> None:
     global collecting
     collecting += time.monotonic() * (1 if phase == "stop" else -1)
+
+
+def time_imports() -> None:
+    """Wraps the function that each first import of a module goes through."""
+    machinery = importlib.import_module("importlib._bootstrap")
+    find_and_load = getattr(machinery, "_find_and_load")
+
+    def timed(*arguments: Any) -> Any:
+        global importing, import_depth
+        began = time.monotonic() - collecting
+        import_depth += 1
+        try:
+            return find_and_load(*arguments)
+        finally:
+            import_depth -= 1
+            importing += time.monotonic() - collecting - began if import_depth == 0 else 0
+    setattr(machinery, "_find_and_load", timed)
 
 
 def transformers_model() -> None:
@@ -55,9 +74,11 @@ WORKLOADS = {"transformers": transformers_model, "torch.compile": compiled_model
 
 if __name__ == "__main__":
     gc.callbacks.append(time_collection)
+    time_imports()
     WORKLOADS[sys.argv[1]]()
     ctypes.CDLL("libcuda.so.1").cuInit(0)
-    own = {"seconds": time.monotonic() - BEGAN, "collecting": collecting}
+    own = {"seconds": time.monotonic() - BEGAN, "imports": importing,
+           "garbage_collection": collecting}
     print("ready", flush=True)
     with open(sys.argv[2], "w", encoding="utf-8") as file:
         json.dump(own, file)

@@ -32,6 +32,17 @@ std::set<std::string> states_in_script(const trace::HostLog& log, const std::str
   return found;
 }
 
+trace::HostLog looks_at(const std::vector<std::string>& command) {
+  runner::Interrupts interrupts;
+  runner::HostSampler sampler;
+  const runner::Supervision supervision{.phase_timeout = 60 * kSecond,
+                                        .look = [&](int pid) { return sampler.look(pid); }};
+  const runner::Transcript ended =
+      runner::supervise({command, own_environment(), {}, false}, supervision, interrupts).front();
+  EXPECT_FALSE(ended.ending) << ended.output_tail;
+  return sampler.finish();
+}
+
 // GRAPHBENCH_TEST_PYTHONS may list other interpreters, with colons between.
 TEST(HostSampler, ReadsTheLinesOfPythonAfterAnExecAndInAChild) {
   const Scratch scratch;
@@ -54,21 +65,8 @@ os.wait() if os.fork() else collect()
 )");
   for (const std::string& python :
        split(environment_variable("GRAPHBENCH_TEST_PYTHONS").value_or("/usr/bin/python3"), ':')) {
-    runner::Interrupts interrupts;
-    runner::HostSampler sampler;
-    const runner::Command command{
-        {"/bin/sh", "-c", R"(sleep 0.05; exec "$@")", "sh", python, script},
-        own_environment(),
-        {},
-        false};
-    const runner::Transcript ended =
-        runner::supervise(
-            command,
-            {.phase_timeout = 60 * kSecond, .look = [&](int pid) { return sampler.look(pid); }},
-            interrupts)
-            .front();
-    ASSERT_FALSE(ended.ending) << ended.output_tail;
-    const trace::HostLog log = sampler.finish();
+    const trace::HostLog log =
+        looks_at({"/bin/sh", "-c", R"(sleep 0.05; exec "$@")", "sh", python, script});
     EXPECT_EQ(log.problem, "");
     EXPECT_THAT(
         states_in_script(log, script),
@@ -77,6 +75,24 @@ os.wait() if os.fork() else collect()
                                "collects spin:4 <lambda>:310 collect:311 <module>:316"}))
         << python;
   }
+}
+
+TEST(HostSampler, StacksThatChangeWhileTheyAreReadStillReachTheScript) {
+  const Scratch scratch;
+  const std::string script = scratch.write("busy.py", R"(import ast, inspect, time
+tree, end = ast.parse(inspect.getsource(ast)), time.time() + 1
+while time.time() < end: ast.unparse(tree)
+)");
+  const trace::HostLog log = looks_at({"/usr/bin/python3", script});
+  std::array<int, 2> by_whether_whole{};
+  for (const std::vector<std::uint32_t>& stack : log.stacks) {
+    const auto is_in = [&](const std::string& file) {
+      return std::ranges::any_of(
+          stack, [&](std::uint32_t each) { return log.frames.at(each).file.ends_with(file); });
+    };
+    if (is_in("/ast.py")) ++by_whether_whole.at(is_in(script) ? 1 : 0);
+  }
+  EXPECT_GT(by_whether_whole[1], 20 * by_whether_whole[0]);
 }
 
 TEST(ExportedSymbols, AFileThatIsCutShortOrIsNoProgramHasNone) {

@@ -80,7 +80,8 @@ TEST_F(TwoCommands, ASweepAndABisectionNameTheFirstCommandThatIsWorse) {
                            "--format=json",
                            kUseFakeDriver,
                            "--benchmark_filter=Count",
-                           "--benchmark_repetitions=5"};
+                           "--benchmark_repetitions=5",
+                           "--budget=0"};
   for (const Arguments& way : {Arguments{}, Arguments{"--bisect"}}) {
     const Finished finished = graphbench(sweep + way);
     EXPECT_EQ(finished.status, 1) << finished.err;
