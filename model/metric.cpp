@@ -73,8 +73,15 @@ Metric plain_metric(std::string_view name) {
   return metric;
 }
 
+void add_later_fields(Metric& metric) {
+  if (metric.case_name == "Conditional/HostLoop") metric.drift = 0.05;
+  if (metric.case_name == "Init/Process") metric.control_case = "Init/LoadDriver";
+  if (metric.case_name == "Init/LoadDriver") metric.control_case = "Init/Process";
+}
+
 Metric release_one_metric(std::string_view name) {
   Metric metric = plain_metric(name);
+  add_later_fields(metric);
   const auto is_one_of = [&](std::initializer_list<std::string_view> cases) {
     return std::ranges::count(cases, metric.case_name) > 0;
   };

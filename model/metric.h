@@ -42,6 +42,11 @@ struct Metric {
   std::string case_name;
   /// Such as {"nodes", "100"}.
   std::map<std::string, std::string> axes;
+  /// What unchanged runs differ by, as a fraction. 0 stands for what is usual at its pace.
+  double drift = 0;
+  /// A case that does like work in the same process, with none of this one's code. If that becomes
+  /// slower too, the host may be the cause.
+  std::string control_case;
 
   /// The axis that gives the row's size: "trips", "nodes" or "count". Empty if it has none.
   [[nodiscard]] std::string size_axis() const;
@@ -54,6 +59,7 @@ struct Metric {
     return stage == Stage::lifecycle || (gating == Gating::none && !is_of_program()) ||
            is_survival_state(profiler);
   }
+  [[nodiscard]] bool is_profiled() const { return !profiler.empty() && profiler != kNoProfiler; }
   /// Whether it is a row of a user's program.
   [[nodiscard]] bool is_of_program() const;
   /// Whether it is that row of a program, with any axes. See model/program.h.
@@ -81,6 +87,9 @@ std::string without_state(std::string_view name);
 
 /// The default metric, with the case and the axes of "Family/Case[/key:value...]".
 Metric plain_metric(std::string_view name);
+
+/// Sets `drift` and `control_case`, which the rows of releases before 0.3.0 do not carry.
+void add_later_fields(Metric& metric);
 
 /// For the results of release 1, whose rows carry no metric.
 Metric release_one_metric(std::string_view name);

@@ -28,12 +28,17 @@ void to_json(Json& json, const Metric& metric) {
           {"gating", metric.gating},  {"pace", metric.pace},
           {"stage", metric.stage},    {"profiler", metric.profiler},
           {"case", metric.case_name}, {"axes", metric.axes}};
+  if (metric.drift != 0) json["drift"] = metric.drift;
+  if (!metric.control_case.empty()) json["control_case"] = metric.control_case;
 }
 
 template <typename Json>
 void from_json(const Json& json, Metric& metric) {
   metric = {json.at("unit"),  json.at("threshold"), json.at("gating"), json.at("pace"),
             json.at("stage"), json.at("profiler"),  json.at("case"),   json.at("axes")};
+  add_later_fields(metric);
+  metric.drift = json.value("drift", metric.drift);
+  metric.control_case = json.value("control_case", metric.control_case);
 }
 
 }  // namespace graphbench

@@ -33,7 +33,7 @@ struct Amounts {
   [[nodiscard]] Estimate estimate() const {
     std::vector<double> logs = values;
     for (double& each : logs) each = std::log(std::max(each, 0.0) + 1 / steps);
-    return logs.size() >= 2 ? trimmed_mean(logs) : Estimate{logs.front()};
+    return trimmed_mean(logs);
   }
 };
 
@@ -179,12 +179,15 @@ Judgement judge_amount(const RowRules& rules, const Series& base, const Series& 
                        const StepMatch& steps, RowComparison& row) {
   const bool is_per_step =
       !steps.differ && base.median_counter(kPerStepCounter) && next.median_counter(kPerStepCounter);
-  if (is_per_step || is_level(rules.metric, base) || !steps.were_stopped)
-    return AmountTest(rules, base, next, steps, is_per_step).judge(row);
+  if (is_per_step || is_level(rules.metric, base) || !steps.were_stopped) {
+    Judgement judgement = AmountTest(rules, base, next, steps, is_per_step).judge(row);
+    if (judgement.verdict <= Verdict::inconclusive) judgement.rule = Rule::rise;
+    return judgement;
+  }
   const std::string why =
       "runs that --duration stops are compared by their steps, and " + steps.why_unlike();
   if (rules.metric.gating == Gating::none) return {Verdict::skipped, Gate::pass, why};
-  return {Verdict::inconclusive, Gate::cannot_judge, why};
+  return {Verdict::inconclusive, Gate::cannot_judge, why, Rule::other_work};
 }
 
 }  // namespace graphbench

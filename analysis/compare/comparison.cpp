@@ -81,15 +81,14 @@ Circumstances find_circumstances(const Run& base, const Run& next,
   if (is_interleaved)
     found.comparisons =
         std::clamp(std::strtoul(next.fact(kComparisonsKey).c_str(), nullptr, 10), 1UL, 1000UL);
-  const std::optional<double> before = control_level(base);
-  const std::optional<double> after = control_level(next);
-  if (!is_interleaved && before && after) found.others.control = std::exp(*after - *before);
+  if (!is_interleaved) found.others.add_control(control_level(base), control_level(next));
   for (const NamedPair& pair : pairs)
     count_tested_row(pair.metric(), *pair.base, *pair.next, found);
   // Rows that a filter leaves out are evidence too.
-  std::vector<std::pair<const Series*, const Series*>> all;
-  for (const NamedPair& pair : pair_up(base, next, {})) all.emplace_back(pair.base, pair.next);
-  found.follows_controls = do_rows_follow_controls(all);
+  ControlCheck check;
+  for (const NamedPair& pair : pair_up(base, next, {}))
+    check.add_row(pair.next->metric, readings_of(*pair.base), readings_of(*pair.next));
+  found.follows_controls = check.do_rows_follow();
   return found;
 }
 
@@ -155,10 +154,8 @@ class Judge {
     if (is_timed) judge_values(rules, base, next, row);
     if (const auto of_outcomes = judge_outcomes(rules, base, next, next_))
       row.judgement = is_timed ? combine(*of_outcomes, row) : *of_outcomes;
-    if (row.judgement.verdict == Verdict::missing) {
-      row.judgement = program_.judge_absence(row.metric).value_or(row.judgement);
-      allow_by_policy(row);
-    }
+    if (row.judgement.verdict == Verdict::missing)
+      row.judgement = rules.relaxed(program_.judge_absence(row.metric).value_or(row.judgement));
     if (row.metric.is_whole_program() && row.has_failures &&
         row.judgement.gate == Gate::cannot_judge)
       row.rounds_to_settle = static_cast<int>(2 * pair.next->samples.size());
@@ -170,19 +167,18 @@ class Judge {
     if (const auto own = program_.judge_values(rules, base.series, next.series, row)) {
       row.judgement = *own;
     } else {
-      judge_times(rules, base, next, circumstances_, row);
+      Circumstances of_row = circumstances_;
+      of_row.others.is_other_timing = base.summary.took_turns != next.summary.took_turns;
+      if (!of_row.design.is_interleaved)
+        of_row.others.add_control(control_case_level(base_, row.metric),
+                                  control_case_level(next_, row.metric));
+      judge_and_confirm_times(rules, base, next, of_row, row);
     }
-    row.is_judged = row.judgement.verdict != Verdict::skipped || row.metric.is_judged_by_survival();
-    if (options_.strict && row.is_unsettled) row.judgement.gate = Gate::cannot_judge;
-    allow_by_policy(row);
-  }
-
-  void allow_by_policy(RowComparison& row) const {
-    const std::optional<std::string> why = options_.policy.allowance(row.name);
-    if (!why || row.judgement.gate == Gate::pass || row.judgement.verdict == Verdict::failed)
-      return;
-    row.judgement = {Verdict::skipped, Gate::pass,
-                     fmt::format("allowed ({}): {}", *why, row.judgement.reason)};
+    row.is_judged = row.judgement.verdict != Verdict::skipped || row.judgement.rule != Rule::none ||
+                    row.metric.is_judged_by_survival();
+    if (options_.strict && row.is_unsettled && row.judgement.verdict == Verdict::inconclusive)
+      row.judgement.gate = Gate::cannot_judge;
+    row.judgement = rules.relaxed(row.judgement);
   }
 
   /// Such as "2 regressed, 1 missing".
@@ -224,7 +220,7 @@ class Judge {
     for (const RowComparison& row : result_.rows) {
       if (row.judgement.gate != Gate::cannot_judge) continue;
       return {Gate::cannot_judge, fmt::format("{}, such as {}: {}", tally(Gate::cannot_judge),
-                                              row.name, row.judgement.reason)};
+                                              row.name, row.judgement.text())};
     }
     if (std::ranges::none_of(result_.rows, &RowComparison::is_judged)) {
       const RowComparison& row = result_.rows.back();
@@ -275,10 +271,12 @@ std::string row_to_schedule(const RowComparison& row) {
 
 std::set<std::string> rows_to_repeat(const Comparison& comparison) {
   std::set<std::string> names;
-  // A program's rows all come from the same runs, and those are dear.
-  if (comparison.is_of_program && comparison.gate == Gate::fail) return names;
   for (const RowComparison& row : comparison.rows) {
-    if (row.judgement.verdict == Verdict::inconclusive && row.rounds_to_settle)
+    const Judgement& judgement = row.judgement;
+    const bool is_unconfirmed = row.is_unconfirmed && is_statistical(judgement.rule);
+    // A program's rows all come from the same runs, and those are dear.
+    if (comparison.is_of_program && judgement.gate == Gate::fail && !is_unconfirmed) return {};
+    if (is_unconfirmed || (judgement.verdict == Verdict::inconclusive && row.rounds_to_settle))
       names.insert(row_to_schedule(row));
   }
   return names;

@@ -24,6 +24,8 @@ struct Comparison {
   std::vector<std::string> causes;
   std::vector<Difference> differences;
   std::vector<std::string> warnings;
+  /// See settling_command(). Only `compare` sets it.
+  std::string command;
   /// Worst first.
   std::vector<RowComparison> rows;
 
@@ -39,7 +41,7 @@ Comparison compare(const Run& base, const Run& next, const CompareOptions& optio
 /// The row to run for a sample of this one. One run of a program gives all its rows.
 std::string row_to_schedule(const RowComparison& row);
 
-/// The rows that more rounds could settle.
+/// The rows that more rounds could settle, or must confirm.
 std::set<std::string> rows_to_repeat(const Comparison& comparison);
 
 }  // namespace graphbench

@@ -11,10 +11,15 @@
 
 namespace graphbench {
 
+OutputJson rule_json(Rule rule) {
+  return rule == Rule::none ? OutputJson() : OutputJson(info_of(rule).name);
+}
+
 OutputJson judged_row_json(const RowComparison& row) {
   const bool has_interval = row.interval && std::isfinite(row.interval->back());
   return {{"verdict", verdict_name(row.judgement.verdict)},
           {"reason", row.judgement.reason},
+          {"rule", rule_json(row.judgement.rule)},
           {"ratio", or_null(row.ratio)},
           {"interval", has_interval ? OutputJson(*row.interval) : OutputJson()},
           {"gate", gate_name(row.judgement.gate)},
@@ -31,13 +36,15 @@ std::string comparison_json(const Comparison& comparison) {
     rows.push_back({{"name", row.name}});
     rows.back().update(judged_row_json(row));
   }
-  const OutputJson json = {{"verdict", gate_name(comparison.gate)},
-                           {"reason", comparison.reason},
-                           {"causes", comparison.causes},
-                           {"detectable", sensitivity_json<OutputJson>(comparison.sensitivity())},
-                           {"differences", comparison.differences},
-                           {"warnings", comparison.warnings},
-                           {"benchmarks", std::move(rows)}};
+  const OutputJson json = {
+      {"verdict", gate_name(comparison.gate)},
+      {"reason", comparison.reason},
+      {"command", comparison.command.empty() ? OutputJson() : OutputJson(comparison.command)},
+      {"causes", comparison.causes},
+      {"detectable", sensitivity_json<OutputJson>(comparison.sensitivity())},
+      {"differences", comparison.differences},
+      {"warnings", comparison.warnings},
+      {"benchmarks", std::move(rows)}};
   return json_document(json);
 }
 
@@ -49,7 +56,7 @@ std::string comparison_csv(const Comparison& comparison) {
         fmt::format("{},{},{},{},{},{},{},{},{}\n", csv_text(row.name),
                     verdict_name(row.judgement.verdict), gate_name(row.judgement.gate),
                     csv_number(row.base_ns), csv_number(row.new_ns), csv_number(row.ratio),
-                    csv_number(bounds[0]), csv_number(bounds[1]), csv_text(row.judgement.reason));
+                    csv_number(bounds[0]), csv_number(bounds[1]), csv_text(row.judgement.text()));
   }
   return text;
 }
@@ -62,7 +69,7 @@ std::string comparison_junit(const Comparison& comparison) {
     const bool is_skipped = row.has_failures || judgement.verdict == Verdict::skipped ||
                             judgement.verdict == Verdict::inconclusive;
     suite.add(row.name, judgement.gate, is_skipped,
-              fmt::format("{}: {}", verdict_name(judgement.verdict), judgement.reason));
+              fmt::format("{}: {}", verdict_name(judgement.verdict), judgement.text()));
   }
   std::vector<std::string> notes;
   std::ranges::transform(published(comparison.differences), std::back_inserter(notes),

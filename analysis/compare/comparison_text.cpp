@@ -70,7 +70,9 @@ std::string failing_rows_text(const Comparison& comparison) {
     return std::tuple(row->judgement.verdict, metric.unit != Unit::count, !is_felt_by_user(metric));
   });
   std::vector<std::string> names(rows.size());
-  std::ranges::transform(rows, names.begin(), &RowComparison::name);
+  std::ranges::transform(rows, names.begin(), [](const RowComparison* row) {
+    return with_rule(row->name, row->judgement.rule);
+  });
   return names.empty() ? "" : "Failing rows: " + first_few(names);
 }
 
@@ -146,7 +148,7 @@ Cells comparison_cells(const RowComparison& row) {
           time(row.new_ns),
           row.ratio ? ratio_text(*row.ratio) : "",
           interval,
-          row.judgement.reason};
+          row.judgement.text()};
 }
 
 std::string with_verdict(Gate gate, const std::string& reason, const std::string& body,
@@ -175,6 +177,8 @@ std::string comparison_table(const Comparison& comparison, bool show_all, std::s
         text += "\n" + each->title() + (show_all ? table(*each) : " (--all lists them)\n");
     }
   }
+  if (!comparison.command.empty())
+    text += "\nTo settle it, on that machine:\n  " + printable(comparison.command) + "\n";
   return with_verdict(comparison.gate, comparison.reason, text, width, comparison.causes);
 }
 

@@ -5,7 +5,7 @@
 #include "analysis/compare/verdict.h"
 
 /// The rules that `compare`, `ab`, `history` and `fleet` share. They find harm that is plain to
-/// see, but that a test of a row's middle would miss.
+/// see, but that a test of a row's middle would miss. Harm that the policy allows is not found.
 namespace graphbench {
 
 /// Up to this slowdown, another GPU of the same model may be the whole reason.
@@ -29,6 +29,8 @@ struct OtherCauses {
   /// How many times as long the control took, if that is known and counts.
   std::optional<double> control;
 
+  /// Takes in a control's levels. Of several controls, the one that slowed most counts.
+  void add_control(std::optional<double> before, std::optional<double> after);
   /// The one that may explain a slowdown of `ratio` past `limit`.
   [[nodiscard]] std::optional<std::string> explaining(Pace pace, double ratio, double limit) const;
 };
@@ -44,6 +46,9 @@ struct RowRules {
   [[nodiscard]] double limit(double base_ns) const {
     return policy.ratio_limit(name, metric, base_ns);
   }
+  [[nodiscard]] Judgement relaxed(Judgement judgement) const {
+    return policy.relaxed(name, std::move(judgement));
+  }
 };
 
 /// Harm that needs no more than one sample: a stall, a time of zero, or lost profiler records.
@@ -56,7 +61,12 @@ std::optional<Judgement> find_certain_harm(const RowRules& rules, const RowSumma
 std::optional<Judgement> find_harm(const RowRules& rules, const RowSummary& usual,
                                    const RowSummary& suspect, const OtherCauses& others);
 
-/// Whether failures are new, have a new cause, or have become more frequent. `tries` is the number
+/// Whether a row that most runs of a program had is now in few of them.
+std::optional<Judgement> find_occasional(const RowRules& rules, const RowSummary& usual,
+                                         const RowSummary& suspect);
+
+/// Whether failures are new, have a new cause, or have become more frequent. What the policy allows
+/// has the gate `pass`. `tries` is the number
 /// of ways to divide the samples that `before` and `after` were picked from.
 std::optional<Judgement> find_worse_failures(const RowRules& rules, const Failures& before,
                                              const Failures& after, std::size_t tries = 1);

@@ -3,7 +3,7 @@
 #include "analysis/compare/harm.h"
 #include "analysis/compare/shift.h"
 
-/// The steps of a comparison: outcomes.cpp, times.cpp and warnings.cpp.
+/// The steps of a comparison: outcomes.cpp, times.cpp, confirmation.cpp and warnings.cpp.
 namespace graphbench {
 
 /// One benchmark in one run. Where the run lacks it, the series has no samples.
@@ -22,7 +22,7 @@ inline constexpr std::size_t kFewestSamples = 5;
 struct Circumstances {
   Design design;
   OtherCauses others;
-  /// See do_rows_follow_controls().
+  /// See ControlCheck.
   bool follows_controls = true;
   // How many rows are tested, without and with a profiler. The bar for significance rises with
   // that.
@@ -35,10 +35,6 @@ struct Circumstances {
   std::size_t comparisons = 1;
 };
 
-/// Whether the rows that depend most on the host moved with their controls. If not, something has
-/// changed the controls alone, such as another kernel or CPU.
-bool do_rows_follow_controls(const std::vector<std::pair<const Series*, const Series*>>& rows);
-
 /// Counts the row in `circumstances`, if its times will be tested.
 void count_tested_row(const Metric& metric, const Series& base, const Series& next,
                       Circumstances& circumstances);
@@ -46,6 +42,10 @@ void count_tested_row(const Metric& metric, const Series& base, const Series& ne
 /// Fills in `row` for a benchmark that has times in both runs.
 void judge_times(const RowRules& rules, const Side& base, const Side& next,
                  const Circumstances& circumstances, RowComparison& row);
+
+/// The same, but if the new run was free to add rounds, a statistical failure must recur in them.
+void judge_and_confirm_times(const RowRules& rules, const Side& base, const Side& next,
+                             const Circumstances& circumstances, RowComparison& row);
 
 /// What a reader should know before trusting the comparison of these rows. None of it changes a
 /// verdict.

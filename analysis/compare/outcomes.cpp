@@ -1,9 +1,64 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "analysis/compare/judging.h"
 
 namespace graphbench {
 namespace {
+
+// These are not corrected for the number of rows: few rows fail in both runs, and they fail
+// together.
+constexpr double kSureLevel = 0.025;
+constexpr double kSuspectLevel = 0.1;
+
+/// A user's program may fail now and then whatever the driver, so one failure proves nothing. A
+/// cause that is new only keeps it from passing.
+std::optional<Judgement> find_new_cause(const RowRules& rules, const Failures& before,
+                                        const Failures& after) {
+  const auto added = std::ranges::find_if(
+      after.causes, [&](const auto& cause) { return !before.causes.contains(cause.first); });
+  if (added == after.causes.end() ||
+      (before.count.failed == 0 && rules.policy.known_failure(rules.name)))
+    return std::nullopt;
+  if (rules.metric.is_of_program()) {
+    return Judgement{
+        Verdict::inconclusive, Gate::cannot_judge,
+        fmt::format("fails in a way that is new, or rare, in {} runs against {} before: {}",
+                    count_text(after.count), count_text(before.count), added->second),
+        Rule::new_failure};
+  }
+  return Judgement{
+      Verdict::failed, Gate::fail,
+      before.count.failed == 0
+          ? fmt::format("new failure in {} samples: {}", count_text(after.count), after.message)
+          : fmt::format("fails in a new way: {}; before: {}", added->second, before.message),
+      Rule::new_failure};
+}
+
+std::optional<Judgement> find_higher_rate(const RowRules& rules, const Failures& before,
+                                          const Failures& after, std::size_t tries) {
+  constexpr unsigned kEnoughToAlwaysFail = 3;
+  const bool is_of_program = rules.metric.is_of_program();
+  // One failure is news in the suite, and the other rule's.
+  if (rules.policy.known_failure(rules.name) || (!is_of_program && before.count.failed == 0))
+    return std::nullopt;
+  const double p_value =
+      p_fails_more(before.count, after.count) * static_cast<double>(tries * rules.comparisons);
+  const bool had_times = is_of_program
+                             ? before.count.failed == 0 && after.count.trials >= kEnoughToAlwaysFail
+                             : before.count.failed < before.count.trials;
+  // A program that is known to fail has a chance of a false alarm in each of its states.
+  const double level = is_of_program && !before.causes.empty() ? kSureLevel / 5 : kSureLevel;
+  const std::string rates =
+      fmt::format("more often, in {} {} against {} before: {}", count_text(after.count),
+                  is_of_program ? "runs" : "samples", count_text(before.count), after.message);
+  if (p_value <= level || (had_times && after.count.failed == after.count.trials))
+    return Judgement{Verdict::failed, Gate::fail, "fails " + rates, Rule::more_failures};
+  if (p_value > kSuspectLevel) return std::nullopt;
+  return Judgement{Verdict::inconclusive, Gate::cannot_judge, "may fail " + rates,
+                   Rule::more_failures};
+}
 
 Judgement judge_failures(const RowRules& rules, const Failures& before, const Failures& after) {
   if (const std::optional<Judgement> worse = find_worse_failures(rules, before, after))
@@ -20,6 +75,18 @@ Judgement judge_failures(const RowRules& rules, const Failures& before, const Fa
 
 }  // namespace
 
+std::optional<Judgement> find_worse_failures(const RowRules& rules, const Failures& before,
+                                             const Failures& after, std::size_t tries) {
+  if (after.count.failed == 0) return std::nullopt;
+  std::optional<Judgement> worst;
+  for (const auto& found :
+       {find_new_cause(rules, before, after), find_higher_rate(rules, before, after, tries)}) {
+    if (found && (!worst || rules.relaxed(*found).gate < worst->gate))
+      worst = rules.relaxed(*found);
+  }
+  return worst;
+}
+
 std::optional<Judgement> judge_outcomes(const RowRules& rules, const Side& base, const Side& next,
                                         const Run& new_run) {
   const FailureCount before = base.summary.failures.count;
@@ -35,15 +102,13 @@ std::optional<Judgement> judge_outcomes(const RowRules& rules, const Side& base,
     if (before.trials == 0 || rules.metric.is_optional())
       return Judgement{Verdict::skipped, Gate::pass, state};
     if (is_absent && !new_run.is_complete())
-      return Judgement{Verdict::inconclusive, Gate::cannot_judge, "the new run ended before it"};
-    return Judgement{Verdict::missing, Gate::fail, "ran in the base, but is " + state};
+      return Judgement{Verdict::inconclusive, Gate::cannot_judge, "the new run ended before it",
+                       Rule::few_samples};
+    return Judgement{Verdict::missing, Gate::fail, "ran in the base, but is " + state,
+                     Rule::missing};
   }
   if (before.trials == 0) return Judgement{Verdict::added, Gate::pass, "not measured in the base"};
-  if (next.series.metric.is_optional() && !rules.metric.is_optional() &&
-      2 * after.trials < before.trials) {
-    return Judgement{Verdict::inconclusive, Gate::cannot_judge,
-                     "most runs of the base had it, and under half of the new ones"};
-  }
+  if (auto occasional = find_occasional(rules, base.summary, next.summary)) return occasional;
   if (before.failed == 0) return std::nullopt;
   return Judgement{Verdict::fixed, Gate::pass,
                    fmt::format("failed in {} samples of the base, and in {} now",

@@ -1,6 +1,7 @@
 #include "analysis/compare/policy.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -23,10 +24,26 @@ std::string text_of(const std::string& key, const OutputJson& value) {
   throw ContentError(fmt::format(R"("{}" is not a string)", key));
 }
 
+std::vector<Rule> rules_named(const OutputJson& names) {
+  if (!names.is_array() || names.empty()) throw ContentError(R"("only" is not a list of rules)");
+  std::vector<std::string_view> known;
+  std::ranges::transform(kRules, std::back_inserter(known), &RuleInfo::name);
+  std::vector<Rule> rules;
+  for (const OutputJson& name : names) {
+    const auto found = std::find(known.begin() + 1, known.end(), text_of("only", name));
+    if (found == known.end()) {
+      throw ContentError(fmt::format(R"("only": {} is not one of {})", name.dump(),
+                                     fmt::join(known.begin() + 1, known.end(), ", ")));
+    }
+    rules.push_back(static_cast<Rule>(found - known.begin()));
+  }
+  return rules;
+}
+
 // A mistyped key must not leave a gate looser or tighter than its owner believes.
-Policy::Rule read_rule(const OutputJson& json) {
+Policy::Entry read_rule(const OutputJson& json) {
   if (!json.contains("pattern")) throw ContentError(R"(it has no "pattern")");
-  Policy::Rule rule;
+  Policy::Entry rule;
   for (const auto& [key, value] : json.items()) {
     if (key == "pattern") {
       rule.names = NameFilter(text_of(key, value));
@@ -40,16 +57,19 @@ Policy::Rule read_rule(const OutputJson& json) {
       rule.ceiling = amount_of(key, value);
     } else if (key == "allow") {
       rule.allowance = text_of(key, value);
+    } else if (key == "only") {
+      if (!json.contains("allow")) throw ContentError(R"("only" needs "allow")");
+      rule.only = rules_named(value);
     } else {
       throw ContentError(fmt::format(
-          R"("{}" is not pattern, threshold_percent, threshold_us, ceiling, allow or known_failure)",
+          R"("{}" is not pattern, threshold_percent, threshold_us, ceiling, allow, only or known_failure)",
           key));
     }
   }
   return rule;
 }
 
-std::vector<Policy::Rule> read_rules(const std::string& text) {
+std::vector<Policy::Entry> read_rules(const std::string& text) {
   OutputJson json;
   try {
     json = OutputJson::parse(text, nullptr, true, /*ignore_comments=*/true);
@@ -61,7 +81,7 @@ std::vector<Policy::Rule> read_rules(const std::string& text) {
   if (json.size() != 1 || !json.contains("rules") || !json["rules"].is_array()) {
     throw ContentError(R"(top level: a policy is {"rules": [...]} and nothing else)");
   }
-  std::vector<Policy::Rule> rules;
+  std::vector<Policy::Entry> rules;
   for (const OutputJson& rule : json["rules"]) {
     try {
       rules.push_back(read_rule(rule));
@@ -73,7 +93,7 @@ std::vector<Policy::Rule> read_rules(const std::string& text) {
 }
 
 /// Why the rule cannot work on this row. Empty if it can.
-std::string why_useless(const Policy::Rule& rule, const Metric& metric) {
+std::string why_useless(const Policy::Entry& rule, const Metric& metric) {
   if (rule.ceiling)
     return metric.unit == Unit::time || !metric.is_of_program()
                ? "a ceiling is for a program's counts and memory"
@@ -91,7 +111,7 @@ std::string why_useless(const Policy::Rule& rule, const Metric& metric) {
 Policy Policy::read(const std::filesystem::path& path) {
   try {
     Policy policy;
-    policy.rules_ = read_rules(read_text_file(path));
+    policy.entries_ = read_rules(read_text_file(path));
     return policy;
   } catch (const ContentError& error) {
     throw UsageError(fmt::format("{}: {}", path.string(), error.what()));
@@ -100,18 +120,18 @@ Policy Policy::read(const std::filesystem::path& path) {
 
 template <typename Value>
 std::optional<Value> Policy::setting(const std::string& name,
-                                     std::optional<Value> Rule::*which) const {
+                                     std::optional<Value> Entry::*which) const {
   std::optional<Value> last;
-  for (const Rule& rule : rules_) {
+  for (const Entry& rule : entries_) {
     if (rule.*which && rule.names.matches(name)) last = rule.*which;
   }
   return last;
 }
 
 double Policy::ratio_limit(const std::string& name, const Metric& metric, double base_ns) const {
-  const std::optional<double> percent = setting(name, &Rule::percent);
+  const std::optional<double> percent = setting(name, &Entry::percent);
   double fraction = percent ? *percent / 100 : metric.threshold;
-  const double nanoseconds = setting(name, &Rule::microseconds).value_or(0) * kMicrosecond;
+  const double nanoseconds = setting(name, &Entry::microseconds).value_or(0) * kMicrosecond;
   if (nanoseconds > 0 && metric.unit == Unit::time)
     fraction = std::max(fraction, nanoseconds / base_ns);
   // The margin keeps a change of exactly the threshold from tipping over by rounding.
@@ -119,20 +139,28 @@ double Policy::ratio_limit(const std::string& name, const Metric& metric, double
 }
 
 std::optional<std::string> Policy::known_failure(const std::string& name) const {
-  return setting(name, &Rule::known_failure);
+  return setting(name, &Entry::known_failure);
 }
 
-std::optional<std::string> Policy::allowance(const std::string& name) const {
-  return setting(name, &Rule::allowance);
+Judgement Policy::relaxed(const std::string& name, Judgement judgement) const {
+  const auto allows = [&](const Entry& entry) {
+    const bool covers = entry.only.empty() ? info_of(judgement.rule).kind != RuleInfo::Kind::failure
+                                           : std::ranges::count(entry.only, judgement.rule) > 0;
+    return entry.allowance && covers && entry.names.matches(name);
+  };
+  const auto last = std::find_if(entries_.rbegin(), entries_.rend(), allows);
+  if (judgement.gate == Gate::pass || last == entries_.rend()) return judgement;
+  return {Verdict::skipped, Gate::pass,
+          fmt::format("allowed ({}): {}", *last->allowance, judgement.reason), judgement.rule};
 }
 
 std::optional<double> Policy::ceiling(const std::string& name) const {
-  return setting(name, &Rule::ceiling);
+  return setting(name, &Entry::ceiling);
 }
 
 std::vector<std::string> Policy::check_against(const std::map<std::string, Metric>& rows) const {
   std::vector<std::string> unused;
-  for (const Rule& rule : rules_) {
+  for (const Entry& rule : entries_) {
     std::string refusal;
     const bool works = std::ranges::any_of(rows, [&](const auto& row) {
       if (!rule.names.matches(row.first)) return false;

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "model/metric.h"
+#include "analysis/compare/verdict.h"
 #include "model/name_filter.h"
 
 namespace graphbench {
@@ -20,8 +20,8 @@ class Policy {
                                    double base_ns) const;
   /// The reason given, if the row's failures are known.
   [[nodiscard]] std::optional<std::string> known_failure(const std::string& name) const;
-  /// The reason given, if the row may get worse.
-  [[nodiscard]] std::optional<std::string> allowance(const std::string& name) const;
+  /// A pass with the reason given, if the row may get worse in that way. Otherwise `judgement`.
+  [[nodiscard]] Judgement relaxed(const std::string& name, Judgement judgement) const;
   /// For a count or memory: the most that passes, whatever the base has.
   [[nodiscard]] std::optional<double> ceiling(const std::string& name) const;
 
@@ -30,22 +30,25 @@ class Policy {
   [[nodiscard]] std::vector<std::string> check_against(
       const std::map<std::string, Metric>& rows) const;
 
-  struct Rule {
+  /// One of the file's "rules".
+  struct Entry {
     NameFilter names;
     std::optional<double> percent;
     std::optional<double> microseconds;
     std::optional<double> ceiling;
     std::optional<std::string> known_failure;
     std::optional<std::string> allowance;
+    /// What the allowance is for. If it is empty, for all but failures.
+    std::vector<Rule> only;
   };
 
  private:
-  /// That of the last matching rule which has one.
+  /// That of the last matching entry which has one.
   template <typename Value>
   [[nodiscard]] std::optional<Value> setting(const std::string& name,
-                                             std::optional<Value> Rule::*which) const;
+                                             std::optional<Value> Entry::*which) const;
 
-  std::vector<Rule> rules_;
+  std::vector<Entry> entries_;
 };
 
 }  // namespace graphbench

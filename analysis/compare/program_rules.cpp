@@ -79,30 +79,42 @@ std::optional<Judgement> ProgramRules::judge_values(const RowRules& rules, const
   const Metric& metric = rules.metric;
   if (!metric.is_of_program() || !states_.contains(metric.profiler)) return std::nullopt;
   const StepMatch& steps = states_.at(metric.profiler).steps;
-  const auto unjudged = [](bool is_covered, const std::string& why) {
-    return is_covered ? Judgement{Verdict::skipped, Gate::pass, "it is not judged: " + why}
-                      : Judgement{Verdict::inconclusive, Gate::cannot_judge, why};
-  };
   if (metric.unit != Unit::time) {
     const Judgement judgement = judge_amount(rules, base, next, steps, row);
-    if (judgement.gate == Gate::fail && is_gpu_shared_ && metric.is_program_case(kDeviceBytesCase))
-      return unjudged(false, judgement.reason + ", but that counts the GPU's other processes too");
-    return judgement;
+    if (judgement.gate != Gate::fail || !is_gpu_shared_ ||
+        !metric.is_program_case(kDeviceBytesCase))
+      return judgement;
+    return Judgement{Verdict::inconclusive, Gate::cannot_judge,
+                     judgement.reason + ", but that counts the GPU's other processes too",
+                     Rule::rise};
   }
   if (metric.gating == Gating::none) return std::nullopt;
-  if (metric.is_program_case(kTotalPhase) && steps.were_stopped)
-    return unjudged(true, "--duration sets its length");
-  if (metric.is_program_case(kTotalPhase) && !own_filter_.matches(rules.name) &&
-      std::min(base.samples.size(), next.samples.size()) < kFewestSamples)
-    return unjudged(true, "the run's filter leaves it out, and it is there only for failures");
-  if (is_step(metric) && steps.differ)
-    return unjudged(states_.at(metric.profiler).judges_steps, steps.why_unlike());
-  if (steps.were_stopped && is_sum_of_other_builds(base, next))
-    return unjudged(true, "it is a sum over as many builds as --duration had time for");
-  if (!is_mean_of_other_graphs(base, next, steps)) return std::nullopt;
-  return unjudged(
-      states_.at(metric.profiler).judges_steps,
-      "it is a mean over other graphs than the base's, so only Program/Step can show what changed");
+  // The ways in which a time may be of other work than the base's.
+  struct OtherWork {
+    bool applies;
+    /// Whether other rows show any harm that this one would.
+    bool is_covered;
+    std::string why;
+  };
+  const bool is_total = metric.is_program_case(kTotalPhase);
+  const bool judges_steps = states_.at(metric.profiler).judges_steps;
+  const bool is_short = std::min(base.samples.size(), next.samples.size()) < kFewestSamples;
+  const std::array<OtherWork, 5> ways = {{
+      {is_total && steps.were_stopped, true, "--duration sets its length"},
+      {is_total && is_short && !own_filter_.matches(rules.name), true,
+       "the run's filter leaves it out, and it is there only for failures"},
+      {is_step(metric) && steps.differ, judges_steps, steps.why_unlike()},
+      {steps.were_stopped && is_sum_of_other_builds(base, next), true,
+       "it is a sum over as many builds as --duration had time for"},
+      {is_mean_of_other_graphs(base, next, steps), judges_steps,
+       "it is a mean over other graphs than the base's, so only Program/Step can show what "
+       "changed"},
+  }};
+  const auto* way = std::ranges::find(ways, true, &OtherWork::applies);
+  if (way == ways.end()) return std::nullopt;
+  if (way->is_covered)
+    return Judgement{Verdict::skipped, Gate::pass, "it is not judged: " + way->why};
+  return Judgement{Verdict::inconclusive, Gate::cannot_judge, way->why, Rule::other_work};
 }
 
 std::optional<Judgement> ProgramRules::judge_absence(const Metric& metric) const {
@@ -118,7 +130,7 @@ std::optional<Judgement> ProgramRules::judge_absence(const Metric& metric) const
                            metric.is_program_case(kReadyCase) ||
                            metric.is_program_case(kGrowthCase);
   if (!needs_steps || !steps.base_steps || steps.new_steps) return std::nullopt;
-  return Judgement{Verdict::inconclusive, Gate::cannot_judge, steps.why_unlike()};
+  return Judgement{Verdict::inconclusive, Gate::cannot_judge, steps.why_unlike(), Rule::other_work};
 }
 
 }  // namespace graphbench

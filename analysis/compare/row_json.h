@@ -5,6 +5,9 @@
 
 namespace graphbench {
 
+/// Its name, or null.
+OutputJson rule_json(Rule rule);
+
 /// The fields of a row in the JSON of `compare` and `sweep`, without its name.
 OutputJson judged_row_json(const RowComparison& row);
 

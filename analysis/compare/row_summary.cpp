@@ -2,18 +2,11 @@
 
 #include <algorithm>
 
-#include "support/clock.h"
 #include "support/descriptive.h"
 #include "support/pattern.h"
 
 namespace graphbench {
 namespace {
-
-std::vector<double> sorted_times(std::vector<double> values, double unit_ns = 1) {
-  for (double& value : values) value *= unit_ns;
-  std::ranges::sort(values);
-  return values;
-}
 
 /// Another project's failure has only a message, whose numbers may differ every time.
 std::string cause_of(const Sample& sample) {
@@ -41,11 +34,22 @@ std::optional<Records> find_records(const Series& series, const std::string& cou
                  shares.empty() ? std::nullopt : std::optional(mean(shares))};
 }
 
-template <typename Key>
-const RowSummary& middle_by(std::vector<const RowSummary*> rows, Key key) {
-  const auto middle = rows.begin() + (std::ssize(rows) - 1) / 2;
-  std::ranges::nth_element(rows, middle, {}, [&](const RowSummary* row) { return key(*row); });
-  return **middle;
+/// The median of the rows' smallest values, then of their next, and so on. Any one row could have
+/// a stall or a time of zero, and hide another's.
+std::vector<double> typical_values(const std::vector<const RowSummary*>& rows,
+                                   std::vector<double> RowSummary::*part) {
+  std::vector<double> sizes;
+  for (const RowSummary* row : rows) sizes.push_back(static_cast<double>((row->*part).size()));
+  std::vector<double> typical(static_cast<std::size_t>(median(sizes)));
+  for (std::size_t place = 0; place < typical.size(); ++place) {
+    std::vector<double> values;
+    for (const RowSummary* row : rows) {
+      const std::vector<double>& own = row->*part;
+      if (!own.empty()) values.push_back(own[(2 * place + 1) * own.size() / (2 * typical.size())]);
+    }
+    typical[place] = median(std::move(values));
+  }
+  return typical;
 }
 
 }  // namespace
@@ -56,14 +60,29 @@ Spread spread_of(const std::vector<double>& sorted) {
   return {sorted[cut], (sorted[(count - 1) / 2] + sorted[count / 2]) / 2, sorted[count - 1 - cut]};
 }
 
+void RowSummary::set_readings(Readings values) {
+  readings = std::move(values);
+  times = p99s = maxima = {};
+  for (const Reading& each : readings) {
+    times.push_back(each.time_ns);
+    if (each.p99_ns > 0) p99s.push_back(each.p99_ns);
+    if (each.max_ns > 0) maxima.push_back(each.max_ns);
+  }
+  for (std::vector<double>* part : {&times, &p99s, &maxima}) std::ranges::sort(*part);
+}
+
+RowSummary RowSummary::corrected(const ControlModel& controls) const {
+  RowSummary row = *this;
+  row.set_readings(controls.corrected(readings));
+  return row;
+}
+
 RowSummary summarize_row(const Series& series) {
-  RowSummary row{sorted_times(series.real_times()),
-                 sorted_times(series.counter(kP99Counter), kMicrosecond),
-                 sorted_times(series.counter(kMaxCounter), kMicrosecond)};
+  RowSummary row{.took_turns = series.took_turns(), .is_optional = series.metric.is_optional()};
+  row.set_readings(readings_of(series));
   for (const char* counter : {kKernelRecords, kGraphRecords, kApiRecords}) {
     if (const auto records = find_records(series, counter)) row.records[counter] = *records;
   }
-  row.took_turns = series.took_turns();
   const auto failed = static_cast<unsigned>(series.count(Outcome::failed));
   row.failures = {{failed, failed + static_cast<unsigned>(row.times.size())},
                   series.first_message(Outcome::failed)};
@@ -74,21 +93,18 @@ RowSummary summarize_row(const Series& series) {
   return row;
 }
 
-RowSummary typical_row(const std::vector<const RowSummary*>& rows) {
+RowSummary typical_row(std::vector<const RowSummary*> rows) {
   RowSummary typical;
-  for (const auto part : {&RowSummary::times, &RowSummary::p99s, &RowSummary::maxima}) {
-    typical.*part = middle_by(rows,
-                              [&](const RowSummary& row) {
-                                return (row.*part).empty() ? 0 : spread_of(row.*part).high;
-                              }).*
-                    part;
-  }
-  typical.records = middle_by(rows, [](const RowSummary& row) {
-                      double total = 0;
-                      for (const auto& [counter, records] : row.records)
-                        total -= records.share.value_or(records.per_iteration);
-                      return total;
-                    }).records;
+  for (const auto part : {&RowSummary::times, &RowSummary::p99s, &RowSummary::maxima})
+    typical.*part = typical_values(rows, part);
+  const auto middle = rows.begin() + (std::ssize(rows) - 1) / 2;
+  std::ranges::nth_element(rows, middle, std::greater(), [](const RowSummary* row) {
+    double total = 0;
+    for (const auto& [counter, records] : row->records)
+      total += records.share.value_or(records.per_iteration);
+    return total;
+  });
+  typical.records = (*middle)->records;
   return typical;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "analysis/statistics/estimates.h"
-#include "model/result.h"
+#include "analysis/statistics/controls.h"
 
 namespace graphbench {
 
@@ -31,8 +30,9 @@ struct Records {
   std::optional<double> share;
 };
 
-/// What the rules of harm.h need of a row. It is far smaller than the samples.
+/// What a verdict needs of a row. It is far smaller than the samples.
 struct RowSummary {
+  Readings readings;
   // Sorted, in nanoseconds: the samples, and their 99th percentiles and slowest iterations.
   std::vector<double> times;
   std::vector<double> p99s;
@@ -41,11 +41,18 @@ struct RowSummary {
   std::map<std::string_view, Records> records;
   Failures failures;
   bool took_turns = false;
+  /// See Metric::is_optional().
+  bool is_optional = false;
+
+  /// Sets them, and the sorted times that follow from them.
+  void set_readings(Readings values);
+  /// As it would be on the host of the model's base.
+  [[nodiscard]] RowSummary corrected(const ControlModel& controls) const;
 };
 
 RowSummary summarize_row(const Series& series);
 
-/// Each part from whichever row is in the middle for it, and no failures. The rows must have times.
-RowSummary typical_row(const std::vector<const RowSummary*>& rows);
+/// The rows' middle in each part, with no readings and no failures. The rows must have times.
+RowSummary typical_row(std::vector<const RowSummary*> rows);
 
 }  // namespace graphbench

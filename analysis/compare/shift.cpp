@@ -8,21 +8,12 @@
 namespace graphbench {
 namespace {
 
-std::vector<double> log_times(const Series& series, const ControlModel* controls) {
-  std::vector<double> logs =
-      controls != nullptr ? controls->corrected(series).real_times() : series.real_times();
-  std::ranges::transform(logs, logs.begin(), log_time);
-  return logs;
-}
-
 /// New less base, for the samples whose processes took turns.
-std::vector<double> paired_differences(const Series& base, const Series& next) {
-  const auto by_pair = [](const Series& series) {
+std::vector<double> paired_differences(const Readings& base, const Readings& next) {
+  const auto by_pair = [](const Readings& readings) {
     std::map<std::pair<std::size_t, double>, double> logs;
-    for (const Sample& sample : series.samples) {
-      const auto pair = sample.counters.find(kPairCounter);
-      if (sample.outcome == Outcome::measured && pair != sample.counters.end())
-        logs[{sample.run, pair->second}] = log_time(sample.real_ns);
+    for (const Reading& each : readings) {
+      if (each.pair) logs[{each.run, *each.pair}] = log_time(each.time_ns);
     }
     return logs;
   };
@@ -34,42 +25,36 @@ std::vector<double> paired_differences(const Series& base, const Series& next) {
   return differences;
 }
 
-/// The level of each of the runs that were pooled into the series.
-std::vector<Estimate> run_levels(const Series& series, const std::vector<double>& logs) {
+/// The level of each of the runs that were pooled into the readings.
+std::vector<Estimate> run_levels(const Readings& readings) {
   std::map<std::size_t, std::vector<double>> by_run;
-  auto value = logs.begin();
-  for (const Sample& sample : series.samples) {
-    if (sample.outcome == Outcome::measured) by_run[sample.run].push_back(*value++);
-  }
+  for (const Reading& each : readings) by_run[each.run].push_back(log_time(each.time_ns));
   std::vector<Estimate> levels;
   levels.reserve(by_run.size());
-  for (const auto& [run, values] : by_run)
-    levels.push_back(values.size() >= 2 ? trimmed_mean(values) : Estimate{values.front()});
+  for (const auto& [run, values] : by_run) levels.push_back(trimmed_mean(values));
   return levels;
 }
 
 }  // namespace
 
-Shift::Shift(const Series& base, const Series& next, const Design& design,
-             const ControlModel* controls)
-    : design_(design), rounds_(next.samples.size()) {
+Shift::Shift(const Metric& metric, const Readings& base, const Readings& next, const Design& design)
+    : design_(design), rounds_(next.size()) {
   if (design.is_interleaved) values_ = paired_differences(base, next);
-  is_paired_ = 5 * values_.size() >= 4 * next.count(Outcome::measured);
-  if (!is_paired_) values_ = log_times(next, controls);
+  is_paired_ = 5 * values_.size() >= 4 * next.size();
+  if (design.uses_controls && !is_paired_) controls_ = ControlModel::fit(metric, base, next);
+  if (!is_paired_) values_ = log_times(controls_ ? controls_->corrected(next) : next);
   next_ = trimmed_mean(values_);
   if (is_paired_) return;
 
-  const std::vector<double> base_logs = log_times(base, controls);
-  base_ = trimmed_mean(base_logs);
+  const Readings before = controls_ ? controls_->corrected(base) : base;
+  base_ = trimmed_mean(log_times(before));
   if (design.has_drift) {
-    const double spread = std::sqrt(base_.variance * (base_.degrees_of_freedom + 1));
-    drift_ = learned_drift(usual_drift(next.metric, spread, controls != nullptr),
-                           run_levels(base, base_logs));
+    drift_ = learned_drift(usual_drift(metric, base_, controls_.has_value()), run_levels(before));
     // Each side drifts. Pooling does not average that out, since its runs may be minutes apart.
     drift_.variance *= 2;
   }
-  if (controls != nullptr)
-    drift_ = drift_ + Estimate{0, controls->host_variance(), 2 * base_.degrees_of_freedom};
+  if (controls_)
+    drift_ = drift_ + Estimate{0, controls_->host_variance(), 2 * base_.degrees_of_freedom};
 }
 
 double Shift::tail_of_look(double tail) const {
@@ -109,12 +94,7 @@ Slower Shift::is_slower(double least, double tail) const {
   const auto bar = [&](double variance) {
     return std::max(least, deviations * std::sqrt(error(variance, penalty).variance));
   };
-  // Nine of ten pairs agree by chance once in a hundred times, so one that differs earns more
-  // rounds.
-  constexpr std::size_t kManyPairs = 15;
-  const bool is_disputed = is_paired_ && design_.first_look > 0 && values_.size() < kManyPairs &&
-                           std::ranges::min(values_) < -estimate() / 2;
-  if (estimate() > bar(next_.variance)) return is_disputed ? Slower::maybe : Slower::yes;
+  if (estimate() > bar(next_.variance)) return Slower::yes;
   // A few very slow samples widen the margin, and must not hide what the others show.
   if (monotone_lower_bound(values_, bar) <= base_.value) return Slower::no;
   // Pairs have no other error than their own spread, and capping can take all of that away.

@@ -13,16 +13,19 @@ struct Design {
   bool has_drift = false;
   /// If the new run was free to add rounds: how many it had when it first looked at its results.
   std::size_t first_look = 0;
+  /// Whether the host's share is taken out, where the samples have controls and are no pairs.
+  bool uses_controls = false;
 };
 
 enum class Slower { no, maybe, yes };
 
-/// How one row's times moved from the base to the new run, as the logarithm of their ratio. A
-/// `tail` is the accepted chance that noise alone goes that far in one direction.
+/// How one row's times moved from the base to the new run, as the logarithm of their ratio. Every
+/// command tests a slowdown with this. A `tail` is the accepted chance that noise alone goes that
+/// far in one direction.
 class Shift {
  public:
-  /// Needs two times a side. With `controls`, the host's share is taken out.
-  Shift(const Series& base, const Series& next, const Design& design, const ControlModel* controls);
+  /// Needs a time on each side.
+  Shift(const Metric& metric, const Readings& base, const Readings& next, const Design& design);
 
   [[nodiscard]] double estimate() const { return next_.value - base_.value; }
   /// Half the width of the interval around the estimate.
@@ -35,7 +38,8 @@ class Shift {
   [[nodiscard]] std::optional<double> rounds_for_margin(double wanted, double tail) const;
   /// Whether most of the error would shrink with more rounds.
   [[nodiscard]] bool gains_from_rounds() const;
-  [[nodiscard]] bool is_paired() const { return is_paired_; }
+  /// Those that took the host's share out, if any did.
+  [[nodiscard]] const std::optional<ControlModel>& controls() const { return controls_; }
 
  private:
   /// Half of a tail goes to the first look, and half to all later ones.
@@ -50,6 +54,7 @@ class Shift {
   Design design_;
   std::size_t rounds_;
   bool is_paired_ = false;
+  std::optional<ControlModel> controls_;
   /// The new run's logarithms or, for pairs, their differences from the base's.
   std::vector<double> values_;
   Estimate base_;

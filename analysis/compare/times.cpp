@@ -5,9 +5,7 @@
 
 #include "analysis/compare/judging.h"
 #include "analysis/compare/sensitivity.h"
-#include "analysis/statistics/host_share.h"
 #include "model/program.h"
-#include "support/descriptive.h"
 #include "support/display.h"
 
 namespace graphbench {
@@ -20,21 +18,12 @@ constexpr double kProfiledLevel = 0.003;
 constexpr double kIntervalTail = 0.025;
 constexpr double kMostRounds = 1000;
 
-bool is_profiled(const Metric& metric) {
-  return !metric.profiler.empty() && metric.profiler != kNoProfiler;
-}
-
 double level_of_row(const Metric& metric, const Circumstances& circumstances) {
-  if (is_profiled(metric)) return kProfiledLevel / static_cast<double>(circumstances.profiled_rows);
+  if (metric.is_profiled())
+    return kProfiledLevel / static_cast<double>(circumstances.profiled_rows);
   const double level = circumstances.felt_rows > 0 ? kUnprofiledLevel / 2 : kUnprofiledLevel;
   return level / static_cast<double>(is_felt_by_user(metric) ? circumstances.felt_rows
                                                              : circumstances.unprofiled_rows);
-}
-
-OtherCauses other_causes(const Side& base, const Side& next, const Circumstances& circumstances) {
-  OtherCauses others = circumstances.others;
-  others.is_other_timing = base.summary.took_turns != next.summary.took_turns;
-  return others;
 }
 
 /// Tests a row that has enough samples.
@@ -106,7 +95,7 @@ class RowTest {
   [[nodiscard]] Judgement judge_slowdown(double ratio) const {
     const std::string text =
         fmt::format("{}, over the threshold of {}", finding(), percent_text(limit_));
-    OtherCauses others = other_causes(base_, next_, circumstances_);
+    OtherCauses others = circumstances_.others;
     if (row_.host_ratio) others.control.reset();  // the row's own controls have had their say
     if (const auto other = others.explaining(row_.metric.pace, ratio, limit_))
       return {Verdict::inconclusive, Gate::cannot_judge, text + ", but " + *other};
@@ -163,42 +152,26 @@ std::optional<Judgement> judge_untested(const RowRules& rules, const RowSummary&
                                                         : "it is shown, and not judged"};
   if (std::optional<Judgement> harm = find_certain_harm(rules, base, next)) return harm;
   if (row.metric.gating == Gating::stalls)
-    return Judgement{Verdict::unchanged, Gate::pass,
-                     "no stall, which is all that its times are judged by"};
+    return Judgement{Verdict::unchanged, Gate::pass, "its times are judged only by stalls"};
   if (row.metric.unit == Unit::time && *row.base_ns == 0 && *row.new_ns > 0)
     return Judgement{Verdict::inconclusive, Gate::cannot_judge,
-                     "the base took no time at all, so its work was not timed"};
+                     "the base took no time at all, so its work was not timed", Rule::zero_time};
   if (std::min(base.times.size(), next.times.size()) >= kFewestSamples) return std::nullopt;
   row.is_unsettled = true;
   row.rounds_to_settle = static_cast<int>(kFewestSamples);
   return Judgement{Verdict::inconclusive, Gate::cannot_judge,
                    fmt::format("too few samples: {} and {}, where {} a side are needed",
-                               base.times.size(), next.times.size(), kFewestSamples)};
+                               base.times.size(), next.times.size(), kFewestSamples),
+                   Rule::few_samples};
 }
 
 }  // namespace
-
-bool do_rows_follow_controls(const std::vector<std::pair<const Series*, const Series*>>& rows) {
-  // A smaller one cannot by itself take a row over its threshold.
-  constexpr double kLargeCorrection = 0.04;
-  std::vector<double> corrections;
-  std::vector<double> shifts;
-  for (const auto& [base, next] : rows) {
-    if (usual_host_share(next->metric).share < 0.5) continue;
-    const std::optional<ControlModel> controls = ControlModel::fit(*base, *next);
-    if (!controls) continue;
-    corrections.push_back(controls->host_shift());
-    shifts.push_back(Shift(*base, *next, {}, nullptr).estimate());
-  }
-  return corrections.empty() || std::abs(median(corrections)) < kLargeCorrection ||
-         median(shifts) / median(corrections) > 0.5;
-}
 
 void count_tested_row(const Metric& metric, const Series& base, const Series& next,
                       Circumstances& circumstances) {
   const std::size_t fewest = std::min(base.count(Outcome::measured), next.count(Outcome::measured));
   if (metric.gating != Gating::threshold || fewest < kFewestSamples) return;
-  if (is_profiled(metric)) {
+  if (metric.is_profiled()) {
     ++circumstances.profiled_rows;
   } else {
     ++(is_felt_by_user(metric) ? circumstances.felt_rows : circumstances.unprofiled_rows);
@@ -210,14 +183,14 @@ void judge_times(const RowRules& rules, const Side& base, const Side& next,
   const bool has_ratio = *row.base_ns > 0;
   if (has_ratio) row.ratio = *row.new_ns / *row.base_ns;
   const std::optional<Judgement> untested = judge_untested(rules, base.summary, next.summary, row);
-  if (untested) row.judgement = *untested;
+  if (untested) row.judgement = rules.relaxed(*untested);
   if (std::min(base.summary.times.size(), next.summary.times.size()) < 2) return;
 
-  const Shift plain(base.series, next.series, circumstances.design, nullptr);
-  const std::optional<ControlModel> controls =
-      untested || plain.is_paired() ? std::nullopt : ControlModel::fit(base.series, next.series);
-  const Shift judged =
-      controls ? Shift(base.series, next.series, circumstances.design, &*controls) : plain;
+  Design design = circumstances.design;
+  const Shift plain(row.metric, base.summary.readings, next.summary.readings, design);
+  design.uses_controls = !untested;
+  const Shift judged(row.metric, base.summary.readings, next.summary.readings, design);
+  const std::optional<ControlModel>& controls = judged.controls();
   if (controls) row.host_ratio = std::exp(controls->host_shift());
   if (has_ratio && *row.new_ns > 0) {
     const double margin = judged.margin(kIntervalTail);
@@ -230,13 +203,13 @@ void judge_times(const RowRules& rules, const Side& base, const Side& next,
     return;
   }
 
-  row.judgement = RowTest(rules, base, next, circumstances, row).judge(plain, judged);
-  const auto harm =
-      controls && circumstances.follows_controls
-          ? find_harm(rules, summarize_row(controls->corrected(base.series)),
-                      summarize_row(controls->corrected(next.series)),
-                      other_causes(base, next, circumstances))
-          : find_harm(rules, base.summary, next.summary, other_causes(base, next, circumstances));
+  Judgement of_level = RowTest(rules, base, next, circumstances, row).judge(plain, judged);
+  of_level.rule = of_level.verdict <= Verdict::inconclusive ? Rule::slower : Rule::none;
+  row.judgement = rules.relaxed(of_level);
+  const auto harm = controls && circumstances.follows_controls
+                        ? find_harm(rules, base.summary.corrected(*controls),
+                                    next.summary.corrected(*controls), circumstances.others)
+                        : find_harm(rules, base.summary, next.summary, circumstances.others);
   if (!harm || harm->gate >= row.judgement.gate) return;
   row.judgement = *harm;
   row.is_unsettled = harm->gate == Gate::cannot_judge;

@@ -4,7 +4,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 
+#include "analysis/compare/rules.h"
 #include "model/metric.h"
 
 namespace graphbench {
@@ -46,6 +48,13 @@ struct Judgement {
   Verdict verdict = Verdict::unchanged;
   Gate gate = Gate::pass;
   std::string reason;
+  /// The one that keeps the row from passing, or would have but for the policy or noise.
+  Rule rule = Rule::none;
+
+  /// The reason, and the rule's name if the row does not pass.
+  [[nodiscard]] std::string text() const {
+    return gate == Gate::pass ? reason : with_rule(reason, rule);
+  }
 };
 
 struct RowComparison {
@@ -71,8 +80,23 @@ struct RowComparison {
   bool looks_slower = false;
   /// For such a row, if more rounds would help.
   std::optional<int> rounds_to_settle;
+  /// It fails by a statistical rule, and has yet to be measured again.
+  bool is_unconfirmed = false;
   /// Some samples failed, even if that is no news.
   bool has_failures = false;
 };
 
 }  // namespace graphbench
+
+// Lets finding_lists.cpp unpack a judgement into its verdict, gate and reason.
+namespace graphbench {
+template <std::size_t Index>
+const auto& get(const Judgement& judgement) {
+  return std::get<Index>(std::tie(judgement.verdict, judgement.gate, judgement.reason));
+}
+}  // namespace graphbench
+template <>
+struct std::tuple_size<graphbench::Judgement> : std::integral_constant<std::size_t, 3> {};
+template <std::size_t Index>
+struct std::tuple_element<Index, graphbench::Judgement>
+    : std::tuple_element<Index, std::tuple<graphbench::Verdict, graphbench::Gate, std::string>> {};

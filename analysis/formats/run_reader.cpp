@@ -83,6 +83,8 @@ Metric read_metric(const ParsedRow& parsed, const RowFields& row) {
     if (const auto* text = std::get_if<std::string>(&value)) json["axes"][key] = *text;
   }
   if (json["threshold"] < 0) row.fail("its threshold is negative");
+  if (const double drift = json.value("drift", 0.0); drift < 0 || drift > 1)
+    row.fail("its drift is not from 0 to 1");
   return json;
 }
 

@@ -19,11 +19,14 @@ namespace {
 using Vector = boost::qvm::vec<double, 2>;
 using Matrix = boost::qvm::mat<double, 2, 2>;
 
-constexpr std::array kControls = {kCallsControlCounter, kMemoryControlCounter};
-
-bool mostly_has(const Series& series, const char* counter) {
-  const std::size_t count = series.counter(counter).size();
-  return count >= 2 && 2 * count > series.count(Outcome::measured);
+/// The logarithms of one control. Empty unless most of the readings have it.
+std::vector<double> log_controls(const Readings& readings, std::size_t control) {
+  std::vector<double> logs;
+  for (const Reading& each : readings) {
+    if (each.controls_us.at(control) > 0) logs.push_back(log_time(each.controls_us.at(control)));
+  }
+  if (logs.size() < 2 || 2 * logs.size() <= readings.size()) logs.clear();
+  return logs;
 }
 
 /// The logarithms of one sample's controls, and of its time.
@@ -38,7 +41,7 @@ Point middle_of(const Points& points) {
   const auto middle = [&](auto part) {
     std::vector<double> values(points.size());
     std::ranges::transform(points, values.begin(), part);
-    return values.size() >= 2 ? trimmed_mean(values).value : values.front();
+    return trimmed_mean(std::move(values)).value;
   };
   return {{middle([](const Point& each) { return each.controls.a[0]; }),
            middle([](const Point& each) { return each.controls.a[1]; })},
@@ -91,59 +94,73 @@ Slopes learned_slopes(const Slopes& usual, const std::map<std::size_t, Points>& 
 
 }  // namespace
 
-std::optional<ControlModel> ControlModel::fit(const Series& base, const Series& next) {
-  if (next.metric.pace != Pace::host) return std::nullopt;
+std::optional<ControlModel> ControlModel::fit(const Metric& metric, const Readings& base,
+                                              const Readings& next) {
+  if (metric.pace != Pace::host) return std::nullopt;
   ControlModel model;
-  for (const char* control : kControls) {
-    if (!mostly_has(base, control) || !mostly_has(next, control)) break;
-    std::vector<double> logs = base.counter(control);
-    std::ranges::transform(logs, logs.begin(), log_time);
+  for (const std::size_t control : {0, 1}) {
+    const std::vector<double> logs = log_controls(base, control);
+    if (logs.empty() || log_controls(next, control).empty()) break;
     model.centres_.push_back(mean(logs));
   }
   if (model.centres_.empty()) return std::nullopt;
 
   std::map<std::size_t, Points> runs;
-  const auto middle_controls = [&](const Series& series, bool is_base) {
+  const auto middle_controls = [&](const Readings& readings, bool is_base) {
     Points points;
-    for (const Sample& sample : series.samples) {
-      if (sample.outcome != Outcome::measured) continue;
-      const Values controls = model.offsets(sample);
-      points.push_back({{controls[0], controls[1]}, log_time(sample.real_ns)});
-      if (is_base) runs[sample.run].push_back(points.back());
+    for (const Reading& each : readings) {
+      const Values controls = model.offsets(each);
+      points.push_back({{controls[0], controls[1]}, log_time(each.time_ns)});
+      if (is_base) runs[each.run].push_back(points.back());
     }
     return middle_of(points).controls;
   };
   const Vector change = middle_controls(next, false) - middle_controls(base, true);
   const Slopes slopes =
-      learned_slopes(usual_slopes(usual_host_share(next.metric), model.centres_.size() == 2), runs);
+      learned_slopes(usual_slopes(usual_host_share(metric), model.centres_.size() == 2), runs);
   model.slopes_ = {slopes.mean.a[0], slopes.mean.a[1]};
   model.host_shift_ = boost::qvm::dot(slopes.mean, change);
   model.host_variance_ = boost::qvm::dot(change, slopes.covariance * change);
   return model;
 }
 
-ControlModel::Values ControlModel::offsets(const Sample& sample) const {
+ControlModel::Values ControlModel::offsets(const Reading& reading) const {
   Values values{};
   for (std::size_t control = 0; control < centres_.size(); ++control) {
-    const auto found = sample.counters.find(kControls.at(control));
-    if (found != sample.counters.end())
-      values.at(control) = log_time(found->second) - centres_[control];
+    if (const double time = reading.controls_us.at(control); time > 0)
+      values.at(control) = log_time(time) - centres_[control];
   }
   return values;
 }
 
-Series ControlModel::corrected(Series series) const {
-  for (Sample& sample : series.samples) {
-    const Values controls = offsets(sample);
-    const double of_host = slopes_[0] * controls[0] + slopes_[1] * controls[1];
-    sample.real_ns /= std::exp(of_host);
-    // What makes an iteration slow is on the host, even in a row that mostly waits for the GPU.
-    for (const char* tail : {kP99Counter, kMaxCounter}) {
-      if (sample.counters.contains(tail))
-        sample.counters[tail] /= std::exp(std::max(of_host, controls[0]));
-    }
-  }
-  return series;
+Reading ControlModel::corrected(Reading reading) const {
+  const Values controls = offsets(reading);
+  const double of_host = slopes_[0] * controls[0] + slopes_[1] * controls[1];
+  reading.time_ns /= std::exp(of_host);
+  // What makes an iteration slow is on the host, even in a row that mostly waits for the GPU.
+  for (double* tail : {&reading.p99_ns, &reading.max_ns})
+    *tail /= std::exp(std::max(of_host, controls[0]));
+  return reading;
+}
+
+Readings ControlModel::corrected(Readings readings) const {
+  for (Reading& each : readings) each = corrected(each);
+  return readings;
+}
+
+void ControlCheck::add_row(const Metric& metric, const Readings& base, const Readings& next) {
+  if (usual_host_share(metric).share < 0.5) return;
+  const std::optional<ControlModel> controls = ControlModel::fit(metric, base, next);
+  if (!controls) return;
+  corrections_.push_back(controls->host_shift());
+  shifts_.push_back(trimmed_mean(log_times(next)).value - trimmed_mean(log_times(base)).value);
+}
+
+bool ControlCheck::do_rows_follow() const {
+  // A smaller one cannot by itself take a row over its threshold.
+  constexpr double kLargeCorrection = 0.04;
+  return corrections_.empty() || std::abs(median(corrections_)) < kLargeCorrection ||
+         median(shifts_) / median(corrections_) > 0.5;
 }
 
 std::optional<double> control_level(const Run& run) {
@@ -153,8 +170,17 @@ std::optional<double> control_level(const Run& run) {
       if (value > 0) values.push_back(std::log(value));
     }
   }
-  if (values.size() < 2) return values.empty() ? std::nullopt : std::optional(values.front());
-  return trimmed_mean(std::move(values)).value;
+  return values.empty() ? std::nullopt : std::optional(trimmed_mean(std::move(values)).value);
+}
+
+std::optional<double> control_case_level(const Run& run, const Metric& metric) {
+  if (metric.control_case.empty()) return std::nullopt;
+  for (const Series& series : run.series) {
+    if (series.metric.case_name == metric.control_case &&
+        series.metric.profiler == metric.profiler && series.median_time() > 0)
+      return trimmed_mean(log_times(readings_of(series))).value;
+  }
+  return std::nullopt;
 }
 
 }  // namespace graphbench

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <array>
-
-#include "model/result.h"
+#include "analysis/statistics/readings.h"
 
 namespace graphbench {
 
@@ -11,11 +9,13 @@ namespace graphbench {
 /// can explain itself away.
 class ControlModel {
  public:
-  /// Nothing unless the host paces the row, and most samples of both series have controls.
-  static std::optional<ControlModel> fit(const Series& base, const Series& next);
+  /// Nothing unless the host paces the row, and most samples of both sides have controls.
+  static std::optional<ControlModel> fit(const Metric& metric, const Readings& base,
+                                         const Readings& next);
 
-  /// The series as it would be on a host as fast as the base's usually was.
-  [[nodiscard]] Series corrected(Series series) const;
+  /// As it would be on a host as fast as the base's usually was.
+  [[nodiscard]] Reading corrected(Reading reading) const;
+  [[nodiscard]] Readings corrected(Readings readings) const;
   /// The logarithm of how much longer the host made the new run's times.
   [[nodiscard]] double host_shift() const { return host_shift_; }
   /// The variance of that, which grows with the change of the controls.
@@ -26,17 +26,32 @@ class ControlModel {
   using Values = std::array<double, 2>;
 
   /// The logarithms of a sample's controls, less the base's usual ones.
-  [[nodiscard]] Values offsets(const Sample& sample) const;
+  [[nodiscard]] Values offsets(const Reading& reading) const;
 
-  /// The means of their logarithms in the base, for those that both series have.
+  /// The means of their logarithms in the base, for those that both sides have.
   std::vector<double> centres_;
   Values slopes_{};
   double host_shift_ = 0;
   double host_variance_ = 0;
 };
 
+/// Whether the rows that depend most on the host moved with their controls from one run to another.
+/// If not, something has changed the controls alone, such as another kernel or CPU.
+class ControlCheck {
+ public:
+  void add_row(const Metric& metric, const Readings& base, const Readings& next);
+  [[nodiscard]] bool do_rows_follow() const;
+
+ private:
+  std::vector<double> corrections_;
+  std::vector<double> shifts_;
+};
+
 /// The middle of the logarithms of a run's `control_us`, if it has any. One process's value is too
 /// noisy to say anything of one row.
 std::optional<double> control_level(const Run& run);
+
+/// Likewise of the run's times in the row's Metric::control_case.
+std::optional<double> control_case_level(const Run& run, const Metric& metric);
 
 }  // namespace graphbench

@@ -8,21 +8,19 @@
 namespace graphbench {
 
 // docs/statistics.md says which runs these figures come from.
-double usual_drift(const Metric& metric, double sample_spread, bool is_corrected_by_controls) {
+double usual_drift(const Metric& metric, const Estimate& level, bool is_corrected_by_controls) {
   constexpr double kOfDevice = 0.0015;
   constexpr double kOfHost = 0.013;
   constexpr double kOfHostMemory = 0.028;
   constexpr double kLargest = 0.05;
+  if (metric.drift > 0) return metric.drift * metric.drift;
   if (metric.pace == Pace::memory) return 0;
   if (metric.pace == Pace::device) return kOfDevice * kOfDevice;
-  // Each process falls into one of two modes a fifth apart, and their mix changes from run to run.
-  // No control shows that, and a base that stayed in one mode does not either.
-  if (metric.case_name == "Conditional/HostLoop") return kLargest * kLargest;
   // No control resembles a profiler's work.
   if (is_corrected_by_controls && metric.profiler == kNoProfiler) return kOfHost * kOfHost;
-  double deviation = std::hypot(kOfHost, 0.6 * sample_spread);
-  if (metric.is_large()) deviation = std::hypot(kOfHostMemory, 0.7 * sample_spread);
-  if (metric.stage == Stage::startup) deviation = std::hypot(kOfHostMemory, 0.5 * sample_spread);
+  const double sample_spread = std::sqrt(level.variance * (level.degrees_of_freedom + 1));
+  const bool fills_memory = metric.is_large() || metric.stage == Stage::startup;
+  const double deviation = std::hypot(fills_memory ? kOfHostMemory : kOfHost, 0.6 * sample_spread);
   return std::pow(std::min(deviation, kLargest), 2);
 }
 

@@ -7,8 +7,8 @@
 /// not reduce it. It is given as the variance of one run's level, on a log scale.
 namespace graphbench {
 
-/// What was measured for rows of this kind. `sample_spread` is the deviation of the row's samples.
-double usual_drift(const Metric& metric, double sample_spread, bool is_corrected_by_controls);
+/// What was measured for rows of this kind. `level` is the trimmed mean of the row's samples.
+double usual_drift(const Metric& metric, const Estimate& level, bool is_corrected_by_controls);
 
 /// Moves `usual` towards what the levels of these runs show. The estimate's value is 0.
 Estimate learned_drift(double usual, const std::vector<Estimate>& run_levels);

@@ -33,7 +33,7 @@ Estimate trimmed_mean(std::vector<double> values) {
   const double highest = kept.back();
   // Rounding must not make equal values look like a tiny, very certain difference.
   const auto count = static_cast<double>(kept.size());
-  if (lowest == highest) return {lowest, 0, count - 1};
+  if (lowest == highest) return {lowest, 0, std::max(count - 1, 1.0)};
 
   const double centre = mean(kept);
   for (double& value : values) value = std::clamp(value, lowest, highest);

@@ -24,7 +24,7 @@ inline std::size_t trimmed_count(std::size_t count) {
   return count / 10;
 }
 
-/// The trimmed mean, with the variance of Yuen's test. Needs two values.
+/// The trimmed mean, with the variance of Yuen's test. That of a single value is 0.
 Estimate trimmed_mean(std::vector<double> values);
 
 /// The trimmed mean less `margin` of its variance, at its highest over all ways to lower some

@@ -68,7 +68,7 @@ std::string SetupPair::reason() const {
   if (gate() != Gate::fail || comparison_->is_of_program)
     return comparison_.value().reason_with_cause();
   const RowComparison& worst = comparison_->rows.front();
-  return fmt::format("{}: {}", worst.name, worst.judgement.reason);
+  return fmt::format("{}: {}", worst.name, worst.judgement.text());
 }
 
 bool looks_harmed(const Run& base, const Run& setup, const Policy& policy) {

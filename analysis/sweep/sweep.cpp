@@ -39,7 +39,7 @@ void judge_setup(const Run& base, const CompareOptions& options, SetupResult& se
   setup.verdict = verdict_of(comparison.gate);
   setup.reason = comparison.reason_with_cause();
   if (worst != comparison.rows.end() && !worst->metric.is_of_program())
-    setup.reason += fmt::format(", such as {}: {}", worst->name, worst->judgement.reason);
+    setup.reason += fmt::format(", such as {}: {}", worst->name, worst->judgement.text());
 }
 
 /// The first set-up that can be tested in every state that another can.

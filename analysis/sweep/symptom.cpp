@@ -82,7 +82,8 @@ class StepShifts {
   StepShifts(std::string counter, const Series& first, const Series& last)
       : counter_(std::move(counter)) {
     // Processes that take turns share their host, so the controls would only add noise.
-    if (counter_.empty() && !first.took_turns()) controls_ = ControlModel::fit(first, last);
+    if (counter_.empty() && !first.took_turns())
+      controls_ = ControlModel::fit(last.metric, readings_of(first), readings_of(last));
   }
 
   /// The logarithms of `next` over `base`, for each step that has both.
@@ -97,13 +98,13 @@ class StepShifts {
 
  private:
   [[nodiscard]] std::map<double, double> logs_by_step(const Series& series) const {
-    const Series judged = controls_ && counter_.empty() ? controls_->corrected(series) : series;
     std::map<double, double> logs;
-    for (const Sample& sample : judged.samples) {
+    for (const Sample& sample : series.samples) {
       if (sample.outcome != Outcome::measured) continue;
       const double step = sample.counters.at(kStepCounter);
       if (counter_.empty()) {
-        logs[step] = log_time(sample.real_ns);
+        logs[step] =
+            log_time(controls_ ? controls_->corrected(reading_of(sample)).time_ns : sample.real_ns);
       } else if (sample.counters.contains(counter_)) {
         logs[step] = log_time(sample.counters.at(counter_));
       }

@@ -52,8 +52,14 @@ bool RunDigest::left_out(const std::string& row, const RunDigest& other) const {
 
 std::map<std::string, Metric> metrics_by_name(const std::vector<const RunDigest*>& runs) {
   std::map<std::string, Metric> metrics;
+  std::map<std::string_view, int> optional_lead;
   for (const RunDigest* run : runs) {
-    for (const auto& [name, row] : run->rows) metrics.insert_or_assign(name, *row.metric);
+    for (const auto& [name, row] : run->rows) optional_lead[name] += row.is_optional ? 1 : -1;
+  }
+  for (const RunDigest* run : runs) {
+    for (const auto& [name, row] : run->rows) {
+      if (row.is_optional == (optional_lead[name] > 0)) metrics.insert_or_assign(name, *row.metric);
+    }
   }
   return metrics;
 }
@@ -61,7 +67,7 @@ std::map<std::string, Metric> metrics_by_name(const std::vector<const RunDigest*
 RunDigest make_digest(std::string name, Run run, const NameFilter& filter, SharedMetrics* metrics) {
   RunDigest digest{
       .name = std::move(name), .control = control_level(run), .filter = recorded_filter(run)};
-  for (const Series& series : std::exchange(run.series, {})) {
+  for (const Series& series : run.series) {
     if (series.samples.empty()) continue;
     digest.rounds = std::max(digest.rounds, series.samples.size());
     digest.states.insert(series.metric.profiler);
@@ -72,6 +78,7 @@ RunDigest make_digest(std::string name, Run run, const NameFilter& filter, Share
       continue;
     }
     if (!row.times.empty()) row.time = median_interval(row.times);
+    row.control_case = control_case_level(run, series.metric);
     Metric metric = series.metric;
     metric.threshold = threshold_by_share(series);
     if (metrics != nullptr) row.metric = (*metrics)[series.name];
@@ -80,6 +87,7 @@ RunDigest make_digest(std::string name, Run run, const NameFilter& filter, Share
     if (metrics != nullptr) (*metrics)[series.name] = row.metric;
     digest.rows.emplace(series.name, std::move(row));
   }
+  run.series = std::vector<Series>();
   digest.run = std::move(run);
   return digest;
 }

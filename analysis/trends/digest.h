@@ -13,6 +13,8 @@ namespace graphbench {
 struct RowDigest : RowSummary {
   /// Of the times, if there are any.
   MedianInterval time;
+  /// See control_case_level().
+  std::optional<double> control_case;
   /// The row's, shared among the runs that one thread reads.
   std::shared_ptr<const Metric> metric;
 };
@@ -41,7 +43,8 @@ struct RunDigest {
   [[nodiscard]] bool left_out(const std::string& row, const RunDigest& other) const;
 };
 
-/// The metric of each row, from the last of the runs to have it.
+/// The metric of each row, from the last of the runs to have it. That a program seldom had the row
+/// counts only if it is so in most of the runs.
 std::map<std::string, Metric> metrics_by_name(const std::vector<const RunDigest*>& runs);
 
 /// By row, so that digests need no copies of their own.

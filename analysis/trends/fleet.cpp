@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "analysis/compare/harm.h"
+#include "analysis/compare/shift.h"
 #include "analysis/trends/fleet_presence.h"
 #include "model/program.h"
 #include "support/descriptive.h"
@@ -26,6 +27,14 @@ struct Member {
   const RunDigest* digest;
   Node* node;
   bool has_been_compared = false;
+
+  /// Holds it against the node, unless the policy allows it.
+  void add(const RowRules& rules, const Judgement& found, std::optional<double> ratio = {}) const {
+    if (rules.relaxed(found).gate == Gate::pass) return;
+    Status status = found.verdict == Verdict::regressed ? Status::outlier : Status::failed;
+    if (found.gate == Gate::cannot_judge) status = Status::not_judged;
+    node->add_problem(status, {rules.name, found.reason, ratio, found.rule});
+  }
 };
 
 std::string hardware_of(const Run& run) {
@@ -56,7 +65,8 @@ bool fails_like_the_others(const RowRules& rules, const Member& member,
     others.causes.insert(row->failures.causes.begin(), row->failures.causes.end());
   }
   return others.count.failed < others.count.trials &&
-         !find_worse_failures(rules, others, own, group.size());
+         find_worse_failures(rules, others, own, group.size()).value_or(Judgement()).gate ==
+             Gate::pass;
 }
 
 void judge_own_outcomes(const Member& member, const std::vector<Member>& group,
@@ -69,13 +79,13 @@ void judge_own_outcomes(const Member& member, const std::vector<Member>& group,
   }
   for (const auto& [name, row] : digest.rows) {
     if (row.failures.count.failed == 0 || policy.known_failure(name)) continue;
-    if (row.metric->is_of_program() &&
-        fails_like_the_others({name, *row.metric, policy}, member, group))
-      continue;
-    member.node->add_problem(
-        Status::failed,
-        {name, fmt::format("{} of {} failed: {}", row.failures.count.failed,
-                           counted(row.failures.count.trials, "sample"), row.failures.message)});
+    const RowRules rules{name, *row.metric, policy};
+    if (row.metric->is_of_program() && fails_like_the_others(rules, member, group)) continue;
+    member.add(rules,
+               {Verdict::failed, Gate::fail,
+                fmt::format("{} of {} failed: {}", row.failures.count.failed,
+                            counted(row.failures.count.trials, "sample"), row.failures.message),
+                Rule::new_failure});
   }
 }
 
@@ -91,32 +101,32 @@ class GroupRow {
  public:
   GroupRow(const RowRules& rules, const std::vector<Member>& group, double deviations)
       : rules_(rules), group_size_(group.size()) {
-    std::vector<double> times;
-    std::vector<double> highs;
-    std::vector<double> widths;
-    std::vector<const RowSummary*> rows;
+    std::vector<std::pair<double, const RowSummary*>> by_time;
     for (const Member& member : group) {
       const RowDigest* row = member.digest->find_timed(rules.name);
       if (row == nullptr) continue;
       measurer_ = member.digest;
-      times.push_back(row->time.median);
-      highs.push_back(row->time.high);
-      widths.push_back(row->time.median / row->time.low);
+      by_time.emplace_back(row->time.median, row);
+    }
+    nodes_ = by_time.size();
+    if (nodes_ == 0) return;
+    std::ranges::stable_sort(by_time, {}, [](const auto& each) { return each.first; });
+    std::vector<double> times;
+    std::vector<const RowSummary*> rows;
+    for (const auto& [time, row] : by_time) {
+      times.push_back(time);
       rows.push_back(row);
     }
-    nodes_ = times.size();
-    if (nodes_ == 0) return;
     usual_ = typical_row(rows);
     centre_ = median(times);
     spread_ = robust_spread(times, centre_);
-    const double least = std::max(least_outlier(rules.metric.pace), rules.limit(centre_));
-    // Some rows have a slow mode, which most nodes show now and then and a healthy one may stay in.
-    least_low_ = std::max(centre_ * least, median(highs) * std::sqrt(least));
+    least_ = std::max(least_outlier(rules.metric.pace), rules.limit(centre_));
+    at_least_ = rows[(nodes_ - 1) / 2]->readings;
+    for (Reading& each : at_least_) each.time_ns *= least_;
     least_ratio_ = std::exp(deviations * spread_);
     // A few nodes say little of the spread, and one slow node widens it.
     constexpr std::size_t kLargeGroup = 8;
-    if (nodes_ < kLargeGroup) least_ratio_ = std::min(least_ratio_, std::pow(least, 1.5));
-    width_ = median(widths);
+    if (nodes_ < kLargeGroup) least_ratio_ = std::min(least_ratio_, std::pow(least_, 1.5));
   }
 
   [[nodiscard]] bool is_compared() const {
@@ -125,47 +135,49 @@ class GroupRow {
 
   /// See Sensitivity.
   [[nodiscard]] double detectable() const {
-    return std::max(least_ratio_, least_low_ * width_ / centre_) * std::exp(kNineInTen * spread_);
+    const double margin = Shift(rules_.metric, at_least_, at_least_, {}).margin(kTail);
+    return std::max(least_ratio_, least_ * std::exp(margin)) * std::exp(kNineInTen * spread_);
   }
 
   void judge(Member& member) const {
     if (nodes_ == 0) return;
-    const std::string& name = rules_.name;
-    const RowDigest* row = member.digest->find(name);
+    const RowDigest* row = member.digest->find(rules_.name);
     if (row == nullptr) return judge_absence(member);
     if (row->times.empty()) return;
     member.has_been_compared |= is_compared();
     const Unit unit = rules_.metric.unit;
     const double ratio = row->time.median / centre_;
-    if (is_compared() && ratio > least_ratio_ && row->time.low > least_low_) {
-      return member.node->add_problem(
-          Status::outlier,
-          {name,
-           fmt::format("{} against the group's {}: {}", value_text(unit, row->time.median),
-                       value_text(unit, centre_), change_text(ratio, unit)),
-           ratio});
+    if (is_compared() && ratio > least_ratio_ &&
+        Shift(rules_.metric, at_least_, row->readings, {}).is_slower(0, kTail) == Slower::yes) {
+      const Judgement slower{
+          Verdict::regressed, Gate::fail,
+          fmt::format("{} against the group's {}: {}", value_text(unit, row->time.median),
+                      value_text(unit, centre_), change_text(ratio, unit)),
+          Rule::slower};
+      if (rules_.relaxed(slower).gate != Gate::pass) return member.add(rules_, slower, ratio);
     }
-    const auto harm = is_compared() ? find_harm(rules_, usual_, *row, {.is_other_gpu = true})
-                                    : find_certain_harm(rules_, usual_, *row);
+    auto harm = is_compared() ? find_harm(rules_, usual_, *row, {.is_other_gpu = true})
+                              : find_certain_harm(rules_, usual_, *row);
+    if (!harm) harm = find_occasional(rules_, usual_, *row);
     if (!harm) return;
-    if (harm->verdict == Verdict::failed)
-      return member.node->add_problem(Status::failed, {name, harm->reason});
-    member.node->add_problem(harm->gate == Gate::fail ? Status::outlier : Status::not_judged,
-                             {name, harm->reason, row->times.back() / usual_.times.back()});
+    member.add(rules_, *harm,
+               harm->verdict == Verdict::failed
+                   ? std::nullopt
+                   : std::optional(row->times.back() / usual_.times.back()));
   }
 
  private:
+  static constexpr double kTail = 0.025;
+
   void judge_absence(const Member& member) const {
     if (2 * nodes_ <= group_size_ || rules_.metric.is_optional() ||
         member.digest->run.cannot_have(rules_.metric))
       return;
-    if (member.digest->left_out(rules_.name, *measurer_)) {
-      return member.node->add_problem(
-          Status::not_judged,
-          {rules_.name, "left out of its run, although most of its group measured it"});
-    }
-    member.node->add_problem(
-        Status::failed, {rules_.name, "absent or skipped, although most of its group measured it"});
+    const bool is_left_out = member.digest->left_out(rules_.name, *measurer_);
+    member.add(rules_, {Verdict::missing, is_left_out ? Gate::cannot_judge : Gate::fail,
+                        fmt::format("{}, although most of its group measured it",
+                                    is_left_out ? "left out of its run" : "absent or skipped"),
+                        Rule::missing});
   }
 
   const RowRules& rules_;
@@ -176,11 +188,11 @@ class GroupRow {
   RowSummary usual_;
   double centre_ = 0;
   double spread_ = 0;
-  /// A typical node's median over the low end of its interval.
-  double width_ = 1;
-  // What an outlier's ratio, and the low end of its interval, must exceed.
+  /// What an outlier's ratio must exceed, by the group's spread.
   double least_ratio_ = 0;
-  double least_low_ = 0;
+  // What it must surely exceed, and the middle node's readings if that were so much slower.
+  double least_ = 0;
+  Readings at_least_;
 };
 
 /// The values that more than half of the group share, counting absence as a value.

@@ -21,6 +21,9 @@ struct Node {
     std::string reason;
     /// To the group's median.
     std::optional<double> ratio;
+    Rule rule = Rule::none;
+
+    [[nodiscard]] std::string text() const { return with_rule(reason, rule); }
   };
 
   std::string file;

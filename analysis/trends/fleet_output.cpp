@@ -4,6 +4,7 @@
 #include <span>
 
 #include "analysis/compare/comparison_output.h"
+#include "analysis/compare/row_json.h"
 #include "analysis/formats/json_output.h"
 #include "analysis/trends/fleet.h"
 #include "analysis/trends/trend_charts.h"
@@ -23,7 +24,7 @@ std::string node_text(const Node& node) {
   std::vector<Cells> rows;
   for (const Node::Problem& each :
        std::span(node.problems).first(std::min(node.problems.size(), kShownRows))) {
-    rows.push_back(each.name.empty() ? Cells{each.reason} : Cells{each.name, each.reason});
+    rows.push_back(each.name.empty() ? Cells{each.reason} : Cells{each.name, each.text()});
   }
   text += indented_table(rows, "ll");
   if (node.problems.size() > kShownRows)
@@ -68,7 +69,10 @@ std::string fleet_table(const Fleet& fleet, const std::vector<RunDigest>& runs, 
 
 std::string fleet_json(const Fleet& fleet) {
   const auto problem_json = [](const Node::Problem& each) {
-    return OutputJson{{"name", each.name}, {"reason", each.reason}, {"ratio", or_null(each.ratio)}};
+    return OutputJson{{"name", each.name},
+                      {"reason", each.reason},
+                      {"rule", rule_json(each.rule)},
+                      {"ratio", or_null(each.ratio)}};
   };
   const auto node_json = [&](const Node& node) {
     return OutputJson{{"file", node.file},

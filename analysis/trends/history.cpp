@@ -54,6 +54,19 @@ void warn_of_rows_left_out(History& history) {
                   counted(names.size(), "row"), first_few({names.begin(), names.end()})));
 }
 
+std::vector<bool> check_controls(const std::vector<RunDigest>& runs) {
+  std::vector<bool> follows;
+  for (const RunDigest& run : runs) {
+    ControlCheck check;
+    for (const auto& [name, base] : runs[std::max<std::size_t>(runs.size(), 2) - 2].rows) {
+      if (const RowDigest* row = run.find(name))
+        check.add_row(*row->metric, base.readings, row->readings);
+    }
+    follows.push_back(check.do_rows_follow());
+  }
+  return follows;
+}
+
 std::pair<Gate, std::string> conclusion(const History& history, bool has_judged_times,
                                         bool is_in_order) {
   const auto count = [&](Gate gate) {
@@ -86,9 +99,10 @@ History judge_history(std::vector<RunDigest> runs, const Policy& policy) {
   const auto metrics = metrics_by_name(in_order);
   std::ranges::move(policy.check_against(metrics), std::back_inserter(history.warnings));
 
+  const std::vector<bool> follows_controls = check_controls(history.runs);
   bool has_judged_times = false;
   for (const auto& [name, metric] : metrics) {
-    const RowHistory row{history.runs, {name, metric, policy}};
+    const RowHistory row{history.runs, follows_controls, {name, metric, policy}};
     for (const std::optional<Change>& change : {find_failure(row), find_absence(row)}) {
       if (change) history.changes.push_back(*change);
     }

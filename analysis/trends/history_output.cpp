@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "analysis/compare/comparison_output.h"
+#include "analysis/compare/row_json.h"
 #include "analysis/formats/json_output.h"
 #include "analysis/trends/history.h"
 #include "analysis/trends/trend_charts.h"
@@ -48,7 +49,7 @@ std::string event_text(const History& history, const std::vector<const Change*>&
     };
     rows.push_back({std::string(verdict_name(change->judgement.verdict)),
                     std::string(kind_name(change->kind)), change->name, value(change->before_ns),
-                    value(change->after_ns), change->judgement.reason});
+                    value(change->after_ns), change->judgement.text()});
   }
   return text + indented_table(rows, "lllrrl");
 }
@@ -81,6 +82,7 @@ std::string history_json(const History& history) {
         {"verdict", verdict_name(change.judgement.verdict)},
         {"gate", gate_name(change.judgement.gate)},
         {"reason", change.judgement.reason},
+        {"rule", rule_json(change.judgement.rule)},
         {"from", history.runs[change.from].name},
         {"to", history.runs[change.to].name},
         {"ratio",

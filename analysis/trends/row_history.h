@@ -10,6 +10,8 @@ inline constexpr std::size_t kFewestRuns = 3;
 
 struct RowHistory {
   const std::vector<RunDigest>& runs;
+  /// For each run: whether its rows followed their controls, from the run before the latest.
+  const std::vector<bool>& follows_controls;
   RowRules rules;
 
   [[nodiscard]] Change change(Change::Kind kind, std::size_t from, std::size_t to,
@@ -17,7 +19,7 @@ struct RowHistory {
     return {.name = rules.name,
             .unit = rules.metric.unit,
             .kind = kind,
-            .judgement = std::move(judgement),
+            .judgement = rules.relaxed(std::move(judgement)),
             .from = from,
             .to = to,
             .differences = find_differences(runs[from].run, runs[to].run)};

@@ -102,9 +102,9 @@ std::optional<Change> find_absence(const RowHistory& row) {
   if (lacking == row.runs.end() ||
       2 * timed <= std::count_if(row.runs.begin(), last.base(), is_asked))
     return std::nullopt;
-  return row.change(Change::Kind::absence, last.base() - 1 - row.runs.begin(),
-                    lacking - row.runs.begin(),
-                    {Verdict::missing, Gate::fail, "is absent or skipped from then on"});
+  return row.change(
+      Change::Kind::absence, last.base() - 1 - row.runs.begin(), lacking - row.runs.begin(),
+      {Verdict::missing, Gate::fail, "is absent or skipped from then on", Rule::missing});
 }
 
 }  // namespace graphbench

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "analysis/compare/shift.h"
 #include "analysis/statistics/drift.h"
 #include "analysis/statistics/levels.h"
 #include "analysis/trends/row_history.h"
@@ -32,13 +33,14 @@ class RowTimes {
 
   TimeChanges find() {
     found_.has_enough_runs = timed_.size() >= kFewestRuns;
+    correct_runs();
     const std::optional<Change> harm = find_lasting_harm();
     if (harm && harm->kind != Change::Kind::step) return {{*harm}, found_.has_enough_runs};
     if (rules_.metric.unit == Unit::time) drop_runs_without_a_time();
     if (timed_.size() >= kFewestRuns && rules_.metric.gating == Gating::threshold) {
-      measure_runs();
       find_levels();
-      if (worst_gate() == Gate::pass) find_gap();
+      const auto is_news = [](const Change& each) { return each.judgement.rule != Rule::none; };
+      if (std::ranges::none_of(found_.changes, is_news)) find_gap();
     }
     if (harm && harm->judgement.gate < worst_gate()) found_.changes.push_back(*harm);
     return std::move(found_);
@@ -55,11 +57,45 @@ class RowTimes {
     return worst;
   }
 
+  [[nodiscard]] bool follows_controls(std::size_t member) const {
+    return history_.follows_controls[timed_[member]];
+  }
+
+  /// Brings the runs to the speed of the host in the one before the latest.
+  void correct_runs() {
+    judged_.clear();
+    if (rows_.size() < 2) return;
+    const auto controls =
+        ControlModel::fit(rules_.metric, rows_[rows_.size() - 2]->readings, rows_.back()->readings);
+    for (std::size_t member = 0; member < rows_.size(); ++member) {
+      const RowSummary& row = *rows_[member];
+      judged_.push_back(controls && follows_controls(member) ? row.corrected(*controls) : row);
+    }
+  }
+
+  /// From the pooled runs of one list to those of the other, as `compare` would estimate it.
+  [[nodiscard]] Shift shift_between(const Members& before, const Members& after,
+                                    bool has_drift) const {
+    Design design{.has_drift = has_drift, .uses_controls = true};
+    const auto pooled = [&](const Members& members) {
+      Readings all;
+      for (const std::size_t member : members) {
+        design.uses_controls &= follows_controls(member);
+        for (const Reading& each : rows_[member]->readings) all.emplace_back(each).run = member;
+      }
+      return all;
+    };
+    const Readings base = pooled(before);
+    const Readings next = pooled(after);
+    return {rules_.metric, base, next, design};
+  }
+
   void drop_runs_without_a_time() {
     std::erase_if(timed_, [&](std::size_t run) {
       return history_.runs[run].find_timed(rules_.name) == nullptr;
     });
-    std::erase_if(rows_, [](const RowDigest* row) { return row->time.low <= 0; });
+    if (std::erase_if(rows_, [](const RowDigest* row) { return row->time.low <= 0; }) > 0)
+      correct_runs();
   }
 
   [[nodiscard]] OtherCauses others_between(const Members& before, const Members& after) const {
@@ -74,15 +110,17 @@ class RowTimes {
       return 2 * in_turns > std::ssize(members);
     };
     others.is_other_timing = took_turns(before) != took_turns(after);
-    const auto control_of = [&](const Members& members) {
+    const auto level = [&](const Members& members, auto control_of) {
       std::vector<double> levels;
       for (const std::size_t member : members) {
-        if (run(member).control) levels.push_back(*run(member).control);
+        if (const std::optional<double> own = control_of(member)) levels.push_back(*own);
       }
-      return levels.empty() ? NAN : median(levels);
+      return levels.empty() ? std::nullopt : std::optional(median(levels));
     };
-    const double control = std::exp(control_of(after) - control_of(before));
-    if (std::isfinite(control)) others.control = control;
+    const auto of_run = [&](std::size_t member) { return run(member).control; };
+    const auto of_case = [&](std::size_t member) { return rows_[member]->control_case; };
+    others.add_control(level(before, of_run), level(after, of_run));
+    others.add_control(level(before, of_case), level(after, of_case));
     return others;
   }
 
@@ -109,17 +147,19 @@ class RowTimes {
 
   [[nodiscard]] std::optional<Change> harm_against(const Members& members) const {
     std::vector<const RowSummary*> rows;
-    for (const std::size_t member : members) rows.push_back(rows_[member]);
+    for (const std::size_t member : members) rows.push_back(&judged_[member]);
     const RowSummary usual = typical_row(rows);
     const auto harm_in = [&](std::size_t member) {
-      return find_harm(rules_, usual, *rows_[member], others_between(members, {member}));
+      const auto harm =
+          find_harm(rules_, usual, judged_[member], others_between(members, {member}));
+      return harm ? harm : find_occasional(rules_, usual, judged_[member]);
     };
     std::size_t since = rows_.size() - 1;
     const std::optional<Judgement> latest = harm_in(since);
     if (!latest) return std::nullopt;
     while (since > members.front() + 1 && harm_in(since - 1)) --since;
     Change::Kind kind = Change::Kind::step;
-    if (is_stall(rows_.back()->times.back(), usual.times.back())) kind = Change::Kind::stall;
+    if (latest->rule == Rule::stall) kind = Change::Kind::stall;
     // A row that has stalled now and then, as a first start may, is news only if it goes on.
     const bool has_stalled_before =
         std::any_of(rows_.begin(), rows_.end() - 1, [&](const RowDigest* row) {
@@ -132,18 +172,14 @@ class RowTimes {
     return history_.change(kind, timed_[since - 1], timed_[since], *latest);
   }
 
-  /// A run's value is uncertain by the interval of its median, and by drift.
-  void measure_runs() {
-    for (const RowDigest* row : rows_) {
-      const double error = (log_time(row->time.high) - log_time(row->time.low)) / 4;
-      const double spread = 0.8 * error * std::sqrt(static_cast<double>(row->times.size()));
-      values_.push_back(log_time(row->time.median));
-      errors_.push_back(std::sqrt(error * error + usual_drift(rules_.metric, spread, false)));
-    }
-  }
-
   void find_levels() {
-    const Trend trend = find_trend(values_, median(errors_), tail_);
+    std::vector<double> errors;
+    for (const RowSummary& row : judged_) {
+      const Estimate level = trimmed_mean(log_times(row.readings));
+      values_.push_back(level.value);
+      errors.push_back(std::sqrt(level.variance + usual_drift(rules_.metric, level, false)));
+    }
+    const Trend trend = find_trend(values_, median(errors), tail_);
     const double latest = trend.levels.back().value;
     found_.detectable =
         std::exp(std::max(std::log(rules_.limit(std::exp(latest))), trend.least_step) +
@@ -151,7 +187,7 @@ class RowTimes {
     if (trend.rise) {
       const double middle = mean(values_);
       const std::size_t third = (timed_.size() + 2) / 3;
-      return judge(
+      return judge_if_sure(
           Change::Kind::creep, {members_between(0, third), middle - *trend.rise / 2},
           {members_between(timed_.size() - third, timed_.size()), middle + *trend.rise / 2},
           middle + *trend.rise / 2);
@@ -162,9 +198,9 @@ class RowTimes {
       const bool is_end = next == trend.levels.size();
       if (!is_end && !exceeds(trend.levels[next - 1].value, trend.levels[next].value)) continue;
       if (next - first > 2)
-        judge(Change::Kind::creep, trend.levels[first], trend.levels[next - 1], latest);
-      if (!is_end && is_distinct(trend.levels[next - 1], trend.levels[next]))
-        judge(Change::Kind::step, trend.levels[next - 1], trend.levels[next], latest);
+        judge_if_sure(Change::Kind::creep, trend.levels[first], trend.levels[next - 1], latest);
+      if (!is_end)
+        judge_if_sure(Change::Kind::step, trend.levels[next - 1], trend.levels[next], latest);
       first = next;
     }
   }
@@ -173,29 +209,22 @@ class RowTimes {
   /// is surely slower than every earlier one.
   void find_gap() {
     constexpr std::size_t kShortHistory = 6;
-    constexpr double kDegreesOfFreedom = 30;
-    // Two runs' errors add up as the root of their squares.
-    const double deviations = critical_value(tail_, kDegreesOfFreedom) / std::sqrt(2.0);
     const bool is_drift_known = values_.size() <= kShortHistory && run(0).run.is_ours();
-    std::vector<double> lowest_from(values_.size() + 1, INFINITY);
-    std::vector<double> lowest_bound_from = lowest_from;
-    for (std::size_t at = values_.size(); at-- > 0;) {
-      lowest_from[at] = std::min(lowest_from[at + 1], values_[at]);
-      lowest_bound_from[at] =
-          std::min(lowest_bound_from[at + 1], values_[at] - deviations * errors_[at]);
+    Members fastest_from = members_between(0, values_.size());
+    for (std::size_t at = values_.size() - 1; at-- > 0;) {
+      if (values_[fastest_from[at + 1]] < values_[at]) fastest_from[at] = fastest_from[at + 1];
     }
-    double highest = -INFINITY;
-    double highest_bound = -INFINITY;
+    std::size_t slowest = 0;
     for (std::size_t split = 1; split < values_.size(); ++split) {
-      highest = std::max(highest, values_[split - 1]);
-      highest_bound = std::max(highest_bound, values_[split - 1] + deviations * errors_[split - 1]);
-      const bool is_large =
-          is_drift_known || lowest_from[split] - highest > std::log(kClearSlowdown);
-      if (!is_large || lowest_bound_from[split] <= highest_bound ||
-          !exceeds(highest, lowest_from[split]))
+      if (values_[split - 1] > values_[slowest]) slowest = split - 1;
+      const std::size_t fastest = fastest_from[split];
+      const double gap = values_[fastest] - values_[slowest];
+      if (gap <= (is_drift_known ? 0 : std::log(kClearSlowdown)) ||
+          !exceeds(values_[slowest], values_[fastest]) ||
+          shift_between({slowest}, {fastest}, true).is_slower(0, tail_) == Slower::no)
         continue;
-      return judge(Change::Kind::step, {members_between(0, split), highest},
-                   {members_between(split, values_.size()), lowest_from[split]}, values_.back());
+      return judge(Change::Kind::step, {members_between(0, split), values_[slowest]},
+                   {members_between(split, values_.size()), values_[fastest]}, values_.back());
     }
   }
 
@@ -203,18 +232,15 @@ class RowTimes {
     return std::exp(std::abs(after - before)) > rules_.limit(std::exp(std::min(before, after)));
   }
 
-  /// A short level may be a row's other mode, and counts only if the samples do not overlap.
-  [[nodiscard]] bool is_distinct(const Level& one, const Level& other) const {
+  /// The noise between runs has been allowed for, unless a level is too short to show it.
+  void judge_if_sure(Change::Kind kind, const Level& before, const Level& after, double latest) {
     constexpr std::size_t kLongLevel = 5;
-    const auto typical = [&](const Level& level, double MedianInterval::*end) {
-      std::vector<double> ends;
-      for (const std::size_t member : level.members) ends.push_back(rows_[member]->time.*end);
-      return median(ends);
-    };
-    const bool is_rise = other.value > one.value;
-    return std::min(one.members.size(), other.members.size()) >= kLongLevel ||
-           typical(is_rise ? other : one, &MedianInterval::low) >
-               typical(is_rise ? one : other, &MedianInterval::high);
+    const bool is_short = kind == Change::Kind::step &&
+                          std::min(before.members.size(), after.members.size()) < kLongLevel;
+    const bool is_rise = after.value > before.value;
+    const Shift shift = shift_between((is_rise ? before : after).members,
+                                      (is_rise ? after : before).members, is_short);
+    if (shift.is_slower(0, tail_) != Slower::no) judge(kind, before, after, latest);
   }
 
   void judge(Change::Kind kind, const Level& before, const Level& after, double latest) {
@@ -224,15 +250,17 @@ class RowTimes {
     const bool is_zero = rows_[after.members.back()]->time.median == 0;
     std::string finding = change_text(ratio, rules_.metric.unit);
     if (was_zero || is_zero) finding = was_zero ? "up from nothing" : "down to nothing";
-    Judgement judgement{Verdict::regressed, Gate::fail, finding};
+    OtherCauses others = others_between(before.members, after.members);
+    if (shift_between(before.members, after.members, false).controls()) others.control.reset();
+    Judgement judgement{Verdict::regressed, Gate::fail, finding, Rule::slower};
     if (ratio < 1) {
       judgement = {Verdict::improved, Gate::pass, finding};
     } else if (latest < before.value || !exceeds(before.value, latest)) {
       judgement = {Verdict::fixed, Gate::pass, finding + ", and undone since"};
-    } else if (const auto other = others_between(before.members, after.members)
-                                      .explaining(rules_.metric.pace, ratio,
-                                                  rules_.limit(std::exp(before.value)))) {
-      judgement = {Verdict::inconclusive, Gate::cannot_judge, finding + ", but " + *other};
+    } else if (const auto other = others.explaining(rules_.metric.pace, ratio,
+                                                    rules_.limit(std::exp(before.value)))) {
+      judgement = {Verdict::inconclusive, Gate::cannot_judge, finding + ", but " + *other,
+                   Rule::slower};
     }
     const bool is_step = kind == Change::Kind::step;
     Change& change = found_.changes.emplace_back(history_.change(
@@ -245,11 +273,12 @@ class RowTimes {
   const RowHistory& history_;
   const RowRules& rules_;
   double tail_;
-  // For each run in which the row has times: its place, its row, and its level with its error.
+  // For each run in which the row has times: its place, its row as measured and as corrected by
+  // its controls, and the level of the second.
   std::vector<std::size_t> timed_;
   std::vector<const RowDigest*> rows_;
+  std::vector<RowSummary> judged_;
   std::vector<double> values_;
-  std::vector<double> errors_;
   TimeChanges found_;
 };
 

@@ -106,8 +106,7 @@ std::vector<std::string> rows_by_interest(const RunList& runs) {
     const auto is_case = [&](const char* name) { return metric.case_name.ends_with(name); };
     const bool is_real = metric.case_name.starts_with(kReplayFamily) || metric.is_of_program();
     const bool is_main = is_case("/LaunchCall") || is_case("/RoundTrip") || is_case("/Total");
-    return std::tuple(!metric.profiler.empty() && metric.profiler != kNoProfiler, !is_main,
-                      !is_real, metric.stage != Stage::startup);
+    return std::tuple(metric.is_profiled(), !is_main, !is_real, metric.stage != Stage::startup);
   });
   return rows;
 }

@@ -43,7 +43,7 @@ std::string history_page(const History& history) {
   for (const Change& change : history.changes) {
     marks.rows[change.name].insert(change.to);
     changes.push_back({std::string(verdict_name(change.judgement.verdict)), change.name,
-                       history.runs[change.to].name, change.judgement.reason});
+                       history.runs[change.to].name, change.judgement.text()});
   }
   if (!runs.empty())
     std::tie(marks.first, marks.last) = std::pair(day_of(*runs.front()), day_of(*runs.back()));
@@ -68,7 +68,7 @@ std::string fleet_page(const Fleet& fleet, const std::vector<RunDigest>& runs) {
   for (const Node& node : fleet.nodes) {
     if (node.status == Node::Status::healthy || node.problems.empty()) continue;
     problems.push_back({std::string(status_name(node.status)), node.file,
-                        node.problems.front().name, node.problems.front().reason});
+                        node.problems.front().name, node.problems.front().text()});
   }
   body += report::section("Nodes that are not healthy", "Each with its worst row.",
                           short_table(problems, "llll"));

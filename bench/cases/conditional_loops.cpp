@@ -84,11 +84,14 @@ const Registration unrolled_loops{{.name = "Conditional/Unrolled",
                                    .full = by_body(),
                                    .metric = {.pace = Pace::device},
                                    .takes_turns = false}};
+// Each process falls into one of two modes a fifth apart, and their mix changes from run to run.
+// No control shows that, and a base that stayed in one mode does not either.
 const Registration host_loops{{.name = "Conditional/HostLoop",
                                .body = host_loop,
                                .standard = by_trips(),
                                .full = by_body(),
-                               .states = without_a_ready_graph()}};
+                               .states = without_a_ready_graph(),
+                               .metric = {.drift = 0.05}}};
 const Registration relaunched_loops{{.name = "Conditional/DeviceLoop",
                                      .body = relaunched_loop,
                                      .full = by_trips() + by_body(),

@@ -1,5 +1,6 @@
 #include <random>
 
+#include "analysis/compare/settling_command.h"
 #include "analysis/formats/run_reader.h"
 #include "support/errors.h"
 #include "tests/harness/results.h"
@@ -268,6 +269,49 @@ TEST(Verdicts, TakingTurnsOnOneSideMayExplainASlowdownOnTheHost) {
               ElementsAre(HasSubstr("only the workers of the base took turns")));
 }
 
+TEST(Verdicts, AFailureMustRecurInLaterRounds) {
+  const auto after = [](double first, double later, int later_rounds) {
+    Series next = steady(kRow, first);
+    std::ranges::copy(steady(kRow, later, later_rounds).samples, std::back_inserter(next.samples));
+    return compare(our_run({steady(kRow, 1000)}), our_run({next}, {{kFirstLookKey, "10"}}), {});
+  };
+  // Too few later rounds clear nothing.
+  for (const int rounds : {0, 1, 4}) {
+    EXPECT_EQ(after(1200, 1000, rounds).gate, Gate::fail);
+    EXPECT_THAT(rows_to_repeat(after(1200, 1000, rounds)), ElementsAre(kRow));
+  }
+  EXPECT_EQ(after(1200, 1200, 5).gate, Gate::fail);
+  EXPECT_EQ(after(1200, 1060, 5).gate, Gate::fail);
+  EXPECT_THAT(rows_to_repeat(after(1200, 1200, 5)), IsEmpty());
+  EXPECT_NE(after(1200, 1000, 5).gate, Gate::fail);
+  EXPECT_EQ(after(1200, 1000, 10).gate, Gate::pass);
+  EXPECT_THAT(after(1200, 1000, 5).rows[0].judgement.reason, HasSubstr("not in the last 5 rounds"));
+  EXPECT_EQ(after(4000, 1000, 5).gate, Gate::cannot_judge);
+  EXPECT_EQ(after(2e9, 1000, 5).gate, Gate::fail);
+  EXPECT_THAT(rows_to_repeat(after(2e9, 1000, 0)), IsEmpty());
+}
+
+TEST(Verdicts, WhatASlowerHostMayExplainComesWithACommand) {
+  const auto command = [](double time, Context context) {
+    context[kSuiteKey] = "standard";
+    const Runs base = our_run({with_control(steady(kRow, 1000), 50)}, {{kSetupKey, "--env=A=1"}});
+    const Runs next = our_run({with_control(steady(kRow, time), 55)}, context);
+    return settling_command(base, next, compare(base, next, {}), "my base.json");
+  };
+  const std::string filter = "'--benchmark_filter=^(Graph/A/profiler:none)$'";
+  EXPECT_EQ(
+      command(1200, {{kSetupKey, "--env=A=$(x);"}, {kKernelModuleKey, "595"}}),
+      "graphbench --suite=standard --profilers=none '--env=A=$(x);' --benchmark_out=again.json "
+      "&& graphbench compare " +
+          filter + " 'my base.json' again.json");
+  EXPECT_EQ(command(1200, {{kSetupKey, "--driver=595"}}),
+            "graphbench ab --suite=standard --profilers=none " + filter +
+                " --a=--env=A=1 --b=--driver=595");
+  EXPECT_EQ(command(1200, {{kGpuUuidKey, "other"}}), "");
+  EXPECT_EQ(command(1000, {}), "");
+  EXPECT_EQ(command(2000, {}), "");
+}
+
 TEST(Verdicts, ASideOfAnAbIsNotMissingTheFirstStart) {
   const Series first = steady("Init/FirstStart/profiler:none", 1e8, 1);
   EXPECT_EQ(judge(first, steady(kRow, 1000), {}, kTogether), "skipped/pass");
@@ -355,6 +399,8 @@ TEST(Policies, MistakesAreNamed) {
       {R"({"pattern": "A", "threshold_us": -1})", "not a number from 0"},
       {R"({"threshold_us": 1})", R"(no "pattern")"},
       {R"({"pattern": "("})", "not a regular expression"},
+      {R"({"pattern": "A", "only": ["tail"]})", R"("only" needs "allow")"},
+      {R"({"pattern": "A", "allow": "", "only": ["tails"]})", R"("tails" is not one of slower, )"},
       {"{", "line 1, column 13"}};
   for (const auto& entry : message_by_rule) {
     EXPECT_THAT([&] { with_policy(entry.first); },

@@ -89,6 +89,15 @@ TEST(Fleet, NamesFailedAndStallingNodes) {
       ElementsAre("crash failed", "lost failed", "dead failed", "stall outlier", "cut not_judged"));
 }
 
+TEST(Fleet, ANodeThatIsTypicalInAllButOneStallIsFound) {
+  Series stalling = steady(kOnHost, 101);
+  stalling.samples.back().real_ns = 80e9;
+  EXPECT_THAT(unhealthy({node("fast", 100, 100), node("slow", 100, 102),
+                         make_digest("stall", our_run({steady(kOnDevice, 100), stalling},
+                                                      {{"gpu_name", "H200"}}))}),
+              ElementsAre("stall outlier"));
+}
+
 TEST(Fleet, SaysWhatItDidNotCompare) {
   std::vector<RunDigest> nodes = like_nodes(3);
   for (const char* name : {"first", "again"})

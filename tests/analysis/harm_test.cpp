@@ -1,39 +1,13 @@
 // Each kind of harm, put to every command that judges.
-#include <random>
-
+#include "analysis/compare/comparison_output.h"
 #include "analysis/trends/fleet.h"
 #include "analysis/trends/history.h"
+#include "model/program.h"
 #include "tests/harness/results.h"
 #include "tests/harness/runs.h"
 
 namespace graphbench::test {
 namespace {
-
-Runs among_quiet_rows(const Series& row, const Context& context = {}) {
-  Runs run = our_run({row}, context);
-  for (int i = 0; i < 55; ++i)
-    run.series.push_back(steady("Quiet/" + std::to_string(i) + "/profiler:none", 50));
-  return run;
-}
-
-/// A letter each for compare, ab, a short and a long history, and fleet: 'F' fails, '?' cannot
-/// judge, '.' passes.
-std::string gates(const Series& usual, const Series& suspect) {
-  const auto digests = [&](int good, int bad) {
-    std::vector<RunDigest> runs(good, make_digest("", among_quiet_rows(usual)));
-    runs.resize(good + bad, make_digest("", among_quiet_rows(suspect)));
-    return runs;
-  };
-  const Context ab = {{kInterleavedKey, "1"}, {kFirstLookKey, "10"}};
-  std::string letters;
-  for (const Gate gate :
-       {compare(among_quiet_rows(usual), among_quiet_rows(suspect), {}).gate,
-        compare(among_quiet_rows(usual, ab), among_quiet_rows(suspect, ab), {}).gate,
-        judge_history(digests(2, 1), {}).gate, judge_history(digests(8, 4), {}).gate,
-        judge_fleet(digests(5, 1), {}).gate})
-    letters += std::string_view("F?.").at(static_cast<std::size_t>(gate));
-  return letters;
-}
 
 Series slowed_in(Series series, std::size_t count, double factor) {
   for (std::size_t i = 0; i < count; ++i) series.samples.at(i).real_ns *= factor;
@@ -64,7 +38,7 @@ TEST(Harm, ASlowdownOfSomeSamples) {
 
 TEST(Harm, ASecondModeWhereThereWasNone) {
   const Series usual = steady(kHostRow, 1000);
-  EXPECT_EQ(gates(usual, slowed_in(usual, 4, 1.8)), "????.");
+  EXPECT_EQ(gates(usual, slowed_in(usual, 4, 1.8)), "???F.");
 }
 
 TEST(Harm, ANoisyRowThatDoublesButNotOneThatChangesItsMode) {
@@ -129,46 +103,74 @@ TEST(Harm, TimesOfZeroButNotMemoryOfZero) {
   EXPECT_FALSE(grown.ratio);
 }
 
-Series random_row(std::mt19937& random, std::size_t count, double level, double host) {
-  std::normal_distribution<double> noise(0, std::array{0.005, 0.03, 0.2}.at(random() % 3));
-  Series series = named(kHostRow);
-  for (std::size_t i = 0; i < count; ++i) {
-    const double speed = host * std::exp(noise(random));
-    series.samples.push_back({.real_ns = 1000 * level * speed * std::exp(noise(random)),
-                              .counters = {{kCallsControlCounter, 10 * speed},
-                                           {kControlCounter, 50 * speed},
-                                           {kPairCounter, static_cast<double>(i)}}});
-  }
-  return series;
+TEST(Harm, ARangeThatIsSlowInFewRunsOrIsOnlyInFew) {
+  Series usual = program_row(kRangeCase, kNoProfiler, {{kNameAxis, "load"}});
+  usual.samples = steady("", 1e6).samples;
+  Series occasional = slowed_in(usual, 4, 10);
+  EXPECT_EQ(gates(usual, occasional), "???F?");
+  occasional.samples.resize(4);
+  occasional.metric.gating = Gating::none;
+  EXPECT_EQ(gates(usual, occasional), "??FFF");
+  EXPECT_EQ(gates(usual, slowed_in(occasional, 4, 0.1)), "?????");
+  EXPECT_EQ(gates(occasional, slowed_in(occasional, 4, 10)), ".....");
 }
 
-TEST(VerdictProperties, SlowerSamplesNeverTurnAFailureIntoAPass) {
-  const std::array<Context, 3> designs = {Context(), Context{{kInterleavedKey, "1"}},
-                                          Context{{kInterleavedKey, "1"}, {kFirstLookKey, "8"}}};
-  std::mt19937 random(3);
-  int failures = 0;
-  for (int trial = 0; trial < 300; ++trial) {
-    const Context& design = designs.at(trial % designs.size());
-    const std::size_t count = 5 + random() % 20;
-    Runs base = our_run({random_row(random, count, 1, 1)}, design);
-    Runs next = our_run({random_row(random, count, 1 + 0.03 * static_cast<double>(random() % 10),
-                                    0.8 + 0.1 * static_cast<double>(random() % 5))},
-                        design);
-    for (Sample& sample : base.series[0].samples) {
-      if (trial % 2 == 0) sample.counters = {{kControlCounter, 50}};
-    }
-    Gate worst = compare(base, next, {}).gate;
-    failures += worst == Gate::fail ? 1 : 0;
-    for (int step = 0; step < 6; ++step) {
-      next.series[0].samples[random() % count].real_ns *=
-          std::array{1.02, 1.3, 3.0, 1000.0}.at(random() % 4);
-      const Gate gate = compare(base, next, {}).gate;
-      ASSERT_TRUE(gate != Gate::pass || worst == Gate::pass)
-          << "trial " << trial << ", step " << step;
-      worst = std::min(worst, gate);
-    }
+struct RuleCase {
+  std::string rule;
+  Series usual;
+  Series suspect;
+  /// The rules that see the same harm once this one is allowed.
+  std::string others;
+};
+
+std::vector<RuleCase> rule_cases() {
+  const Series usual = steady(kHostRow, 1000);
+  const auto with = [&](const char* counter, double value) {
+    return with_counter(usual, counter, value);
+  };
+  return {{"slower", steady(kDeviceRow, 1000), steady(kDeviceRow, 1300), R"("far_samples")"},
+          {"far_samples", usual, slowed_in(usual, 2, 5), R"("slower")"},
+          {"stall", usual, slowed_in(usual, 1, 1e7), R"("slower")"},
+          {"zero_time", usual, slowed_in(usual, 1, 0), R"("slower")"},
+          {"tail", with(kP99Counter, 4), with(kP99Counter, 20), R"("slower")"},
+          {"lost_records", with(kKernelRecords, 900), with(kKernelRecords, 9), R"("slower")"},
+          {"new_failure", usual, with_failures(usual, 4), R"("slower")"},
+          {"missing", usual, skipped(kHostRow), R"("slower")"}};
+}
+
+TEST(Rules, EveryCommandNamesTheSameOne) {
+  for (const RuleCase& each : rule_cases()) {
+    const Runs base = among_quiet_rows(each.usual);
+    const Runs next = among_quiet_rows(each.suspect);
+    std::vector<RunDigest> runs(3, make_digest("", base));
+    runs.push_back(make_digest("", next));
+    const Comparison comparison = compare(base, next, {});
+    const History history = judge_history(runs, {});
+    const Fleet fleet = judge_fleet(runs, {});
+    EXPECT_THAT((std::array{comparison_table(comparison, false), history_table(history),
+                            fleet_table(fleet)}),
+                testing::Each(HasSubstr("[" + each.rule + "]")));
+    EXPECT_THAT((std::array{comparison_json(comparison), history_json(history), fleet_json(fleet)}),
+                testing::Each(HasSubstr(R"("rule": ")" + each.rule)));
   }
-  EXPECT_GT(failures, 50);
+}
+
+TEST(Rules, APolicyAllowsAnyOneInEveryCommand) {
+  const Scratch scratch;
+  for (const RuleCase& each : rule_cases()) {
+    const auto allowing = [&](const std::string& only) {
+      return gates(each.usual, each.suspect,
+                   Policy::read(scratch.write(
+                       "policy.json",
+                       R"({"rules": [{"pattern": "Graph", "allow": "known")" + only + "}]}")));
+    };
+    EXPECT_EQ(allowing(R"(, "only": [")" + each.rule + "\", " + each.others + "]"), ".....")
+        << each.rule;
+    EXPECT_THAT(allowing(R"(, "only": [)" + each.others + "]"), never_passes()) << each.rule;
+    const bool is_failure =
+        std::set<std::string>{"zero_time", "lost_records", "new_failure"}.contains(each.rule);
+    EXPECT_EQ(allowing(""), is_failure ? "FFFFF" : ".....") << each.rule;
+  }
 }
 
 TEST(Harm, MemoryThatWasNeverLeftBehindRegressesOnceItIs) {

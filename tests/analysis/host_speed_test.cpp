@@ -1,10 +1,8 @@
 // Verdicts on real runs whose host, or only whose controls, changed speed.
 #include <gtest/gtest.h>
 
-#include <random>
-
 #include "analysis/formats/run_reader.h"
-#include "model/program.h"
+#include "analysis/trends/history.h"
 #include "tests/harness/repeats.h"
 #include "tests/harness/scratch.h"
 
@@ -39,9 +37,14 @@ TEST(HostSpeed, ControlsThatChangeAloneFailNothingAndHideNothing) {
         }
       }
       EXPECT_NE(compare(base, next, {}).gate, Gate::fail) << factor;
+      const RunDigest earlier = make_digest("", runs[0]);
+      EXPECT_NE(judge_history({earlier, earlier, make_digest("", next)}, {}).gate, Gate::fail)
+          << factor;
       for (Sample& sample : std::ranges::find(next.series, slowed, &Series::name)->samples)
         sample.real_ns *= 1.2;
       EXPECT_NE(row_named(compare(base, next, {}), slowed).judgement.gate, Gate::pass) << factor;
+      EXPECT_NE(judge_history({earlier, earlier, make_digest("", next)}, {}).gate, Gate::pass)
+          << factor;
     }
   }
 }
@@ -61,43 +64,28 @@ TEST(Verdicts, APolicyRelaxesTheStallToo) {
   EXPECT_EQ(gate(R"("threshold_percent": 2500)"), Gate::pass);
 }
 
-/// With equal, zero, tiny and huge values, failures, and any gating.
-Runs degenerate_run(std::mt19937& random) {
-  const auto any_value = [&] {
-    return std::array{0.0, 1e-9, 1.0, 1.0, 1000.0, 1001.0, 1e15}.at(random() % 7);
-  };
-  Runs run = our_run(
-      {}, random() % 2 == 0 ? Context() : Context{{kInterleavedKey, "1"}, {kFirstLookKey, "5"}});
-  for (Series series :
-       {named("Graph/Capture/nodes:1000/profiler:none"), named("Graph/A/profiler:cupti-kernel"),
-        program_row("Total", "none"), program_row(kStepCase, "none"),
-        program_row(kLaunchCallCase, "none", {{kGraphAxis, kAllGraphs}}),
-        program_row(kCountCase, "none", {{kCountedAxis, "eager_launches"}})}) {
-    if (random() % 5 == 0) series.metric.gating = Gating::none;
-    const bool is_constant = random() % 2 == 0;
-    for (std::size_t count = random() % 12; count > 0; --count) {
-      Sample sample{.outcome = random() % 20 == 0 ? Outcome::failed : Outcome::measured,
-                    .real_ns = any_value()};
-      for (const char* key : {kCallsControlCounter, kMemoryControlCounter, kControlCounter,
-                              kMaxCounter, kPairCounter, kShareCounter, kStepsCounter,
-                              kPerStepCounter, kCountedStepsCounter, kFirstRunCounter}) {
-        if (random() % 8 != 0) sample.counters[key] = any_value();
-      }
-      series.samples.push_back(is_constant && !series.samples.empty() ? series.samples.front()
-                                                                      : sample);
-    }
-    run.series.push_back(std::move(series));
-  }
-  return run;
+TEST(HostSpeed, AHistoryTakesTheHostOutAndKeepsTheRest) {
+  const std::vector<Runs> runs =
+      sorted_by_host_speed(unprofiled_runs("repeated-two-speeds.tar.xz"));
+  const Tally unchanged = judge_repeats_as_histories(runs, 4).whole;
+  EXPECT_EQ(unchanged.failed + unchanged.not_judged, 0);
+  EXPECT_GT(
+      judge_repeats_as_histories(runs, 4, {.applies = is_driver_call, .factor = 1.5, .parts = 3})
+          .rows.failed_share(),
+      0.6);
 }
 
-TEST(VerdictProperties, AnyPairGetsAVerdictAndNoRunFailsAgainstItself) {
-  std::mt19937 random(1);
-  for (int trial = 0; trial < 1000; ++trial) {
-    const Runs base = degenerate_run(random);
-    ASSERT_NO_THROW(compare(base, degenerate_run(random), {})) << trial;
-    const Comparison with_itself = compare(base, base, {});
-    ASSERT_NE(with_itself.gate, Gate::fail) << trial << ": " << with_itself.reason;
+TEST(HostSpeed, AStartOnABusyHostDoesNotFailButOneSlowerPhaseDoes) {
+  const std::vector<Runs> runs = unprofiled_runs("repeated-with-full.tar.xz");
+  EXPECT_EQ(compare_repeats(runs).whole.failed, 0);
+  const Runs full = read_runs(GRAPHBENCH_SOURCE "/results/h200/580.178.04/full.json");
+  for (const Runs& later : runs)
+    EXPECT_NE(compare(full, later, {.filter = NameFilter("^Init/[A-Za-z]+/profiler")}).gate,
+              Gate::fail);
+  for (const std::string name : {"Init/Process", "Init/LoadDriver"}) {
+    Runs next = runs[3];
+    Planted{[&](const Metric& metric) { return metric.case_name == name; }, 1.5}.apply(next);
+    EXPECT_EQ(compare(runs[1], next, {}).gate, Gate::fail) << name;
   }
 }
 

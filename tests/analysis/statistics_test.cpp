@@ -10,6 +10,10 @@
 namespace graphbench::test {
 namespace {
 
+Shift shift_of(const Series& base, const Series& next, const Design& design = {}) {
+  return {next.metric, readings_of(base), readings_of(next), design};
+}
+
 Json scipy_cases(const char* kind) {
   return Json::parse(read_text_file(GRAPHBENCH_SOURCE "/tests/data/scipy_cases.json")).at(kind);
 }
@@ -18,7 +22,7 @@ TEST(Statistics, ShiftsAgreeWithSciPy) {
   const Json cases = scipy_cases("shifts");
   ASSERT_EQ(cases.size(), 25);
   for (const Json& recorded : cases) {
-    const Shift shift(of_times(recorded.at("base")), of_times(recorded.at("new")), {}, nullptr);
+    const Shift shift = shift_of(of_times(recorded.at("base")), of_times(recorded.at("new")));
     EXPECT_NEAR(std::exp(shift.estimate() - shift.margin(0.025)),
                 recorded.at("interval")[0].get<double>(), 1e-8);
     EXPECT_NEAR(std::exp(shift.estimate() + shift.margin(0.025)),
@@ -40,7 +44,7 @@ TEST(Statistics, FailureRatesAgreeWithSciPy) {
 }
 
 TEST(Statistics, EqualTimesAreNoShiftAtAnyCounts) {
-  const Shift shift(of_times(std::vector(7, 0.1)), of_times(std::vector(13, 0.1)), {}, nullptr);
+  const Shift shift = shift_of(of_times(std::vector(7, 0.1)), of_times(std::vector(13, 0.1)));
   EXPECT_EQ(shift.estimate(), 0);
   EXPECT_EQ(shift.is_slower(0, 0.01), Slower::no);
 }
@@ -91,10 +95,9 @@ TEST(Statistics, NoisyPairsAreRarelyTakenForSlower) {
   int alarms = 0;
   for (int trial = 0; trial < kTrials; ++trial) {
     const Series base = side();
-    alarms +=
-        Shift(base, side(), {.is_interleaved = true}, nullptr).is_slower(0.01, kTail) == Slower::yes
-            ? 1
-            : 0;
+    alarms += shift_of(base, side(), {.is_interleaved = true}).is_slower(0.01, kTail) == Slower::yes
+                  ? 1
+                  : 0;
   }
   EXPECT_LE(alarms, 3 * kTail * kTrials);
 }
@@ -118,7 +121,7 @@ TEST(RepeatedRuns, OfReleaseOneRaiseNoAlarmAndHideNoLargeSlowdown) {
   EXPECT_EQ(unchanged.comparisons, 72);
   EXPECT_EQ(unchanged.failed, 0);
   EXPECT_LE(unchanged.not_judged_share(), 0.1);
-  EXPECT_EQ(judge_repeats_as_histories(runs, runs.size()).failed, 0);
+  EXPECT_EQ(judge_repeats_as_histories(runs, runs.size()).whole.failed, 0);
 
   runs.resize(4);
   const Tally claims = try_detectable_slowdowns(runs);

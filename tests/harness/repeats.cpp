@@ -132,21 +132,36 @@ Tally try_detectable_slowdowns(const std::vector<Runs>& runs) {
   return tally;
 }
 
-Tally judge_repeats_as_histories(const std::vector<Runs>& runs, std::size_t length) {
-  Tally tally;
-  for (std::size_t first = 0; first + length <= runs.size(); ++first) {
-    for (const bool is_backwards : {false, true}) {
-      std::vector<RunDigest> history;
-      for (std::size_t place = 0; place < length; ++place) {
-        Runs run = runs[first + (is_backwards ? length - 1 - place : place)];
-        run.context.erase(kDateKey);
+namespace {
 
-        history.push_back(make_digest("", std::move(run)));
-      }
-      tally.add(judge_history(std::move(history), {}).gate);
+void add_history(std::vector<Runs> runs, const Planted& planted, Outcomes& outcomes) {
+  const std::set<std::string> slowed = planted.apply(runs.back());
+  std::vector<RunDigest> digests;
+  for (Runs& run : runs) {
+    run.context.erase(kDateKey);
+    digests.push_back(make_digest("", std::move(run)));
+  }
+  const History history = judge_history(std::move(digests), {});
+  outcomes.whole.add(history.gate);
+  for (const std::string& name : slowed) {
+    const auto worst = std::ranges::find(history.changes, name, &Change::name);
+    outcomes.rows.add(worst != history.changes.end() ? worst->judgement.gate : Gate::pass);
+  }
+}
+
+}  // namespace
+
+Outcomes judge_repeats_as_histories(const std::vector<Runs>& runs, std::size_t length,
+                                    Planted planted) {
+  Outcomes outcomes;
+  for (planted.part = 0; planted.part < planted.parts; ++planted.part) {
+    for (std::size_t first = 0; first + length <= runs.size(); ++first) {
+      const auto stretch = std::span(runs).subspan(first, length);
+      add_history({stretch.begin(), stretch.end()}, planted, outcomes);
+      add_history({stretch.rbegin(), stretch.rend()}, planted, outcomes);
     }
   }
-  return tally;
+  return outcomes;
 }
 
 }  // namespace graphbench::test

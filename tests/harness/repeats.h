@@ -73,8 +73,9 @@ Outcomes compare_repeats(const std::vector<Runs>& runs, Planted planted = {},
 /// For every ordered pair: each row, slowed by what the unchanged comparison said it would catch.
 Tally try_detectable_slowdowns(const std::vector<Runs>& runs);
 
-/// Judges every stretch of `length` consecutive runs as a history, forwards and backwards.
-
-Tally judge_repeats_as_histories(const std::vector<Runs>& runs, std::size_t length);
+/// Judges every stretch of `length` consecutive runs as a history, forwards and backwards. A
+/// slowdown is planted in the latest run.
+Outcomes judge_repeats_as_histories(const std::vector<Runs>& runs, std::size_t length,
+                                    Planted planted = {});
 
 }  // namespace graphbench::test

@@ -2,6 +2,9 @@
 
 #include <stdexcept>
 
+#include "analysis/trends/fleet.h"
+#include "analysis/trends/history.h"
+
 namespace graphbench::test {
 
 Series named(const std::string& name) {
@@ -55,6 +58,33 @@ Series skipped(const std::string& name) {
 Runs our_run(std::vector<Series> series, Context context) {
   context.insert({{kSchemaKey, kSchemaVersion}, {kCompleteKey, "true"}});
   return {.context = std::move(context), .series = std::move(series)};
+}
+
+Runs among_quiet_rows(const Series& row, const Context& context) {
+  Runs run = our_run({row}, context);
+  for (int i = 0; i < 55; ++i)
+    run.series.push_back(steady("Quiet/" + std::to_string(i) + "/profiler:none", 50));
+  return run;
+}
+
+std::string gates(const Series& usual, const Series& suspect, const Policy& policy) {
+  const auto digests = [&](int good, int bad) {
+    std::vector<RunDigest> runs(good, make_digest("", among_quiet_rows(usual)));
+    runs.resize(good + bad, make_digest("", among_quiet_rows(suspect)));
+    return runs;
+  };
+  const auto compared = [&](const Context& context) {
+    return compare(among_quiet_rows(usual, context), among_quiet_rows(suspect, context),
+                   {.policy = policy})
+        .gate;
+  };
+  std::string letters;
+  for (const Gate gate :
+       {compared({}), compared({{kInterleavedKey, "1"}, {kFirstLookKey, "10"}}),
+        judge_history(digests(2, 1), policy).gate, judge_history(digests(8, 4), policy).gate,
+        judge_fleet(digests(5, 1), policy).gate})
+    letters += std::string_view("F?.").at(static_cast<std::size_t>(gate));
+  return letters;
 }
 
 const RowComparison& row_named(const Comparison& comparison, const std::string& name) {

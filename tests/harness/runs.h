@@ -27,6 +27,13 @@ Series skipped(const std::string& name);
 
 Runs our_run(std::vector<Series> series, Context context = {});
 
+/// A run of this row and of 55 that never change.
+Runs among_quiet_rows(const Series& row, const Context& context = {});
+
+/// A letter each for compare, ab, a short and a long history, and fleet: 'F' fails, '?' cannot
+/// judge, '.' passes.
+std::string gates(const Series& usual, const Series& suspect, const Policy& policy = {});
+
 const RowComparison& row_named(const Comparison& comparison, const std::string& name);
 
 }  // namespace graphbench::test

@@ -65,8 +65,12 @@ void study_repeats(const std::vector<Runs>& runs) {
   print_tally("Any row, slower by what a pass would have caught", try_detectable_slowdowns(runs));
   for (std::size_t length = 3; length <= runs.size(); ++length) {
     print_tally(fmt::format("History of {}, unchanged", length),
-                judge_repeats_as_histories(runs, length));
+                judge_repeats_as_histories(runs, length).whole);
   }
+  print_tally("History of 3, steady host-bound row 15% slower",
+              judge_repeats_as_histories(
+                  runs, 3, {.applies = is_steady_on_host, .factor = 1.15, .parts = kPlantedParts})
+                  .rows);
 }
 
 /// An `ab` whose rounds are drawn, for each row, from the real ones, with the sides swapped at

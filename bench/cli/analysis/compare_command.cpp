@@ -1,4 +1,5 @@
 // graphbench compare BASE NEW
+#include "analysis/compare/settling_command.h"
 #include "analysis/formats/run_reader.h"
 #include "bench/cli/verdict_flags.h"
 
@@ -18,9 +19,11 @@ int compare_command(CLI::App& parser, const Arguments& arguments) {
   SideRuns base_runs = read_side(base);
   SideRuns new_runs = read_side(next);
   separate_sides(base_runs, new_runs);
-  return report_verdict(
-      compare(pool_side(std::move(base_runs)), pool_side(std::move(new_runs)), flags.options),
-      flags);
+  const Run before = pool_side(std::move(base_runs));
+  const Run after = pool_side(std::move(new_runs));
+  Comparison comparison = compare(before, after, flags.options);
+  comparison.command = settling_command(before, after, comparison, base);
+  return report_verdict(comparison, flags);
 }
 
 const Subcommand compare_subcommand(

@@ -45,6 +45,7 @@ TEST_F(Ab, CatchesASlowerSideAndItsFilesGiveTheSameVerdict) {
   const Json json = Json::parse(finished.out);
   EXPECT_EQ(json.at("benchmarks").at(0).at("name"), "Graph/B/profiler:none");
   EXPECT_EQ(json.at("differences").at(1).at("new"), "a b c");
+  EXPECT_THAT(counts("b"), ElementsAre(10, 10, 15, 10));
   const Finished again = run_program({kGraphbench, "compare", "--format=json",
                                       scratch.path("r-a.json"), scratch.path("r-b.json")});
   EXPECT_EQ(Json::parse(again.out).at("reason"), json.at("reason"));

@@ -152,6 +152,19 @@ TEST_F(Ci, GivesExtraRoundsToTheProcessOfAnUnsettledRow) {
   EXPECT_EQ(arrivals("Graph/A").size(), arrivals("Graph/B").size());
 }
 
+TEST_F(Ci, MeasuresAFailingRowAgainBeforeItFails) {
+  ci("check");
+  ASSERT_EQ(ci("accept"), 0);
+  std::string slow_at_first;
+  for (const char round : std::string("12345"))
+    slow_at_first += std::string("Graph/B=return:125@") + round + ";";
+  for (const auto& [budget, status] : {std::pair{"--budget=0", 1}, {"--budget=60", 0}}) {
+    scratch.write("arrivals", "");
+    EXPECT_EQ(ci("check", slow_at_first, {budget}), status) << last.out;
+  }
+  EXPECT_THAT(last.out, HasSubstr("but not in the last"));
+}
+
 TEST_F(Ci, OneCheckAtATimeHasTheFolderAndASignalEndsItsWorkers) {
   Program first(ci_command("check"), ci_variables("Graph/B=hang"));
   ASSERT_TRUE(eventually([&] { return !arrivals("Graph/B").empty(); }));

@@ -50,11 +50,15 @@ TEST_F(CompareCommand, TheTableHasTheVerdictTheDifferencesAndThenTheWorstRows) {
   kernel_module  580   590
 Warning: not compared: 1 of 5 rows, which the base lacks
 
-  Verdict    Benchmark               Base      New  Ratio    95% interval  Reason
-  regressed  =a|<b>&"c"\x1b[2J`*  1.00 us  3.00 us  3.000  2.886 to 3.118  3.00 times as slow, over the threshold of 5%
-  regressed  Slower               1.00 us  1.20 us  1.200  1.155 to 1.247  20.0% slower, over the threshold of 5%
-  missing    Gone                 5.00 ns                                  ran in the base, but is absent from the new run
-  new        Once                          5.00 ns                         not measured in the base
+  Verdict    Benchmark               Base      New  Ratio    95% interval
+  regressed  =a|<b>&"c"\x1b[2J`*  1.00 us  3.00 us  3.000  2.886 to 3.118
+      3.00 times as slow, over the threshold of 5% [slower]
+  regressed  Slower               1.00 us  1.20 us  1.200  1.155 to 1.247
+      20.0% slower, over the threshold of 5% [slower]
+  missing    Gone                 5.00 ns
+      ran in the base, but is absent from the new run [missing]
+  new        Once                          5.00 ns
+      not measured in the base
 
 1 unchanged row (--all lists them)
 

@@ -1,0 +1,57 @@
+// A failure is found in the first rounds or in all of them, and confirmed in the later ones alone.
+#include <fmt/format.h>
+
+#include "analysis/compare/judging.h"
+
+namespace graphbench {
+namespace {
+
+Series rounds_of(Series series, std::size_t first, std::size_t end) {
+  series.samples.resize(std::min(end, series.samples.size()));
+  series.samples.erase(
+      series.samples.begin(),
+      series.samples.begin() + std::min<std::ptrdiff_t>(first, std::ssize(series.samples)));
+  return series;
+}
+
+}  // namespace
+
+void judge_and_confirm_times(const RowRules& rules, const Side& base, const Side& next,
+                             const Circumstances& circumstances, RowComparison& row) {
+  const auto judge_rounds = [&](std::size_t first, std::size_t end) {
+    const Series before =
+        circumstances.design.is_interleaved ? rounds_of(base.series, first, end) : base.series;
+    const Series after = rounds_of(next.series, first, end);
+    RowComparison part{
+        .metric = row.metric, .base_ns = before.median_time(), .new_ns = after.median_time()};
+    if (part.base_ns && part.new_ns) judge_times(rules, {before}, {after}, circumstances, part);
+    return part;
+  };
+  judge_times(rules, base, next, circumstances, row);
+  const std::size_t first_look = circumstances.design.first_look;
+  const std::size_t rounds = next.series.samples.size();
+  if (first_look == 0) return;
+  // Later looks have a higher bar, which must not clear a row by itself.
+  const Judgement found = row.judgement.gate == Gate::fail || rounds <= first_look
+                              ? row.judgement
+                              : judge_rounds(0, first_look).judgement;
+  if (found.gate != Gate::fail || !is_statistical(found.rule)) return;
+
+  row.is_unconfirmed = rounds < first_look + kFewestSamples;
+  const RowComparison later = row.is_unconfirmed ? row : judge_rounds(first_look, rounds);
+  const bool stands = row.is_unconfirmed || !later.detectable || later.looks_slower ||
+                      later.judgement.gate != Gate::pass;
+  // What still shows in all the rounds together is too much to pass.
+  const Gate gate = row.judgement.gate == Gate::pass ? Gate::pass : Gate::cannot_judge;
+  row.looks_slower = !stands;
+  row.is_unsettled = !stands && (later.is_unsettled || gate != Gate::pass);
+  row.rounds_to_settle = row.is_unsettled ? std::optional<int>(2 * rounds) : std::nullopt;
+  row.judgement = found;
+  if (stands) return;
+  row.judgement = {
+      Verdict::inconclusive, gate,
+      fmt::format("{}, but not in the last {} rounds", found.reason, rounds - first_look),
+      found.rule};
+}
+
+}  // namespace graphbench
