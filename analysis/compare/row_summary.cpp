@@ -34,20 +34,28 @@ std::optional<Records> find_records(const Series& series, const std::string& cou
                  shares.empty() ? std::nullopt : std::optional(mean(shares))};
 }
 
+template <typename Value, typename Key = std::identity>
+Value lower_median(std::vector<Value> values, Key key = {}) {
+  const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
+  std::ranges::nth_element(values, middle, {}, key);
+  return *middle;
+}
+
 /// The median of the rows' smallest values, then of their next, and so on. Any one row could have
 /// a stall or a time of zero, and hide another's.
 std::vector<double> typical_values(const std::vector<const RowSummary*>& rows,
                                    std::vector<double> RowSummary::*part) {
-  std::vector<double> sizes;
-  for (const RowSummary* row : rows) sizes.push_back(static_cast<double>((row->*part).size()));
-  std::vector<double> typical(static_cast<std::size_t>(median(sizes)));
+  std::vector<std::size_t> sizes(rows.size());
+  std::ranges::transform(rows, sizes.begin(),
+                         [&](const RowSummary* row) { return (row->*part).size(); });
+  std::vector<double> typical(lower_median(sizes));
   for (std::size_t place = 0; place < typical.size(); ++place) {
     std::vector<double> values;
     for (const RowSummary* row : rows) {
       const std::vector<double>& own = row->*part;
       if (!own.empty()) values.push_back(own[(2 * place + 1) * own.size() / (2 * typical.size())]);
     }
-    typical[place] = median(std::move(values));
+    typical[place] = lower_median(std::move(values));
   }
   return typical;
 }
@@ -93,18 +101,17 @@ RowSummary summarize_row(const Series& series) {
   return row;
 }
 
-RowSummary typical_row(std::vector<const RowSummary*> rows) {
+RowSummary typical_row(const std::vector<const RowSummary*>& rows) {
   RowSummary typical;
   for (const auto part : {&RowSummary::times, &RowSummary::p99s, &RowSummary::maxima})
     typical.*part = typical_values(rows, part);
-  const auto middle = rows.begin() + (std::ssize(rows) - 1) / 2;
-  std::ranges::nth_element(rows, middle, std::greater(), [](const RowSummary* row) {
+  const auto loss = [](const RowSummary* row) {
     double total = 0;
     for (const auto& [counter, records] : row->records)
-      total += records.share.value_or(records.per_iteration);
+      total -= records.share.value_or(records.per_iteration);
     return total;
-  });
-  typical.records = (*middle)->records;
+  };
+  typical.records = lower_median(rows, loss)->records;
   return typical;
 }
 

@@ -53,6 +53,6 @@ struct RowSummary {
 RowSummary summarize_row(const Series& series);
 
 /// The rows' middle in each part, with no readings and no failures. The rows must have times.
-RowSummary typical_row(std::vector<const RowSummary*> rows);
+RowSummary typical_row(const std::vector<const RowSummary*>& rows);
 
 }  // namespace graphbench

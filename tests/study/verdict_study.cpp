@@ -76,10 +76,10 @@ void study_repeats(const std::vector<Runs>& runs) {
 /// An `ab` whose rounds are drawn, for each row, from the real ones, with the sides swapped at
 /// random. It gives open rows more rounds as `ab` does. A round that is drawn twice makes a row
 /// look steadier than it is, so this overstates false alarms.
-Comparison simulate_ab(const std::vector<Runs>& real, const Planted& planted,
-                       std::mt19937& random) {
+Comparison simulate_ab(const std::vector<Runs>& real, const Planted& planted, int seed) {
   constexpr std::size_t kFirstLook = 10;
   constexpr std::size_t kMostRounds = 29;
+  std::mt19937 random(seed);
   std::vector<Runs> sides = real;
   for (Runs& side : sides) {
     side.context[kFirstLookKey] = std::to_string(kFirstLook);
@@ -88,9 +88,10 @@ Comparison simulate_ab(const std::vector<Runs>& real, const Planted& planted,
   std::set<std::string> open;
   for (std::size_t round = 1;; ++round) {
     for (std::size_t row = 0; row < sides[0].series.size(); ++row) {
-      if (round > kFirstLook && !open.contains(sides[0].series[row].name)) continue;
+      // Every row draws, so that two versions of the method meet the same rounds.
       const std::size_t drawn = random() % real[0].series[row].samples.size();
       const std::size_t swap = random() % 2;
+      if (round > kFirstLook && !open.contains(sides[0].series[row].name)) continue;
       for (std::size_t side = 0; side < 2; ++side) {
         Sample sample = real[side ^ swap].series.at(row).samples.at(drawn);
         if (sample.counters.contains(kPairCounter))
@@ -108,14 +109,13 @@ Comparison simulate_ab(const std::vector<Runs>& real, const Planted& planted,
 }
 
 void study_ab(const std::vector<Runs>& real) {
-  std::mt19937 random(1);
   std::map<std::size_t, int> by_unsettled_rows;
   const auto with = [&](const Planted& planted, int trials) {
     Runs any = real[1];
     const std::set<std::string> slowed = planted.apply(any);
     Outcomes outcomes;
     for (int trial = 0; trial < trials; ++trial) {
-      const Comparison comparison = simulate_ab(real, planted, random);
+      const Comparison comparison = simulate_ab(real, planted, trial);
       outcomes.add(comparison, slowed);
       if (!planted.applies) ++by_unsettled_rows[rows_to_repeat(comparison).size()];
     }
