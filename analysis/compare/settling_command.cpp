@@ -5,6 +5,7 @@
 
 #include "support/errors.h"
 #include "support/shell_words.h"
+#include "support/strings.h"
 
 namespace graphbench {
 namespace {
@@ -55,8 +56,11 @@ std::string settling_command(const Run& base, const Run& next, const Comparison&
   } catch (const UsageError&) {
     return "";  // an edited file still gets its verdict
   }
-  return fmt::format("graphbench {} --benchmark_out=again.json && graphbench compare {}",
-                     join_words(flags), join_words({filter, base_path, "again.json"}));
+  // Named after the new run, so that it replaces neither file.
+  const std::string file = fmt::format("again-{}.json", short_digest(next.fact(kDateKey)));
+  flags.push_back("--benchmark_out=" + file);
+  return fmt::format("graphbench {} && graphbench compare {}", join_words(flags),
+                     join_words({filter, base_path, file}));
 }
 
 }  // namespace graphbench

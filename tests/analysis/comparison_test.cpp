@@ -299,11 +299,11 @@ TEST(Verdicts, WhatASlowerHostMayExplainComesWithACommand) {
     return settling_command(base, next, compare(base, next, {}), "my base.json");
   };
   const std::string filter = "'--benchmark_filter=^(Graph/A/profiler:none)$'";
-  EXPECT_EQ(
-      command(1200, {{kSetupKey, "--env=A=$(x);"}, {kKernelModuleKey, "595"}}),
-      "graphbench --suite=standard --profilers=none '--env=A=$(x);' --benchmark_out=again.json "
-      "&& graphbench compare " +
-          filter + " 'my base.json' again.json");
+  EXPECT_EQ(command(1200, {{kSetupKey, "--env=A=$(x);"}, {kKernelModuleKey, "595"}}),
+            "graphbench --suite=standard --profilers=none '--env=A=$(x);' "
+            "--benchmark_out=again-00000000.json "
+            "&& graphbench compare " +
+                filter + " 'my base.json' again-00000000.json");
   EXPECT_EQ(command(1200, {{kSetupKey, "--driver=595"}}),
             "graphbench ab --suite=standard --profilers=none " + filter +
                 " --a=--env=A=1 --b=--driver=595");
