@@ -31,11 +31,15 @@ void judge_and_confirm_times(const RowRules& rules, const Side& base, const Side
   const std::size_t first_look = circumstances.design.first_look;
   const std::size_t rounds = next.series.samples.size();
   if (first_look == 0) return;
-  // Later looks have a higher bar, which must not clear a row by itself.
-  const Judgement found = row.judgement.gate == Gate::fail || rounds <= first_look
-                              ? row.judgement
-                              : judge_rounds(0, first_look).judgement;
-  if (found.gate != Gate::fail || !is_statistical(found.rule)) return;
+  Judgement found = row.judgement;
+  if (found.gate != Gate::fail) {
+    if (rounds <= first_look) return;
+    // Later looks have a higher bar, which must not clear a row by itself.
+    found = judge_rounds(0, first_look).judgement;
+    const bool was_slower = found.gate == Gate::fail || found.rule == Rule::slower;
+    if (!was_slower || found.gate >= row.judgement.gate) return;
+  }
+  if (!is_statistical(found.rule)) return;
 
   row.is_unconfirmed = rounds < first_look + kFewestSamples;
   const RowComparison later = row.is_unconfirmed ? row : judge_rounds(first_look, rounds);
@@ -43,8 +47,8 @@ void judge_and_confirm_times(const RowRules& rules, const Side& base, const Side
                       later.judgement.gate != Gate::pass;
   // What still shows in all the rounds together is too much to pass.
   const Gate gate = row.judgement.gate == Gate::pass ? Gate::pass : Gate::cannot_judge;
-  row.looks_slower = !stands;
-  row.is_unsettled = !stands && (later.is_unsettled || gate != Gate::pass);
+  row.looks_slower = !stands || found.gate != Gate::fail;
+  row.is_unsettled = stands ? found.gate != Gate::fail : later.is_unsettled || gate != Gate::pass;
   row.rounds_to_settle = row.is_unsettled ? std::optional<int>(2 * rounds) : std::nullopt;
   row.judgement = found;
   if (stands) return;

@@ -17,6 +17,7 @@ constexpr double kUnprofiledLevel = 0.007;
 constexpr double kProfiledLevel = 0.003;
 constexpr double kIntervalTail = 0.025;
 constexpr double kMostRounds = 1000;
+constexpr const char* kDoubt = ", but most rows did not follow the controls, so that may be wrong";
 
 double level_of_row(const Metric& metric, const Circumstances& circumstances) {
   if (metric.is_profiled())
@@ -49,8 +50,7 @@ class RowTest {
     const Slower is_slower = judged.is_slower(bar, tail_);
     if (row_.host_ratio && !circumstances_.follows_controls &&
         is_slower != plain.is_slower(bar, tail_)) {
-      return {Verdict::inconclusive, Gate::cannot_judge,
-              finding() + ", but most rows did not follow the controls, so that may be wrong"};
+      return {Verdict::inconclusive, Gate::cannot_judge, finding() + kDoubt};
     }
     if (is_slower == Slower::yes) return judge_slowdown(std::exp(judged.estimate()));
     if (is_slower == Slower::maybe) {
@@ -143,6 +143,19 @@ class RowTest {
   double tail_;
 };
 
+std::optional<Judgement> find_harm_beside_host(const RowRules& rules, const RowSummary& base,
+                                               const RowSummary& next,
+                                               const std::optional<ControlModel>& controls,
+                                               const Circumstances& circumstances) {
+  const OtherCauses& others = circumstances.others;
+  if (!controls) return find_harm(rules, base, next, others);
+  auto corrected = find_harm(rules, base.corrected(*controls), next.corrected(*controls), others);
+  if (circumstances.follows_controls) return corrected;
+  if (auto measured = find_harm(rules, base, next, others); measured || !corrected) return measured;
+  return Judgement{Verdict::inconclusive, Gate::cannot_judge, corrected->reason + kDoubt,
+                   corrected->rule};
+}
+
 /// Nothing if the row's times are to be tested.
 std::optional<Judgement> judge_untested(const RowRules& rules, const RowSummary& base,
                                         const RowSummary& next, RowComparison& row) {
@@ -206,10 +219,8 @@ void judge_times(const RowRules& rules, const Side& base, const Side& next,
   Judgement of_level = RowTest(rules, base, next, circumstances, row).judge(plain, judged);
   of_level.rule = of_level.verdict <= Verdict::inconclusive ? Rule::slower : Rule::none;
   row.judgement = rules.relaxed(of_level);
-  const auto harm = controls && circumstances.follows_controls
-                        ? find_harm(rules, base.summary.corrected(*controls),
-                                    next.summary.corrected(*controls), circumstances.others)
-                        : find_harm(rules, base.summary, next.summary, circumstances.others);
+  const auto harm =
+      find_harm_beside_host(rules, base.summary, next.summary, controls, circumstances);
   if (!harm || harm->gate >= row.judgement.gate) return;
   row.judgement = *harm;
   row.is_unsettled = harm->gate == Gate::cannot_judge;

@@ -215,6 +215,15 @@ TEST(Verdicts, AnUnsettledRowThatOnlyTheHostPutsOverItsThresholdSaysSo) {
                     HasSubstr("too noisy to rule out 5%")));
 }
 
+TEST(Verdicts, HarmThatOnlyADoubtfulCorrectionShowsCannotBeJudged) {
+  Series next = following_its_control(1, 0.8);
+  next.samples[4].real_ns = next.samples[5].real_ns = 2400;
+  const Judgement found =
+      compare(our_run({following_its_control(1, 1)}), our_run({next}), {}).rows[0].judgement;
+  EXPECT_EQ(found.gate, Gate::cannot_judge);
+  EXPECT_THAT(found.text(), testing::EndsWith("so that may be wrong [far_samples]"));
+}
+
 TEST(Verdicts, AHostLoopMayChangeItsModeButNotSlowByAThird) {
   const std::string loop = "Conditional/HostLoop/trips:100/profiler:none";
   EXPECT_EQ(judge(steady(loop, 1000), steady(loop, 1180)), "inconclusive/pass");
@@ -289,6 +298,17 @@ TEST(Verdicts, AFailureMustRecurInLaterRounds) {
   EXPECT_EQ(after(4000, 1000, 5).gate, Gate::cannot_judge);
   EXPECT_EQ(after(2e9, 1000, 5).gate, Gate::fail);
   EXPECT_THAT(rows_to_repeat(after(2e9, 1000, 0)), IsEmpty());
+}
+
+TEST(Verdicts, TheHigherBarOfALaterLookClearsNoUnevenSlowdown) {
+  const Context ab = {{kInterleavedKey, "1"}, {kFirstLookKey, "10"}};
+  std::vector<double> times(12, 1100);
+  times[0] = times[1] = 2000;
+  times[10] = times[11] = 1000;
+  const Comparison result = compare(our_run({in_turns(steady(kRow, 1000, 12, 0))}, ab),
+                                    our_run({in_turns(of_times(times))}, ab), {});
+  EXPECT_EQ(result.gate, Gate::cannot_judge);
+  EXPECT_THAT(rows_to_repeat(result), ElementsAre(kRow));
 }
 
 TEST(Verdicts, WhatASlowerHostMayExplainComesWithACommand) {
