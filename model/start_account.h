@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -67,6 +68,11 @@ struct StartDetail {
   double time = 0;
   /// The user's line that has most of it. Empty if that is not known.
   std::string where;
+
+  [[nodiscard]] bool has_other_place() const { return !where.empty() && where != name; }
+  [[nodiscard]] std::string text() const {
+    return has_other_place() ? name + ", at " + where : name;
+  }
 };
 
 struct PartOfStart {
@@ -75,6 +81,11 @@ struct PartOfStart {
   double time = 0;
   /// The longest first. They may leave some of the part out.
   std::vector<StartDetail> details;
+
+  [[nodiscard]] double time_of(std::string_view detail) const {
+    const auto found = std::ranges::find(details, detail, &StartDetail::name);
+    return found != details.end() ? found->time : 0;
+  }
 };
 
 // What ends a start.
@@ -91,6 +102,13 @@ struct StartAccount {
     double sum = 0;
     for (const PartOfStart& part : parts) sum += part.time;
     return sum;
+  }
+
+  /// One that another version stored may have others.
+  [[nodiscard]] bool has_known_parts() const {
+    return std::ranges::all_of(parts, [](const PartOfStart& part) {
+      return std::ranges::count(kStartParts, part.name, &StartPartName::key) > 0;
+    });
   }
 
   /// An empty one if it has no time.

@@ -5,7 +5,7 @@ add_subdirectory(fakes)
 add_library(graphbench_harness STATIC)
 graphbench_sources(graphbench_harness O1 harness/*.cpp)
 target_link_libraries(graphbench_harness
-  PUBLIC graphbench_doctor graphbench_trends graphbench_sweep graphbench_explain
+  PUBLIC graphbench_doctor graphbench_trends graphbench_sweep graphbench_explain graphbench_ci
   GTest::gmock GTest::gtest_main)
 target_compile_definitions(graphbench_harness PUBLIC
   GRAPHBENCH_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"

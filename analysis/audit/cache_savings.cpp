@@ -7,9 +7,7 @@
 namespace graphbench::audit {
 
 double compiling_time(const StartAccount& account, std::string_view compiler) {
-  const std::vector<StartDetail> all = account.find(StartPart::compiling).details;
-  const auto found = std::ranges::find(all, compiler, &StartDetail::name);
-  return found != all.end() ? found->time : 0;
+  return account.find(StartPart::compiling).time_of(compiler);
 }
 
 std::vector<CacheSaving> cache_savings(const StartAccount& cold, const WarmStart& warm) {

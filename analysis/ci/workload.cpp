@@ -33,6 +33,7 @@ Workload Workload::derive(const Run& run) {
     parts.push_back(run.fact(key));
   for (const std::string& word : split_words(run.fact(kClientKey)))
     parts.push_back(with_relative_paths(word));
+  if (run.context.contains(kColdKey)) parts.emplace_back(kColdKey);
   for (const auto& fact : run.context) {
     if (fact.first.starts_with(kRecordingPrefix)) parts.push_back(fact.first);
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/formats/audit_json.h"
+#include "support/display.h"
 
 namespace graphbench {
 namespace {
@@ -37,7 +38,35 @@ double calls_from(const std::vector<CallPlace>& places, const Wanted& is_wanted)
 }  // namespace
 
 AuditChange::AuditChange(const Run& base, const Run& next, double steps_ratio)
-    : base_(stored_audit(base)), next_(stored_audit(next)), steps_ratio_(steps_ratio) {}
+    : base_(stored_audit(base)), next_(stored_audit(next)), steps_ratio_(steps_ratio) {
+  if (base_ && next_ && base_->start.has_known_parts() && next_->start.has_known_parts()) {
+    base_start_ = base_->start;
+    next_start_ = next_->start;
+  }
+  if (base_ && base_->steps == 0) base_.reset();
+  if (next_ && next_->steps == 0) next_.reset();
+}
+
+std::vector<std::pair<double, std::string>> AuditChange::grown_parts_of_start(double least) const {
+  std::vector<std::pair<double, std::string>> grown;
+  for (const StartPart which :
+       {StartPart::imports, StartPart::compiling, StartPart::allocating, StartPart::pinning,
+        StartPart::copying, StartPart::warm_up, StartPart::capture_pauses, StartPart::python,
+        StartPart::reading, StartPart::garbage, StartPart::other_process, StartPart::sleeping}) {
+    const PartOfStart before = base_start_.find(which);
+    const PartOfStart after = next_start_.find(which);
+    if (after.time - before.time <= least) continue;
+    const auto most = std::ranges::max_element(after.details, {}, [&](const StartDetail& each) {
+      return each.time - before.time_of(each.name);
+    });
+    grown.emplace_back(
+        after.time - before.time,
+        fmt::format("the start spends {} on {}, and spent {}.{}", duration_text(after.time),
+                    name_of(which).words, before.time > 0 ? duration_text(before.time) : "none",
+                    most != after.details.end() ? " Mostly " + most->text() + "." : ""));
+  }
+  return grown;
+}
 
 std::vector<AuditFinding> AuditChange::grown_findings() const {
   std::vector<AuditFinding> grown;

@@ -20,7 +20,15 @@ class AuditChange {
   /// Such as "New at server.py:61." Empty if those calls have no known line.
   [[nodiscard]] std::string place_text(const CountedInfo& counted) const;
 
+  /// The parts of the start that have grown by that much, and that have no row of their own. Each
+  /// comes with its growth, and a sentence that names what in it grew most.
+  [[nodiscard]] std::vector<std::pair<double, std::string>> grown_parts_of_start(
+      double least) const;
+
  private:
+  StartAccount base_start_;
+  StartAccount next_start_;
+  /// Nothing if the run has no audit of steps.
   std::optional<Audit> base_;
   std::optional<Audit> next_;
   double steps_ratio_;

@@ -341,11 +341,16 @@ class Wording {
     // What happens once may also be in the steps, and then follows from their causes.
     if (!has_regressed(ready) && !lines_.empty()) return;
     if (has_regressed(ready)) lines_.push_back(sentence_of(*ready));
-    add_in_order(causes_among(failing([](const Metric& metric) {
-                                return metric.unit == Unit::time && !is_part_of_steps(metric) &&
-                                       !is_felt_by_user(metric) && !metric.is_whole_program();
-                              }),
-                              1));
+    const Rows parts = failing([](const Metric& metric) {
+      return metric.unit == Unit::time && !is_part_of_steps(metric) && !is_felt_by_user(metric) &&
+             !metric.is_whole_program();
+    });
+    std::vector<Cause> causes = causes_among(parts, 1);
+    if (has_regressed(ready) && state_ == kNoProfiler) {
+      for (auto& [lost, text] : audits_.grown_parts_of_start(time_lost(*ready) / 4))
+        causes.push_back({lost, std::move(text)});
+    }
+    add_in_order(std::move(causes));
   }
 
   const Run& base_;

@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <tuple>
 
 #include "analysis/compare/rules.h"
 #include "model/metric.h"
@@ -87,16 +86,3 @@ struct RowComparison {
 };
 
 }  // namespace graphbench
-
-// Lets finding_lists.cpp unpack a judgement into its verdict, gate and reason.
-namespace graphbench {
-template <std::size_t Index>
-const auto& get(const Judgement& judgement) {
-  return std::get<Index>(std::tie(judgement.verdict, judgement.gate, judgement.reason));
-}
-}  // namespace graphbench
-template <>
-struct std::tuple_size<graphbench::Judgement> : std::integral_constant<std::size_t, 3> {};
-template <std::size_t Index>
-struct std::tuple_element<Index, graphbench::Judgement>
-    : std::tuple_element<Index, std::tuple<graphbench::Verdict, graphbench::Gate, std::string>> {};

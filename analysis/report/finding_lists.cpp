@@ -29,10 +29,10 @@ Html comparison_findings(const Comparison& comparison) {
   for (const std::string& cause : comparison.causes) items += item({"Cause.", cause});
   const bool is_explained = comparison.is_of_program && comparison.gate == Gate::fail;
   for (std::size_t i = 0; i < std::min(kShownRows, comparison.rows.size()) && !is_explained; ++i) {
-    const auto& [verdict, gate, reason] = comparison.rows[i].judgement;
+    const auto& [verdict, gate, reason, rule] = comparison.rows[i].judgement;
     if (gate != Gate::pass) {
       items += item({std::string(verdict_name(verdict)) + ":",
-                     comparison.rows[i].name + ": " + reason, gate == Gate::fail});
+                     comparison.rows[i].name + ": " + with_rule(reason, rule), gate == Gate::fail});
     }
   }
   for (const Difference& each : published(comparison.differences))

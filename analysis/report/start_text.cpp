@@ -17,19 +17,15 @@ std::string details_text(const PartOfStart& part) {
   std::vector<std::string> texts;
   for (const StartDetail& each : part.details) {
     if (texts.size() == kMostNamed || each.time < part.time / 20) break;
-    const bool has_place = !each.where.empty() && each.where != each.name && texts.empty();
+    const bool has_place = each.has_other_place() && texts.empty();
     texts.push_back(fmt::format("{} {}{}", each.name, duration_text(each.time),
                                 has_place ? " at " + each.where : ""));
   }
   return fmt::to_string(fmt::join(texts, ", "));
 }
 
-/// An account that another version stored may have other parts, and then keeps its own.
 std::vector<StartPartName> names_of_parts(const StartAccount& account) {
-  const auto is_known = [](const PartOfStart& part) {
-    return std::ranges::count(kStartParts, part.name, &StartPartName::key) > 0;
-  };
-  if (std::ranges::all_of(account.parts, is_known)) return {kStartParts.begin(), kStartParts.end()};
+  if (account.has_known_parts()) return {kStartParts.begin(), kStartParts.end()};
   std::vector<StartPartName> names;
   names.reserve(account.parts.size());
   for (const PartOfStart& part : account.parts) names.push_back({part.name, part.name});

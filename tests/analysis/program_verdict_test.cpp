@@ -3,6 +3,8 @@
 
 #include <random>
 
+#include "analysis/ci/workload.h"
+#include "analysis/formats/audit_json.h"
 #include "analysis/trends/fleet.h"
 #include "model/program.h"
 #include "tests/harness/runs.h"
@@ -33,6 +35,30 @@ TEST(ProgramVerdict, OnlyAHigherRateOfFailureFailsAndANewKindNeverPasses) {
   EXPECT_EQ(gate_between({totals(0)}, {totals(5)}), Gate::fail);
   EXPECT_EQ(gate_between({totals(0, 3)}, {totals(3, 3)}), Gate::fail);
   EXPECT_EQ(gate_between({totals(10, 100)}, {totals(30, 100)}), Gate::fail);
+}
+
+TEST(ProgramVerdict, ASlowerStartNamesThePartOfItsAccountThatGrew) {
+  const auto run_with = [](double triton) {
+    Series ready = program_row(kReadyCase, "none");
+    ready.samples = steady("", 2e9 + triton, 10).samples;
+    const Audit audit{
+        .start = {kUntilReady,
+                  {{"imports", 1e9},
+                   {"compiling", 1e9 + triton, {{"XLA", 1e9}, {"Triton", triton, "app.py:3"}}}}}};
+    return our_run({ready}, {{kCommandKey, "app"}, {kAuditKey, audit_fact(audit)}});
+  };
+  const Comparison comparison = compare(run_with(0), run_with(8e8), {});
+  EXPECT_EQ(comparison.gate, Gate::fail);
+  EXPECT_EQ(comparison.causes,
+            std::vector<std::string>{"The start spends 1.80 s on compiling, and spent 1.00 s. "
+                                     "Mostly Triton, at app.py:3."});
+}
+
+TEST(ProgramVerdict, AColdRunHasItsOwnBaselineAndIsNotComparedWithAWarmOneInSilence) {
+  const Runs warm = our_run({totals(0)}, {{kCommandKey, "app"}});
+  const Runs cold = our_run({totals(0)}, {{kCommandKey, "app"}, {kColdKey, "true"}});
+  EXPECT_NE(ci::Workload::derive(warm).name, ci::Workload::derive(cold).name);
+  EXPECT_EQ(compare(warm, cold, {}).differences.at(0).key, kColdKey);
 }
 
 TEST(ProgramVerdict, AFailureOfTheFirstRunIsNoNewsIfTheBaseHadItsLike) {
