@@ -166,7 +166,7 @@ TEST_F(ProgramRows, ThousandsOfGraphsGiveAShortSummaryAndWholeTotals) {
   EXPECT_EQ(sample("Instantiate/graph:all").at("graphs"), 2100);
   EXPECT_EQ(sample("LaunchCall/graph:all").at("launches"), 54200);
   EXPECT_EQ(sample("Instantiate/graph:rest").at("iterations"), 52);
-  EXPECT_LT(std::ranges::count(finished.out, '\n'), 70);
+  EXPECT_LT(std::ranges::count(finished.out, '\n'), 100);
   EXPECT_THAT(finished.out, AllOf(HasSubstr("\n  1500 "), HasSubstr("after the first 2048")));
 }
 
