@@ -118,7 +118,7 @@ TEST(Fleet, TwoRealHealthyMachinesRaiseNoAlarm) {
   EXPECT_THAT(unhealthy(nodes), IsEmpty());
 
   // On one of these, Graph/Capture stayed in a mode twice as slow as the other's usual one.
-  const auto runs = read_archive(GRAPHBENCH_SOURCE "/results/h200/580.178.04/two-machines.tar.xz");
+  const auto runs = read_archive(GRAPHBENCH_SOURCE "/tests/data/runs/two-machines.tar.xz");
   const auto real = [&](std::size_t index) {
     return make_digest(std::to_string(index), runs.at(index), NameFilter("-FirstStart|cupti"));
   };

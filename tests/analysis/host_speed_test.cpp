@@ -78,7 +78,7 @@ TEST(HostSpeed, AHistoryTakesTheHostOutAndKeepsTheRest) {
 TEST(HostSpeed, AStartOnABusyHostDoesNotFailButOneSlowerPhaseDoes) {
   const std::vector<Runs> runs = unprofiled_runs("repeated-with-full.tar.xz");
   EXPECT_EQ(compare_repeats(runs).whole.failed, 0);
-  const Runs full = read_runs(GRAPHBENCH_SOURCE "/results/h200/580.178.04/full.json");
+  const Runs full = read_archive(GRAPHBENCH_SOURCE "/results/h200/580.178.04/full.tar.xz").at(0);
   for (const Runs& later : runs)
     EXPECT_NE(compare(full, later, {.filter = NameFilter("^Init/[A-Za-z]+/profiler")}).gate,
               Gate::fail);

@@ -166,7 +166,7 @@ TEST(RepeatedRuns, NeverFailAgainstASideOfAnAbOnTheSameGpu) {
 
 TEST(RepeatedRuns, NeverFailAFullRunOnTheSameGpuForItsOtherCases) {
   const std::string folder = GRAPHBENCH_SOURCE "/results/h200/580.178.04/";
-  const Runs full = read_runs(folder + "full.json");
+  const Runs full = read_archive(folder + "full.tar.xz").at(0);
   const std::vector<Runs> plain_runs = read_archive(folder + "repeated-with-full.tar.xz");
   ASSERT_EQ(plain_runs.size(), 4);
   for (const Runs& plain : plain_runs) EXPECT_EQ(compare(plain, full, {}).gate, Gate::pass);

@@ -58,8 +58,7 @@ TEST_F(Brief, HasEveryRowOfAFilterAndLeadsWithAFailure) {
 
 TEST_F(Brief, OfAnEarlierReleasesProgramClaimsNoStepAndNamesTheStraggler) {
   const auto brief_of = [](const std::string& name) {
-    return run_brief(read_runs(GRAPHBENCH_SOURCE "/results/h200/580.178.04/programs/" + name), "",
-                     1000);
+    return run_brief(read_runs(GRAPHBENCH_SOURCE "/tests/data/runs/" + name), "", 1000);
   };
   EXPECT_THAT(brief_of("decode.json"),
               AllOf(HasSubstr("Launching graph 1"), Not(HasSubstr("s step"))));

@@ -9,8 +9,7 @@
 namespace graphbench::test {
 namespace {
 
-constexpr const char* kAllProfilersRun =
-    GRAPHBENCH_SOURCE "/results/h100/580.178.04/profilers-all.json";
+constexpr const char* kAllProfilersRun = GRAPHBENCH_SOURCE "/tests/data/runs/profilers-all.json";
 constexpr const char* kMarkup = "\"'><img src=x onerror=alert(1)></style><script>{}\x1b";
 
 class Report : public RunTest {
@@ -102,8 +101,9 @@ TEST_F(Report, AFindingIsOfARealGraphWithItsShareOfAStepAndItsRemedy) {
 }
 
 TEST_F(Report, RunsShareTheirChartsUnderTheNamesOfTheirDrivers) {
-  const std::string pair = GRAPHBENCH_SOURCE "/results/h200/580.178.04/ab-580-";
-  const std::string page = page_of({pair + "590-a.json", pair + "590-b.json", pair + "595-b.json"});
+  const std::string pair = GRAPHBENCH_SOURCE "/tests/data/runs/ab-580-590-";
+  const std::string third = GRAPHBENCH_SOURCE "/results/h200/580.178.04/ab-580-595-b.json";
+  const std::string page = page_of({pair + "a.json", pair + "b.json", third});
   EXPECT_THAT(page, HasSubstr("not judged against each other"));
   EXPECT_EQ(page.find(">Cost by size<"), page.rfind(">Cost by size<"));
   for (const std::string driver : {"580.178.04", "590.48.01", "595.45.04"}) {
