@@ -103,7 +103,7 @@ void HostSampler::look_at(const Activity& activity, Watched& process) {
 Nanoseconds HostSampler::look(int command) {
   constexpr Nanoseconds kShortestInterval = 5 * kMillisecond;
   constexpr Nanoseconds kLooksInARun = 500;
-  // The looks take at most a twentieth of one CPU.
+  // The looks take about a twentieth of one CPU at most.
   constexpr Nanoseconds kRestAfterWork = 20;
   const Nanoseconds cpu_before = thread_cpu_now();
   now_ = monotonic_now();
@@ -118,11 +118,11 @@ Nanoseconds HostSampler::look(int command) {
     if (is_alive) look_at(*activity, each->second);
     each = is_alive ? std::next(each) : watched_.erase(each);
   }
-  const bool is_first = std::exchange(last_look_, now_) == now_;
-  // The first look reads every process of the machine.
-  const Nanoseconds work = is_first ? 0 : thread_cpu_now() - cpu_before;
-  return now_ +
-         std::max({kShortestInterval, (now_ - first_look_) / kLooksInARun, kRestAfterWork * work});
+  last_look_ = now_;
+  // A look that finds a new process is dear once, which must not leave a long gap after it.
+  latest_work_.at(looks_++ % latest_work_.size()) = thread_cpu_now() - cpu_before;
+  return now_ + std::max({kShortestInterval, (now_ - first_look_) / kLooksInARun,
+                          kRestAfterWork * std::ranges::min(latest_work_)});
 }
 
 }  // namespace graphbench::runner

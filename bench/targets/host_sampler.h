@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 
 #include "bench/process/activity.h"
@@ -44,6 +45,9 @@ class HostSampler {
   Nanoseconds first_look_ = 0;
   Nanoseconds last_look_ = 0;
   Nanoseconds now_ = 0;
+  std::size_t looks_ = 0;
+  /// The CPU time of the latest looks.
+  std::array<Nanoseconds, 4> latest_work_{};
 };
 
 }  // namespace graphbench::runner

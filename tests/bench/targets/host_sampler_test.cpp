@@ -48,12 +48,12 @@ TEST(HostSampler, ReadsTheLinesOfPythonAfterAnExecAndInAChild) {
   const Scratch scratch;
   const std::string script = scratch.write("caf\u00e9.py", R"(import gc, os, threading, time
 def spin():
-    end = time.time() + 0.2
+    end = time.time() + 0.4
     while time.time() < end: pass
 def slēep():
 )" + std::string(300, '\n') + R"(    for _ in (
         0,):
-        time.sleep(0.2)
+        time.sleep(0.4)
 def collect():
     gc.callbacks.append(lambda phase, _: phase == "start" and spin())
     gc.collect(), gc.callbacks.clear()
