@@ -103,8 +103,9 @@ void HostSampler::look_at(const Activity& activity, Watched& process) {
 Nanoseconds HostSampler::look(int command) {
   constexpr Nanoseconds kShortestInterval = 5 * kMillisecond;
   constexpr Nanoseconds kLooksInARun = 500;
-  // The looks take about a twentieth of one CPU at most.
+  // The looks take a twentieth of one CPU, unless that would leave too few of them.
   constexpr Nanoseconds kRestAfterWork = 20;
+  constexpr Nanoseconds kLongestRest = 100 * kMillisecond;
   const Nanoseconds cpu_before = thread_cpu_now();
   now_ = monotonic_now();
   if (first_look_ == 0) {
@@ -122,7 +123,7 @@ Nanoseconds HostSampler::look(int command) {
   // A look that finds a new process is dear once, which must not leave a long gap after it.
   latest_work_.at(looks_++ % latest_work_.size()) = thread_cpu_now() - cpu_before;
   return now_ + std::max({kShortestInterval, (now_ - first_look_) / kLooksInARun,
-                          kRestAfterWork * std::ranges::min(latest_work_)});
+                          std::min(kRestAfterWork * std::ranges::min(latest_work_), kLongestRest)});
 }
 
 }  // namespace graphbench::runner

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 
 #include "bench/process/exported_symbols.h"
 #include "bench/targets/python_lines.h"
@@ -180,18 +181,17 @@ PythonReader::Chain PythonReader::read_chain(std::uint64_t interpreter) const {
   return chain;
 }
 
-// A frame that returns while it is read leads nowhere. The outermost one seldom changes, so a chain
-// that ends elsewhere is read again.
-PythonReader::Chain PythonReader::read_whole_chain(std::uint64_t interpreter) {
+// A frame that returns while it is read leads nowhere, and seldom to the same place twice.
+PythonReader::Chain PythonReader::read_whole_chain(std::uint64_t interpreter) const {
   constexpr int kMostTries = 12;
-  Chain longest;
+  std::set<std::uint64_t> ends;
+  Chain chain;
   for (int tries = 0; tries < kMostTries; ++tries) {
-    Chain chain = read_chain(interpreter);
-    if (chain.outermost == outermost_ && outermost_ != 0) return chain;
-    if (chain.frames.size() > longest.frames.size()) longest = std::move(chain);
+    chain = read_chain(interpreter);
+    const bool is_readable = !chain.frames.empty() && !chain.frames.back().empty();
+    if (is_readable && !ends.insert(chain.outermost).second) break;
   }
-  outermost_ = longest.outermost;
-  return longest;
+  return chain;
 }
 
 std::optional<PythonReader::Stack> PythonReader::read(std::vector<trace::Frame>& frames) {

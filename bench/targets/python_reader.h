@@ -39,7 +39,7 @@ class PythonReader {
   [[nodiscard]] std::string text_at(std::uint64_t address) const;
   [[nodiscard]] std::uint64_t top_frame(std::uint64_t interpreter) const;
   [[nodiscard]] Chain read_chain(std::uint64_t interpreter) const;
-  Chain read_whole_chain(std::uint64_t interpreter);
+  [[nodiscard]] Chain read_whole_chain(std::uint64_t interpreter) const;
   /// Nothing for a frame that only marks where C called Python.
   std::optional<std::uint32_t> number_of(const std::string& frame,
                                          std::vector<trace::Frame>& frames);
@@ -48,7 +48,6 @@ class PythonReader {
   const protocol::PythonLayout* layout_ = nullptr;
   std::uint64_t runtime_ = 0;
   std::uint64_t code_type_ = 0;
-  std::uint64_t outermost_ = 0;
   std::unordered_map<std::uint64_t, std::uint32_t> numbers_;
   /// The numbers of the last stack's frames, by their bytes. Most are still there at the next look.
   std::unordered_map<std::string, std::optional<std::uint32_t>> last_frames_;

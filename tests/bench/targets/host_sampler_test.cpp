@@ -92,7 +92,10 @@ while time.time() < end: ast.unparse(tree)
     };
     if (is_in("/ast.py")) ++by_whether_whole.at(is_in(script) ? 1 : 0);
   }
-  EXPECT_GT(by_whether_whole[1], 20 * by_whether_whole[0]);
+  // A process that is paused in the middle of a call gives one that is cut, however often it is
+  // read.
+  EXPECT_GT(by_whether_whole[1], 0);
+  EXPECT_LE(by_whether_whole[0], 2 + by_whether_whole[1] / 20);
 }
 
 TEST(ExportedSymbols, AFileThatIsCutShortOrIsNoProgramHasNone) {
