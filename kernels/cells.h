@@ -13,10 +13,10 @@ struct CellTotals {
 };
 
 struct CellChain {
-  volatile unsigned* cells;  ///< `count` + 1 of them
+  volatile unsigned* cells;  ///< `count` + 1 cells
   CellTotals* totals;
   unsigned count;
-  /// Cell i must end as 1 + i x step.
+  /// The check expects cell i to hold 1 + i * step.
   unsigned step;
 };
 
@@ -24,7 +24,8 @@ struct CellChain {
 KernelCall clear_cells(const CellChain& cells);
 KernelCall check_cells(const CellChain& cells);
 
-/// Adds one more than the cell before to `cell`, by way of `scratch` unless that is null.
+/// Adds 1 plus the previous cell's value to `cell`. The value passes through `scratch`, unless that
+/// is null.
 KernelCall fill_cell(volatile unsigned* cell, volatile unsigned* scratch);
 
 }  // namespace graphbench::kernels

@@ -10,7 +10,7 @@ struct Totals {
 /// One node's view of the run counts of a graph. All pointers are to device memory. With null
 /// `runs` the kernel does nothing, and is only there to carry its argument.
 struct CheckedNode {
-  unsigned* runs;  ///< by node
+  unsigned* runs;  ///< the run count of each node
   Totals* totals;
   /// Nodes that must have run at least `lead` more times than this one when it begins.
   const unsigned* awaited;

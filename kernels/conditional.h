@@ -12,10 +12,11 @@ using Condition = cudaGraphConditionalHandle;
 /// Ends a trip, and sets a WHILE node's condition to whether another follows.
 KernelCall while_trip(const Loop& loop, Condition condition);
 
-/// Starts an inner loop anew; a condition's default value applies only once for each launch.
+/// Sets a condition to 1, to start an inner loop again. A condition's default value is applied only
+/// once in each launch.
 KernelCall arm(Condition condition);
 
-/// In device memory, zeroed before the first decision.
+/// Lives in device memory, and must be zeroed before the first decision.
 struct BranchState {
   unsigned decisions;
   unsigned branches_run;
@@ -37,7 +38,7 @@ KernelCall decide(const Decision& decision);
 struct Branch {
   BranchState* state;
   Condition condition;
-  /// For a WHILE body, which then runs once.
+  /// Set for the body of a WHILE node, so that the body runs only once.
   bool clears_condition;
   unsigned index;
 };

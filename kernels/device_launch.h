@@ -9,7 +9,8 @@ namespace graphbench::kernels {
 
 struct DeviceLaunch {
   cudaGraphExec_t graph;
-  /// After the launching graph has ended, rather than at once ("fire and forget").
+  /// Whether the graph starts once the launching graph has ended. If not, it starts at once ("fire
+  /// and forget").
   bool as_tail;
   int* error;
 };

@@ -21,7 +21,7 @@ class KernelCall {
   }
 
   [[nodiscard]] void* function() const { return function_; }
-  /// CUDA only reads it, but asks for a pointer that is not const.
+  /// CUDA only reads the argument, but asks for a pointer that is not const.
   [[nodiscard]] void* argument() const { return const_cast<std::byte*>(argument_.data()); }
 
  private:

@@ -4,7 +4,7 @@
 
 namespace graphbench::kernels {
 
-/// In mapped host memory.
+/// Lives in mapped host memory.
 struct LatchState {
   unsigned released;
   unsigned timed_out;

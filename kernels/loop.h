@@ -4,11 +4,13 @@
 
 namespace graphbench::kernels {
 
-/// In device memory, zeroed before the first loop. A loop's last trip leaves it ready for the next.
+/// Lives in device memory, and must be zeroed before the first loop. A loop's last trip leaves it
+/// ready for the next loop.
 struct alignas(16) LoopState {
   unsigned trip;  ///< trips made in the loop under way; 0 once it has ended
   unsigned total_trips;
-  /// Steps that have run in the trip under way. One out of turn spoils it, and the trip with it.
+  /// How many steps have run in the current trip. A step that runs out of turn sets it to a value
+  /// that makes the trip count as spoiled.
   unsigned step;
   unsigned spoiled_trips;
 };
@@ -16,7 +18,7 @@ struct alignas(16) LoopState {
 struct Loop {
   LoopState* state;
   unsigned trips;
-  /// The kernels of a trip that come before the one which ends it.
+  /// How many kernels run in a trip before the kernel that ends it.
   unsigned steps;
 };
 

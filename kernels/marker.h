@@ -4,7 +4,8 @@
 
 namespace graphbench::kernels {
 
-/// Does nothing, under the name in model/proof.h.
+/// An empty kernel that is there to be found in a trace. Its name is kMarkerKernel in
+/// model/proof.h.
 KernelCall marker();
 
 }  // namespace graphbench::kernels

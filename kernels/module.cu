@@ -7,7 +7,7 @@
 
 extern "C" {
 
-// In the module, so that a start needs no allocation.
+// The counter is a variable of the module, so that timing a start needs no allocation.
 __device__ unsigned graphbench_runs;
 
 __global__ void graphbench_kernel() {
@@ -15,7 +15,7 @@ __global__ void graphbench_kernel() {
 }
 }
 
-// The rest are never launched. Each adds another amount, so that none is merged with another.
+// The other kernels are never launched. Each adds a different amount, so that no two are merged.
 template <unsigned kAmount>
 __global__ void filler() {
   atomicAdd(&graphbench_runs, kAmount + 2);

@@ -11,7 +11,8 @@ extern "C" const unsigned char graphbench_ptx_100[];
 
 namespace graphbench::kernels {
 
-/// In each of them. The kernel takes no argument, and adds one to the `unsigned` variable.
+/// Every module above has these two symbols. The kernel takes no argument, and adds one to the
+/// variable, which is an `unsigned`.
 inline constexpr const char* kModuleKernel = "graphbench_kernel";
 inline constexpr const char* kModuleRuns = "graphbench_runs";
 

@@ -11,11 +11,12 @@ KernelCall empty();
 /// Counts the node's run, and a violation if it began too early.
 KernelCall checked(const CheckedNode& node);
 
-/// The same as one of twelve distinct kernels, by the node's number, with arguments of 48 to 1,024
-/// bytes.
+/// Like checked(), but the node's number chooses one of twelve distinct kernels, whose arguments
+/// have 48 to 1,024 bytes.
 KernelCall decoder_step(const CheckedNode& node);
 
-/// The same, but lets its successor launch at once, and then waits for its own predecessor to end.
+/// Like checked(), but lets its successor launch at once, and then waits for its predecessor to
+/// end.
 KernelCall overlapping(const CheckedNode& node);
 
 }  // namespace graphbench::kernels

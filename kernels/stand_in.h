@@ -15,7 +15,7 @@ struct StandIn {
   /// Null unless the run is checked.
   const CheckedNode* checked;
   unsigned cycles;
-  /// What an update changes.
+  /// An update changes this value, so that a checked run shows whether the update took effect.
   unsigned tag;
 };
 
@@ -23,7 +23,7 @@ struct StandIn {
 struct TripStandIn {
   StandIn stand_in;
   cudaGraphConditionalHandle condition;
-  /// In device memory. It is zero between loops.
+  /// Counts the trips made so far, in device memory. It is zero between loops.
   unsigned* trip;
   unsigned trips;
 };
@@ -32,12 +32,12 @@ struct TripStandIn {
 inline constexpr std::size_t kMostSmallArgumentBytes = 4096;
 inline constexpr std::size_t kMostArgumentBytes = 32760;
 
-/// The stand-in whose argument is the smallest with at least so many bytes.
+/// These return the stand-in with the smallest argument that has at least `argument_bytes`.
 void* small_stand_in(std::size_t argument_bytes);
 void* large_stand_in(std::size_t argument_bytes);
 
 void* trip_stand_in();
-/// Takes a condition, and sets it to 1.
+/// Returns the kernel that takes a condition and sets it to 1.
 void* arming_kernel();
 
 }  // namespace graphbench::kernels

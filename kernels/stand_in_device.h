@@ -39,7 +39,7 @@ __global__ void stand_in_kernel(PaddedStandIn<kBytes> self) {
   run_stand_in(self.stand_in);
 }
 
-/// The first that is large enough, or else the last.
+/// Returns the kernel for the first of the sizes that is large enough, or else for the last.
 template <std::size_t... kBytes>
 void* stand_in_among(std::size_t argument_bytes) {
   const std::array sizes = {kBytes...};

@@ -17,7 +17,7 @@ Nanoseconds monotonic_now();
 /// CPU time of all threads of this process. A system call: keep it out of short timed spans.
 Nanoseconds process_cpu_now();
 
-/// Likewise, of the calling thread alone.
+/// CPU time of the calling thread alone. It is a system call too.
 Nanoseconds thread_cpu_now();
 
 /// Readings of a process's three clocks, or the difference between two readings.

@@ -18,7 +18,7 @@ std::string_view leading_name(std::string_view text) {
   return {text.begin(), std::ranges::find_if_not(text, is_name_character)};
 }
 
-/// "_api_key_" for API_KEY_2, --api-key and apiKey.
+/// Splits a name into lower-case words, so API_KEY_2, --api-key and apiKey all give "_api_key_".
 std::string name_words(std::string_view name) {
   std::string words = "_";
   unsigned char before = '_';
@@ -34,9 +34,9 @@ std::string name_words(std::string_view name) {
 
 enum class NameKind {
   plain,
-  /// Has "token" before its end. Language models have many such flags.
+  /// The name has "token" before its last word, as many harmless flags of language models do.
   token_inside,
-  /// Also used for small numbers, as in --eos-token=2.
+  /// The name suggests a credential, but may also hold a small number, as in --eos-token=2.
   likely,
   certain,
 };
@@ -66,7 +66,8 @@ bool has_form_of_token(std::string_view word) {
          random_part.is_in(word);
 }
 
-/// `rest` follows "://". A web address with a user and no password has a token for its user.
+/// Returns the password of a URL, given the `rest` after "://". If an HTTP URL has a user and no
+/// password, the user is taken to be a token.
 std::string_view password_in_url(std::string_view scheme, std::string_view rest) {
   constexpr std::size_t kLongest = 8192;
   static const Pattern port("^[0-9]+/");
@@ -82,7 +83,7 @@ std::string_view password_in_url(std::string_view scheme, std::string_view rest)
   return port.is_in(password) ? "" : password;
 }
 
-/// The word before the token in an HTTP header. Empty if `text` begins with none.
+/// Returns the word that precedes the token in an HTTP header, if `text` begins with one.
 std::string_view scheme_at(std::string_view text) {
   for (const std::string_view scheme : {"Bearer ", "Basic ", "token "}) {
     if (text.starts_with(scheme)) return scheme;
@@ -90,7 +91,8 @@ std::string_view scheme_at(std::string_view text) {
   return {};
 }
 
-/// `rest` begins with a colon, as it does after the name in "/etc/passwd: Permission denied".
+/// Whether `rest`, which begins with a colon, is prose and not a value, as it is after the name in
+/// "/etc/passwd: Permission denied".
 bool goes_on_as_sentence(std::string_view rest) {
   static const Pattern two_words("^: [A-Za-z][a-z]* [A-Za-z]");
   return two_words.is_in(rest.substr(0, 32)) && scheme_at(rest.substr(2)).empty();
@@ -102,7 +104,7 @@ std::string_view value_after(std::string_view name, std::string_view rest) {
     rest.remove_prefix(std::min(rest.find_first_not_of(characters), rest.size()));
   };
   skip("'\"");
-  // Without a colon, that is a flag in a list, as Python prints sys.argv.
+  // Python prints sys.argv as ['--token', 'VALUE'], so a quote and a comma may follow a flag.
   const bool is_flag = name.starts_with('-');
   if (is_flag) skip(",");
   const bool has_space = rest.starts_with(' ');

@@ -21,7 +21,7 @@ bool is_whole_word(std::string_view text, std::size_t at, std::size_t size) {
   return (at == 0 || !is_in_word(at - 1)) && !is_in_word(at + size);
 }
 
-/// The text from `from` on, with one mask for each stretch that the `parts` of it cover.
+/// Returns the text from `from` on, with `parts` masked. Parts that touch or overlap share a mask.
 std::string with_masks(std::string_view text, std::vector<std::string_view> parts,
                        std::size_t from) {
   std::ranges::sort(parts, {}, [](std::string_view part) { return part.data(); });

@@ -17,21 +17,21 @@ inline constexpr std::string_view kMask = "***";
 /// docs/credentials.md has the rules.
 class Credentials {
  public:
-  /// Begins with those in this process's own environment and arguments.
+  /// Starts out knowing the credentials in this process's own environment and arguments.
   Credentials();
 
   void learn_variable(std::string_view name, std::string_view value);
   void learn_command(const std::vector<std::string>& words);
 
   [[nodiscard]] std::string masked(std::string_view text) const;
-  /// The last `bytes` of what a process printed. Short values count too, as whole words. A
-  /// credential that begins before those bytes is still masked in them.
+  /// Masks and returns the last `bytes` of what a process printed, even where a credential begins
+  /// before them. Unlike masked(), it also masks short learned values that stand as whole words.
   [[nodiscard]] std::string masked_output(std::string_view text,
                                           std::size_t bytes = std::string::npos) const;
-  /// The value of a variable, a flag or a key.
+  /// Masks the value of a variable, a flag or a key, and all of it if `name` marks a credential.
   [[nodiscard]] std::string masked_value(std::string_view name, std::string_view value) const;
   [[nodiscard]] std::vector<std::string> masked_command(std::vector<std::string> words) const;
-  /// The same for words that are quoted for a shell. A line with no credential stays as it is.
+  /// Like masked_command(), for a line quoted for a shell. A line with no credential is unchanged.
   [[nodiscard]] std::string masked_line(const std::string& line) const;
 
  private:

@@ -27,7 +27,7 @@ std::string duration_text(double nanoseconds);
 /// Such as "1.25 MB".
 std::string bytes_text(double bytes);
 
-/// "Warning: " and the printable text, on a line for each.
+/// Gives each warning a line that begins with "Warning: ", and makes it printable.
 std::string warning_lines(const std::vector<std::string>& warnings);
 std::string warning_lines(const std::vector<std::string>& warnings, std::size_t width);
 
@@ -37,13 +37,14 @@ using Cells = std::vector<std::string>;
 /// or an 'r' for each column; columns past its end are aligned right.
 std::string indented_table(std::vector<Cells> rows, std::string_view alignment);
 
-/// For a log, which has no width of its own.
+/// The width to wrap to in a log, which has no width of its own.
 inline constexpr std::size_t kLogWidth = 120;
 
-/// The printable text in lines of up to `width`. Later ones are indented as far as `lead` is long.
+/// Writes `lead` and the printable text in lines of up to `width`. Later lines are indented by the
+/// length of `lead`.
 std::string wrapped(const std::string& lead, std::string_view text, std::size_t width);
 
-/// Whether every line does.
+/// Whether every line of the text fits in `width`.
 bool fits_width(std::string_view text, std::size_t width);
 
 /// Like indented_table() if that fits in `width`. If not, the columns that are aligned left go on
@@ -51,8 +52,8 @@ bool fits_width(std::string_view text, std::size_t width);
 std::string fitted_table(const std::vector<Cells>& rows, std::string_view alignment,
                          std::size_t width);
 
-/// For a column of names and many of figures. Those that do not fit in `width` go on in a table
-/// below, which repeats the names that it has a figure for.
+/// Lays out one column of names and many columns of figures. Columns that do not fit in `width` go
+/// into another table below, which repeats the names that it has a figure for.
 std::string split_table(const std::vector<Cells>& grid, std::size_t width);
 
 }  // namespace graphbench

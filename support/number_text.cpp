@@ -8,7 +8,7 @@
 namespace graphbench {
 namespace {
 
-/// Each unit is a thousand of the one before.
+/// Each of the `units` is a thousand times the one before it.
 std::string in_fitting_unit(double value, const std::array<const char*, 4>& units) {
   std::size_t unit = 0;
   for (; unit + 1 < units.size() && std::abs(value) >= 999.5; ++unit) value /= 1000;

@@ -41,7 +41,8 @@ mode_t permissions_for(const fs::path& target) {
   return DEFFILEMODE & ~mask;
 }
 
-/// /dev/stdout and its like may lead to a regular file, but one that is already open.
+/// /dev/stdout and the like may lead to a regular file, but that file is already open, so it must
+/// be written to and not replaced.
 bool names_a_descriptor(const std::string& path) {
   return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/");
 }

@@ -18,7 +18,7 @@ class OutputFile {
 
   [[nodiscard]] const std::filesystem::path& path() const { return given_; }
 
-  /// Replaces the content. A pipe or a device cannot be replaced, and gets only finish().
+  /// Replaces the content. For a pipe or a device it does nothing, and only finish() writes.
   void checkpoint(std::string_view content) const;
   /// Writes the last content, and waits until it is on disk.
   void finish(std::string_view content) const;

@@ -21,8 +21,8 @@ class Pattern {
   [[nodiscard]] bool is_in(std::string_view text) const;
   /// The first match, or an empty one.
   [[nodiscard]] Match find(std::string_view text) const;
-  /// The expression must not match an empty text. Several times faster than find(), because it
-  /// leaves groups alone.
+  /// Replaces every match. The expression must not match an empty text. This is several times
+  /// faster than find(), because it does not ask where the groups matched.
   [[nodiscard]] std::string replace_all(
       std::string_view text, const std::function<std::string(std::string_view)>& replacement) const;
 

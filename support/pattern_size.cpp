@@ -10,9 +10,9 @@
 namespace graphbench {
 namespace {
 
-/// The C library compiles by recursion, copies what a repeat repeats, and takes memory in the
-/// square of the number of operators. Each anchor may double its work. This counts those copies
-/// first.
+/// Estimates what an expression would cost to compile, so that a costly one is refused first. The C
+/// library compiles by recursion, writes out each repeat as copies, and takes memory in the square
+/// of the number of operators. Each anchor may double its work.
 class PatternSize {
  public:
   explicit PatternSize(std::string_view expression) : expression_(expression), rest_(expression) {}
@@ -53,7 +53,7 @@ class PatternSize {
   struct Size {
     double parts = 0;
     double operators = 0;
-    /// In the current alternative, and the most in an earlier one.
+    /// The anchors in the current alternative, and the most that any earlier alternative had.
     double anchors = 0;
     double earlier_anchors = 0;
   };
@@ -69,7 +69,7 @@ class PatternSize {
     rest_.remove_prefix(std::min(end.size(), rest_.size()));
   }
 
-  /// The larger bound of "{2,5}", or one more than that of "{2,}".
+  /// Returns the number of copies that a repeat makes: 5 for "{2,5}", and 3 for "{2,}".
   double take_count() {
     double most = 0;
     for (const std::string& bound : split(rest_.substr(0, rest_.find('}')), ','))
@@ -140,9 +140,9 @@ class PatternSize {
 
   std::string_view expression_;
   std::string_view rest_;
-  /// The open parentheses, after the whole expression.
+  /// The size of the whole expression comes first, and then that of each group that is still open.
   std::vector<Size> groups_{1};
-  /// What a repeat would apply to.
+  /// The size of the last atom or group, which a following repeat would copy.
   Size last_;
   bool has_back_reference_ = false;
   bool has_nested_repeat_ = false;

@@ -61,8 +61,8 @@ std::optional<std::string> read_system_file(const std::filesystem::path& path);
 /// The memory that this process has in RAM, or nothing if /proc does not say.
 std::optional<std::int64_t> resident_bytes();
 
-/// A path under /dev, /proc or /sys that describes the machine. A container may have the host's
-/// under GRAPHBENCH_HOST_ROOT.
+/// Returns where to read a path under /dev, /proc or /sys that describes the machine. In a
+/// container, GRAPHBENCH_HOST_ROOT may name a folder that holds the host's own files.
 std::filesystem::path host_path(const std::string& path);
 
 /// The entries of a folder whose names are numbers.

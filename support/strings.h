@@ -21,7 +21,7 @@ std::vector<std::string> split(std::string_view text, char separator);
 
 std::string_view trimmed(std::string_view text);
 
-/// Empty if there is no such key.
+/// Returns the key's value, or an empty text if there is no such key.
 std::string value_in(const std::map<std::string, std::string>& values, const std::string& key);
 
 /// "a, b, c and 7 more".

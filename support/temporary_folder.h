@@ -11,7 +11,7 @@ namespace graphbench {
 /// A new private folder, removed with all that is in it.
 class TemporaryFolder {
  public:
-  /// Under TMPDIR.
+  /// Makes the folder under TMPDIR.
   explicit TemporaryFolder(const std::string& prefix) {
     std::error_code error;
     std::string pattern = std::filesystem::temp_directory_path(error) / (prefix + "-XXXXXX");

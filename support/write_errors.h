@@ -10,15 +10,15 @@
 
 namespace graphbench {
 
-/// The system's "File too large" does not say which limit is meant.
+/// Adds a hint to the system's "File too large", which does not say which limit is meant.
 inline std::string write_error_text(std::error_code error) {
   return error == std::errc::file_too_large
              ? error.message() + " (past the limit on file size that ulimit -f sets)"
              : error.message();
 }
 
-/// For a temporary file that another process writes for graphbench. That is graphbench's error, and
-/// no result of what it measures.
+/// Reports that another process could not write a temporary file for graphbench. It throws
+/// UsageError, because the fault is not that of the program being measured.
 [[noreturn]] inline void fail_to_write_temporary(std::string_view what, int error) {
   throw UsageError(fmt::format("cannot write {} in TMPDIR: {}", what,
                                write_error_text({error, std::generic_category()})));
