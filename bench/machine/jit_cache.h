@@ -6,7 +6,7 @@
 /// The JIT cache is the folder in which the driver keeps the code that it has compiled from PTX.
 namespace graphbench::runner {
 
-/// Of a process with this environment.
+/// Returns the cache's folder for a process with this environment.
 std::filesystem::path jit_cache_folder(const Environment& environment);
 
 /// The size of the compiled code. Nothing if the folder cannot be listed in a second.

@@ -26,7 +26,7 @@ std::vector<Xid> KernelLog::take_xids() {
       if (more.empty()) break;
       records += more;
     } catch (const std::system_error& error) {
-      if (error.code() == std::errc::broken_pipe) continue;  // some were overwritten
+      if (error.code() == std::errc::broken_pipe) continue;  // the kernel overwrote some records
       if (error.code() != std::errc::resource_unavailable_try_again)
         problem_ = error.code().message();
       break;

@@ -13,9 +13,9 @@ class KernelLog {
   enum class From { boot, now };
   explicit KernelLog(From from);
 
-  /// Why it cannot be read, if so.
+  /// Why the log cannot be read. It is empty if the log can be.
   [[nodiscard]] const std::string& problem() const { return problem_; }
-  /// Those that have come since the last call.
+  /// Returns the Xids that were logged since the last call.
   std::vector<Xid> take_xids();
 
  private:

@@ -11,10 +11,10 @@ namespace graphbench {
 /// An error that the NVIDIA driver reported in the kernel's log.
 struct Xid {
   int code = 0;
-  /// As the log gives it, such as "0000:4f:00".
+  /// The address as the log gives it, such as "0000:4f:00".
   std::string pci_address;
   std::optional<int> pid;
-  /// From "NVRM:" on.
+  /// The log's message, from "NVRM:" on.
   std::string text;
   /// On the log's own clock, which counts from boot.
   Nanoseconds logged_at = 0;

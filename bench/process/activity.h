@@ -20,7 +20,7 @@ struct Activity {
   Nanoseconds started = 0;
 };
 
-/// Nothing if the process has gone.
+/// Returns nothing if the process has gone.
 std::optional<Activity> read_activity(int pid);
 
 /// The same for one of its threads.

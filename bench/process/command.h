@@ -19,7 +19,7 @@ struct Command {
   bool sends_events = true;
   /// Where it starts. Empty for the runner's own folder.
   std::filesystem::path folder;
-  /// Its output is a terminal, so that it writes each line at once.
+  /// Whether its output goes to a terminal, so that it writes each line at once.
   bool has_terminal = false;
   /// If this is not empty, its stdout goes to a new file there.
   std::filesystem::path output_file;
@@ -32,12 +32,12 @@ bool is_program(const std::filesystem::path& path);
 /// The folders of PATH.
 std::vector<std::filesystem::path> search_path(const Environment& environment);
 
-/// The first program of that name in them. Links stay as they are.
+/// Returns the first program of that name on the PATH, without resolving links.
 std::optional<std::filesystem::path> find_on_path(const std::string& name,
                                                   const Environment& environment);
 
-/// The absolute path of what a shell would run for that name. Throws UsageError if there is none.
-/// Links stay as they are: a virtual environment's python finds its packages by its own path.
+/// Returns the absolute path of what a shell would run for that name, or throws UsageError. Links
+/// are not resolved, because a virtual environment's python finds its packages by its own path.
 std::string find_program(const std::string& name, const Environment& environment);
 
 }  // namespace graphbench::runner

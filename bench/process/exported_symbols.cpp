@@ -10,7 +10,7 @@
 namespace graphbench::runner {
 namespace {
 
-/// Empty if the file does not have that many.
+/// Returns no entries if the file has fewer than `count`, or if they would take over 64 MiB.
 template <typename Entry>
 std::vector<Entry> read_entries(std::ifstream& file, std::uint64_t offset, std::uint64_t count) {
   constexpr std::uint64_t kMostBytes = 64 << 20;

@@ -24,7 +24,7 @@ class Interrupts {
     check_system(sigprocmask(SIG_BLOCK, &set, nullptr), "sigprocmask");
     signals_ = Descriptor(check_system(signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK), "signalfd"));
 
-    // An inherited "ignore" would throw the workers' exit statuses away.
+    // If SIGCHLD were inherited as ignored, the kernel would discard the children's exit statuses.
     if (std::signal(SIGCHLD, SIG_DFL) == SIG_ERR) check_system(-1, "signal");
     // A closed stderr or stdout must not cost the results.
     if (std::signal(SIGPIPE, SIG_IGN) == SIG_ERR) check_system(-1, "signal");
@@ -32,7 +32,7 @@ class Interrupts {
 
   /// Readable when a signal is waiting.
   [[nodiscard]] int descriptor() const { return signals_.get(); }
-  /// Takes in any waiting signal. Returns the first that ever came, or 0.
+  /// Consumes any waiting signals. Returns the first signal that this object ever received, or 0.
   int received() {
     signalfd_siginfo signal{};
     while (read(signals_.get(), &signal, sizeof signal) > 0) {

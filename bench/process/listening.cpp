@@ -12,7 +12,8 @@
 namespace graphbench::runner {
 namespace {
 
-/// As the links in /proc/PID/fd name them.
+/// Returns the listening TCP sockets of the process's network namespace, spelled as the links in
+/// /proc/PID/fd spell them.
 std::set<std::string> listening_sockets(int pid) {
   constexpr std::size_t kStateField = 3;
   constexpr std::size_t kInodeField = 9;

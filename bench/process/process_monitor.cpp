@@ -15,7 +15,8 @@ constexpr std::size_t kMostEventBytes = 64 << 20;
 constexpr Nanoseconds kExitAfterFailure = 5 * kSecond;
 constexpr Nanoseconds kShortestKillWait = 2 * kSecond;
 constexpr Nanoseconds kLongestKillWait = 10 * kSecond;
-/// Kept before the end of the output, so that a credential which that end cuts is still known.
+/// This much more output is kept than is reported, so that a credential which begins just before
+/// the reported part is still recognised.
 constexpr std::size_t kOutputMargin = 16 << 10;
 
 Credentials credentials_of(const Command& command) {
@@ -94,7 +95,8 @@ void ProcessMonitor::poll_phase() {
 Transcript ProcessMonitor::finish(int signal) {
   transcript_.survived = tree_.reports.is_open();
   if (!has_ending_) end(Failure{Failure::Kind::error, "its reaper process was killed"});
-  // A scheduler signals every process of a job, and that is no crash of the worker's.
+  // A job scheduler signals every process of a job. A worker that died of the same signal as the
+  // runner got was interrupted, and did not crash.
   if (transcript_.ended_by(Failure::Kind::crash) && transcript_.code == signal)
     transcript_.ending = {Failure::Kind::interrupted, "interrupted"};
   transcript_.output_tail = credentials_.masked_output(output_, supervision_.output_bytes);
@@ -106,7 +108,7 @@ std::string ProcessMonitor::read_or_close(Descriptor& descriptor) {
   try {
     bytes = read_some(descriptor.get());
   } catch (const std::system_error& error) {
-    // That is how a terminal ends.
+    // Reading a terminal fails with EIO once its other end has closed, which means end of file.
     if (error.code() != std::errc::io_error) throw;
   }
   if (bytes.empty()) descriptor.close();
@@ -142,7 +144,7 @@ void ProcessMonitor::read_events() {
     unparsed_ += bytes;
     while (auto event = protocol::take_event(unparsed_)) accept(std::move(*event));
   } catch (const protocol::ProtocolError& error) {
-    has_ending_ = false;  // even a clean exit does not make up for it
+    has_ending_ = false;  // a protocol error replaces even a clean exit
     end(Failure{Failure::Kind::error, error.what()});
     ignores_events_ = true;
   }
@@ -254,7 +256,8 @@ void ProcessMonitor::end(std::optional<Failure> ending, int code, const Clocks& 
   }
   if (is_killing_) return;
   is_killing_ = true;
-  // A tool that outlives its worker for a moment saves the trace and removes its own files.
+  // Under a tool only the worker is killed at first, so that the tool can save its trace and remove
+  // its own files.
   spares_tool_ = worker_pid() != transcript_.pid && tree_.kill_member(worker_pid());
   kill_tree();
 }

@@ -23,7 +23,7 @@ class ProcessMonitor {
   [[nodiscard]] bool is_ending() const { return is_killing_; }
   [[nodiscard]] Nanoseconds wake_time() const;
   void add_descriptors(std::vector<pollfd>& watched) const;
-  /// `ready` is what poll made of add_descriptors().
+  /// `ready` holds the entries that add_descriptors() added, after poll has filled them in.
   void step(std::span<const pollfd> ready);
   [[nodiscard]] const Transcript& so_far() const { return transcript_; }
 
@@ -43,7 +43,7 @@ class ProcessMonitor {
   void read_reports();
   void accept(const ReaperReport& report);
   void begin_phase();
-  /// Not the process that was started, if that is a tool.
+  /// The pid that the worker sent in its hello. Under a tool, it is not the pid that was started.
   [[nodiscard]] int worker_pid() const;
   [[nodiscard]] PhaseStatus status() const;
   void poll_phase();
@@ -51,20 +51,20 @@ class ProcessMonitor {
   void read_stalled_activity();
   void check_for_stall();
   void time_out();
-  /// The first ending stands. Any ending starts the killing of whatever is left.
+  /// Records how the process ended, unless that is known already, and starts to kill what is left.
   void end(std::optional<Failure> ending, int code = 0, const Clocks& at = {monotonic_now()});
   void kill_tree();
 
   std::string program_;
   const Supervision& supervision_;
-  /// Learned before the process starts, so that it has the CPU to itself.
+  /// This comes before `tree_`, so that learning credentials takes no CPU from the running process.
   Credentials credentials_;
   ProcessTree tree_;
   Transcript transcript_;
 
   /// The end of the output, with its credentials still in it.
   std::string output_;
-  /// The line that it is writing, if lines are asked for.
+  /// The unfinished last line of the output. It is kept only if the supervision has `on_line`.
   std::string line_;
   std::string unparsed_;
   std::size_t event_bytes_ = 0;

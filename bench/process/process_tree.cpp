@@ -16,7 +16,7 @@
 namespace graphbench::runner {
 namespace {
 
-/// Its bytes pass unchanged, as through a pipe.
+/// Opens a terminal in raw mode, so that bytes pass through it unchanged, as through a pipe.
 Pipe open_terminal() {
   constexpr int kFlags = O_RDWR | O_NOCTTY | O_CLOEXEC;
   Pipe ends{Descriptor(check_system(posix_openpt(kFlags), "posix_openpt"))};
@@ -29,7 +29,7 @@ Pipe open_terminal() {
   check_system(tcgetattr(ends.writer.get(), &mode), "tcgetattr");
   cfmakeraw(&mode);
   check_system(tcsetattr(ends.writer.get(), TCSANOW, &mode), "tcsetattr");
-  // A program that fits its lines to the terminal must not break one that is looked for.
+  // The terminal is wide, so that a program does not wrap a line that graphbench is looking for.
   const winsize size{.ws_row = 50, .ws_col = 500};
   check_system(ioctl(ends.writer.get(), TIOCSWINSZ, &size), "ioctl");
   return ends;
@@ -42,7 +42,7 @@ ProcessTree::ProcessTree(const Command& command, int partner) {
   Pipe output_pipe = command.has_terminal ? open_terminal() : Pipe::open();
   Pipe report_pipe = Pipe::open();
   Pipe kill_pipe = Pipe::open();
-  // The runner has one thread, so the fork may go on without exec.
+  // The runner has one thread, so its forked child can safely run on without exec.
   reaper_ = check_system(fork(), "fork");
   if (reaper_ == 0) {
     run_reaper(command, {.events = event_pipe.writer.get(),

@@ -17,12 +17,12 @@ class ProcessTree {
   ProcessTree& operator=(const ProcessTree&) = delete;
   ~ProcessTree();
 
-  /// Has the reaper kill them all. `reports` closes when they are gone.
+  /// Has the reaper kill every process of the tree. `reports` closes when they are gone.
   void kill();
-  /// Kills one of them. Returns false if there is no such process in the tree.
+  /// Kills one process of the tree. Returns false if the tree has no such process.
   [[nodiscard]] bool kill_member(int pid) const;
 
-  // The reader closes each at its end.
+  // Whoever reads these closes each one when it reaches end of file.
   Descriptor events;
   Descriptor output;
   Descriptor reports;

@@ -26,8 +26,8 @@ void report(int descriptor, const ReaperReport& message) noexcept {
   [[maybe_unused]] const ssize_t written = write(descriptor, &message, sizeof message);
 }
 
-/// Drops the runner's descriptors: its stdout, or another reaper's kill_pipe, must not stay open
-/// here. Ours move out of the way of the numbers that the child needs.
+/// Closes the descriptors inherited from the runner, since its stdout or another reaper's kill_pipe
+/// must not stay open here. The reaper's own move to numbers above those that the child needs.
 void keep_only(ReaperDescriptors& own) {
   std::vector<int> kept;
   for (int* descriptor : {&own.events, &own.output, &own.reports, &own.kill_pipe, &own.partner}) {
@@ -109,7 +109,7 @@ class Descendants {
     while (reap()) {
       for (const int pid : children_of(getpid())) {
         if (reported.insert(pid).second) report(reports_, {Kind::killed, pid});
-        kill(pid, SIGKILL);  // the next scan checks
+        kill(pid, SIGKILL);  // if this fails, the next scan tries again
       }
       sleep_until_ending_or(-1, kRescanMilliseconds);
     }
@@ -130,7 +130,8 @@ class Descendants {
     }
   }
 
-  /// Returns whether `other` woke it.
+  /// Sleeps until a child ends, `other` is ready or the time is up. Returns whether `other` is
+  /// ready.
   bool sleep_until_ending_or(int other, int milliseconds) {
     std::array<pollfd, 2> watched = {{{endings_.get(), POLLIN, 0}, {other, POLLIN, 0}}};
     if (poll(watched.data(), watched.size(), milliseconds) < 0 && errno != EINTR) {

@@ -9,7 +9,7 @@ namespace graphbench::runner {
 struct ReaperReport {
   enum class Kind { starting, not_started, ended, killed };
   Kind kind = Kind::ended;
-  /// The child's pid, an errno, a wait status, or the pid of a process that is about to be killed.
+  /// By kind: the child's pid, an errno, a wait status, or the pid of a process about to be killed.
   int value = 0;
   /// The moment before exec, or the moment of the end with the child's CPU times.
   Clocks at;

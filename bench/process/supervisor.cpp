@@ -33,13 +33,13 @@ void wait_and_step(const std::vector<ProcessMonitor*>& monitors, Interrupts& int
   }
 }
 
-/// See Supervision::find_client.
+/// Runs the client that Supervision::find_client asks for.
 class ClientRun {
  public:
   explicit ClientRun(const Supervision& of_server)
       : of_server_(of_server), own_{.phase_timeout = of_server.phase_timeout} {}
 
-  /// Starts it, stops it or reports its end, whichever is due.
+  /// Starts the client, stops it or reports its end, whichever is due.
   void follow(ProcessMonitor& server, std::vector<ProcessMonitor*>& active,
               Interrupts& interrupts) {
     if (!of_server_.find_client || has_ended_) return;

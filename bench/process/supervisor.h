@@ -30,17 +30,18 @@ struct Supervision {
   std::function<bool(const PhaseStatus&)> on_poll;
   /// For a process that sends no events: corrects the status at each poll. May be empty.
   std::function<void(PhaseStatus&)> find_phase;
-  /// In place of copies: another program to start, which shares a socket with the first.
+  /// A second program to start in place of copies. It shares a socket with the first.
   const Command* partner = nullptr;
   /// How much of the end of its output is kept.
   std::size_t output_bytes = 2048;
   Nanoseconds poll_interval = kPollInterval;
-  /// Called with its pid once it has started, and again at each time that it returns. May be empty.
+  /// Called with the process's pid once it has started. It returns the time at which to call it
+  /// again. May be empty.
   std::function<Nanoseconds(int)> look;
   /// Called with each line of its output. May be empty.
   std::function<void(const std::string&)> on_line;
-  /// Asked whenever something has happened, until it gives a command. That then runs beside the
-  /// process, within the same time-out, and is stopped if the process fails. May be empty.
+  /// Called after each wake-up until it returns a command. That command, the client, then runs
+  /// beside the process with the same time-out, and is stopped if the process fails. May be empty.
   std::function<const Command*()> find_client;
   std::function<void(Transcript)> on_client_end;
 };
@@ -62,8 +63,8 @@ class Background {
   Background& operator=(const Background&) = delete;
   ~Background();
 
-  /// Takes in what it has sent, and waits for more until it ends, `timeout` has passed, or
-  /// `is_enough` says so.
+  /// Reads what the process has sent, and waits for more until it ends, `timeout` has passed, or
+  /// `is_enough` returns true.
   void follow(Nanoseconds timeout, const std::function<bool(const Transcript&)>& is_enough = {});
   [[nodiscard]] const Transcript& so_far() const;
   [[nodiscard]] bool is_over() const;
@@ -74,7 +75,7 @@ class Background {
 
  private:
   Interrupts& interrupts_;
-  /// With no time-out, because follow() bounds each wait.
+  /// The time-out is too long ever to pass, because follow() bounds each wait.
   Supervision supervision_{.phase_timeout = 2'000'000 * kSecond};
   std::unique_ptr<ProcessMonitor> monitor_;
 };

@@ -28,7 +28,7 @@ struct Transcript {
   Clocks ended;
   /// The processes that were still running when it ended, or was stopped.
   std::vector<int> killed;
-  /// It, or a process that it started, outlived SIGKILL.
+  /// Whether the process, or one that it started, outlived SIGKILL.
   bool survived = false;
 
   template <typename Wanted>
@@ -45,7 +45,7 @@ struct Transcript {
   [[nodiscard]] Nanoseconds lasted() const { return began.wall > 0 ? (ended - began).wall : 0; }
 };
 
-/// Nothing if the process finished its work and exited with 0.
+/// Returns nothing if the process finished its work and exited with 0.
 std::optional<Failure> find_failure(const Transcript& transcript);
 
 }  // namespace graphbench::runner

@@ -15,7 +15,8 @@
 namespace graphbench::probe {
 namespace {
 
-/// From "NVRM version: NVIDIA UNIX [Open] Kernel Module for x86_64  580.95.05  Release Build ...".
+/// Reads the module's version and kind from a line such as
+/// "NVRM version: NVIDIA UNIX [Open] Kernel Module for x86_64  580.95.05  Release Build ...".
 protocol::ProbeAnswers describe_kernel_module() {
   const std::string text = read_system_file(host_path("/proc/driver/nvidia/version")).value_or("");
   std::istringstream words(text);

@@ -53,7 +53,7 @@ struct ConfidentialSettings {
   unsigned multi_gpu_mode;
 };
 
-/// By bit, from the lowest.
+/// The index is the reason's bit in NVML's mask.
 constexpr std::array kThrottleReasons = {"idle",        "application_clocks", "sw_power_cap",
                                          "hw_slowdown", "sync_boost",         "sw_thermal",
                                          "hw_thermal",  "hw_power_brake",     "display_clocks"};
@@ -67,7 +67,7 @@ const char* switch_text(unsigned mode) {
 using Device = void*;
 using protocol::ProbeAnswers;
 
-/// It comes with the driver, and is loaded at run time.
+/// NVML comes with the driver, so it is loaded at run time.
 const SharedLibrary& nvml() {
   static const SharedLibrary library("libnvidia-ml.so.1");
   return library;
@@ -84,7 +84,7 @@ void call(const char* name, Arguments... arguments) {
   throw std::runtime_error(fmt::format("{}: {}", name, error_text(result)));
 }
 
-/// For a function whose last argument receives the answer.
+/// Calls an NVML function whose last argument receives the answer.
 template <typename Value, typename... Arguments>
 Value read(const char* function, Arguments... arguments) {
   Value value{};
@@ -99,7 +99,7 @@ std::string text(const char* function, Arguments... arguments) {
   return buffer.data();
 }
 
-/// For a function that gives a mode and a second number.
+/// Calls an NVML function that gives a mode and a second number, and returns only the mode.
 std::string mode(const char* function, Device device) {
   unsigned current = 0;
   read<unsigned>(function, device, &current);
@@ -132,7 +132,7 @@ std::string throttle_reasons(Device device, ProbeAnswers& answers) {
   return list_text(reasons);
 }
 
-/// With Protected PCIe the feature itself is off, and only the newer function tells.
+/// With Protected PCIe, `feature` is off, and only the newer of the two functions shows the mode.
 std::string confidential_computing() {
   try {
     const auto settings = read<ConfidentialSettings>("nvmlSystemGetConfComputeSettings");
@@ -142,8 +142,9 @@ std::string confidential_computing() {
   }
 }
 
-// No worker is alive while the probe runs, so every process is another's. Under MPS the server is
-// always there, and only its clients do work.
+// No worker is alive while the probe runs, so every process on the GPU belongs to someone else.
+// Under MPS only the clients are listed, because the server is always there and does no work
+// itself.
 std::string other_processes(Device device, bool has_mps, ProbeAnswers& answers) {
   std::vector<ProcessInfo> processes(1024);
   auto count = static_cast<unsigned>(processes.size());
@@ -176,7 +177,7 @@ ProbeAnswers describe_use(Device device, bool has_mps) {
   return answers;
 }
 
-/// What bears on a benchmark's figures.
+/// Reads the state that affects a benchmark's figures.
 ProbeAnswers describe_speed(Device device, bool has_mps) {
   ProbeAnswers answers = describe_use(device, has_mps);
   const auto ask_clock = [&](const char* key, const char* function, unsigned which) {
@@ -189,7 +190,7 @@ ProbeAnswers describe_speed(Device device, bool has_mps) {
   return answers;
 }
 
-/// What bears on how a GPU starts.
+/// Reads the state that affects how a GPU starts.
 ProbeAnswers describe_setup(unsigned index) {
   constexpr int kNoPermission = 4;
   Device device = nullptr;
