@@ -19,7 +19,7 @@ void append(Paths& paths, const Paths& more) {
   paths.insert(paths.end(), more.begin(), more.end());
 }
 
-/// The latest version first.
+/// Lists a folder in reverse order of names, so that the latest version comes first.
 Paths entries_of(const fs::path& folder, std::string_view prefix = "") {
   std::set<fs::path> found;
   std::error_code absent;
@@ -52,7 +52,8 @@ Paths toolkits(const Environment& environment, const Paths& folders) {
   return roots;
 }
 
-/// Nothing if the program does not run. A toolkit may hold a script for a tool that it lacks.
+/// Returns nothing if the program does not run, as when a toolkit has the script for a tool but not
+/// the tool itself.
 std::optional<std::string> ask_version(const fs::path& program, const Environment& environment,
                                        const Executor& execute) {
   const TemporaryFolder home("graphbench");

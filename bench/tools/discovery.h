@@ -9,7 +9,7 @@ namespace graphbench::runner {
 struct ToolChoice {
   std::string program;
   std::string version;
-  /// If it was looked for and is not there: why its rows are skipped.
+  /// Why the tool's rows are skipped, if it was looked for and not found.
   std::string absence;
 };
 

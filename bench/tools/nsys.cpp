@@ -60,7 +60,7 @@ class NsysReport {
     }
   }
 
-  /// Of the whole report if `row` is empty.
+  /// Counts the records in the row's NVTX range, or in the whole report if `row` is empty.
   [[nodiscard]] Counters count(const std::string& row) const {
     const std::string condition = conditions_.contains(row) ? conditions_.at(row) : "WHERE 0";
     const auto count_in = [&](const char* table) {
@@ -94,7 +94,7 @@ class NsysReport {
   std::map<std::string, std::string> conditions_ = {{"", ""}};
 };
 
-/// Holds the records in the report against those that the worker expects.
+/// Compares the number of records in the report with the number that the worker expects.
 ToolResult count_records(const NsysReport& report, const ToolRun& run,
                          const Transcript& transcript) {
   ToolResult result{.facts = report.facts()};
@@ -135,7 +135,8 @@ ToolResult review_raw_stream(const fs::path& stream, const ToolRun& run) {
                   "report, its importer needs libdw.so.1"}};
 }
 
-/// Copies of a worker share the folder. A user's program has it to itself.
+/// Returns the report's path without its extension. Copies of a worker share the folder, so the pid
+/// picks the file. A user's program has the folder to itself.
 std::string report_stem(const ToolRun& run, const Transcript& transcript) {
   if (const auto* hello = transcript.find<protocol::Hello>())
     return run.traces / fmt::format("trace-{}", hello->pid);
@@ -146,7 +147,7 @@ std::string report_stem(const ToolRun& run, const Transcript& transcript) {
 
 ToolResult review_nsys(const ToolRun& run, const Transcript& transcript) {
   if (std::optional<Failure> failure = find_failure(transcript)) {
-    // nsys exits as a shell would report its target's signal.
+    // nsys reports its target's fatal signal as a shell does, by exiting with 128 plus its number.
     const int signal = transcript.code - 128;
     if (failure->kind == Failure::Kind::exit && signal > 0 && signal < NSIG)
       failure = Failure{Failure::Kind::crash, signal_name(signal)}.in_phase(failure->phase);

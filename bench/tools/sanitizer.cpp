@@ -13,7 +13,8 @@ std::vector<std::string> prepare_sanitizer(const ToolRun& run) {
   return {"--tool", "memcheck",
           // The worker checks every call itself, and expects some to fail.
           "--report-api-errors", "no",
-          // It would give up on a target that takes 10 s to reach CUDA. --timeout bounds that wait.
+          // By default the tool gives up on a target that takes 10 s to reach CUDA. Our own
+          // --timeout bounds that wait instead.
           "--launch-timeout", "0", "--error-exitcode", "1", "--log-file",
           with_percent_escaped(run.traces / kSanitizerLog)};
 }
@@ -22,7 +23,7 @@ ToolResult review_sanitizer(const ToolRun& run, const Transcript& transcript) {
   ToolResult result{.log = read_system_file(run.traces / kSanitizerLog).value_or("")};
   if (result.log.find("Device not supported") != std::string::npos)
     return {Failure{Failure::Kind::unsupported, "compute-sanitizer does not support this device"}};
-  // A worker or a tool that did not get to its end has a cause of its own.
+  // If the worker or the tool did not finish, that is the failure, and the log is not judged.
   const Pattern::Match summary = Pattern("ERROR SUMMARY: ([0-9]{1,9}) error").find(result.log);
   const bool has_finished = transcript.sends_events
                                 ? transcript.find<protocol::Measured>() != nullptr &&

@@ -16,15 +16,16 @@ struct ToolRun {
   const std::vector<protocol::Row>& rows;
   /// The tool's private HOME and TMPDIR.
   std::filesystem::path home;
-  /// What the tool writes here can be kept.
+  /// The folder for the tool's output, which --keep-traces copies.
   std::filesystem::path traces;
 };
 
 /// What a tool's own output says about one worker process.
 struct ToolResult {
-  /// Stands in place of the way in which the process ended. Kind::unsupported skips every row.
+  /// Replaces the failure that the process's own ending would give. Kind::unsupported skips every
+  /// row.
   std::optional<Failure> failure;
-  /// To add to the samples, by row.
+  /// Counters to add to the samples, by row.
   std::map<std::string, Counters> counters;
   /// The tool was stopped before it had saved its records, so they prove no sample.
   bool is_trace_lost = false;
@@ -33,13 +34,14 @@ struct ToolResult {
 };
 
 struct Tool {
-  /// Also its flag.
+  /// The name is also the flag that chooses the tool's program.
   std::string_view name;
   std::string_view program;
   /// The arguments that come between the program and the worker.
   std::vector<std::string> (*prepare)(const ToolRun&);
   ToolResult (*review)(const ToolRun&, const Transcript&);
-  /// It keeps its copies off one GPU with a lock in TMPDIR, which a private one would defeat.
+  /// Whether the tool uses a lock in TMPDIR to keep two copies of itself off one GPU. A private
+  /// TMPDIR would defeat that lock.
   bool needs_shared_tmpdir = false;
 };
 
@@ -48,14 +50,14 @@ extern const Tool kNcuTool;
 extern const Tool kSanitizerTool;
 inline constexpr std::array kTools = {&kNsysTool, &kNcuTool, &kSanitizerTool};
 
-/// Null for a state that needs none.
+/// Returns null if the profiler state needs no external tool.
 const Tool* tool_for_state(std::string_view state);
 
 // For the tools' own use.
 
-/// All three expand % in the names of their output files.
+/// Doubles each %, because all three tools expand % in the names of their output files.
 std::string with_percent_escaped(const std::filesystem::path& path);
-/// For a worker whose samples the tool's output does not bear out.
+/// Makes the failure for a worker whose samples the tool's output does not confirm.
 Failure unproven(const std::string& reason);
 /// The same counter for every row.
 std::map<std::string, Counters> counter_for_all(const ToolRun& run, const std::string& name,

@@ -13,14 +13,13 @@ class TracedRun {
 
   /// Makes the worker's command the target of the tool.
   void wrap(Command& command) const;
-  /// Throws UsageError if a run that went wrong had no room for its trace. A tool then fails in
-  /// ways that look like its target's.
+  /// Throws UsageError if a run that went wrong had no room for its trace. A tool that lacks room
+  /// fails in ways that look like a failure of its target.
   void check_room(const Transcript& transcript) const;
   /// Throws as check_room() does.
   [[nodiscard]] ToolResult review(const Transcript& transcript) const;
   /// Copies the traces to a new folder, named for the row, or for the state if there are several
-  /// rows. Throws UsageError if that fails.
-  /// Returns what the user should know of them.
+  /// rows. Returns warnings about the traces, and throws UsageError if it cannot copy them.
   [[nodiscard]] std::vector<std::string> keep_traces(
       const std::filesystem::path& destination) const;
 

@@ -15,8 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// In an entry: the size and the name of each file. A library that a copy has cut short would
-/// crash, and its version would get the blame.
+/// Each entry has this file, which lists the size and name of its other files. Without that check,
+/// a library cut short by a bad copy would crash, and its version would get the blame.
 constexpr const char* kSizesFile = "graphbench-sizes.txt";
 constexpr const char* kPublishedFile = "published.txt";
 

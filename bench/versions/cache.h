@@ -18,7 +18,7 @@ class Cache {
 
   /// Sorted.
   [[nodiscard]] std::vector<Version> versions() const;
-  /// What the library's flag would be given. Throws UsageError if the entry is damaged.
+  /// Returns the path to give to the library's flag. Throws UsageError if the entry is damaged.
   [[nodiscard]] std::filesystem::path path_of(const Version& version) const;
 
   /// `fill` gets a scratch folder, and returns the folder in it that becomes the entry. An entry
@@ -26,7 +26,7 @@ class Cache {
   void add(const Version& version,
            const std::function<std::filesystem::path(const std::filesystem::path&)>& fill) const;
 
-  /// The versions that were published when that was last asked, sorted.
+  /// The sorted versions that were published the last time that the network was asked.
   [[nodiscard]] std::vector<Version> last_published() const;
   /// Does nothing to a cache that cannot be written.
   void set_last_published(const std::vector<Version>& versions) const;

@@ -40,8 +40,8 @@ Environment pip_environment() {
   return environment;
 }
 
-// It lists every environment that it makes in ~/.conda/environments.txt, and has no setting against
-// that. So it gets another home, with links to the settings and the logins in the real one.
+// micromamba lists every environment that it makes in ~/.conda/environments.txt, and no setting
+// stops that. So it gets another home, with links to the settings and logins in the real one.
 Environment micromamba_environment(const fs::path& scratch) {
   Environment environment = own_environment();
   const fs::path home = scratch / "home";

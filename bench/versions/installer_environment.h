@@ -10,7 +10,7 @@ namespace graphbench::versions {
 
 Environment pip_environment();
 
-/// micromamba then writes only under `scratch`.
+/// With this environment, micromamba writes only under `scratch`.
 Environment micromamba_environment(const std::filesystem::path& scratch);
 
 }  // namespace graphbench::versions

@@ -18,7 +18,7 @@ struct Library {
 inline constexpr Library kDriver{"driver", "driver", "libcuda.so.", true};
 inline constexpr Library kCupti{"cupti", "CUPTI", "libcupti.so."};
 
-/// In place of a version: the library that would be used without the flag.
+/// Given in place of a version, this means the library that would be used without the flag.
 inline constexpr std::string_view kSystemVersion = "system";
 
 }  // namespace graphbench::versions

@@ -34,7 +34,7 @@ std::vector<Package> packages_of(const Library& library) {
   return {{*found, is_cupti ? "cuda-cupti" : "cuda-compat-impl"}};
 }
 
-/// Returns what it wrote, or throws UsageError.
+/// Returns the installer's output, or throws UsageError.
 std::string run_installer(const Package& package, Words arguments, Nanoseconds timeout,
                           const fs::path& scratch) {
   if (is_micromamba(package))
@@ -63,7 +63,7 @@ Words list_versions(const Package& package) {
   const TemporaryFolder scratch("graphbench-fetch");
   Words found;
   if (is_micromamba(package)) {
-    // Warnings share the output, so it need not be JSON as a whole.
+    // Warnings are mixed into the output, so it cannot be parsed as JSON.
     static const Pattern version(R"re("version": *"([^"]*)")re");
     const std::string output =
         run_installer(package, {"search", "--json", package.name}, kTimeout, scratch.path());

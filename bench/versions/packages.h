@@ -18,14 +18,14 @@ struct Package {
 
 struct Published {
   std::map<Version, Package> packages;
-  /// Why there are none, if so.
+  /// Why no package was found. It is empty if some were.
   std::string problem;
 };
 
 Published list_published(const Library& library);
 
-/// Installs it under `scratch`, and returns the folder there that holds the library. Throws
-/// UsageError with what the installer said.
+/// Installs the package under `scratch`, and returns the folder there that holds the library.
+/// Throws UsageError with what the installer said.
 std::filesystem::path install(const Library& library, const Package& package,
                               const Version& version, const std::filesystem::path& scratch);
 

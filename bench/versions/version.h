@@ -6,7 +6,7 @@
 
 namespace graphbench::versions {
 
-/// Numbers with dots between them, such as "595.45.04", or the first of those numbers.
+/// Numbers with dots between them, such as "595.45.04", or a prefix of them, such as "595".
 class Version {
  public:
   /// Nothing if the text is not of that form.
@@ -32,11 +32,10 @@ struct VersionRange {
   Version last;
 
   static std::optional<VersionRange> parse(std::string_view text);
-  /// Those of the sorted `versions` that are in it, from `first` to `last`.
+  /// Returns the sorted `versions` that are in the range, in the order from `first` to `last`.
   [[nodiscard]] std::vector<Version> select(std::vector<Version> versions) const;
 };
 
-/// With `separator` between them.
 std::string versions_text(const std::vector<Version>& versions, std::string_view separator);
 
 }  // namespace graphbench::versions

@@ -9,20 +9,22 @@ namespace graphbench::versions {
 /// network only when the cache cannot answer. Its functions throw UsageError and Interrupted.
 class VersionStore {
  public:
-  /// `graphbench fetch` wants the newest that is published. A measurement is content with the
-  /// cache, and fetches nothing under GRAPHBENCH_INSTALL=never.
+  /// `graphbench fetch` asks for the newest published version. A measurement takes a cached version
+  /// if one matches, and fetches nothing under GRAPHBENCH_INSTALL=never.
   enum class Purpose { fetch, measure };
 
   VersionStore(const Library& library, Purpose purpose);
 
-  /// Sorted. Without a network, those that are cached or were published when last asked.
+  /// Returns every known version, sorted. Without a network, these are the cached versions and
+  /// those that were published when it was last asked.
   std::vector<Version> known();
-  /// Why the network gave none. Empty if it did.
+  /// Why no published version could be listed. It is empty if some were.
   const std::string& problem() { return published().problem; }
 
-  /// The newest version with a prefix, or those of a range. Nothing for any other text.
+  /// For a prefix, returns the newest version that has it. For a range, returns all its versions.
+  /// Any other text gives nothing.
   std::optional<std::vector<Version>> choose(const std::string& text);
-  /// Adds those that are missing to the cache, and says so on stderr first.
+  /// Adds the missing versions to the cache, and says so on stderr first.
   void fetch(std::vector<Version> versions, bool is_dry_run = false);
 
   [[nodiscard]] const Cache& cache() const { return cache_; }
