@@ -15,7 +15,8 @@ void Cupti::check(CUptiResult result, const char* call) const {
   const bool is_forbidden = result == CUPTI_ERROR_VIRTUALIZED_DEVICE_NOT_SUPPORTED ||
                             result == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES ||
                             (result >= 40 && result <= 45);
-  // Once it has worked, these are faults. Before, this CUPTI does not suit the driver or the GPU.
+  // Before the first attach, these errors mean that this CUPTI does not suit the driver or the GPU.
+  // After it, they are real faults.
   const bool is_unsuited = !has_attached_ && (result == CUPTI_ERROR_NOT_INITIALIZED ||
                                               result == CUPTI_ERROR_NOT_SUPPORTED);
   throw FailureError(

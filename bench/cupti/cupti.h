@@ -17,7 +17,8 @@ class Cupti {
   explicit Cupti(const std::string& file) : library_(file) {}
 
   [[nodiscard]] const SharedLibrary& library() const { return library_; }
-  /// The failure is a skip if this machine cannot be traced at all.
+  /// Throws FailureError unless the call succeeded. If this machine cannot be traced at all, the
+  /// failure's kind is `unsupported`, so that rows are skipped.
   void check(CUptiResult result, const char* call) const;
   void note_attached() { has_attached_ = true; }
 

@@ -26,12 +26,13 @@ std::array<CUpti_ActivityKind, 3> traced_kinds(Tracing tracing) {
           CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER};
 }
 
-/// CUPTI's buffer callbacks take no user pointer, and run on its threads until the process ends.
+/// This state is global, because CUPTI's buffer callbacks take no user pointer. They run on CUPTI's
+/// threads until the process ends.
 struct CallbackState {
   std::atomic<decltype(cuptiActivityGetNextRecord)*> next_record;
   std::atomic<CUpti_SubscriberHandle> subscriber;
   std::atomic<decltype(cuptiUnsubscribe)*> unsubscribe;
-  /// Set while a callback is to finalize.
+  /// Not null while finalize_in_callback() waits for its callback to run.
   std::atomic<decltype(cuptiFinalize)*> finalize;
   std::atomic<GraphKernelObserver*> observer;
   std::atomic<WorkObserver*> work_observer;
@@ -172,7 +173,8 @@ void CuptiTracer::start(Buffers buffers) {
   cupti_.note_attached();
 }
 
-// The default differs between CUPTI versions, which would blur a comparison of them.
+// The choice is always made here, because a default that differs between CUPTI versions would blur
+// a comparison of them.
 void CuptiTracer::choose_buffers(Buffers buffers) {
   std::uint8_t enabled = buffers == Buffers::shared ? 0 : 1;
   std::size_t size = sizeof enabled;

@@ -20,7 +20,8 @@ struct RecordCounts {
   RecordCounts& operator+=(const RecordCounts& more);
 };
 
-/// What is recorded beside API calls. With `callbacks`, those are seen through the callback API.
+/// What is recorded besides API calls. With `callbacks` only API calls are seen, through CUPTI's
+/// callback API.
 enum class Tracing { kernels, graphs, callbacks };
 
 Tracing tracing_of(ProfilerState state);
@@ -46,7 +47,8 @@ struct WorkRecord {
   std::uint64_t size = 0;
   const char* name = nullptr;
   std::uint32_t graph = 0;
-  /// Not 0 if it is only one kernel of that graph. Those of one launch have the same.
+  /// If the record is of one kernel inside `graph`, this is the correlation id of the graph's
+  /// launch. Otherwise it is 0.
   std::uint32_t part_of = 0;
 };
 
@@ -69,28 +71,30 @@ class CuptiTracer {
   void stop();
   /// Detaches CUPTI. The device must be idle and the records flushed.
   void finalize();
-  /// The same from the exit callback of a runtime call, as PyTorch does.
+  /// Like finalize(), but from the exit callback of a runtime call, as PyTorch does it.
   void finalize_in_callback(void (*make_runtime_call)());
 
   /// Finalizes with a callback subscribed to the domain of `make_call`. Throws FailureError unless
-  /// that saw a call before, and sees none after. Returns how many it saw.
+  /// the callback sees a call before finalizing and none after. Returns how many calls it saw.
   std::uint64_t finalize_with_proof(CUpti_CallbackDomain domain, void (*make_call)());
-  /// After that: throws FailureError if the callback has seen another call. It calls nothing in
-  /// CUPTI, which would attach it again.
+  /// Call this after finalize_with_proof(). It throws FailureError if the callback has seen another
+  /// call since. It calls nothing in CUPTI, because that would attach CUPTI again.
   static void check_detached();
 
   [[nodiscard]] bool has_other_subscriber() const;
 
-  /// While it traces kernels.
+  /// Reports the kernels of graphs to the observer. The tracer must be tracing kernels.
   void observe(GraphKernelObserver& observer);
-  /// As a kernel's record names the node.
+  /// Returns the id by which a kernel's record names the node.
   [[nodiscard]] std::optional<std::uint64_t> node_id(CUgraphNode node) const;
-  /// While it traces kernels, it gives those. While it traces graphs, it turns on all other kinds.
+  /// Reports the GPU's work to the observer. A tracer of kernels reports only kernels. A tracer of
+  /// graphs also turns on the records of kernels, copies and memsets.
   void observe_work(WorkObserver& observer);
-  /// As a WorkRecord names the graph. Nothing before CUPTI 12.3.
+  /// Returns the id by which a WorkRecord names the graph, or nothing before CUPTI 12.3.
   [[nodiscard]] std::optional<std::uint32_t> graph_id(CUgraphExec executable) const;
-  /// With either observer: has the records of finished work delivered, unless it has just done so.
-  /// Returns whether it did. An error is left for take_records().
+  /// Has CUPTI deliver the records of finished work, at most every 200 ms, and returns whether it
+  /// did. It needs observe() or observe_work() first. Any error is left for take_records() to
+  /// throw.
   bool flush_now_and_then();
 
   /// Flushes, and returns what arrived since the last call. The device must be idle.

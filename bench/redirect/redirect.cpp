@@ -37,7 +37,7 @@ void tell_runner() {
   if (descriptor >= 0) close(descriptor);
 }
 
-/// The loader would pass over a 32-bit one.
+/// Whether the file is a 64-bit library. The loader would skip a 32-bit one.
 bool is_usable_library(const char* path) {
   std::array<char, EI_NIDENT> identity{};
   const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -66,7 +66,8 @@ const char* redirected(const char* name) {
       !is_usable_library(name) || is_tap(name))
     return name;
   tell_runner();
-  // The loader knows the tap by the path that it tried, so the driver needs another spelling of it.
+  // The loader now knows the tap by the path that it tried. So the real driver is loaded by another
+  // spelling of that path, with "/./" in it.
   Path parent{};
   std::memcpy(parent.data(), name, std::min<std::size_t>(slash - name, PATH_MAX - 1));
   if (!is_driver_fixed && !join(driver, parent.data(), ".", slash)) return name;
