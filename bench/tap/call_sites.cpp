@@ -19,7 +19,7 @@ constexpr std::size_t kMostFrames = 128;
 
 _Unwind_Reason_Code add_return_address(_Unwind_Context* context, void* list) {
   auto& addresses = *static_cast<std::vector<std::uint64_t>*>(list);
-  // The byte before it is in the call's own line.
+  // A return address may belong to the next line. The byte before it belongs to the call.
   if (const std::uintptr_t address = _Unwind_GetIP(context)) addresses.push_back(address - 1);
   return addresses.size() < kMostFrames ? _URC_NO_REASON : _URC_END_OF_STACK;
 }

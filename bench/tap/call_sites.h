@@ -10,8 +10,8 @@ class CallSites {
  public:
   explicit CallSites(TraceWriter& trace) : trace_(trace) {}
 
-  /// Traces the calling thread's stack, as the site of its last event. It is Python's if the thread
-  /// has one.
+  /// Adds the calling thread's stack to the trace, as the site of its last event. It takes the
+  /// Python stack if the thread has one, and the native stack otherwise.
   [[gnu::cold]] void add_site(unsigned stands_for = 1);
 
  private:

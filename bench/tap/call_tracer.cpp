@@ -10,8 +10,9 @@
 namespace graphbench::tap {
 namespace {
 
-/// A sample costs the program tens of microseconds. A few come early, for short programs, and the
-/// rest are rare. Their period is a prime, so that it keeps step with no pattern of the program's.
+/// Chooses the launches to time on the device, which costs the program tens of microseconds each. A
+/// few come early, for short programs, and the rest are rare. Their period is a prime, so that it
+/// does not line up with a pattern in the program.
 bool is_timed_on_device(std::uint32_t launch) {
   constexpr std::uint32_t kLastEarly = 729;
   constexpr std::uint32_t kPeriod = 509;
@@ -26,7 +27,7 @@ std::uint32_t why_update_failed(const DriverCall& call) {
   return reason != nullptr ? *reason : 0;
 }
 
-/// The driver has most attributes at hand. These take 4 to 400 us on an H200.
+/// The driver answers for most attributes at once. The listed ones take 4 to 400 us on an H200.
 bool is_slow_query(const DriverCall& call) {
   constexpr std::array kSlow = {CU_DEVICE_ATTRIBUTE_CLOCK_RATE,
                                 CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE,
@@ -35,7 +36,8 @@ bool is_slow_query(const DriverCall& call) {
          std::ranges::count(kSlow, static_cast<int>(call.words[1])) > 0;
 }
 
-/// Whether it may be the only one of its kind, and yet cost a program much.
+/// Whether the call's stack is always taken. Such a call may happen only once and still cost the
+/// program much, so sampling could miss it.
 bool always_has_site(const TraceEvent& event, Call call) {
   return event.has(TraceEvent::kFirstUse | TraceEvent::kCompiledAtRunTime) ||
          ((call == Call::module || call == Call::pin) && event.took() > 100 * kMicrosecond);
@@ -66,7 +68,7 @@ CallTracer::CallTracer(const std::string& folder, void (*on_exit)())
     recorder_.emplace(folder, trace_, conditionals_);
 }
 
-// Copying an event that has just been put together stalls the CPU, so it is written in its place.
+// The event is written straight into the trace, because copying a newly built one stalls the CPU.
 template <typename Describe, typename Complete>
 [[gnu::always_inline]] inline CUresult CallTracer::trace_call(const DriverCall& call,
                                                               Describe describe,
@@ -180,7 +182,8 @@ void CallTracer::time_phase(Call phase, const std::function<void()>& work) {
   trace_.add_now(with_cpu_time(
       {.detail = static_cast<std::uint32_t>(phase), .function = function_id("cpu_time")},
       Clocks::now() - began));
-  // Handlers run in reverse order, and ours should come before those that CUDA has added.
+  // Exit handlers run in reverse order, and ours must run before those that CUDA has added. So it
+  // is registered again after the first call of each phase.
   const unsigned bit = 1U << static_cast<unsigned>(phase);
   if ((phases_.fetch_or(bit) & bit) == 0 && std::atexit(on_exit_) != 0) trace_.count_dropped();
 }

@@ -17,7 +17,7 @@ namespace graphbench::tap {
 /// usually takes no lock and makes no system call.
 class CallTracer {
  public:
-  /// It has `on_exit` called when the process exits. Throws std::system_error.
+  /// Has `on_exit` called when the process exits. Throws std::system_error.
   CallTracer(const std::string& folder, void (*on_exit)());
 
   CUresult watch(const DriverCall& call);
@@ -38,9 +38,9 @@ class CallTracer {
   template <typename Complete>
   CUresult pass_on(const DriverCall& call, const TraceEvent& event, Complete complete);
   CUresult pass_on(const DriverCall& call, const TraceEvent& event);
-  /// With the event that the table of functions describes.
+  /// Passes the call on, and traces the event that the table of functions describes for it.
   CUresult pass_on(const DriverCall& call, std::uint8_t flags = 0);
-  /// Adds the CPU time that a part of the start has taken.
+  /// Runs `work`, and traces the CPU time that it took as part of a phase of the start.
   void time_phase(Call phase, const std::function<void()>& work);
   CUresult pass_on_in_phase(const DriverCall& call, const TraceEvent& event);
 
@@ -77,7 +77,7 @@ class CallTracer {
   std::atomic<bool> has_context_ = false;
   std::atomic<bool> has_exited_ = false;
   std::atomic<std::uint32_t> instantiations_ = 0;
-  /// A bit for each phase of the start that has come.
+  /// Has a bit set for each phase of the start that has been timed at least once.
   std::atomic<unsigned> phases_ = 0;
   Executables executables_;
   FirstUses first_uses_;

@@ -14,22 +14,23 @@ struct Memory {
   std::int64_t device = 0;
   std::int64_t host = 0;
 
-  /// It takes a fraction of a millisecond.
+  /// Reading them takes a fraction of a millisecond.
   static std::optional<Memory> now();
 };
 
-/// The captures that are open. Some calls of the tap's own would break one. Any thread may call it.
+/// Tracks the open captures, because some of the tap's own driver calls would break one. Any thread
+/// may call it.
 class Captures {
  public:
   [[nodiscard]] bool any_is_open() const { return any_is_open_; }
-  /// Whether work for this stream goes into one.
+  /// Whether work for this stream goes into a capture.
   static bool include(CUstream stream);
 
   void begin(std::uint64_t stream, std::optional<Memory> in_use);
   /// Returns what begin() was given.
   std::optional<Memory> end(std::uint64_t stream);
 
-  /// The stream's handle, except that each thread's own stream gets one of its own.
+  /// Returns the stream's handle. CU_STREAM_PER_THREAD gets a different key in each thread.
   static std::uint64_t key_of(CUstream stream);
 
  private:

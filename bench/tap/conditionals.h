@@ -9,8 +9,8 @@
 
 namespace graphbench::tap {
 
-/// Older drivers have no call that gives a conditional node's bodies, so they are noted as it is
-/// made. Any thread may call it.
+/// Remembers each conditional node's bodies when the node is made, because older drivers have no
+/// call that gives them later. Any thread may call it.
 class Conditionals {
  public:
   struct Node {
@@ -18,9 +18,10 @@ class Conditionals {
     std::vector<CUgraph> bodies;
   };
 
-  /// After a cuGraphAddNode that has succeeded.
+  /// Call this after a cuGraphAddNode that has succeeded.
   void note(const DriverCall& call) {
-    // Nothing says when a node is gone, but the driver gives its handle out again.
+    // The tap never learns that a node is gone, so the map needs a bound. The driver reuses
+    // handles, so a new node often just replaces an old entry.
     constexpr std::size_t kMost = 1 << 16;
     const auto* made = call.pointer<CUgraphNodeParams*>(call.function.is_revised ? 5 : 4);
     if (made->type != CU_GRAPH_NODE_TYPE_CONDITIONAL) return;

@@ -64,7 +64,7 @@ void DeviceTimer::collect() {
     const CUresult result =
         GRAPHBENCH_REAL_AS("cuEventElapsedTime", cuEventElapsedTime, &milliseconds,
                            sample->start.get(), sample->end.get());
-    if (result == CUDA_ERROR_NOT_READY) break;  // and those after it are unlikely to be
+    if (result == CUDA_ERROR_NOT_READY) break;  // later samples are unlikely to be ready
     if (result == CUDA_SUCCESS) {
       trace_.add_now({.amount = static_cast<std::uint64_t>(milliseconds * 1e6),
                       .detail = sample->graph,

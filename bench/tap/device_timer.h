@@ -17,7 +17,7 @@ class DeviceTimer {
 
   struct Sample {
     std::uint32_t graph = 0;
-    /// Of the events' context. No later context has it again.
+    /// The id of the events' context. Unlike a handle, it is never given to a later context.
     unsigned long long context_id = 0;
     std::unique_ptr<CUevent_st, DestroyEvent> start;
     std::unique_ptr<CUevent_st, DestroyEvent> end;
@@ -25,7 +25,7 @@ class DeviceTimer {
 
   DeviceTimer(TraceWriter& trace, const Captures& captures) : trace_(trace), captures_(captures) {}
 
-  /// Before a launch into the stream.
+  /// Call this before a launch into the stream, and end() after it.
   std::optional<Sample> begin(std::uint32_t graph, CUstream stream);
   void end(Sample sample, CUstream stream);
   /// Traces the samples of the current context that the device has finished.

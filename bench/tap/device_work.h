@@ -17,10 +17,10 @@ class DeviceWork : public WorkObserver {
   }
 
   void note_instantiation(CUgraphExec executable, std::uint64_t content);
-  /// Traces what is new, now and then, because a program may be killed.
+  /// Flushes CUPTI's records into the trace now and then, because the program may be killed.
   void collect();
-  /// Traces the records that CUPTI has delivered. It may deliver them in the middle of a call, when
-  /// the thread can add no event.
+  /// Traces the records that CUPTI has delivered. on_work() cannot do that itself, because CUPTI
+  /// may call it in the middle of a driver call, when the thread can add no event.
   void add_events();
 
   void on_work(const WorkRecord& record) override;
@@ -29,19 +29,20 @@ class DeviceWork : public WorkObserver {
   struct Times {
     std::uint64_t count = 0;
     std::uint64_t total = 0;
-    /// 0 for a graph that is the sum of its kernels.
+    /// This stays 0 for a graph whose time is summed from the records of its kernels.
     std::uint64_t longest = 0;
   };
 
   struct Graph {
     std::uint64_t content = 0;
-    /// See WorkRecord::part_of.
+    /// The highest WorkRecord::part_of so far, so that the kernels of one launch count as one
+    /// launch.
     std::uint32_t last_launch = 0;
   };
 
   TraceWriter& trace_;
   CuptiTracer& tracer_;
-  /// Never held during a call of the driver or of CUPTI, which may wait for a callback.
+  /// Never held during a call to the driver or CUPTI, because such a call may wait for a callback.
   std::mutex mutex_;
   std::unordered_map<std::uint32_t, Graph> graphs_;
   std::unordered_map<std::uint64_t, Times> by_key_;

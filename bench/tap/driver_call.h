@@ -27,7 +27,7 @@ struct DriverFunction {
   /// Whether it is NAME_v2 or later. Only cuGraphAddNode and cuGraphExecUpdate need to know.
   bool is_revised = false;
   void* address = nullptr;
-  /// Copies, which spare each call a read from another page.
+  /// Copied from the table of functions, so that a call need not read another page of memory.
   Call call = kDriverFunctions[id].call;
   ArgumentPlaces places = kDriverFunctions[id].places;
 };
@@ -51,7 +51,8 @@ struct DriverCall {
     return reinterpret_cast<Pointer>(words[index]);  // NOLINT(performance-no-int-to-ptr)
   }
 
-  /// As the functions that have no per-thread stream spell it. Null if the call has none.
+  /// Returns the call's stream, or null if it has none. In a per-thread version of a function, the
+  /// null stream becomes CU_STREAM_PER_THREAD.
   [[nodiscard]] CUstream stream() const {
     const int place = function.places.stream;
     CUstream given = place >= 0 ? pointer<CUstream>(place) : nullptr;
@@ -60,7 +61,7 @@ struct DriverCall {
     return given == nullptr && function.has_per_thread_stream ? CU_STREAM_PER_THREAD : given;
   }
 
-  /// Of a kernel's grid. 0 for any other call.
+  /// Returns the number of blocks in a kernel's grid, or 0 for any other call.
   [[nodiscard]] std::uint64_t blocks() const {
     const int place = function.places.grid;
     if (place >= 0) {
@@ -73,7 +74,7 @@ struct DriverCall {
     return std::uint64_t{config.gridDimX} * config.gridDimY * config.gridDimZ;
   }
 
-  /// All but its times and its result.
+  /// Fills in the event, except for its times and its result.
   void describe(TraceEvent& event, std::uint8_t flags) const {
     const ArgumentPlaces& places = function.places;
     event.subject = places.subject >= 0 ? words[places.subject] : 0;

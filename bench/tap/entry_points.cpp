@@ -34,8 +34,8 @@ enum Slot : std::uint16_t {
   GRAPHBENCH_DRIVER_FUNCTIONS(GRAPHBENCH_SLOTS) kExportedSlots
 };
 
-/// For cuGetProcAddress to give out. It may have another address than a symbol has, so each of
-/// these slots is bound to the first address that needs one.
+/// These slots are for the functions that cuGetProcAddress gives out. Their addresses may differ
+/// from those of the exported symbols, so each slot is bound to the first address that needs one.
 constexpr std::size_t kSpareSlots = 384;
 
 constinit std::array<DriverFunction, kExportedSlots + kSpareSlots> slots{};
@@ -97,7 +97,7 @@ bool is_in_cupti(const void* code) {
 
 }  // namespace
 
-// The label keeps the symbol clear of cuda.h, which declares it with its true arguments.
+// The asm label gives the symbol its name, since cuda.h declares that name with other arguments.
 #define GRAPHBENCH_EXPORT(id, text)                       \
   CUresult export_##id(GRAPHBENCH_WORDS(Word)) asm(text); \
   CUresult export_##id(GRAPHBENCH_WORDS(Word)) {          \

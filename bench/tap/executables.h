@@ -9,12 +9,13 @@
 namespace graphbench::tap {
 
 /// Counts the launches of each executable graph, to choose those that are timed on the device.
-/// Every launch asks, so it takes no lock. A graph for which there is no room is never timed.
+/// Every launch uses it, so it takes no lock. A graph that does not fit in the table is never
+/// timed.
 class Executables {
  public:
   struct Entry {
     std::atomic<std::uint64_t> handle;
-    /// Of its instantiation, from 1.
+    /// Which instantiation made the graph, counted from 1.
     std::atomic<std::uint32_t> number;
     std::atomic<std::uint32_t> launches;
 
@@ -38,7 +39,7 @@ class Executables {
     entry->launches = 0;
   }
 
-  /// Null if it is not known.
+  /// Returns null if the handle is not in the table.
   Entry* find(std::uint64_t handle) {
     for (std::size_t probe = 0; handle != 0 && probe < kProbes; ++probe) {
       if (at(handle, probe).handle == handle) return &at(handle, probe);
@@ -46,7 +47,7 @@ class Executables {
     return nullptr;
   }
 
-  /// 0 if it is not known.
+  /// Returns 0 if the handle is not in the table.
   std::uint32_t number_of(std::uint64_t handle) {
     const Entry* entry = find(handle);
     return entry != nullptr ? entry->number.load() : 0;

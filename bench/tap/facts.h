@@ -4,13 +4,13 @@
 
 namespace graphbench::tap {
 
-/// What is known before cuInit: the driver's file, and the variables that bear on a start.
+/// Notes what is known before cuInit: the driver's file, and the variables that affect a start.
 void describe_process(TraceWriter& trace);
 
-/// Leaves out what the driver does not say.
+/// Notes the GPU's facts, and leaves out any that the driver does not give.
 void describe_gpu(int device, TraceWriter& trace);
 
-/// The rank that torchrun, MPI or Slurm gave this process, if any.
+/// Notes the rank that torchrun, MPI or Slurm gave this process, if any.
 void describe_launcher(TraceWriter& trace);
 
 }  // namespace graphbench::tap

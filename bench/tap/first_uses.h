@@ -6,7 +6,7 @@
 
 namespace graphbench::tap {
 
-/// Tells the first use of a key from later ones. Every kernel launch asks, so it takes no lock.
+/// Tells the first use of a key from later ones. Every kernel launch uses it, so it takes no lock.
 class FirstUses {
  public:
   /// Once the table has no room near a key, that key counts as used.

@@ -14,7 +14,8 @@
 namespace graphbench::tap {
 namespace {
 
-/// A program that builds a graph in each step waits for this, so it asks the driver little.
+/// Hashes and counts a graph's nodes. It makes few driver calls, because a program that builds a
+/// graph in each step has to wait for it.
 class ContentReader {
  public:
   explicit ContentReader(Conditionals& conditionals) : conditionals_(conditionals) {}
@@ -138,7 +139,7 @@ class ContentReader {
 }  // namespace
 
 std::uint64_t GraphContents::describe(CUgraph graph) {
-  // A program may make new shapes without end. Those past this many pool in the rows of graph:rest.
+  // A program may make new shapes without end. Graphs past this many share the rows of graph:rest.
   constexpr std::size_t kMostDescribed = kMostGraphs;
   ContentReader reader(conditionals_);
   const NodeHashes whole = reader.read(graph, /*is_counted=*/true);

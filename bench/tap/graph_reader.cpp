@@ -20,7 +20,7 @@ CUresult get_edges(CUgraph graph, CUgraphNode* from, CUgraphNode* to, CUgraphEdg
 /// A graph without its bodies, in the driver's order.
 struct Level {
   std::vector<CUgraphNode> nodes;
-  /// By the node that they lead to.
+  /// The edges, grouped by the node that they lead to.
   std::vector<std::vector<Edge>> edges;
 };
 
@@ -40,7 +40,7 @@ Level read_level(CUgraph graph) {
   return level;
 }
 
-/// Parents first, and otherwise as near to the driver's order as can be.
+/// Sorts the nodes so that parents come first, and otherwise keeps close to the driver's order.
 std::vector<std::uint32_t> sorted_nodes(const Level& level) {
   std::vector<std::vector<std::uint32_t>> children(level.nodes.size());
   std::vector<std::size_t> parents_left;

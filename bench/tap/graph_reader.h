@@ -9,7 +9,7 @@
 
 namespace graphbench::tap {
 
-/// In the driver's order. Nothing if it does not say.
+/// Returns the nodes in the driver's order, or nothing if the driver does not give them.
 std::optional<std::vector<CUgraphNode>> nodes_of(CUgraph graph);
 
 struct GraphEdges {
@@ -24,7 +24,7 @@ struct ReadGraph {
   std::vector<CUgraphNode> handles;
   std::vector<protocol::RecordedNode> nodes;
   std::vector<Edge> edges;
-  /// By Operation::kernel.
+  /// The kernels' names, by Operation::kernel.
   std::map<std::int64_t, std::string> names;
   /// The node that makes each allocation.
   std::map<CUdeviceptr, std::size_t> allocations;
@@ -40,7 +40,7 @@ class GraphReader {
 
  private:
   void read_body(CUgraph graph, std::uint32_t owner, std::uint32_t body, ReadGraph& read);
-  /// Of the last node. Returns false if the driver does not say what it does.
+  /// Reads what the last node of `read` does. Returns false if the driver does not say.
   bool read_operation(ReadGraph& read, std::vector<CUgraph>& bodies);
 
   Conditionals& conditionals_;

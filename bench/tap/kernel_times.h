@@ -8,7 +8,8 @@
 
 namespace graphbench::tap {
 
-/// Collects the clones that this thread makes while it lives, as in an instantiation.
+/// While this object lives, it collects the nodes that the driver clones on this thread, as it does
+/// in an instantiation.
 class CloneWatch {
  public:
   CloneWatch();
@@ -27,9 +28,10 @@ class KernelTimes : public GraphKernelObserver {
   /// The tracer has started, and must outlive this.
   explicit KernelTimes(CuptiTracer& tracer) : tracer_(tracer) { tracer.observe(*this); }
 
-  /// After an instantiation, under its CloneWatch, with each handle's node.
+  /// Call this after an instantiation, while its CloneWatch lives. `nodes` maps the program's
+  /// handles to their recorded nodes.
   void add_nodes(const std::unordered_map<CUgraphNode, protocol::RecordedNode*>& nodes);
-  /// Takes in the records that are ready, now and then, because a program may be killed.
+  /// Has CUPTI deliver its finished records now and then, because the program may be killed.
   void collect() { tracer_.flush_now_and_then(); }
 
   void on_clone(CUgraphNode original, CUgraphNode clone) override;
@@ -38,7 +40,7 @@ class KernelTimes : public GraphKernelObserver {
 
  private:
   CuptiTracer& tracer_;
-  /// Never held during a call of the driver or of CUPTI, which may wait for a callback.
+  /// Never held during a call to the driver or CUPTI, because such a call may wait for a callback.
   std::mutex mutex_;
   std::unordered_map<std::uint64_t, protocol::RecordedNode*> by_id_;
 };

@@ -114,7 +114,7 @@ std::optional<CodePlace> find_code(std::uintptr_t address) {
   };
   CodePlace place{"", address};
   if (dl_iterate_phdr(take_if_holder, &place) == 0) return std::nullopt;
-  // The program itself has no name there.
+  // The loader lists the main program with an empty name.
   if (place.file.empty()) place.file = "/proc/self/exe";
   return place;
 }

@@ -19,13 +19,13 @@ std::uint8_t signs_of_compiling(const DriverCall& call, const TraceEvent& event)
 void describe_kernel(std::uintptr_t handle, TraceWriter& trace);
 
 struct CodePlace {
-  /// As the loader found it.
+  /// The path by which the loader found the file.
   std::string file;
-  /// As the file's symbols count.
+  /// The address relative to where the file was loaded, which is how its symbols give addresses.
   std::uintptr_t offset = 0;
 };
 
-/// Nothing for code that has no file, such as a compiler makes at run time.
+/// Returns nothing for code that has no file, such as code compiled at run time.
 std::optional<CodePlace> find_code(std::uintptr_t address);
 
 }  // namespace graphbench::tap

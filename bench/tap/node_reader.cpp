@@ -7,13 +7,13 @@ namespace {
 
 using protocol::Gap;
 
-/// 0 if the driver does not know the attribute.
+/// Returns 0 if the driver does not know the attribute.
 int function_attribute(CUfunction function, CUfunction_attribute which) {
   int value = 0;
   return GRAPHBENCH_REAL(cuFuncGetAttribute, &value, which, function) == CUDA_SUCCESS ? value : 0;
 }
 
-/// Likewise.
+/// Returns zeros if the driver does not know the attribute.
 CUlaunchAttributeValue node_attribute(CUgraphNode node, CUlaunchAttributeID which) {
   CUlaunchAttributeValue value{};
   if (GRAPHBENCH_REAL(cuGraphKernelNodeGetAttribute, node, which, &value) == CUDA_SUCCESS)
@@ -26,7 +26,7 @@ constexpr int kPreferredCluster = 11;
 constexpr int kLaunchCarveout = 14;
 constexpr int kNvlinkScheduling = 16;
 
-/// The first number of its value, or 0.
+/// Returns the first int of the attribute's value, or 0 if the driver does not know it.
 int newer_attribute(CUgraphNode node, int which) {
   CUlaunchAttributeValue value{};
   const CUresult result = call_real<CUresult(CUgraphNode, int, CUlaunchAttributeValue*)>(
@@ -34,7 +34,7 @@ int newer_attribute(CUgraphNode node, int which) {
   return result == CUDA_SUCCESS ? value.priority : 0;
 }
 
-/// The driver says that there are no more by refusing the index.
+/// Counts a kernel's arguments. The driver marks the end of them by refusing the next index.
 bool read_arguments(CUfunction function, Operation& kernel) {
   std::size_t offset = 0;
   std::size_t size = 0;
@@ -107,7 +107,7 @@ MemoryKind end_of_copy(CUmemorytype type, const void* on_host, CUdeviceptr addre
   }
   if (type == CU_MEMORYTYPE_HOST) address = reinterpret_cast<CUdeviceptr>(on_host);
   const MemoryKind kind = memory_at(address, gap);
-  // What an allocation node gives has no attributes before the launch.
+  // Memory from an allocation node has no attributes before the launch, and so looks pageable.
   return kind == MemoryKind::pageable && type == CU_MEMORYTYPE_DEVICE ? MemoryKind::device : kind;
 }
 

@@ -12,7 +12,7 @@
 namespace graphbench::tap {
 namespace {
 
-/// Against a program that opens ranges or registers names without end.
+/// These limits bound the memory used if a program opens ranges or registers names without end.
 constexpr std::size_t kMostKept = 1 << 16;
 constexpr std::size_t kDeepest = 1024;
 
@@ -24,7 +24,7 @@ struct OpenRange {
 
 /// Guarded by setup_mutex(). Never destroyed, because ranges end until the process does.
 struct NvtxState {
-  /// Of domains and registered strings, by their handles.
+  /// The names of domains and registered strings, by their handles.
   std::unordered_map<const void*, std::string> names;
   std::unordered_map<std::string, void*> handles;
   std::unordered_map<nvtxRangeId_t, OpenRange> started;
@@ -36,7 +36,7 @@ NvtxState& nvtx_state() {
   return state;
 }
 
-/// A destructor that runs after the stack's may still push a range.
+/// A destructor that runs after the thread's RangeStack is destroyed may still push a range.
 thread_local bool is_stack_destroyed = false;
 
 struct RangeStack {
@@ -124,7 +124,7 @@ void end_in(nvtxDomainHandle_t /*domain*/, nvtxRangeId_t id) {
   if (range) add_range(range.mapped().name, range.mapped().began, ended);
 }
 
-/// For a domain or a registered string. One name always gets one handle.
+/// Returns the handle for a domain or a registered string. One name always gets the same handle.
 void* make_handle(const std::string& name) {
   const std::scoped_lock lock(setup_mutex());
   NvtxState& state = nvtx_state();
@@ -137,7 +137,8 @@ void* make_handle(const std::string& name) {
 
 template <typename Text>
 void* create_domain(Text text) {
-  // Given a domain, XLA describes each of its operations, which slows the program.
+  // TSL is XLA's domain. If XLA gets a handle for it, it describes each of its operations, which
+  // slows the program.
   return text_of(text) == "TSL" ? nullptr : make_handle(text_of(text));
 }
 
@@ -146,7 +147,7 @@ void* register_text(nvtxDomainHandle_t /*domain*/, Text text) {
   return make_handle(text_of(text));
 }
 
-/// The same function for the default domain.
+/// Adapts a function that takes a domain to the NVTX call that uses the default domain.
 template <auto Function, typename Message>
 auto with_no_domain(Message message) {
   return Function(nullptr, message);

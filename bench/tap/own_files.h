@@ -11,7 +11,8 @@ namespace graphbench::tap {
 /// answer with SIGXFSZ.
 void check_file_size(std::size_t size);
 
-/// Tells the runner, which then ends the run. It needs no free space and no descriptor.
+/// Tells the runner, which then ends the run. It only renames a file, so it needs no free space and
+/// no descriptor.
 void report_file_error(const std::string& folder, const std::error_code& error);
 
 }  // namespace graphbench::tap

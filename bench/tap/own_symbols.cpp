@@ -13,7 +13,7 @@
 namespace graphbench::tap {
 namespace {
 
-/// That of the first segment, which holds the symbols.
+/// Returns the protection of the library's first segment, which holds the symbols.
 int usual_protection(void* library) {
   const auto* header = static_cast<const ElfW(Ehdr)*>(library);
   const std::span segments(

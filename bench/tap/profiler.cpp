@@ -15,7 +15,8 @@ void require_success(CUresult result, const char* call) {
                                 static_cast<int>(result)));
 }
 
-/// cuCtxCreate makes its context current, and cuDevicePrimaryCtxRetain does not.
+/// Makes a context current for a while. cuCtxCreate does so itself, but cuDevicePrimaryCtxRetain
+/// does not.
 class CurrentContext {
  public:
   explicit CurrentContext(CUcontext context) { GRAPHBENCH_CHECKED(cuCtxPushCurrent_v2, context); }
@@ -57,7 +58,7 @@ void make_traced_call() {
   GRAPHBENCH_CHECKED(cuCtxGetStreamPriorityRange, &priority, nullptr);
 }
 
-/// Only one CUPTI can be at work in a process, so the program's own comes before the default.
+/// Only one CUPTI can work in a process, so one that the program has loaded wins over the default.
 std::string choose_cupti(const std::vector<std::string>& own) {
   if (const auto asked_for = environment_variable(protocol::kTapCuptiVariable)) return *asked_for;
   if (!own.empty()) return own.front();
@@ -95,7 +96,7 @@ void Profiler::after_first_context(CUcontext context) {
     const CurrentContext current(context);
     if (detaches) return trace_and_detach();
     if (is_nsys_state(state_)) return mark_nsys_trace();
-    // A program that is killed later has this much proof.
+    // Records are collected now, so that there is proof of tracing even if the program is killed.
     make_traced_call();
     collect_records();
   });

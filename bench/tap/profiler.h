@@ -19,17 +19,18 @@ class Profiler {
   Profiler(TraceWriter& trace, std::function<void(const Step&)> time_step);
 
   void before_init(const std::function<void(CuptiTracer&)>& on_attached);
-  /// The first context is new, so it is idle.
+  /// Call this once the first context is made. That context is new, so it is still idle.
   void after_first_context(CUcontext context);
   void before_graph_launch() {
     if (is_late_ && is_late_.exchange(false)) attach_late();
   }
   void at_exit();
-  /// Returns whether this CUPTI is the program's own, and is news.
+  /// Call this when a CUPTI attaches. It returns true the first time that this is the program's
+  /// own.
   bool notice_cupti();
 
  private:
-  /// One of our tools, or one that graphbench itself runs under.
+  /// Whether the program runs under a tool that graphbench started, or that graphbench runs under.
   [[nodiscard]] bool is_under_tool() const;
   void attach();
   void attach_late();

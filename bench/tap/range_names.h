@@ -34,7 +34,7 @@ class RangeNames {
   /// Numbers that have a note. Most ranges are found here, with no lock.
   std::array<std::atomic<std::uint64_t>, 1024> recent_{};
   std::mutex mutex_;
-  /// It no longer changes once it is full.
+  /// Once this set is full it no longer changes, so it can then be read with no lock.
   std::unordered_set<std::uint64_t> names_;
   std::atomic<bool> is_full_ = false;
   bool has_step_ = false;

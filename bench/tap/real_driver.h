@@ -23,7 +23,8 @@ struct Symbol {
   std::array<char, Size> text;
 };
 
-/// Null if the driver lacks it. All are looked up as the tap loads, so no call waits for that.
+/// The address of a driver function, or null if the driver lacks it. All are looked up as the tap
+/// loads, so that no call has to wait for that.
 template <Symbol Name>
 inline void* const real_address = real_driver().find<void>(Name.text.data());
 

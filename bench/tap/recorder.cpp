@@ -22,7 +22,7 @@ std::int64_t instantiation_flags(const DriverCall& call) {
   return result == CUDA_SUCCESS ? static_cast<std::int64_t>(flags) : 0;
 }
 
-/// The driver refuses a second executable graph of some graphs, and nothing is timed then.
+/// For some graphs the driver refuses to make a second executable graph. Nothing is timed then.
 void repeat_instantiation(CUgraph graph, std::uint32_t number, std::int64_t flags,
                           TraceWriter& trace) {
   constexpr int kRepeats = 5;

@@ -8,19 +8,19 @@
 
 namespace graphbench::tap {
 
-/// Keeps a file for each of the program's graphs, for `graphbench record`. It is told of calls that
-/// have succeeded, and of graphs by their numbers. Any thread may call it, and nothing that goes
-/// wrong reaches the program: the graph then has no complete file.
+/// Keeps a file for each of the program's graphs, for `graphbench record`. It is told only of calls
+/// that succeeded, and knows graphs by their numbers. Any thread may call it. An error never
+/// reaches the program, and only leaves that graph with no complete file.
 class Recorder {
  public:
   Recorder(std::string folder, TraceWriter& trace, Conditionals& conditionals)
       : folder_(std::move(folder)), trace_(trace), reader_(conditionals) {}
 
-  /// Before any graph is made.
+  /// Call this before any graph is made.
   void take_kernel_times(CuptiTracer& tracer) { kernel_times_.emplace(tracer); }
 
-  /// With `may_repeat` it also times a few more instantiations, since a program's first is dearer
-  /// than those of a replay.
+  /// With `may_repeat` it also times a few more instantiations, because a program's first one is
+  /// slower than those of a replay.
   void note_instantiation(std::uint32_t number, const DriverCall& call, bool may_repeat);
   void note_update(std::uint32_t number, const DriverCall& call);
   void note_wait();
@@ -30,7 +30,7 @@ class Recorder {
   using NodesByHandle = std::unordered_map<CUgraphNode, protocol::RecordedNode*>;
 
   struct Entry {
-    /// It stays to the end, since CUPTI's records come late.
+    /// The file stays mapped even after its graph is destroyed, because CUPTI's records come late.
     std::unique_ptr<MappedFile> file;
     NodesByHandle nodes;
 

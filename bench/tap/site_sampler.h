@@ -11,9 +11,9 @@ namespace graphbench::tap {
 /// ever fewer.
 class SiteSampler {
  public:
-  /// Calls are of one kind if they and the calls before them are to the same functions, and they
-  /// are equally deep in the stack. `depth` is the address of any local variable.
-  /// Returns how many calls this one's stack stands for, or 0 if it is not to be taken.
+  /// Returns how many calls this one's stack stands for, or 0 if its stack is not to be taken.
+  /// Calls are of one kind if they have the same function, the same function before them and the
+  /// same depth in the stack. `depth` is the address of any local variable.
   unsigned count_if_due(FunctionId function, const void* depth) {
     constexpr unsigned kLongestInterval = 1021;
     const std::uint64_t mixed =
@@ -22,7 +22,7 @@ class SiteSampler {
     last_ = function;
     Kind& kind = kinds_[mixed >> 56];
     if (kind.left-- > 0) return 0;
-    // An interval that varies keeps step with no pattern of the program's.
+    // The interval varies, so that it does not line up with a pattern in the program.
     kind.left = static_cast<std::uint16_t>(kind.interval - ++samples_ % (kind.interval / 4 + 1));
     kind.interval = static_cast<std::uint16_t>(
         std::min(kind.interval + kind.interval / 3U + 1, kLongestInterval));

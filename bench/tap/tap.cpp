@@ -25,7 +25,8 @@ class InTap {
 
 /// Never destroyed, because calls come until the process ends.
 std::atomic<CallTracer*> process_tracer;
-/// Never used again, since its locks may be held. This keeps it from a leak checker's report.
+/// In a forked child, this holds the parent's tracer, so that a leak checker does not report it. It
+/// is never used again, because its locks may be held.
 std::atomic<CallTracer*> parents_tracer;
 std::atomic<bool> has_tried_to_watch;
 

@@ -10,10 +10,10 @@ namespace graphbench::tap {
 /// Passes the call on, traces it, and returns the driver's result.
 CUresult watch(const DriverCall& call);
 
-/// CUPTI is attaching to the driver.
+/// Called when a CUPTI attaches to the driver.
 void notice_cupti();
 
-/// The program has been given a function of the driver that should have been wrapped.
+/// Called when the program is given a driver function unwrapped, because no wrapper was left.
 void notice_unwatched_function();
 
 /// Traces one NVTX range.

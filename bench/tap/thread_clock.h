@@ -6,8 +6,8 @@
 
 namespace graphbench::tap {
 
-/// The monotonic clock for one thread. Asking the system twice is half of what tracing a call
-/// costs, so this asks once a millisecond, and goes by the CPU's counter in between.
+/// The monotonic clock for one thread. Two readings of the system's clock would be half the cost of
+/// tracing a call, so this reads it once a millisecond and uses the CPU's counter in between.
 class ThreadClock {
  public:
   /// Each reading is later than the one before.
@@ -35,7 +35,8 @@ class ThreadClock {
   /// A reading of the system's clock, and of the counter at that moment.
   Nanoseconds time_ = 0;
   std::uint64_t ticks_ = 0;
-  /// The length of a tick in nanoseconds, and for how many that is trusted.
+  /// The length of a tick in nanoseconds, with kFractionBits bits of fraction, and how many ticks
+  /// may pass before the system's clock is read again.
   std::uint64_t tick_ = 0;
   std::uint64_t usable_ticks_ = 0;
   Nanoseconds last_ = 0;

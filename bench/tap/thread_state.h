@@ -6,10 +6,10 @@
 
 namespace graphbench::tap {
 
-/// What the tap keeps for each thread. It is in one piece, since the program leaves the caches
-/// cold between two calls.
+/// What the tap keeps for each thread. It is kept together, because the CPU's caches have gone cold
+/// by the time that the program makes its next call.
 struct ThreadState {
-  /// Calls that come meanwhile are a profiler's, and not the program's.
+  /// While this is set, the thread's driver calls come from a profiler and not from the program.
   bool is_in_tap = false;
   ThreadClock clock;
   TraceWriter::Cursor cursor;
@@ -18,11 +18,11 @@ struct ThreadState {
   std::array<std::uint64_t, 128> recent_uses{};
 };
 
-/// It takes a call of the loader's, so a traced call does it once.
+/// Finding the thread's state costs a call into the loader, so a traced call does it only once.
 inline ThreadState& this_thread() {
   static constinit thread_local ThreadState own;
   ThreadState* found = &own;
-  asm("" : "+r"(found));  // or the compiler finds it anew at each use
+  asm("" : "+r"(found));  // keeps the compiler from looking it up again at each use
   return *found;
 }
 

@@ -26,8 +26,8 @@ TraceWriter::TraceWriter(const std::string& folder)
   buffer_->pid = getpid();
   if (const int error = pthread_key_create(&at_thread_exit_, close_chunk))
     throw std::system_error(error, std::generic_category(), "pthread_key_create");
-  // On a full disk even reading a page that has no room is fatal, so only now may the runner see
-  // it. The first name stays, so that no other process can choose it.
+  // On a full disk, even reading a page that has no space allocated is fatal. So the runner learns
+  // of the file only now, through a link. The first name stays, so that no other process takes it.
   const std::string shown =
       folder + "/" + protocol::kTraceFilePrefix + path_.substr(folder.size() + 1);
   check_system(symlink(path_.c_str(), shown.c_str()), "symlink");
@@ -82,7 +82,7 @@ void TraceWriter::close_chunk(void* /*unused*/) {
 bool TraceWriter::take_chunk(Cursor& own) {
   const int thread =
       own.chunk_ != nullptr ? own.chunk_->thread : static_cast<int>(syscall(SYS_gettid));
-  // If this fails, the chunk only stays open once the thread has ended.
+  // If this fails, the only harm is that the chunk stays open after the thread has ended.
   if (own.chunk_ == nullptr) pthread_setspecific(at_thread_exit_, this);
   close_chunk(nullptr);
   while (buffer_->next_chunk < TraceBuffer::kChunks) {

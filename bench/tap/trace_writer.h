@@ -40,7 +40,7 @@ class TraceWriter {
 
     protocol::TraceChunk* chunk_ = nullptr;
     std::uint32_t left_ = 0;
-    /// For an event that is dropped.
+    /// An event is written here, and so dropped, when the trace has no room.
     TraceEvent spare_;
   };
 
@@ -48,7 +48,8 @@ class TraceWriter {
   TraceEvent& next(Cursor& own) {
     if (own.left_ == 0 && !take_chunk(own)) return own.spare_;
     TraceEvent* slot = &own.chunk_->events[protocol::TraceChunk::kEvents - own.left_];
-    // The runner's core has these lines, and the driver would wait for our writes to get them.
+    // The runner's core has these cache lines, so fetch them early. Otherwise the driver would have
+    // to wait while our writes fetch them.
     __builtin_prefetch(reinterpret_cast<char*>(slot) + 3 * sizeof *slot, /*rw=*/1);
     return *slot;
   }
@@ -57,7 +58,7 @@ class TraceWriter {
   /// An event that takes no time, and happens now.
   void add_now(TraceEvent event);
   void add_note(std::string_view key, std::string_view value);
-  /// One that no row needs. Such notes leave half of the room to the others.
+  /// Adds a note that no row needs. Such notes stop once half of the room for notes is used.
   void add_optional_note(std::string_view prefix, std::uint64_t number, std::string_view value);
   void add_fact(const std::string& key, const std::string& value);
   void count_dropped() { ++buffer_->dropped; }
@@ -72,7 +73,7 @@ class TraceWriter {
   /// Makes room on the disk, and brings the bytes into memory. Without that a full disk would kill
   /// the program, and its calls would wait for page faults. Throws std::system_error.
   void allocate(void* first, std::size_t size) const;
-  /// Likewise, but tells the runner if there is no room.
+  /// Like allocate(), but on an error it tells the runner and returns false.
   bool try_to_allocate(void* first, std::size_t size) const;
 
   std::string folder_;
@@ -80,7 +81,7 @@ class TraceWriter {
   std::optional<MappedFile> file_;
   protocol::TraceBuffer* buffer_ = nullptr;
   pthread_key_t at_thread_exit_{};
-  /// For notes, and for reserving.
+  /// Guards the notes, and the reserving of chunks.
   std::mutex mutex_;
   // The program may scribble on the buffer, so the limits of our writing are kept here.
   std::atomic<std::uint32_t> reserved_chunks_ = 0;
