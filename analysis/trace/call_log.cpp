@@ -27,7 +27,8 @@ bool CallLog::add_note(std::string_view key, std::string_view value) {
 
 void CallLog::add(LoggedCall call) {
   if (call.call() == Call::site) {
-    // Only other threads' calls come between, while the stack is taken.
+    // A site belongs to its thread's last call. Only other threads' calls can come between the two,
+    // while the stack is being taken, so the search back is bounded.
     constexpr std::ptrdiff_t kFarthest = 4096;
     const auto last = calls_.rbegin() + std::min(std::ssize(calls_), kFarthest);
     const auto own = std::find_if(calls_.rbegin(), last, [&](const LoggedCall& earlier) {

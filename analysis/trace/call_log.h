@@ -17,14 +17,14 @@ struct LoggedCall : ThreadEvent {
   Nanoseconds stalled = 0;
   /// The number of its site, or 0 if its stack was not taken.
   std::uint64_t site = 0;
-  /// Of the graph that it launches, builds or updates, or 0.
+  /// The content hash of the graph that it launches, builds or updates, or 0.
   std::uint64_t content = 0;
   bool is_first_launch = false;
   /// It copies to memory that is not pinned, and so returns only once the copy has ended.
   bool copies_to_pageable = false;
-  /// How many calls its site is a sample of.
+  /// How many calls the stack in `site` stands for, since stacks are sampled.
   std::uint32_t site_stands_for = 0;
-  /// The memory that it allocates, or less that which it frees.
+  /// The bytes that it allocates. They are negative if it frees memory.
   std::int64_t bytes_gained = 0;
 };
 
@@ -46,18 +46,18 @@ class CallLog {
  public:
   static constexpr std::size_t kMostCalls = 1 << 19;
 
-  /// Returns false if the note is not one of its own.
+  /// Returns false unless the note describes a site, a kernel or a frame.
   bool add_note(std::string_view key, std::string_view value);
   void add(LoggedCall call);
 
-  /// In the order of their moments.
+  /// The calls are in the order of TraceEvent::moment().
   [[nodiscard]] const std::vector<LoggedCall>& calls() const { return calls_; }
   /// No call is missing from this time on.
   [[nodiscard]] Nanoseconds whole_from() const { return whole_from_; }
 
-  /// Null if the driver gave none.
+  /// Returns the kernel's name, or null if the driver gave none.
   [[nodiscard]] const KernelName* kernel(std::uint64_t handle) const;
-  /// The innermost first.
+  /// Returns the site's stack, with the innermost frame first.
   [[nodiscard]] std::vector<Frame> frames(std::uint64_t site) const;
   /// The sources and binaries of all frames.
   [[nodiscard]] std::set<std::string> files() const;
@@ -77,10 +77,11 @@ class CallLog {
 /// How long the GPU takes over each kind of work, by work_key().
 class WorkTimes {
  public:
-  /// A device_work event.
+  /// Takes a device_work event.
   void add(const TraceEvent& event);
   [[nodiscard]] bool empty() const { return by_key_.empty(); }
-  /// The mean in nanoseconds, without the longest, which is often a first use.
+  /// Returns the mean time in nanoseconds. It leaves out the longest run, which is often a first
+  /// use.
   [[nodiscard]] std::optional<double> find(std::uint64_t key) const;
 
  private:

@@ -18,14 +18,15 @@ struct CallSpan {
   bool is_wait = false;
 };
 
-/// A process's calls by the part of a start that they would belong to. A large server makes
-/// millions before it is ready, which no CallLog holds. Past its limit this keeps the first ones.
+/// Sorts a process's calls by the part of a start that they would belong to. A large server makes
+/// millions of calls before it is ready, which is more than a CallLog holds. Past its own limit,
+/// this keeps the earliest spans.
 class CallSpans {
  public:
   /// Takes an event of any kind.
   void add(const ThreadEvent& event);
 
-  /// Those of one thread are in order.
+  /// The spans of any one thread are in order of time.
   [[nodiscard]] const std::vector<CallSpan>& calls() const { return calls_; }
   /// In the order of their ends.
   [[nodiscard]] const std::vector<CallSpan>& captures() const { return captures_; }
@@ -44,7 +45,7 @@ class CallSpans {
   std::vector<CallSpan> calls_;
   std::vector<CallSpan> captures_;
   std::unordered_map<int, Thread> threads_;
-  /// The start of each, by its stream.
+  /// When each open capture began, by its stream.
   std::unordered_map<std::uint64_t, Nanoseconds> open_captures_;
 };
 

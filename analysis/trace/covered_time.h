@@ -11,7 +11,7 @@ namespace graphbench::trace {
 class CoveredTime {
  public:
   void add(Nanoseconds began, Nanoseconds ended) {
-    // Only a call that outlasts this many others can be counted twice.
+    // Old spans are forgotten, so a call that outlasts this many others may be counted twice.
     constexpr std::size_t kMostKept = 1 << 14;
     auto span = ends_.upper_bound(began);
     if (span != ends_.begin() && std::prev(span)->second >= began) --span;
@@ -28,7 +28,7 @@ class CoveredTime {
   [[nodiscard]] Nanoseconds total() const { return total_; }
 
  private:
-  /// By their beginnings. No two overlap.
+  /// The end of each span, by its beginning. No two spans overlap.
   std::map<Nanoseconds, Nanoseconds> ends_;
   Nanoseconds total_ = 0;
 };

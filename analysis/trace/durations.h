@@ -13,10 +13,10 @@ class Durations {
   void add(const Durations& others);
 
   [[nodiscard]] std::uint64_t count() const { return count_; }
-  /// In nanoseconds, as are the others.
+  /// All results are in nanoseconds.
   [[nodiscard]] double total() const { return total_; }
   [[nodiscard]] double longest() const { return longest_; }
-  /// Of the sample, which must not be empty.
+  /// The median of the kept sample. At least one duration must have been added.
   [[nodiscard]] double median() const;
 
  private:

@@ -6,8 +6,8 @@
 namespace graphbench::trace {
 namespace {
 
-/// Against a program that never destroys a graph. The driver also owns the bodies of conditional
-/// nodes, so nothing says when their captures are gone.
+/// This bounds the memory used if a program never destroys its graphs. The bodies of conditional
+/// nodes need the bound too: the driver owns them, so no call shows when they are gone.
 constexpr std::size_t kMostLive = 8 * kMostGraphs;
 
 }  // namespace
@@ -110,7 +110,8 @@ void GraphBuilds::launch(const TraceEvent& event, bool has_own_profiler) {
   GraphSummary& figures = graph.figures;
   graph.last_used = event.began;
   if (graph.in_updates > 0) figures.updates_of_a_launch.add(std::exchange(graph.in_updates, 0));
-  // The pool does not know its graphs apart, so it takes the first launches to come first.
+  // The pool cannot tell its graphs apart. So a launch counts as a first launch for as long as
+  // there have been fewer of those than instantiations.
   if (++figures.launches; figures.first_launch.count() < figures.instantiate.count())
     return figures.first_launch.add(event.took());
   const Nanoseconds last = std::exchange(graph.last_launch, event.began);
@@ -123,7 +124,8 @@ void GraphBuilds::launch(const TraceEvent& event, bool has_own_profiler) {
   latest.push_back(static_cast<double>(event.took()));
 }
 
-// The object is a graph in cuGraphExecUpdate. Elsewhere it is a node, and no capture's.
+// For cuGraphExecUpdate, the event's object is a graph, which may come from a capture. For the
+// other updates it is a node, which matches no capture.
 void GraphBuilds::update(const TraceEvent& event) {
   Build& graph = build(number_of(event.subject));
   if (event.result != 0) {

@@ -12,17 +12,18 @@ namespace graphbench::trace {
 /// Equal graphs that are in use together stay apart.
 class GraphBuilds {
  public:
-  /// With `keeps_builds_apart`, each is a graph of its own and has the tap's number.
+  /// With `keeps_builds_apart`, no rebuilds are merged, and each build keeps the tap's number.
   explicit GraphBuilds(bool keeps_builds_apart) : keeps_builds_apart_(keeps_builds_apart) {}
 
   void add_content(std::uint64_t hash, GraphContent content);
-  /// Of any kind. Calls that failed count too.
+  /// Takes an event of any kind, including a call that failed.
   void add(const TraceEvent& event, bool has_own_profiler);
-  /// Of an executable graph, or an empty one if it is not known.
+  /// Returns the content of an executable graph, which is empty if the handle is not known.
   [[nodiscard]] const GraphContent& graph_of(std::uint64_t executable) const;
-  /// Of the graph that an event concerns, once it has been added. 0 if there is none.
+  /// Returns the content hash of the graph that an event concerns, or 0. Call add() on the event
+  /// first.
   [[nodiscard]] std::uint64_t content_of(const TraceEvent& event) const;
-  /// True if it is not known.
+  /// An executable graph that is not known counts as launched.
   [[nodiscard]] bool was_launched(std::uint64_t executable) const;
 
   /// Fills in the captures, the graphs, their contents and the last graph call.
@@ -35,7 +36,8 @@ class GraphBuilds {
     Nanoseconds built = 0;
     /// Its last launch, or else when it was built.
     Nanoseconds last_used = 0;
-    /// 0 until the second, since the time after the first is no usual interval.
+    /// When it was last launched. This stays 0 until the second launch, because the time after the
+    /// first is not a usual interval.
     Nanoseconds last_launch = 0;
     Nanoseconds in_updates = 0;
     bool is_destroyed = false;
@@ -46,7 +48,8 @@ class GraphBuilds {
     GraphSummary figures;
   };
 
-  /// The pool's if the handle is not known.
+  /// Returns the tap's number of the build. An unknown handle gives 0, for which build() gives
+  /// `pool_`.
   [[nodiscard]] std::uint32_t number_of(std::uint64_t executable) const;
   Build& build(std::uint32_t number);
   void end_capture(const TraceEvent& event);
@@ -62,9 +65,9 @@ class GraphBuilds {
 
   bool keeps_builds_apart_;
   std::unordered_map<std::uint64_t, GraphContent> contents_;
-  /// The start of each, by its stream.
+  /// When each open capture began, by its stream.
   std::unordered_map<std::uint64_t, Nanoseconds> open_captures_;
-  /// By graph, until that is used.
+  /// The finished captures by their graphs, until an instantiation or an update takes them.
   std::map<std::uint64_t, Capture> captured_;
   Durations captures_;
   /// By the tap's number.

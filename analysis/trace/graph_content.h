@@ -13,13 +13,14 @@ struct GraphContent {
   std::uint64_t structure = 0;
 };
 
-/// From a kGraphNote. Its name is such as "6 x gemm, 3 x silu, 15 other nodes, up to 512 blocks".
+/// Reads a kGraphNote, and gives the graph a name such as "6 x gemm, 3 x silu, 15 other nodes, up
+/// to 512 blocks".
 GraphContent read_graph_note(std::string_view note);
 
-/// Without its namespaces, its template's arguments and its parameters.
+/// Returns the kernel's name without its namespaces, template arguments and parameters.
 std::string short_kernel_name(const std::string& symbol);
 
-/// Demangled, if it is mangled.
+/// Demangles the symbol, if it is mangled.
 std::string kernel_signature(const std::string& symbol);
 
 }  // namespace graphbench::trace

@@ -14,14 +14,14 @@ enum class ThreadState : std::uint8_t {
   asleep,
 };
 
-/// A time in which every look found a process the same.
+/// A span of time in which every look found a process in the same state.
 struct HostState {
   Nanoseconds began = 0;
   Nanoseconds ended = 0;
-  /// The process's, which an exec changes.
+  /// The process's name, which an exec changes.
   std::string name;
   ThreadState thread = ThreadState::running;
-  /// Its place in HostLog::stacks. Nothing if the process has no Python that can be read.
+  /// An index into HostLog::stacks. It is empty if the process has no Python that can be read.
   std::optional<std::uint32_t> stack;
   bool collects_garbage = false;
   std::uint64_t bytes_read = 0;
@@ -29,13 +29,13 @@ struct HostState {
 
 struct HostProcess {
   int pid = 0;
-  /// In order, with no gaps.
+  /// The states are in order of time, with no gaps between them.
   std::vector<HostState> states;
 };
 
 struct HostLog {
   std::vector<Frame> frames;
-  /// Each has places in `frames`, the innermost first.
+  /// Each stack is a list of indexes into `frames`, the innermost first.
   std::vector<std::vector<std::uint32_t>> stacks;
   /// The oldest first.
   std::vector<HostProcess> processes;

@@ -14,7 +14,7 @@ bool is_import(const Frame& frame) {
   return frame.function == "_find_and_load" && frame.file.find("importlib") != std::string::npos;
 }
 
-/// Files that are in memory keep a thread running, and only the rate of its reads shows them.
+/// A thread that reads cached files keeps running, so only the rate of its reads gives it away.
 bool reads_files(const HostState& state) {
   constexpr Nanoseconds kSlowestByte = 10;
   return state.thread == ThreadState::waits_for_disk ||
@@ -70,7 +70,7 @@ std::string_view HostReading::compiler_of(const Frame& frame) {
   return known->second;
 }
 
-// The outermost is the one that the user's code asked for.
+// Returns the outermost package being imported, which is the one that the user's code asked for.
 std::string_view HostReading::imported_package(const std::vector<std::uint32_t>& stack) {
   bool is_in_import = false;
   for (std::size_t depth = stack.size(); depth-- > 0;) {
@@ -82,7 +82,8 @@ std::string_view HostReading::imported_package(const std::vector<std::uint32_t>&
   return "";
 }
 
-// The innermost sign decides, since a compiler imports, and an import may compile.
+// The innermost frame of an import or a compiler decides the part, because a compiler may import
+// and an import may compile.
 HostReading::Place HostReading::read_stack(const std::vector<std::uint32_t>& stack) {
   Place place;
   std::string_view package;
@@ -117,7 +118,7 @@ TimeUse HostReading::of_python(const HostState& state) {
   if (state.collects_garbage && state.thread != ThreadState::asleep) {
     use.part = StartPart::garbage;
   } else if (place.part == StartPart::compiling) {
-    // It sleeps only while its own helpers work.
+    // A compiler sleeps only while its own helpers work, so that is not idle time.
     use.idleness = std::min(use.idleness, Idleness::waits_for_thread);
   } else if (place.part == StartPart::python && state.thread == ThreadState::asleep) {
     use.part = StartPart::sleeping;

@@ -13,7 +13,8 @@ class HostReading {
  public:
   explicit HostReading(const HostLog& log) : log_(log) {}
 
-  /// Up to `end`. `uses_cuda` tells the program's own native code from a tool that it runs.
+  /// Returns what the process spent its time on until `end`. `uses_cuda` tells the program's own
+  /// native code from a tool that the program runs.
   TimeUses uses_of(const HostProcess& process, bool uses_cuda, Nanoseconds end);
 
   /// "FILE:LINE", as a TimeUse has it.
@@ -30,7 +31,7 @@ class HostReading {
   };
 
   const PythonFile& file_of(const Frame& frame);
-  /// Empty if the frame is no compiler's.
+  /// Returns the name of the compiler that the frame belongs to, or an empty text.
   std::string_view compiler_of(const Frame& frame);
   std::string_view imported_package(const std::vector<std::uint32_t>& stack);
   Place read_stack(const std::vector<std::uint32_t>& stack);

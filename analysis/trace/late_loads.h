@@ -7,11 +7,12 @@
 
 namespace graphbench::trace {
 
-/// The driver loads a kernel only once the other streams are idle. The launch returns at once, and
-/// the time shows in the next wait. This finds that time, where earlier waits show what is usual.
+/// Finds time lost to a late load. The driver loads a kernel only once the other streams are idle.
+/// The launch returns at once, and the delay shows in the next wait, so that wait is compared with
+/// the earlier ones.
 class LateLoads {
  public:
-  /// Takes an event of any kind. Returns how much of its end was spent waiting for a load.
+  /// Takes an event of any kind. For a wait, returns how much of it was spent waiting for a load.
   Nanoseconds add(const TraceEvent& event) {
     const Call call = event.call();
     if (call == Call::module) has_loaded_ = true;
@@ -35,9 +36,10 @@ class LateLoads {
   /// The latest waits, and how many have come since code was last loaded.
   std::array<Nanoseconds, 16> latest_{};
   std::size_t waits_ = 0;
-  /// Two are enough to show that another than a launch's own has work.
+  /// At most two are kept, which is enough to show that a stream other than a launch's own has
+  /// work.
   std::set<std::uint64_t> busy_streams_;
-  // Since the last wait.
+  // Each wait resets these two.
   bool has_loaded_ = false;
   bool is_held_up_ = false;
 };

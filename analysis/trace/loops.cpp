@@ -34,7 +34,8 @@ class LoopFinder {
     totals_.reserve(calls.size());
     Totals sum;
     for (const Work& call : calls) {
-      // Copies and waits often come from other threads, or only in some steps.
+      // Only launches identify a pass. Copies and waits often come from other threads, or only in
+      // some steps.
       sum.keys += call.computes() ? mixed(call.key) : 0;
       sum.kernels += call.kind == Work::Kind::kernel ? 1 : 0;
       sum.graphs += call.kind == Work::Kind::graph ? 1 : 0;
@@ -44,7 +45,7 @@ class LoopFinder {
     }
   }
 
-  /// A loop ends at an unusual pass after which none of its own comes again.
+  /// A loop ends at an unusual pass, unless one of the loop's earlier passes recurs after it.
   void add_loops(const std::vector<std::uint32_t>& anchors, std::vector<Loop>& loops) const {
     const std::vector<Pass> passes = describe_passes(anchors);
     for (std::size_t first = 0; first < passes.size(); ++first) {
@@ -67,7 +68,7 @@ class LoopFinder {
     for (std::size_t pass = 0; pass + 1 < anchors.size(); ++pass) {
       const Totals& before = totals_[anchors[pass]];
       const Totals& after = totals_[anchors[pass + 1]];
-      // Building graphs and launching none is set-up, and so is only copying.
+      // A pass counts as set-up if it only copies, or if it builds graphs and launches none.
       const bool works = after.graphs > before.graphs ||
                          (after.kernels > before.kernels && after.builds == before.builds);
       passes.push_back({after.keys - before.keys, after.loads > before.loads, works, works});
@@ -93,8 +94,9 @@ class LoopFinder {
     return false;
   }
 
-  /// The program is still warming up while every few passes load code, unless nearly all do. It is
-  /// too until an early long pause, as when it waits for its first request.
+  /// Returns how many leading passes are warm-up. Warm-up lasts while code is loaded every few
+  /// passes, unless nearly all passes load code. It also lasts until an early long pause, as when
+  /// the program waits for its first request.
   [[nodiscard]] std::size_t warm_up_passes(std::span<const Pass> passes,
                                            std::span<const std::uint32_t> anchors) const {
     constexpr std::size_t kFewPasses = 8;
@@ -139,7 +141,7 @@ class LoopFinder {
 }  // namespace
 
 std::vector<Loop> find_loops(std::span<const Work> calls) {
-  // In the order of their first calls, since keys differ from one process to the next.
+  // Anchors are kept in the order of their first calls, because keys differ between processes.
   std::vector<std::vector<std::uint32_t>> places;
   std::unordered_map<std::uint64_t, std::size_t> index;
   for (std::uint32_t place = 0; place < calls.size(); ++place) {

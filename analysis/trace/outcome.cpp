@@ -20,7 +20,8 @@ bool has_crashed(const ProcessSummary& process) {
   return process.signal != 0 && process.signal != SIGTERM;
 }
 
-/// When one rank fails, a launcher ends the others. The one that failed has the gravest sign.
+/// When one rank fails, a launcher ends the others. So the rank with the most serious sign of
+/// trouble is taken to be the one that failed.
 const Rank& likeliest_culprit(const std::vector<Rank>& ranks) {
   return *std::ranges::max_element(ranks, {}, [](const Rank& rank) {
     const ProcessSummary& process = *rank.process;
@@ -174,7 +175,7 @@ std::optional<Failure> find_unproven_state(const std::vector<Rank>& ranks, const
     has_attached |= is_attached;
     // After a fault every call fails, the profiler's too.
     if (problem.empty() || process.fault != 0) continue;
-    // A crash under a profiler that was at work is the graver news.
+    // If the program failed with the profiler attached, that failure is the one to report.
     if (has_failed && is_attached) continue;
     return Failure{is_unsupported ? Failure::Kind::unsupported : Failure::Kind::unproven, problem};
   }

@@ -7,15 +7,15 @@ namespace graphbench::trace {
 
 /// Which processes graphbench ended itself.
 struct Kills {
-  /// All of them, after --duration.
+  /// Whether graphbench ended all of them, because --duration had passed.
   bool is_stopped = false;
-  /// Those that outlived the command, and when it ended.
+  /// The processes that outlived the command, and the time at which the command ended.
   std::vector<int> pids;
   Nanoseconds at = 0;
 };
 
-/// A process that died by a fault or in a CUDA call, although the command ended well. One that was
-/// told to end counts only if it had been in its call for long.
+/// Finds a process that died by a fault or in a CUDA call, although the command ended well. A
+/// process that was told to end counts only if it had been in its call for over a second.
 std::optional<Failure> find_hidden_death(const std::vector<ProcessSummary>& processes,
                                          const Kills& kills);
 
@@ -31,7 +31,7 @@ std::optional<Failure> explain_failure(std::optional<Failure> failure,
 /// call in flight. Empty if there was none.
 std::string last_calls_text(const std::vector<Rank>& ranks);
 
-/// The records that the profiler must have given and, for CUPTI, those that it gave.
+/// Returns how many records the profiler should have given and, for CUPTI, how many it gave.
 Counters proof_counters(const std::vector<Rank>& ranks, const std::string& state);
 
 /// Why the program was not in the CUPTI state that its rows would claim, if it was not.

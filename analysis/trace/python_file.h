@@ -8,9 +8,10 @@ namespace graphbench::trace {
 struct PythonFile {
   explicit PythonFile(const std::string& path);
 
-  /// From its package on, or else its last part.
+  /// The path from the package's folder on, or only the file's name if it is not installed.
   std::string name;
-  /// The installed package that has it. Empty for the standard library too.
+  /// The installed package that holds the file. It is empty for any other file, even in the
+  /// standard library.
   std::string package;
   bool is_generated = false;
   bool is_users = false;

@@ -95,7 +95,8 @@ void Reducer::begin_steps_at(Nanoseconds moment) {
   steps_ = StepFinder(!options_.step_range.empty());
 }
 
-// A graph that replaces another is built before that is destroyed, which is no rise.
+// The peak of live graphs is read at launches. A graph is built before the one that it replaces is
+// destroyed, and that brief overlap should not count.
 void Reducer::count(const TraceEvent& event) {
   const bool launches = event.call() == Call::launch;
   summary_.counts.add(event, launches ? graphs_.graph_of(event.subject).nodes[0] : 0);

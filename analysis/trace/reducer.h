@@ -23,13 +23,13 @@ class Reducer {
 
   /// "KEY=VALUE".
   void add_note(std::string_view note);
-  /// Events come in the order of their moments, except that a long call may come late.
+  /// Events come in the order of TraceEvent::moment(), except that a long call may come late.
   void add(const ThreadEvent& event);
-  /// What has come so far, and whatever began before `moment`, is no part of the steps.
+  /// Leaves out of the steps all events added so far, and any that began before `moment`.
   void begin_steps_at(Nanoseconds moment);
 
   [[nodiscard]] const Progress& progress() const { return summary_; }
-  /// It can be called once.
+  /// Call this only once, because it moves the summary out.
   ProcessSummary finish(ProcessState state);
 
  private:
@@ -40,9 +40,9 @@ class Reducer {
 
   ReducerOptions options_;
   ProcessSummary summary_;
-  /// By Call: the time in that phase of the start, or in one before it.
+  /// For each phase of the start, the time covered by its calls and those of all earlier phases.
   std::map<Call, CoveredTime> covered_;
-  /// By Call: the sums over its calls, which may overlap.
+  /// For each phase of the start, the sums over its calls, which may overlap.
   std::map<Call, Clocks> sums_;
   LateLoads late_loads_;
   GraphBuilds graphs_;

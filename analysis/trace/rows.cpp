@@ -32,8 +32,8 @@ using Figures = std::vector<Figure>;
 struct GraphCase {
   const char* name;
   Durations GraphSummary::*durations;
-  /// Its total over all graphs is a sum. The others depend on how long the program runs, so theirs
-  /// is the mean of the graphs' medians, weighted by their calls.
+  /// Whether the row for all graphs is a sum. Where a sum would depend on how long the program
+  /// runs, that row is the mean of the graphs' medians instead, weighted by their calls.
   bool is_summed;
 };
 
@@ -120,7 +120,8 @@ void add_totals(const ProcessSummary& process, Ending ending, Figures& figures) 
   }
 }
 
-/// No two ranges get one name, and none adds a part to its row's name.
+/// Escapes a range's name for use in a row's name, where a "/" would begin another axis. A
+/// backslash is escaped too, so that two names stay different.
 std::string range_name(std::string_view text) {
   std::string escaped;
   for (const char byte : Credentials().masked(text)) {
@@ -154,7 +155,7 @@ void add_step_figures(const ProcessSummary& process, Ending ending, Figures& fig
   figures.push_back({kStepCase, {}, std::move(step)});
 }
 
-/// Its median would miss one slow call in four.
+/// A range's figure is its mean, because a median would miss one slow call in four.
 Sample range_sample(const Durations& durations) {
   Sample sample = durations_sample(durations);
   sample.counters[kMedianCounter] = sample.real_ns / kMicrosecond;
@@ -162,7 +163,7 @@ Sample range_sample(const Durations& durations) {
   return sample;
 }
 
-/// 0 if nothing shows it.
+/// Returns 0 if the program neither said that it was ready nor has steps.
 Nanoseconds time_to_ready(const ProcessSummary& process, const CommandSpan& command) {
   if (command.ready != 0) return command.ready - command.began.wall;
   return process.steps ? process.steps->began - command.began.wall : 0;
@@ -301,7 +302,8 @@ std::vector<Series> timed_rows(const std::vector<Rank>& ranks, const CommandSpan
   std::vector<Series> rows = rows_of(ranks, state, [&](const ProcessSummary& process) {
     return timed_figures(process, command, ending);
   });
-  // Only the command's own end is seen, so the exit is that of the last rank to begin one.
+  // Only the end of the whole command is seen, so Exit is timed from the last rank's call of
+  // exit().
   Nanoseconds exit_began = 0;
   for (const Rank& rank : ranks) exit_began = std::max(exit_began, rank.process->exit_began);
   if (exit_began > 0 && exit_began < command.ended.wall && ending != Ending::failed) {

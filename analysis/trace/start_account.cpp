@@ -8,7 +8,8 @@
 namespace graphbench::trace {
 namespace {
 
-/// The stack at the time stays, since it says which line of the user's caused the work.
+/// Replaces `base` by `over`, but keeps the line of the user's code that was running at the time,
+/// because that line caused the work.
 void take_over(TimeUse& base, const TimeUse& over) {
   base = {.part = over.part,
           .idleness = over.idleness,
@@ -27,7 +28,8 @@ bool is_own_work(StartPart part) {
   return part >= StartPart::python;
 }
 
-/// A pause is something that recurs. A gap that is far longer than all but one other is not one.
+/// Returns the gaps between captures that count as pauses. A pause recurs, so a gap that is over
+/// three times as long as the third longest is left out.
 TimeUses pauses_between(const TimeUses& captures) {
   constexpr std::size_t kFewest = 3;
   TimeUses gaps;
@@ -76,8 +78,9 @@ void add_calls(const ProcessSummary& process, Nanoseconds end, TimeUses& uses) {
   overlay(uses, without_overlaps(std::move(of_main)), take_over);
 }
 
-/// NVRTC is no part of the driver, and is called from native code. What shows it is work that
-/// ends, at the same Python line if there is one, with the loading of code that no file holds.
+/// Finds the time spent in NVRTC, which the tap cannot see because it is no part of the driver. The
+/// sign is work that ends with the loading of code that no file holds, at the same Python line if
+/// there is one.
 void add_run_time_compiling(const ProcessSummary& process, HostReading& host, TimeUses& uses) {
   // The last look before the call may have come up to one interval before it.
   constexpr std::ptrdiff_t kLookedAt = 2;
@@ -105,7 +108,7 @@ Nanoseconds idle_time(const TimeUses& uses) {
   return idle;
 }
 
-/// Where the path is at least that idle, it goes on through `other` if that is less so.
+/// Wherever `path` is at least as idle as `least`, `other` takes its place if that is less idle.
 void follow(TimeUses& path, const TimeUses& other, Idleness least) {
   overlay(path, other, [&](TimeUse& base, const TimeUse& over) {
     if (base.idleness == Idleness::unseen && base.part == StartPart::unexplained) {
@@ -125,7 +128,8 @@ class StartPath {
     // The rank that waits least holds up the others.
     std::ranges::stable_sort(of_ranks, {}, idle_time);
     for (const TimeUses& rank : of_ranks) follow(path_, rank, Idleness::waits_for_gpu);
-    // No other process can be what a wait for the GPU is for, unless a rank sleeps meanwhile.
+    // Another process cannot explain a wait for the GPU, unless some rank sleeps meanwhile. So
+    // other processes first fill in only the time in which a rank sleeps.
     const TimeUses others = of_other_processes();
     for (TimeUses& rank : of_ranks) {
       follow(rank, others, Idleness::asleep);

@@ -11,21 +11,22 @@ struct ProgramRun {
   std::vector<ProcessSummary> processes;
   CommandSpan command;
   HostLog host;
-  /// The end of its output, if it failed.
+  /// The end of the program's output, if it failed.
   std::optional<std::string> failure_output;
 };
 
 struct StartEnd {
   Nanoseconds moment = 0;
-  /// As in StartAccount.
+  /// What ended the start, as in StartAccount::until.
   const char* until = kUntilExit;
 };
 
-/// When the program was ready, or its last rank began its steps, or else its exit began.
+/// A start ends when the program is ready. Failing that, it ends when the last rank begins its
+/// steps, or else when the exit begins.
 StartEnd end_of_start(const ProgramRun& run);
 
-/// Each moment goes to the process that the end waits for: one that works, and of those a rank.
-/// The details are whole.
+/// Gives each moment of the start to the process that the others wait for. That is one that is
+/// working, and a rank if there is a choice. Every part keeps all of its details.
 StartAccount account_for_start(const ProgramRun& run);
 
 }  // namespace graphbench::trace

@@ -18,8 +18,9 @@ Nanoseconds end_of_work_up_to(Calls calls, std::size_t last) {
   return end;
 }
 
-/// Of the anchors that come as often as the loop's, the one that ends a step. At best a wait
-/// follows it, and then the work with which the first step began. Otherwise the longest pause does.
+/// Returns the key of the call that ends a step, chosen among the anchors that recur about as often
+/// as the loop's own. The best is followed by a wait, and then by the work with which the first
+/// step began. In a tie, the one before the longest pause wins.
 std::uint64_t closing_key(Calls calls, const Nest& nest, const Loop& loop, const Steps& steps) {
   const auto first = std::ranges::find_if(
       calls, [&](const Work& call) { return call.computes() && call.began >= steps.began; });
@@ -62,8 +63,9 @@ std::vector<Nanoseconds> step_starts(Calls calls, const Steps& steps, std::uint6
   return starts;
 }
 
-/// The anchor may be anywhere in a step, so steps reach past the first and the last anchor for as
-/// long as the calls there repeat the nearest pass. What is left over is left at the slower end.
+/// The anchor may be anywhere in a step, so the steps extend past the first and the last anchor for
+/// as long as the calls there repeat the nearest pass. Calls that make no whole step are cut from
+/// whichever end leaves the shorter steady phase.
 Steps whole_steps(Calls calls, const Loop& loop) {
   const std::size_t first = loop.first() + 1;
   const std::size_t last = loop.last();

@@ -5,7 +5,7 @@
 
 namespace graphbench::trace {
 
-/// Where the steps begin and end, given the loop of the nest whose passes they are.
+/// Finds where the steps begin and end. `loop` is the loop in `nest` whose passes are the steps.
 Steps bound_steps(Calls calls, const Nest& nest, const Loop& loop);
 
 }  // namespace graphbench::trace

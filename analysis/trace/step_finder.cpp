@@ -79,7 +79,7 @@ void StepFinder::add_marked_step(const TraceEvent& range) {
   add_start(range.began);
 }
 
-// Of steps that overlap, only the one that ends first has a start.
+// Starts must rise. So of marked steps that overlap, a later one is left out if it began earlier.
 void StepFinder::add_start(Nanoseconds began) {
   constexpr std::size_t kMostStarts = CallLog::kMostCalls;
   if (starts_.size() == kMostStarts)
@@ -97,7 +97,7 @@ void StepFinder::search(std::size_t kept) {
   if (found && (loops_.empty() || found->steps.began >= loops_.back().steps.ended)) {
     loops_.push_back(*found);
   } else if (found && found->steps.ended > loops_.back().steps.ended) {
-    // The loop of the last search goes on. It keeps its anchor for as long as that comes.
+    // The loop of the last search continues. It keeps its anchor for as long as that call recurs.
     StepLoop& loop = loops_.back();
     const auto later_anchors = [&](std::uint64_t key) {
       return std::ranges::count_if(calls_, [&](const Work& call) {

@@ -10,8 +10,8 @@ class StepFinder {
   /// With `is_marked`, the steps are the ranges that add_marked_step() is given.
   explicit StepFinder(bool is_marked) : is_marked_(is_marked) {}
 
-  /// Of any kind. `launched` is equal for launches that do the same: the structure of a graph, or
-  /// the name of a kernel.
+  /// Takes an event of any kind. `launched` tells what a launch runs: it is the structure of a
+  /// graph, or the hash of a kernel's name.
   void add(const TraceEvent& event, std::uint64_t launched);
   void add_marked_step(const TraceEvent& range);
 
@@ -28,7 +28,7 @@ class StepFinder {
   std::vector<Work> calls_;
   std::vector<StepLoop> loops_;
   std::optional<Steps> marked_;
-  /// Of the steps of all loops.
+  /// When each step began, over all the loops found.
   std::vector<Nanoseconds> starts_;
   bool has_loaded_ = false;
   bool has_built_ = false;

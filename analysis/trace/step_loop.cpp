@@ -24,7 +24,8 @@ Nest main_nest(const std::vector<Loop>& loops) {
   });
   Nest nest;
   for (const Loop& loop : loops) {
-    // An outer loop lacks the ends of its first and last passes, and a pass of warming up.
+    // An outer loop misses parts of its first and last passes, and a pass of warm-up, so it is
+    // credited with three more passes.
     const double covered =
         shared_calls(loop, widest) * (1 + 3 / static_cast<double>(loop.passes()));
     if (covered >= 0.95 * shared_calls(widest, widest)) nest.push_back(&loop);
@@ -59,7 +60,7 @@ bool repeats_graphs(Calls calls, const Loop& loop) {
   return balance > 0;
 }
 
-/// For each of its passes, how many of the inner loop's it holds that compute something.
+/// For each pass of `loop`, counts the passes of `inner` in it that launch a kernel or a graph.
 std::vector<double> inner_passes(const Loop& loop, const Loop& inner) {
   std::vector<double> counts;
   auto before = std::ranges::upper_bound(inner.working_anchors, loop.first());
@@ -70,8 +71,9 @@ std::vector<double> inner_passes(const Loop& loop, const Loop& inner) {
   return counts;
 }
 
-/// Whether its anchor only takes the place of another kernel in some passes of the inner loop, each
-/// of which waits. A library chooses its kernel by the size and the alignment of the data.
+/// Whether the anchor of `loop` only replaces another kernel in some passes of `inner`, and every
+/// pass of `inner` waits. That happens when a library chooses its kernel by the size and alignment
+/// of the data.
 bool is_variant_in(Calls calls, const Loop& loop, const Loop& inner) {
   if (calls[loop.first()].kind != Work::Kind::kernel || !calls[inner.first()].computes() ||
       2 * inner.passes() < 3 * loop.passes())
@@ -88,7 +90,8 @@ bool is_variant_in(Calls calls, const Loop& loop, const Loop& inner) {
   return !with_anchor.empty() && !without.empty() && median(with_anchor) == median(without);
 }
 
-/// Whether its anchor is only in some of the inner loop's passes, which are then the steps.
+/// Whether the anchor of `loop` comes in only some passes of `inner`. Those of `inner` are then the
+/// steps.
 bool skips_steps(Calls calls, const Loop& loop, const Loop& inner) {
   const std::vector<double> counts = inner_passes(loop, inner);
   const double usual = median(counts);
@@ -98,15 +101,15 @@ bool skips_steps(Calls calls, const Loop& loop, const Loop& inner) {
   if (!calls[loop.first()].computes() && calls[inner.first()].computes() &&
       quantile(counts, 0.1) >= 1 && 4 * std::ranges::count(counts, usual) < 3 * std::ssize(counts))
     return true;
-  // If many a step has one graph and one wait, other work between two waits is a step too. Where a
-  // kernel marks the step, a rare pass with many waits is rather one long step, such as a prefill.
+  // If many steps are one graph and one wait, then other work between two waits is a step too. But
+  // if the anchor is a kernel, a rare pass with many waits is one long step, such as a prefill.
   const double most = quantile(counts, calls[loop.first()].kind == Work::Kind::graph ? 1 : 0.9);
   return calls[loop.first()].computes() && calls[inner.first()].waits() &&
          quantile(counts, 0.1) == 1 && most > 1 && 2 * graphs_in(calls, loop) > std::ssize(counts);
 }
 
-/// Whether all that it adds to an inner loop is to copy something and wait, as a program does that
-/// reports every so many steps.
+/// Whether `loop` adds only a copy and a wait to an inner loop, as when a program reports every so
+/// many steps.
 bool only_reports(Calls calls, const Nest& nest, const Loop& loop) {
   bool copies = false;
   bool has_inner_work = false;
@@ -123,7 +126,8 @@ bool only_reports(Calls calls, const Nest& nest, const Loop& loop) {
 const Loop& choose_level(Calls calls, const Nest& nest) {
   for (const Loop* loop : nest) {
     const Work::Kind anchor = calls[loop->first()].kind;
-    // A graph of its own, or a wait of its own, ends a loop that the host drives within a step.
+    // Graphs that repeat within a pass are normally the steps. But if the outer loop has a graph or
+    // a wait of its own, they are a loop that the host drives within one step.
     const bool may_repeat_graphs = anchor == Work::Kind::graph || anchor == Work::Kind::idle_wait;
     const auto has_the_steps = [&](const Loop* inner) {
       return skips_steps(calls, *loop, *inner) || is_variant_in(calls, *loop, *inner);
@@ -135,8 +139,9 @@ const Loop& choose_level(Calls calls, const Nest& nest) {
   return *nest.back();
 }
 
-/// A step that is one graph has so few calls that eager steps can make up nearly all of a loop's.
-/// This gives the loop that has such steps too, beside the same passes as `loop`.
+/// A step that is one graph has so few calls that a loop of only the eager steps can cover nearly
+/// all calls. This returns a loop that has the passes of `loop` and the graph steps too, if there
+/// is one.
 const Loop& with_graph_steps(Calls calls, const Nest& nest, const Loop& loop) {
   const Loop* widest = &loop;
   for (const Loop* other : nest) {

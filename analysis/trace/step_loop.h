@@ -14,8 +14,9 @@ struct StepLoop {
   double usual_time = 0;
 };
 
-/// The work of a start comes first and may be long, and that of an ending is short. So the main
-/// loop is the last of those that take a tenth as long as the longest. There must be a loop.
+/// Returns the last loop that takes at least a tenth as long as the longest. A program's start
+/// comes first and may have long loops, while its ending has only short ones. `loops` must not be
+/// empty.
 template <typename AnyLoop, typename End>
 const AnyLoop& main_loop(const std::vector<AnyLoop>& loops, End end) {
   const double longest = std::ranges::max_element(loops, {}, &AnyLoop::usual_time)->usual_time;
@@ -24,8 +25,8 @@ const AnyLoop& main_loop(const std::vector<AnyLoop>& loops, End end) {
   });
 }
 
-/// Chooses the main loop, and which of the loops that nest there has the steps. docs/steps.md has
-/// the rules. Nothing if the calls have no loop.
+/// Chooses the main loop and, among the loops nested with it, the one whose passes are the steps.
+/// docs/steps.md has the rules. Returns nothing if the calls have no loop.
 std::optional<StepLoop> find_step_loop(std::span<const Work> calls);
 
 }  // namespace graphbench::trace

@@ -50,7 +50,8 @@ std::vector<Rank> find_ranks(const std::vector<ProcessSummary>& processes) {
     std::ranges::sort(ranks, {}, &Rank::number);
     return ranks;
   }
-  // Processes start in the same order in each run, but race to the driver.
+  // Ranks are numbered by pid, because processes start in the same order in each run, but reach the
+  // driver in any order.
   std::ranges::sort(ranks, {}, [](const Rank& rank) {
     return std::pair(rank.process->pid, rank.process->driver_entered.wall);
   });

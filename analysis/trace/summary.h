@@ -18,17 +18,17 @@ struct GraphSummary {
   int number = 0;
   GraphIdentity identity;
   NodeCounts nodes{};
-  /// Never, for the pool.
+  /// When it was first built. The pool keeps INT64_MAX.
   Nanoseconds first_built = INT64_MAX;
 
   Durations capture;
   Durations instantiate;
-  /// The tap's own, for a recording.
+  /// The extra instantiations that the tap makes and times for a recording.
   Durations repeated_instantiation;
   Durations first_launch;
   Durations launch_call;
   Durations update;
-  /// For each launch that came after updates, the time of those.
+  /// For each launch that followed updates, the total time of those updates.
   Durations updates_of_a_launch;
   Durations device_time;
   /// From the start of one launch call to the start of the next.
@@ -54,7 +54,7 @@ struct Steps {
   Nanoseconds began = 0;
   Nanoseconds ended = 0;
   std::uint64_t count = 0;
-  /// When each began. Of very many steps, it has only the latest.
+  /// When each step began. If there are very many steps, only the latest are kept.
   std::vector<Nanoseconds> starts;
 
   [[nodiscard]] double mean() const {
@@ -64,7 +64,7 @@ struct Steps {
 
 struct CallInFlight {
   TraceEvent event;
-  /// Whether the process cannot have ended in an orderly way without this thread.
+  /// A process can end normally while another thread is in a call, but not while its main one is.
   bool is_on_main_thread = false;
 };
 
@@ -75,9 +75,9 @@ struct Progress {
   Nanoseconds context_made = 0;
   Nanoseconds exit_began = 0;
   Nanoseconds last_startup_call = 0;
-  /// By Call, for the phases of a start. A moment counts once, for the first phase that it is in.
+  /// The time of each phase of the start. Where phases overlap, the earlier phase gets the time.
   std::map<Call, Clocks> phases;
-  /// Of cuInit or, while there is no context, of the last try to make one.
+  /// The CUDA error of cuInit or, while there is no context, of the last try to make one.
   int start_error = 0;
   Call failed_start = Call::none;
   /// The first error that ruins a context.
@@ -99,46 +99,47 @@ struct ProcessState {
   Nanoseconds signal_came = 0;
   /// Events and notes that were dropped, or that the program overwrote.
   std::uint64_t lost = 0;
-  /// Since its cuInit.
+  /// How often the process has forked since its cuInit.
   std::uint32_t forks = 0;
 };
 
 struct ProcessSummary : Progress, ProcessState {
-  /// From a launcher's variable, or -1.
+  /// The rank from a launcher's variable, or -1.
   int rank = -1;
   Context facts;
-  /// The others that are neither a range's nor a graph's.
+  /// The notes that no other member holds.
   Context notes;
   std::uint64_t modules = 0;
   std::uint64_t module_bytes = 0;
 
-  /// Of the whole run. Its live graphs are the most that there were at a launch, or at the end.
+  /// The counts of the whole run. That of live graphs is the most at any launch, or at the end.
   Counts counts;
   /// Every capture, whether or not its graph was instantiated.
   Durations captures;
-  /// In the order in which they were first built, and then the pool if it has any.
+  /// The graphs in the order in which they were first built, and then the pool if it is not empty.
   std::vector<GraphSummary> graphs;
-  /// The last graph call that returned, and the number of the graph of that or of one in flight.
+  /// The last graph call that returned. `last_graph` is the number of its graph, or of the graph of
+  /// a call still in flight.
   TraceEvent last_graph_call;
   int last_graph = 0;
 
-  /// By name, in the order in which they first ended.
+  /// The NVTX ranges by name, in the order in which each name first ended.
   std::vector<std::pair<std::string, Durations>> ranges;
   bool has_unnamed_ranges = false;
   /// Nothing if the program has no loop, or never ended the range that marks its steps.
   std::optional<Steps> steps;
 
-  /// By the numbers of their notes.
+  /// These two are keyed by the number of the graph's or the range's note.
   std::unordered_map<std::uint64_t, GraphContent> contents;
   std::unordered_map<std::uint64_t, std::size_t> range_places;
-  /// These have no calls unless they were asked for.
+  /// These two stay empty unless ReducerOptions::keeps_calls is set.
   CallLog log;
   CallSpans spans;
   WorkTimes work_times;
 
   /// The number in a note, or 0.
   [[nodiscard]] std::uint64_t count_in(const std::string& note) const;
-  /// The call of these that it is in, or died in. Null if there is none.
+  /// Returns a call of a wanted kind that the process is in, or died in. Null if there is none.
   [[nodiscard]] const TraceEvent* find_in_flight(bool (*is_wanted)(Call)) const;
 };
 
@@ -148,8 +149,8 @@ struct Rank {
   const ProcessSummary* process = nullptr;
 };
 
-/// Those that made a context or, if none did, those that called cuInit. A launcher that only counts
-/// the GPUs is therefore no rank.
+/// The ranks are the processes that made a context or, if none did, those that called cuInit. So a
+/// launcher that only counts the GPUs is not a rank.
 std::vector<Rank> find_ranks(const std::vector<ProcessSummary>& processes);
 
 /// The life of the command that started those processes.

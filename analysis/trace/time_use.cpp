@@ -8,7 +8,8 @@ namespace graphbench::trace {
 void overlay(TimeUses& base, const TimeUses& over,
              const std::function<void(TimeUse&, const TimeUse&)>& change) {
   if (over.empty()) return;
-  // A build has thousands of short processes, and each covers little of the base.
+  // Only the covered range is rebuilt, because a program that compiles may start thousands of short
+  // processes, and each covers little of the base.
   const auto first = std::ranges::upper_bound(base, over.front().began, {}, &TimeUse::ended);
   const auto last =
       std::ranges::lower_bound(first, base.end(), over.back().ended, {}, &TimeUse::began);

@@ -19,15 +19,15 @@ struct TimeUse {
   StartPart part = StartPart::unexplained;
   Idleness idleness = Idleness::unseen;
   std::string_view detail;
-  /// The user's innermost line, and the innermost of all.
+  /// The innermost line of the user's own code, and the innermost line of any code.
   std::string_view line;
   std::string_view innermost;
 };
 
-/// In order, and none overlaps another.
+/// The uses are in order of time, and none overlaps another.
 using TimeUses = std::vector<TimeUse>;
 
-/// Gives `change` each piece of `base` that a piece of `over` covers, with that piece.
+/// Calls `change` on each piece of `base` that a piece of `over` covers, and passes it both pieces.
 void overlay(TimeUses& base, const TimeUses& over,
              const std::function<void(TimeUse&, const TimeUse&)>& change);
 

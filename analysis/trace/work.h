@@ -16,13 +16,13 @@ struct Work {
     other,
     copy,
     wait,
-    /// One that follows another wait, with no work in between.
+    /// A wait that follows another wait, with no work in between.
     idle_wait,
   };
 
   /// Equal for calls that do the same: one kernel, graphs of one structure, or one other function.
   std::uint64_t key = 0;
-  /// Which executable graph.
+  /// A hash of the executable graph's handle, for the launch of a graph.
   std::uint32_t executable = 0;
   Kind kind = Kind::kernel;
   /// Whether, since the call before it, the program has loaded code or built a graph.
@@ -36,9 +36,9 @@ struct Work {
   [[nodiscard]] bool computes() const { return kind <= Kind::graph; }
   [[nodiscard]] bool waits() const { return kind >= Kind::wait; }
 
-  /// When earlier work has ended, if it was all given by `end` and this call follows it. A wait
-  /// that comes long afterwards and returns at once shows only that the work did not last until
-  /// then.
+  /// Estimates when earlier work ended, given that it was all launched by `end` and that this call
+  /// follows it. A wait that comes long afterwards and returns at once shows only that the work had
+  /// ended earlier, so just its own time is added.
   [[nodiscard]] Nanoseconds end_of_work(Nanoseconds end) const {
     const Nanoseconds took = ended - began;
     return took >= began - end ? std::max(end, ended) : end + took;
