@@ -12,7 +12,8 @@ double compiling_time(const StartAccount& account, std::string_view compiler) {
 
 std::vector<CacheSaving> cache_savings(const StartAccount& cold, const WarmStart& warm) {
   std::vector<CacheSaving> savings;
-  // Where each compiler's figures go, if not to a saving of its own.
+  // By compiler, the index of the saving that its figures go to. A compiler whose cache another one
+  // fills shares that one's saving.
   std::map<std::string_view, std::size_t> counted_with;
   for (const Compiler& compiler : kCompilers) {
     const double when_cold = compiling_time(cold, compiler.name);

@@ -6,7 +6,8 @@ namespace graphbench::audit {
 
 double compiling_time(const StartAccount& account, std::string_view compiler);
 
-/// For each compiler that took a hundredth of the cold start. The most saved first.
+/// Returns what the cache saves for each compiler that took over 1% of the cold start, with the
+/// largest saving first.
 std::vector<CacheSaving> cache_savings(const StartAccount& cold, const WarmStart& warm);
 
 }  // namespace graphbench::audit

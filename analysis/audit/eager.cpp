@@ -17,7 +17,7 @@ struct EagerRun {
   std::size_t end = 0;
   std::uint32_t step = 0;
   std::uint64_t kernels = 0;
-  /// With its copies and memsets.
+  /// The kernels, and also the copies and memsets.
   std::uint64_t launches = 0;
 };
 
@@ -54,8 +54,9 @@ std::vector<EagerRun> find_eager_runs(const Operations& operations) {
   return runs;
 }
 
-/// The first call stands for the graph's launch. The gap before it holds the program's own work and
-/// the framework's, and the second is taken to be the longest that any other call here needs.
+/// Edits the run as if one graph launched it, with its first call standing for the graph's launch.
+/// The gap before that call holds both the program's work and the framework's. The framework's
+/// share is removed, and is taken to be the longest gap within the run.
 void launch_as_graph(const EagerRun& run, Operations& operations) {
   double longest = 0;
   double all = 0;
@@ -88,7 +89,7 @@ std::vector<StepContent> describe_steps(const SteadyPhase& steady) {
   return steps;
 }
 
-/// What comes between a step's first kernel and its last, and cannot be captured.
+/// Describes the calls that come between a step's first kernel and its last and cannot be captured.
 std::string capture_obstacles_text(const SteadyPhase& steady, const std::vector<bool>& is_chosen) {
   std::map<std::string, std::size_t> found;
   std::map<std::string, std::size_t> pending;

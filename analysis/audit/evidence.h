@@ -7,7 +7,7 @@ namespace graphbench::audit {
 /// What a second start showed, with the caches that a cold one had filled.
 struct WarmStart {
   StartAccount account;
-  /// What the cold one left in each cache, by the variable that names its folder.
+  /// The bytes that the cold start left in each cache, by the variable that names its folder.
   std::map<std::string, double> cache_bytes;
 };
 
@@ -15,11 +15,11 @@ struct WarmStart {
 /// others.
 class Evidence {
  public:
-  /// Of several runs it keeps one whose step is near their median.
+  /// Of several runs, it keeps one whose time per step is near the median of them all.
   void add_run(trace::ProgramRun run);
-  /// From a run under CUPTI.
+  /// Takes the GPU's times from a run under CUPTI.
   void add_work_times(const std::vector<trace::Rank>& ranks);
-  /// From a run in which the tap read memory.
+  /// Takes each graph's memory from a run in which the tap read the memory in use.
   void add_graph_memory(const std::vector<trace::Rank>& ranks);
 
   [[nodiscard]] bool has_run() const { return !run_.processes.empty(); }
@@ -28,12 +28,12 @@ class Evidence {
 
   [[nodiscard]] const trace::ProgramRun& run() const { return run_; }
   [[nodiscard]] std::vector<trace::Rank> ranks() const { return trace::find_ranks(run_.processes); }
-  /// Empty if there are none.
+  /// The result is empty if no run gave times for this rank.
   [[nodiscard]] const trace::WorkTimes& work_times(const trace::Rank& rank) const;
-  /// On the GPU and on the host. 0 if it is not known.
+  /// The graph's memory on the GPU and the host together, or 0 if that is not known.
   [[nodiscard]] double graph_bytes(const trace::Rank& rank, int graph) const;
 
-  /// Of another run with the program's own caches. It shows which compiling those keep.
+  /// The start of a second run with the program's own caches. It shows which compiling they spare.
   std::optional<StartAccount> second_start;
   std::optional<WarmStart> warm_start;
   /// What went wrong with --cold.
@@ -41,7 +41,7 @@ class Evidence {
 
  private:
   trace::ProgramRun run_;
-  /// Of the run that is kept, or 0, and of all runs that have one.
+  /// The mean step of the run that is kept, or 0, and that of every run that had steps.
   double step_ = 0;
   std::vector<double> steps_;
   std::map<int, trace::WorkTimes> work_times_;

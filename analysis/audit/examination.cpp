@@ -13,8 +13,8 @@
 namespace graphbench::audit {
 namespace {
 
-/// Returns the fixes that are worth reporting, each with what it gains alone. One that gains
-/// nothing once those before it have been made has the same cause as they, and is left out.
+/// Returns the fixes that are worth reporting, each with what it gains alone. A fix that gains
+/// little once the larger ones have been made has the same cause as they do, and is left out.
 Fixes choose_fixes(const SteadyPhase& steady, double& gain_of_all) {
   Fixes proposed;
   for (const auto propose : kFindingKinds) propose(steady, proposed);
@@ -85,7 +85,7 @@ void describe_step(const SteadyPhase& steady, Audit& audit) {
     untimed_balance += each.is_timed ? -1 : 9;
   }
   audit.in_graphs = in_graphs / std::max(eager + in_graphs, 1.0);
-  // It takes the times of nine launches in ten.
+  // The GPU's busy time is reported only if over nine launches in ten have a measured time.
   if (untimed_balance < 0) audit.gpu_busy = spent.gpu * scale;
   audit.chart = chart_of(steady);
 }
@@ -139,7 +139,8 @@ std::vector<CallPlace> places_of_counts(const trace::ProcessSummary& process,
   return places;
 }
 
-/// Ranks that work together have the same step, and the one that waits least holds up the others.
+/// Orders ranks by their worst finding, and then by the time in which they do not wait. Ranks that
+/// work together have the same step, and the one that waits least holds up the others.
 std::pair<double, double> loss_of(const Audit& audit) {
   const double waiting = audit.account.at(static_cast<std::size_t>(HostActivity::waiting));
   return {audit.findings.empty() ? -1 : audit.findings.front().lost, audit.step - waiting};

@@ -6,8 +6,9 @@
 
 namespace graphbench::audit {
 
-/// Of several ranks it gives the one that loses most. docs/audit.md has the method.
-/// Only with `read_line` does it have the places of all counted calls, which a comparison needs.
+/// Audits a run. With several ranks, it reports the one that loses most. docs/audit.md has the
+/// method. Only with `read_line` does it add the places of all counted calls, which a comparison
+/// needs.
 Audit examine(const Evidence& evidence, const FindSourceLines& find_lines,
               const ReadSourceLine& read_line = {});
 

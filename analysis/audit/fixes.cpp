@@ -16,7 +16,8 @@ void remove_calls_of(const GraphBuild& build, Operations& operations) {
     Operation& each = operations[place];
     if (each.activity != HostActivity::building) continue;
     each.remove_call();
-    // The time before a capture is the step's. That before a lone instantiation makes the nodes.
+    // The gap before a capture is the step's own work, so it stays. The gap before an instantiation
+    // or an update with no capture is spent making nodes, so it goes.
     if (place > build.begin || each.kind == Call::instantiate || each.kind == Call::update)
       each.gap = 0;
   }

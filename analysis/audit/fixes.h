@@ -7,21 +7,23 @@ namespace graphbench::audit {
 
 /// A finding must lose this share of the steady phase.
 inline constexpr double kLeastShare = 0.03;
-/// And this share if healthy programs do the same, as with eager work in every step.
+/// A finding must lose this larger share if healthy programs do the same thing, such as eager work
+/// in every step.
 inline constexpr double kLeastShareOfUsual = 0.1;
 
 /// Something that may be wrong with the steps, and the edit that puts it right.
 struct Fix {
-  /// With its kind, count, text and advice, and its place if it has no sites.
+  /// The proposer sets its kind, count, text and advice. It also sets `where` if there are no
+  /// sites.
   AuditFinding finding;
   Sites sites;
-  /// It may be given operations that other fixes have edited.
+  /// Edits the operations as the fix would. Other fixes may have edited them already.
   std::function<void(Operations&)> apply;
-  /// 0 if it is a finding whatever it loses.
+  /// The share of the steady phase that it must lose to be reported. With 0 it is always reported.
   double least_share = kLeastShare;
-  /// Whether the step after the edit is that of the fixed program.
+  /// Whether the simulated step after the edit can be given as a prediction for the fixed program.
   bool predicts = true;
-  /// Whether another fix stays a finding, though it gains the same time as this one.
+  /// If set, another fix that gains the same time as this one is still reported.
   bool shares_its_time = false;
   /// If it concerns only some of the steps: how many, and their mean time.
   std::size_t steps = 0;
@@ -50,13 +52,13 @@ inline constexpr std::array kFindingKinds = {propose_for_leaks,          propose
 /// Takes these builds out of the steps, with the uploads and the destructions that follow from
 /// them.
 void remove_builds(const std::vector<GraphBuild>& builds, Operations& operations);
-/// A framework does much on the host around a capture, or around a step that has no graph. This
-/// gives these steps, and each that follows one, no more of the host's own work than a usual step
-/// has.
+/// A framework does extra work on the host around a capture, or around a step that has no graph.
+/// This cuts the host's own work in those steps, and in the step after each, to that of a usual
+/// step.
 void shorten_gaps(const std::vector<bool>& is_unusual, Operations& operations);
 Sites sites_of_builds(const SteadyPhase& steady, const std::vector<GraphBuild>& builds);
 
-/// A remedy for each framework that has its own, and under "" for any other program.
+/// Returns the advice for the program's framework, or else the general advice under the key "".
 std::string advice_for(const SteadyPhase& steady,
                        const std::map<std::string, std::string>& by_framework);
 

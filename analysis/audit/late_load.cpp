@@ -11,7 +11,7 @@
 namespace graphbench::audit {
 namespace {
 
-/// What the host does for this long before it loads a module is to compile it.
+/// A gap of over 1 ms before a module is loaded is taken to be time spent compiling it.
 double compiling_before(const Operation& operation) {
   const bool may_follow_compiler =
       operation.kind == Call::module && operation.call->info().places.subject < 0;
@@ -23,7 +23,7 @@ bool is_late_load(const Operation& operation) {
          operation.activity != HostActivity::building;
 }
 
-/// The next one of its step that is launched for the first time. Null if there is none.
+/// Returns the next kernel in the load's step that is launched for the first time, or null.
 const trace::KernelName* kernel_loaded_by(const Operation& load, const SteadyPhase& steady) {
   for (const Operation& each :
        std::span(steady.operations).subspan(&load - steady.operations.data())) {

@@ -26,12 +26,13 @@ bool is_memory(Resource resource) {
 }
 
 struct Growth {
-  /// What is made less what is released, in each quarter of the steps: bytes, or else a count.
+  /// What is made minus what is released, in each quarter of the steps. Memory counts in bytes, and
+  /// anything else by number.
   std::array<double, 4> by_quarter{};
   std::int64_t count = 0;
-  /// The calls of the steps whose results are still there at their end.
+  /// The calls in the steps that made something which is still alive when the steps end.
   std::set<const trace::LoggedCall*> kept;
-  /// Of those executable graphs, the ones that the last quarter launches but has not built.
+  /// The executable graphs that the last quarter launches, but that were built before it.
   std::set<const trace::LoggedCall*> reused;
 
   /// `sign` is 1 as the call makes it, and -1 as it is released.
@@ -47,7 +48,8 @@ struct Growth {
     return std::accumulate(by_quarter.begin(), by_quarter.end(), 0.0);
   }
 
-  /// A cache that fills up grows ever more slowly, and what it holds is used again.
+  /// Whether this is a leak and not a cache that fills up. A cache grows ever more slowly, and what
+  /// it holds is used again.
   [[nodiscard]] bool goes_on() const {
     constexpr std::int64_t kFewest = 8;
     return count >= kFewest && std::ranges::min(by_quarter) > 0 &&
@@ -61,7 +63,7 @@ std::map<Resource, Growth> follow_resources(const SteadyPhase& steady) {
     quarters.at(quarter) = steady.bounds[std::max<std::size_t>(quarter * steady.steps() / 4, 1)];
   std::map<Resource, Growth> growths;
   std::unordered_map<std::uint64_t, const trace::LoggedCall*> live;
-  // The graph of a capture into an existing one, such as a loop's body, belongs to another.
+  // A capture into an existing graph, such as a loop's body, makes no new graph that could leak.
   bool is_own_graph = true;
   for (const trace::LoggedCall& call : steady.process.log.calls()) {
     const Call kind = call.call();

@@ -16,13 +16,13 @@ struct Operation {
   /// The host's time before the call, and in it. The second leaves out waiting for the GPU.
   double gap = 0;
   double took = 0;
-  /// How long the GPU works on it, and the pause that it makes before.
+  /// How long the GPU works on it, and how long the GPU pauses before it.
   double work = 0;
   double pause = 0;
-  /// What must be added to those for the simulation to end a wait when the real one ended.
+  /// Added to the GPU's time, so that a simulated wait ends when the real one did.
   double correction = 0;
   std::uint32_t step = 0;
-  /// Numbered from 0.
+  /// Streams and events are each numbered from 0.
   std::uint32_t stream = 0;
   std::uint32_t event = 0;
   Call kind = Call::none;
@@ -41,7 +41,7 @@ struct Operation {
   }
   [[nodiscard]] bool is_eager_kernel() const { return role == Role::work && kind == Call::kernel; }
 
-  /// As if the program had not made the call. Its own work before it stays.
+  /// Edits the operation as if the program had not made the call. The gap before it stays.
   void remove_call() {
     took = 0;
     role = Role::nothing;

@@ -21,7 +21,7 @@ struct Location {
   std::string within;
   bool is_users = false;
   bool is_python = false;
-  /// A header, or the innards of a framework. Its caller says more.
+  /// Whether it is in a header or inside a framework, so that its caller is more useful to report.
   bool is_helper = false;
   /// The whole path, if it has a line.
   std::string file;
@@ -77,7 +77,8 @@ std::string plain_function_name(const std::string& signature) {
   return found.ends_with("operator") ? "a lambda" : found;
 }
 
-/// The CUDA runtime is often linked into the user's binary. What is below its entry is its own.
+/// The CUDA runtime is often linked into the user's binary, so a function of the runtime discards
+/// the frames that it called.
 void add_native_locations(const trace::Frame& frame, const std::vector<SourceLine>& lines,
                           std::vector<Location>& innermost_first) {
   static const Pattern runtime(R"(^(cuda[A-Z]|__cuda|libcudart|__device_stub|__wrapper__device))");
@@ -155,8 +156,8 @@ Weights weights_of_places(const std::vector<Stack>& stacks) {
   return weights;
 }
 
-/// Each stack votes for its innermost frame of the wanted sort that `least_share` of all stacks
-/// have. Null if none has one.
+/// Each stack votes for its innermost wanted frame that at least `least_share` of all stacks have.
+/// Returns the winner, or null if no stack has such a frame.
 const Location* elect(const std::vector<Stack>& stacks, double least_share,
                       bool (*is_wanted)(const Location&)) {
   const Weights shared = weights_of_places(stacks);
@@ -180,7 +181,8 @@ const Location* elect_line(const std::vector<Stack>& stacks, double least_share)
   return line != nullptr ? line : elect(stacks, 0, is_users);
 }
 
-/// Up to two of the user's own, from the heaviest of the stacks, which all have the line.
+/// Describes the line and up to two of its callers in the user's code, taken from the heaviest
+/// stack. Every stack must have the line.
 std::string callers_text(const std::vector<Stack>& stacks, const Location& line) {
   const std::vector<Location>& frames =
       std::ranges::max_element(stacks, {}, &Stack::weight)->frames;
@@ -193,7 +195,8 @@ std::string callers_text(const std::vector<Stack>& stacks, const Location& line)
   return fmt::to_string(fmt::join(places, ", from "));
 }
 
-/// The line below the user's that most of the stacks have, if possible outside the framework.
+/// Describes the library's line that most of the stacks reach from the user's line. One outside the
+/// framework is preferred.
 std::string library_text(std::vector<Stack> stacks, const std::string& users_line) {
   for (Stack& stack : stacks)
     stack.frames.erase(std::ranges::find(stack.frames, users_line, &Location::at),
@@ -227,7 +230,8 @@ std::vector<CallPlace> call_places(const Sites& sites, const trace::CallLog& log
                                    const FindSourceLines& find_lines,
                                    const ReadSourceLine& read_line) {
   constexpr std::size_t kMostPlaces = 32;
-  // Without lines, the offsets in a binary change with every build, and only a name lasts.
+  // A key must outlast edits and rebuilds, so it uses the line's text and not its number. With no
+  // source, it falls back on the place's name.
   const auto key_of = [&](const Location& place) {
     const std::string text = place.line > 0 ? read_line(place.file, place.line) : "";
     return short_digest(text.empty() ? place.at : place.within + " " + std::string(trimmed(text)));

@@ -21,7 +21,7 @@ using SourceLines = std::map<std::uint64_t, std::vector<SourceLine>>;
 using FindSourceLines = std::function<SourceLines(const std::string& binary,
                                                   const std::vector<std::uint64_t>& offsets)>;
 
-/// The text of a line of a source file, or an empty one.
+/// Returns the text of a line of a source file, or an empty text if it cannot be read.
 using ReadSourceLine = std::function<std::string(const std::string& file, std::uint64_t line)>;
 
 /// The sites of some calls, each with its weight.
@@ -32,7 +32,8 @@ struct Sites {
   }
 
   std::map<std::uint64_t, double> weights;
-  /// The place is where most of them branch off, and not the commonest one.
+  /// If set, the place reported is the innermost line that most of the stacks share. Otherwise it
+  /// is their commonest innermost line.
   bool are_one_region = false;
 };
 

@@ -14,7 +14,7 @@ enum class GraphChange { nothing, shape, kernels, unknown };
 
 struct GraphChanges {
   std::map<GraphChange, std::size_t> counts;
-  /// The last one that was unlike all before it, and the one just before that.
+  /// The last graph that had new kernels, and the graph that was built just before it.
   const trace::GraphContent* novel = nullptr;
   const trace::GraphContent* before_novel = nullptr;
 };
@@ -86,8 +86,8 @@ std::string rebuild_advice(const SteadyPhase& steady, GraphChange change) {
         "shows which are new."}});
 }
 
-/// A new graph is captured after its work has run eagerly up to three times, as torch.compile and
-/// PyTorch's manual have it. If the steps that fall back are that many, they have the same cause.
+/// torch.compile and PyTorch's manual run a new graph's work eagerly up to three times before they
+/// capture it. If about that many steps have no graph, they are counted as part of the rebuilds.
 void add_warm_up(const SteadyPhase& steady, Fix& fix) {
   Fixes eager;
   propose_for_eager_work(steady, eager);

@@ -19,12 +19,13 @@ class Simulation {
  public:
   double host = 0;
 
-  /// Until the stream has the operation. A call that waits gives its work at once.
+  /// Advances the host to the moment when the stream gets the operation. A call that waits hands
+  /// over its work at once, and any other call does so when it returns.
   void begin(const Operation& operation) {
     host += operation.gap + (operation.waits() ? 0 : operation.took);
   }
 
-  /// When the stream would end it.
+  /// Returns when the operation would end on its stream.
   double end_on_stream(const Operation& operation) {
     double ready = std::max(stream_end(operation.stream), host);
     if (operation.role == Operation::Role::await_event)
@@ -76,13 +77,13 @@ class Simulation {
 /// What a wait shows of an operation's end on its stream.
 struct Deadline {
   double latest = std::numeric_limits<double>::infinity();
-  /// If the wait was for this very operation: when it began.
+  /// When the wait began, if it waited for this very operation.
   double awaited_from = std::numeric_limits<double>::infinity();
 };
 
 std::vector<Deadline> find_deadlines(const Operations& operations) {
   std::vector<Deadline> deadlines(operations.size());
-  // Places of operations, plus one.
+  // These hold an operation's index plus one, so that 0 means none.
   std::vector<std::size_t> last_on_stream;
   std::vector<std::size_t> last_record;
   std::vector<std::size_t> unawaited;
@@ -146,8 +147,8 @@ void estimate_untimed_work(Operations& operations, const std::vector<Deadline>& 
   }
 }
 
-/// JAX waits for a host function, and makes no call while it does. Such a wait shows as a pause
-/// that is mostly over when the stream reaches the function.
+/// JAX waits for a host function without making a call. So a gap that is mostly over when the
+/// stream reaches the function is turned into a wait for the stream.
 void find_wait_for_host_function(Operation& function, Operation& next, double until_reached) {
   if (until_reached < next.gap / 2 || until_reached > next.gap + function.took) return;
   function.awaits = Operation::Awaited::stream;

@@ -6,17 +6,17 @@
 /// slow each other.
 namespace graphbench::audit {
 
-/// Takes operations whose `took` is still the whole of each call. It splits a wait's into waiting
-/// and the call's own time, and corrects the GPU's times, so that the simulation repeats the run.
+/// Adjusts the operations so that the simulation repeats the real run. Each `took` comes in as the
+/// whole call. This takes the waiting out of it, and corrects the times of the GPU's work.
 void fit_to_waits(Operations& operations);
 
-/// Until the host has made its calls, and the work of the last step has ended.
+/// Returns the time until the host has made its calls and the last step's work has ended.
 double simulated_duration(const Operations& operations);
 
 struct TimeSpent {
   /// By HostActivity.
   std::array<double, kHostActivities.size()> host{};
-  /// In which any stream works, up to `until`.
+  /// The time in which any stream works, up to `until`.
   double gpu = 0;
 };
 

@@ -14,8 +14,8 @@ bool is_query(const Operation& operation) {
   return operation.kind == Call::query;
 }
 
-/// One from a pool, in a stream's order, is meant for use in a loop. It counts only if the pool had
-/// to grow or shrink.
+/// An allocation in stream order comes from a pool and is meant for use in a loop. It counts only
+/// if it was slow, which shows that the pool had to grow or shrink.
 bool is_allocation(const Operation& operation) {
   return operation.kind >= Call::allocate && operation.kind <= Call::unload &&
          (operation.call->info().places.stream < 0 || operation.took > 10 * kPlainLaunch);

@@ -75,14 +75,15 @@ class StartExamination {
     return most;
   }
 
-  /// `line` is where the looks from outside found the program.
+  /// `line` is used if the calls have no stacks. It is where the runner's looks found the program.
   [[nodiscard]] std::string place_of(const StartCalls& calls, const std::string& line = "") const {
     if (calls.process != nullptr && !calls.sites.weights.empty())
       return place_text(calls.sites, calls.process->log, find_lines_);
     return line.empty() ? kUnknownPlace : line;
   }
 
-  // Most children of a fork never use CUDA, and then it does no harm.
+  // A fork is reported only if CUDA then failed to start. Most children never use CUDA, and then
+  // the fork does no harm.
   void add_fork() {
     constexpr int kNotInitialized = 3;
     static const Pattern complaint(
@@ -185,7 +186,8 @@ class StartExamination {
     const trace::ProgramRun& run = evidence_.run();
     for (const trace::Rank& rank : evidence_.ranks()) {
       const trace::ProcessSummary& process = *rank.process;
-      // A program that failed, or has had no work since it was ready, has yet to use them.
+      // A program that failed, or has had no work since it was ready, had no chance to use its
+      // graphs.
       if (run.failure_output ||
           (run.command.ready != 0 && (!process.steps || process.steps->ended <= end_)))
         continue;
@@ -213,7 +215,7 @@ class StartExamination {
           "If this run's load is typical, build graphs only for the sizes that it has, or build "
           "each at its first use.";
       audit_.start_findings.push_back(std::move(finding));
-      // The other ranks build theirs meanwhile.
+      // One rank is enough, because the others build their graphs at the same time.
       return;
     }
   }

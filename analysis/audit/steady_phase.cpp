@@ -51,7 +51,7 @@ class WorkTimer {
       if (call.call() == Call::device_time && call.content != 0)
         samples[call.content].add(static_cast<Nanoseconds>(call.amount));
     }
-    // If the GPU was idle, a sample also has the time of the launch call and of an event's.
+    // If the GPU was idle, a sample also includes the launch call and the recording of an event.
     for (const auto& [content, durations] : samples)
       sampled_[content] = std::max(durations.median() - 2 * kPlainLaunch, 0.0);
   }
@@ -140,7 +140,7 @@ std::size_t start_of_pytorch_capture(const Operations& operations, std::size_t c
   return capture;
 }
 
-/// It ends with the last call that makes or destroys a graph before the GPU is given other work.
+/// A build ends with the last call that makes or destroys a graph before the GPU gets other work.
 GraphBuild build_from(const Operations& operations, std::size_t first) {
   GraphBuild build{first, first + 1};
   bool is_capturing = false;

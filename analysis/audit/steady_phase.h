@@ -9,7 +9,7 @@ namespace graphbench::audit {
 struct GraphBuild {
   std::size_t begin = 0;
   std::size_t end = 0;
-  /// Null if it has none.
+  /// Each of these is null if the build has no such call.
   const trace::LoggedCall* instantiation = nullptr;
   const trace::LoggedCall* failed_update = nullptr;
 };
@@ -25,8 +25,8 @@ struct SteadyPhase {
   /// are left out.
   std::vector<Nanoseconds> bounds;
   Operations operations;
-  /// Not those of the first step, which belong to the program's start, nor those during which
-  /// another thread keeps launching.
+  /// This leaves out the builds of the first step, which belong to the program's start, and those
+  /// during which another thread keeps launching.
   std::vector<GraphBuild> builds;
 
   [[nodiscard]] std::size_t steps() const { return bounds.size() - 1; }

@@ -17,12 +17,12 @@ namespace {
 struct Interruption {
   std::size_t begin = 0;
   std::size_t end = 0;
-  /// That of the work before it.
+  /// The step of the work that comes before the interruption.
   std::uint32_t step = 0;
   /// The first copy for which the host waits. Null if there is none.
   const trace::LoggedCall* copy = nullptr;
-  /// The place of its last wait that follows no copy, and that the program has thus asked for. 0 if
-  /// it has none.
+  /// The index of its last wait that follows no copy, and so is one that the program asked for. It
+  /// is 0 if there is none.
   std::size_t last_deliberate = 0;
   /// The host's own time from its first wait until the GPU has work again.
   double idle = 0;
@@ -33,7 +33,7 @@ struct Interruption {
 
 using Interruptions = std::vector<Interruption>;
 
-/// Not one that is part of building a graph, or of freeing memory.
+/// Whether this is a wait in its own right, and not part of building a graph or of freeing memory.
 bool is_own_wait(const Operation& operation) {
   return operation.waits() &&
          (operation.activity == HostActivity::waiting || operation.kind == Call::host_function);
@@ -43,7 +43,7 @@ bool may_reach_host(const Operation& operation) {
   return operation.copies() && !operation.call->info().name.starts_with("cuMemcpyDtoD");
 }
 
-/// Takes one whose operations are known, and returns whether the host waits in it.
+/// Fills in an interruption whose `begin` and `end` are set. Returns whether the host waits in it.
 bool describe_waits(const Operations& operations, Interruption& interruption) {
   const trace::LoggedCall* copy = nullptr;
   bool has_waited = false;
@@ -102,7 +102,8 @@ void remove_waits(const Interruption& interruption, Operations& operations) {
   }
 }
 
-/// The host's part of a trip goes, and the GPU takes a little time to test the condition.
+/// Edits one trip as if a WHILE node ran it. The host's part is removed, and the GPU takes a little
+/// time to test the condition.
 void run_trip_in_while_node(const Interruption& interruption, Operations& operations) {
   constexpr double kTestOfCondition = 3000;
   for (std::size_t place = interruption.begin; place < interruption.end; ++place) {
@@ -177,7 +178,8 @@ Fix fix_for_waits(const SteadyPhase& steady, const Interruptions& chosen,
   return fix;
 }
 
-/// Whether most of them read a flag after the same few launches as the one before.
+/// Whether the host drives a loop: most interruptions read a flag, after the same few launches as
+/// the interruption before.
 bool drive_a_loop(const Interruptions& within_steps, std::size_t steps) {
   constexpr std::size_t kLargestFlag = 8;
   constexpr std::size_t kLongestTrip = 32;
@@ -216,7 +218,8 @@ void propose_for_waits_within_steps(const SteadyPhase& steady, const Interruptio
         "XLA_FLAGS=--xla_gpu_enable_command_buffer=+WHILE."}});
 }
 
-/// The last wait of a step does no harm, but one before it keeps the host from working meanwhile.
+/// The last wait of a step does no harm. An earlier wait after the same work does, because it keeps
+/// the host from working while the GPU runs.
 void propose_for_early_waits(const SteadyPhase& steady, const Interruptions& last_of_steps,
                              Fixes& fixes) {
   Interruptions chosen;
@@ -230,7 +233,7 @@ void propose_for_early_waits(const SteadyPhase& steady, const Interruptions& las
         kLeastShareOfUsual;
 }
 
-/// One at the end of a step is normal, unless it is for a copy and leaves the GPU idle for long.
+/// A wait at the end of a step is normal, unless it is for a copy and leaves the GPU idle for long.
 void propose_for_last_waits(const SteadyPhase& steady, Interruptions chosen, Fixes& fixes) {
   constexpr double kUsualIdle = 50 * kMicrosecond;
   constexpr double kLeastShareOfShortIdle = 1.0 / 3;

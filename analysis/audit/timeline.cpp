@@ -11,9 +11,9 @@
 namespace graphbench::audit {
 namespace {
 
-/// Of the start, and again of the steps.
+/// This limit applies once to the start, and once more to the steps.
 constexpr std::ptrdiff_t kMostTimelineCalls = 50'000;
-/// In place of a thread's id.
+/// The track of the steps uses this in place of a thread's id.
 constexpr int kStepTrack = 0;
 
 struct StepWindow {
@@ -21,7 +21,7 @@ struct StepWindow {
   std::size_t end = 0;
 };
 
-/// It is around the slowest step whose calls were kept.
+/// Chooses the steps to show, around the slowest step whose calls were kept.
 StepWindow choose_window(const trace::ProcessSummary& process,
                          const std::vector<Nanoseconds>& bounds) {
   constexpr std::size_t kMostSteps = 100;
@@ -96,7 +96,7 @@ class TimelineWriter {
 
   static double microseconds(Nanoseconds time) { return static_cast<double>(time) / kMicrosecond; }
 
-  /// Of too many, it has the longest.
+  /// If there are too many calls, only the longest are added.
   void add_calls(Nanoseconds from, Nanoseconds until) {
     std::vector<const trace::LoggedCall*> calls;
     for (const trace::LoggedCall& call : process_->log.calls()) {

@@ -11,7 +11,8 @@
 namespace graphbench::audit {
 namespace {
 
-/// What launch calls took before the profiler came: a graph's by its content, and a kernel's as 0.
+/// Returns the median launch call before the profiler attached, by the content of the graph.
+/// Kernels share the key 0.
 std::map<std::uint64_t, double> launch_times_before(const trace::CallLog& log,
                                                     Nanoseconds attached) {
   std::map<std::uint64_t, trace::Durations> calls;
@@ -49,10 +50,10 @@ void propose_for_tracer(const SteadyPhase& steady, Fixes& fixes) {
     traced += each.took;
     untraced += usual_times.back().second;
   }
-  // A host that changes speed can make a call 1.7 times as slow.
+  // A host that changes speed can by itself make a call 1.7 times as slow, so a finding needs 2.
   if (traced <= 2 * untraced) return;
   const auto launches = static_cast<double>(usual_times.size());
-  // What it costs on the GPU is not known.
+  // No step is predicted, because what the profiler costs on the GPU is not known.
   Fix fix{.finding = {.kind = "tracer", .count = usual_times.size()}, .predicts = false};
   fix.finding.text =
       fmt::format("{} is attached: a launch call takes {}, and about {} without it.",
