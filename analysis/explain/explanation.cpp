@@ -14,7 +14,7 @@ namespace {
 /// The series of one case in one state, by what was removed. The whole graph's is under "".
 using Removals = std::map<std::string, const Series*>;
 
-/// In the run's order.
+/// The groups keep the order of the run's rows.
 std::vector<Removals> group_removals(const Run& run) {
   std::vector<Removals> groups;
   std::map<std::pair<std::string, std::string>, std::size_t> places;
@@ -46,7 +46,7 @@ RoundLogs operator-(RoundLogs first, const RoundLogs& second) {
   return first;
 }
 
-/// Nothing with too few rounds.
+/// Returns the trimmed mean, or nothing if there are too few rounds.
 std::optional<Estimate> typical(RoundLogs logs) {
   std::erase_if(logs, [](double value) { return std::isnan(value); });
   return logs.size() >= kFewestSamples ? std::optional(trimmed_mean(logs)) : std::nullopt;
@@ -63,8 +63,8 @@ class Explainer {
         // The chance of any false finding is then 2.5% at most.
         tail_(0.025 / static_cast<double>(std::max<std::size_t>(run.series.size(), 1))) {}
 
-  /// `least_effect` is given each row, once it has its time, and may add to it. It returns how much
-  /// a feature must raise the quantity to matter.
+  /// `least_effect` is called for each row once its time is set, and may fill in more of the row.
+  /// It returns how much a feature must raise the quantity to matter.
   Explanation run(const std::function<double(const Series&, ExplainedRow&)>& least_effect) const {
     Explanation explanation;
     for (const Removals& group : groups_) {
@@ -87,8 +87,8 @@ class Explainer {
   }
 
  private:
-  // The rows of one round share a process, so each round is a pair. The whole graph is measured
-  // first and last, and a finding must stand against both.
+  // The rows of one round share a process, so they are compared round by round. The whole graph is
+  // measured both first and last, and a finding must hold against both.
   [[nodiscard]] Effect effect_of(const Removals& group, const std::string& feature,
                                  double least) const {
     const Series& without = *group.at(feature);
@@ -105,8 +105,8 @@ class Explainer {
     return effect;
   }
 
-  /// Removing all is news only if the single findings leave much of it unexplained, as when either
-  /// of two features is enough for a slow path.
+  /// Removing all features is a finding only if the single findings leave much of its effect
+  /// unexplained, as when either of two features is enough for a slow path.
   static void drop_sum_of_findings(ExplainedRow& row) {
     const auto all = std::ranges::find(row.effects, kAllFeatures, &Effect::feature);
     if (all == row.effects.end()) return;
@@ -157,7 +157,7 @@ Explanation explain_regressions(const Run& base, const Run& next, const Comparis
           row.ratio = judged->ratio.value_or(1);
           row.has_regressed = judged->judgement.verdict == Verdict::regressed && row.ratio > 1;
         }
-        // A regression needs a feature if at least half of it goes with that.
+        // A regression needs a feature if removing the feature removes at least half of it.
         return row.has_regressed ? std::log(row.ratio) / 2 : HUGE_VAL;
       });
   explanation.has_two_sides = true;

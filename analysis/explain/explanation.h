@@ -9,11 +9,11 @@ namespace graphbench {
 struct Effect {
   /// A feature's name, or kAllFeatures.
   std::string feature;
-  /// The median without it.
+  /// The row's median without the feature.
   double without_ns = 0;
-  /// With two set-ups: b over a, without it.
+  /// With two set-ups, the ratio of b to a without the feature.
   double ratio = 1;
-  /// Beyond noise, and large enough to matter.
+  /// Whether the effect is beyond noise, and large enough to matter.
   bool is_finding = false;
 };
 
@@ -22,7 +22,7 @@ struct ExplainedRow {
   /// Such as "LaunchCall".
   std::string which;
   std::string state;
-  /// The median; of b, if there are two set-ups. Nothing if no sample was measured.
+  /// The median, which is b's if there are two set-ups. Nothing if no sample was measured.
   std::optional<double> whole_ns;
   /// With two set-ups: b over a, and whether that is a regression.
   double ratio = 1;
@@ -41,7 +41,7 @@ struct Explanation {
   struct Finding {
     const ExplainedRow* row;
     const Effect* effect;
-    /// Of the row's time, or of its regression.
+    /// The feature's share of the row's time, or of its regression.
     double share;
   };
   /// The greatest share first.

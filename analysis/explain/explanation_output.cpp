@@ -36,7 +36,7 @@ std::string in_state(const ExplainedRow& row) {
   return row.state == kNoProfiler ? "" : " under " + row.state;
 }
 
-/// The function's own name says most, and its arguments least.
+/// Cuts a long name at its end, because the function's own name says more than its arguments.
 std::string short_kernel_name(std::string name) {
   constexpr std::size_t kLongest = 90;
   if (name.starts_with("void ")) name.erase(0, std::string_view("void ").size());

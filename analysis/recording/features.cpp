@@ -12,7 +12,7 @@ namespace {
 using Places = std::vector<std::uint32_t>;
 using NodeTest = bool (*)(const SkeletonNode&);
 
-/// As much as one pointer and one count.
+/// This is the size of one pointer and one count.
 constexpr std::int64_t kSmallArgumentBytes = 16;
 
 template <NodeKind... Kinds>
@@ -142,7 +142,8 @@ constexpr Feature of_nodes(std::string_view name, std::string_view noun, std::st
   return {name, noun, advice, find_nodes<Test>, alter_nodes<Test, Alter>, detail};
 }
 
-// Those that inline come first, so that removing all in order leaves none of their joins.
+// Inlining adds empty nodes as joins. The features that inline come first, so that removing all
+// features in order removes those joins too.
 constexpr std::array kFeatures = {
     Feature{"conditionals", "conditional node",
             "Unroll a loop whose trips are known, or do several trips in each pass of its body. "

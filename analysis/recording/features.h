@@ -11,7 +11,7 @@
 namespace graphbench {
 
 struct Feature {
-  /// As the `without` of a row.
+  /// The value of a row's `without` axis.
   std::string_view name;
   /// What is counted, such as "memset node".
   std::string_view noun;
@@ -19,7 +19,8 @@ struct Feature {
   std::string_view advice;
   /// The nodes that have it.
   std::vector<std::uint32_t> (*find)(const Skeleton&);
-  /// With `keeps_work`, a loop's trips all stay. Nothing if the graph would then be too large.
+  /// Returns the skeleton without the feature. With `keeps_work`, a loop is unrolled to all its
+  /// trips, and the result is empty if that would be too large.
   std::optional<Skeleton> (*remove)(Skeleton, bool keeps_work);
   /// What follows the noun, such as " at a fork or a join".
   std::string_view detail;
@@ -30,10 +31,10 @@ struct Feature {
 inline constexpr std::string_view kAllFeatures = "all";
 inline constexpr std::string_view kNoFeature = "nothing";
 
-/// Those that the skeleton has.
+/// Returns the features that the skeleton has.
 std::vector<const Feature*> features_of(const Skeleton& skeleton);
 
-/// `name` is a feature's, or one of those two.
+/// `name` is the name of a feature, kAllFeatures or kNoFeature.
 std::optional<Skeleton> without_feature(const Skeleton& skeleton, std::string_view name,
                                         bool keeps_work);
 

@@ -9,18 +9,20 @@ namespace graphbench {
 
 using GraphList = std::vector<const Recording::Graph*>;
 
-/// The `from` of its rows: the file's name without its folder and its extension.
+/// Returns the `from` axis of a recording's rows: the file's name without its folder and extension.
 std::string recording_name(const std::filesystem::path& file);
 
-/// By use, the greatest first. `choice` is "all", numbers with commas between, or empty for the few
-/// that do most of the program's work. Throws UsageError.
+/// `choice` is "all", numbers with commas between, or empty for the few graphs that do most of the
+/// program's work. Numbered graphs keep their order, and others come most used first. Throws
+/// UsageError.
 GraphList choose_graphs(const Recording& recording, const std::string& choice);
 
-/// The same for a command that works on one. Empty means the most used.
+/// Like choose_graphs(), for a command that works on one graph. An empty choice gives the most
+/// used.
 const Recording::Graph& choose_one_graph(const Recording& recording, const std::string& choice);
 
-/// Those that the program launched, as far as one pass over them stays short. Empty unless there
-/// are two.
+/// Returns the graphs that the program launched, most used first, for as long as one pass over them
+/// stays short. The list is empty unless that gives at least two.
 GraphList graphs_in_rotation(const Recording& recording);
 
 /// Such as "1624 nodes (1591 kernel, 1 memcpy, 32 memset)".

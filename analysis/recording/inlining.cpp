@@ -78,7 +78,8 @@ class Inliner {
     return made_.size() > size_before && edges.size() == 1 ? edges[0].parent : join(into, edges);
   }
 
-  /// Without it, the edges between two wide bodies would be as many as their product.
+  /// Adds an empty node that joins the edges. Without it, every last node of one body would need an
+  /// edge to every root of the next.
   std::uint32_t join(BodyId into, const std::vector<Edge>& edges) {
     made_.push_back({.edges = edges, .owner = into.first, .body = into.second});
     return static_cast<std::uint32_t>(made_.size() - 1);

@@ -9,15 +9,16 @@
 namespace graphbench {
 
 inline constexpr std::size_t kMostRecordedGraphs = 2048;
-/// In one graph, and in all of a recording's. A body counts each time that it is used.
+/// The most nodes in one graph, and in a whole recording. A body counts each time that it is used.
 inline constexpr std::size_t kMostNodes = 200'000;
 inline constexpr std::size_t kMostNodesInAll = 3'000'000;
-/// For each node that a graph or a recording may have.
+/// The limit on edges is this many times the limit on nodes.
 inline constexpr std::size_t kMostEdgesPerNode = 2;
 inline constexpr std::int64_t kLongestKernelNs = 1'000'000'000;
 inline constexpr double kLongestLaunchNs = 10e9;
 
-/// Why CUDA would refuse the operation, or its fields contradict each other.
+/// Says why CUDA would refuse the operation, or how its fields contradict each other, if either is
+/// so.
 std::optional<std::string> find_problem(const Operation& operation);
 
 bool can_change(const Operation& operation, NodeChange change);

@@ -17,34 +17,35 @@ struct Recording {
   };
 
   struct Body {
-    /// The operation of each.
+    /// For each node, its index in `operations`.
     std::vector<std::uint32_t> nodes;
-    /// With the node that each leads to, in the order of those. Both ends count within the body.
+    /// Each edge with the node that it leads to, sorted by that node. Both ends are indexes into
+    /// this body's nodes.
     std::vector<std::pair<std::uint32_t, Edge>> edges;
   };
 
   struct Graph {
-    /// As the program's own rows have it.
+    /// The number that the graph has in the program's own rows.
     std::int64_t number = 0;
     std::uint32_t body = 0;
-    /// With those of the bodies inside it.
+    /// How many nodes it has, including those of the bodies inside it.
     std::size_t nodes = 0;
     std::int64_t flags = 0;
     bool is_captured = false;
     std::int64_t launches = 0;
-    /// Those that came after an update.
+    /// How many of the launches came after an update.
     std::int64_t updated_launches = 0;
     bool is_updated_whole = false;
-    // These count nodes as a skeleton does.
+    // These are indexes into the nodes of the graph's skeleton.
     std::vector<std::uint32_t> updated_nodes;
     std::vector<std::uint32_t> switched_nodes;
-    /// For each kernel node, or empty.
+    /// One duration for each kernel node, or none at all.
     std::vector<std::uint32_t> durations_ns;
     /// What the program's own calls took.
     std::map<std::string, double> measured_ns;
   };
 
-  /// Where it was made.
+  /// Facts about where the recording was made.
   std::map<std::string, std::string> source;
   /// What the program's graphs have and the recording lacks, in sentences.
   std::vector<std::string> omitted;
@@ -55,7 +56,7 @@ struct Recording {
   std::vector<Graph> graphs;
 
   [[nodiscard]] Skeleton skeleton(const Graph& graph) const;
-  /// Its name if the recording has one, or else "kernel 7".
+  /// Returns the kernel's name if the recording has it, or else one such as "kernel 7".
   [[nodiscard]] std::string kernel_name(const Operation& kernel) const;
 };
 
@@ -64,7 +65,8 @@ class RecordingBuilder {
  public:
   explicit RecordingBuilder(Recording& recording) : recording_(recording) {}
 
-  /// `graph` has its number, its launches and its measured times.
+  /// The caller sets the number, launches and measured times of `graph`, and this fills in the
+  /// rest.
   void add(const Skeleton& skeleton, Recording::Graph graph);
 
  private:
@@ -74,7 +76,7 @@ class RecordingBuilder {
   std::uint32_t add_operation(Recording::SharedOperation shared);
 
   Recording& recording_;
-  // By their fields.
+  // These find the index of an equal operation or body from its fields.
   std::map<std::vector<std::int64_t>, std::uint32_t> known_operations_;
   std::map<std::vector<std::uint32_t>, std::uint32_t> known_bodies_;
 };

@@ -6,11 +6,11 @@
 
 namespace graphbench {
 
-/// Throws UsageError, which names the file and the place, unless it is a recording within the
-/// limits, whose every graph can be built.
+/// Throws UsageError, naming the file and the place in it, unless the file is a recording within
+/// the limits and every graph in it can be built.
 Recording read_recording(const std::filesystem::path& path);
 
-/// The same for a file's text. Throws ContentError.
+/// Like read_recording(), for a file's text. Throws ContentError.
 Recording parse_recording(std::string_view text);
 
 std::string recording_json(const Recording& recording);

@@ -77,7 +77,7 @@ class RecordingReader {
     if (top_.at("graphs").size() > kMostRecordedGraphs)
       top_.fail(fmt::format("it holds more graphs than the limit of {}", kMostRecordedGraphs));
     for_each_in(top_, "graphs", [&](auto graph) { read_graph(graph); });
-    // Last, since it takes longest.
+    // This check comes last, because it takes longest.
     const JsonValue graphs = top_.at("graphs");
     for (std::size_t index = 0; index < made_.graphs.size(); ++index) {
       if (const auto problem = find_problem(made_.skeleton(made_.graphs[index])))
@@ -87,7 +87,8 @@ class RecordingReader {
   }
 
  private:
-  /// Of a body or an operation, with all the bodies inside it. The counts may be astronomical.
+  /// The size of a body or an operation, including the bodies inside it. The counts are doubles,
+  /// because nesting can make them too large for an integer.
   struct Extent {
     double nodes = 0;
     double kernels = 0;
@@ -134,7 +135,7 @@ class RecordingReader {
     return all;
   }
 
-  /// For a node of the body that is being read.
+  /// Returns the extent of an operation that `body` uses. The bodies inside it must have been read.
   const Extent& extent_of(std::uint32_t operation, const JsonValue& body) {
     operation_extents_.resize(made_.operations.size());
     Extent& extent = operation_extents_[operation];
@@ -168,7 +169,7 @@ class RecordingReader {
     for (const std::uint32_t operation : body.nodes) extent.add(extent_of(operation, json));
     if (++extent.depth > kDeepestBody)
       json.fail(fmt::format("bodies are nested deeper than the limit of {}", kDeepestBody));
-    // An empty body takes time to make too.
+    // Each body counts as one more edge, because even an empty body takes time to make.
     extent.edges += 1;
     body_extents_.push_back(extent);
     made_.bodies.push_back(std::move(body));

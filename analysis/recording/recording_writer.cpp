@@ -59,7 +59,7 @@ std::string on_one_line(const OutputJson& json) {
   return json.dump(-1, ' ', /*ensure_ascii=*/true, OutputJson::error_handler_t::replace);
 }
 
-/// With a line for each item, so that a person can review the file before sending it.
+/// Puts each item on its own line, so that a person can review the file before sending it.
 template <typename Item, typename Convert>
 std::string section(const char* key, const std::vector<Item>& items, Convert convert) {
   std::string text = fmt::format(",\n\"{}\": [", key);
