@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 /// Before version 0.3.0 a baseline was VALUE.json, and only its content says what it is of.
 Workload workload_in_content(Run stored, const Run& run) {
-  // Such a file may be from before these were recorded.
+  // Such a file may lack these facts, and is then taken to match the run in them.
   for (const char* key : {kStatesKey, kGraphChoiceKey}) stored.context.emplace(key, run.fact(key));
   const Workload found = Workload::of(stored);
   return found == Workload::derive(run) ? Workload::of(run) : found;
@@ -38,7 +38,7 @@ std::optional<std::size_t> timed_rounds(const Run& run) {
   return rounds;
 }
 
-/// Empty if the run is fit to judge by.
+/// Says why the run cannot be a baseline. The text is empty if it can.
 std::string why_unfit(const Run& run, bool allows_failures) {
   if (run.fact(kCompleteKey) != "true") return "is incomplete, and nothing could pass against it";
   if (!run.has_outcomes()) return "has no samples";
@@ -59,7 +59,7 @@ fs::path Baselines::path_of(const Run& run, std::size_t number) const {
                                number > 1 ? fmt::format(".{}", number) : "");
 }
 
-// A user may have deleted any of them.
+// The folder is listed, because a user may have deleted any of the numbered files.
 Baselines::Files Baselines::files_of(const Run& run) const {
   Files files;
   if (run.fact(key_).empty() || !fs::exists(folder_)) return files;

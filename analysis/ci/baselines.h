@@ -8,7 +8,8 @@ namespace graphbench::ci {
 
 struct Baseline {
   Run run;
-  /// It is the only one of this workload, but --env set other variables for it.
+  /// Whether --env set other variables for the baseline than for the run. It is used anyway,
+  /// because it is the workload's only baseline.
   bool has_other_variables = false;
 };
 
@@ -30,17 +31,17 @@ class Baselines {
     /// Otherwise the run replaces the baseline.
     bool adds = false;
   };
-  /// Stores the published form of a results file, unless it is unfit to judge by. Returns what
-  /// there is to say of it.
+  /// Stores the published form of a results file as a baseline, and returns a message for the user.
+  /// Throws UsageError if the run is unfit to be a baseline.
   [[nodiscard]] std::string accept(const std::filesystem::path& file, const Acceptance& how) const;
 
  private:
   /// By the text of their workload.
   using Files = std::map<std::string, std::vector<std::filesystem::path>>;
 
-  /// Of the run with this number, from 1.
+  /// Returns the path of the baseline's run with this number, counted from 1.
   [[nodiscard]] std::filesystem::path path_of(const Run& run, std::size_t number) const;
-  /// All those of the run's GPU.
+  /// Returns the files of every baseline for the run's GPU.
   [[nodiscard]] Files files_of(const Run& run) const;
 
   std::filesystem::path folder_;

@@ -6,7 +6,7 @@
 namespace graphbench::ci {
 
 inline constexpr const char* kRunFile = "run.json";
-/// That of the revision that --against names.
+/// The results of the revision that --against names.
 inline constexpr const char* kBaseFile = "base.json";
 inline constexpr const char* kStatusFile = "status.txt";
 
@@ -21,12 +21,12 @@ class CheckFolder {
   [[nodiscard]] std::filesystem::path run_file() const { return folder_ / kRunFile; }
   [[nodiscard]] std::filesystem::path base_file() const { return folder_ / kBaseFile; }
 
-  /// So that no earlier verdict can be taken for this check's.
+  /// Removes the last check's files, so that its verdict cannot be taken for this check's.
   void clear() const;
-  /// The page and the file for dashboards. `baseline` may be null.
+  /// Writes the HTML report and the medians for dashboards. `baseline` may be null.
   void write_reports(const Run& run, const Run* baseline, const CompareOptions& options) const;
   void write_verdict(const Comparison& comparison) const;
-  /// In place of a verdict.
+  /// Writes the reason why nothing was compared, in place of a verdict.
   void write_no_comparison(const std::string& why) const;
   void write_status(int status) const;
 

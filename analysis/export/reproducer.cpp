@@ -26,7 +26,7 @@ constexpr const char* kOpening =
 // Written by graphbench {}, whose code in this file is under the Apache License 2.0.
 )";
 
-/// Octal escapes have a fixed length, and no "??" is left to make a trigraph.
+/// Uses octal escapes, because they have a fixed length. It escapes "?" too, to avoid trigraphs.
 std::string string_literal(std::string_view text) {
   std::string literal = "\"";
   for (const unsigned char byte : printable(text)) {
@@ -83,7 +83,7 @@ std::string operation_line(const Recording& recording, const Operation& operatio
   return line + " }},\n";
 }
 
-/// Several short entries to a line.
+/// Appends an entry to a table, and starts a new line when the current one is full.
 void append_entry(std::string& table, const std::string& entry) {
   constexpr std::size_t kWidth = 96;
   if (table.empty() || table.size() - table.rfind('\n') + entry.size() > kWidth) table += "\n   ";
