@@ -28,14 +28,14 @@ struct SlowPhases {
 
   /// The longest stall in one of these phases, or null.
   [[nodiscard]] const Stall* stall_in(PhaseNames phases) const;
-  /// That one, and then the others in these phases that come in the same starts.
+  /// Returns the longest stall in these phases, and then the others in them that have its pattern.
   [[nodiscard]] std::vector<const Stall*> stalls_in(PhaseNames phases) const;
-  /// In cuInit or the context.
+  /// The longest stall in cuInit or the context, or null.
   [[nodiscard]] const Stall* opening_stall() const;
   /// Why an experiment settles nothing: it was not run, or it failed, or its times are unclear.
   [[nodiscard]] NotRuledOut unsettled(Experiment experiment) const;
-  /// For a cause whose `sign` is there to see, and whose experiment has settled nothing. It is
-  /// suspected of the stalls in its `phases`, if there are any.
+  /// Concludes on a cause whose `sign` was seen, but whose experiment settled nothing. The cause is
+  /// suspected of the stalls in `phases`, if there are any.
   [[nodiscard]] Conclusion suspect(PhaseNames phases, Experiment experiment, std::string summary,
                                    const std::string& sign, std::string fix) const;
 };
@@ -48,7 +48,7 @@ Finding suspicion(const SlowPhases& slow_phases, const std::vector<const Stall*>
 
 /// Such as "system CPU inside cuInit, and blocks other processes".
 std::string stall_summary(const Evidence& evidence, const Stall& stall);
-/// Its times, its threads, and what it did to others.
+/// Describes the stall's times, its threads, and what it did to other processes.
 std::vector<std::string> stall_evidence(const Evidence& evidence, const Stall& stall);
 
 bool is_mostly_user_cpu(const Clocks& took);
@@ -71,7 +71,8 @@ Conclusion check_eager_loading(const SlowPhases& slow_phases);
 Conclusion check_connections(const SlowPhases& slow_phases);
 
 // program_findings.cpp
-/// Those of the first start's account that lose enough time, and that `findings` does not cover.
+/// Adds the findings from the audit of the first start that lose enough time, and that `findings`
+/// does not cover already.
 void add_findings_of_program(const Evidence& evidence, std::vector<Finding>& findings);
 Finding finding_of(const AuditFinding& found);
 
@@ -87,7 +88,7 @@ Conclusion check_cold_files(const SlowPhases& slow_phases);
 // straggler.cpp
 struct Straggler {
   int rank = 0;
-  /// After the middle one of the other ranks: in having a context, and in calling cuInit.
+  /// How far it is behind the median of the other ranks in having a context, and in calling cuInit.
   Nanoseconds late = 0;
   Nanoseconds before_driver = 0;
 };

@@ -9,7 +9,7 @@
 namespace graphbench::doctor {
 namespace {
 
-/// In a page fault or a read, or in NFS, Lustre, GPFS, FUSE or 9p.
+/// Whether the thread waits in a page fault or a read, or in NFS, Lustre, GPFS, FUSE or 9p.
 bool waits_for_file(const ThreadView& thread) {
   static const Pattern place(
       "filemap_|folio_wait|wait_on_page|lock_page|page_cache_|io_schedule|nfs|rpc_wait|ptlrpc|"
@@ -39,7 +39,7 @@ std::optional<FileSigns> find_file_signs(const Start& start, const std::string& 
     waits[thread.id] += thread.samples;
     if (signs.waiter == nullptr || thread.samples > signs.waiter->samples) signs.waiter = &thread;
   }
-  // Any start is found in a page fault now and then.
+  // Any start is found in a page fault now and then, so the waits must explain a third of the loss.
   const Clocks took = start.time_in(phase);
   const auto share = [&](int thread) { return took.wall * waits[thread] / samples[thread]; };
   if (signs.waiter != nullptr && 3 * share(signs.waiter->id) >= lost) return signs;

@@ -13,7 +13,7 @@ class ContextHolder {
 
   /// Returns why it has no context after `timeout`, or nothing.
   std::optional<std::string> wait_until_ready(Nanoseconds timeout);
-  /// To be called every few seconds.
+  /// Reads the worker's events. Call it every few seconds, so that the worker's pipe does not fill.
   void keep_up() { process_.follow(0); }
   /// The time for which its calls were held up since this was last asked. Nothing if it has ended.
   std::optional<Nanoseconds> take_blocked_time();

@@ -16,7 +16,7 @@ struct Finding {
   std::string cause;
   Basis basis = Basis::unknown;
   std::string summary;
-  /// In each start that it affects.
+  /// The time lost in each start that it affects.
   Nanoseconds lost = 0;
   std::vector<std::string> evidence;
   std::string fix;

@@ -58,7 +58,7 @@ struct ThreadView {
   std::string system_call;
   std::string kernel_stack;
   int samples = 0;
-  /// Between each of those samples and the one before it.
+  /// The time spent between each of those samples and the one before it, summed.
   Clocks spent;
 };
 
@@ -70,17 +70,18 @@ struct Start {
   std::vector<PhaseTime> phases;
   /// From exec to the end of the process.
   Nanoseconds lasted = 0;
-  /// If it was stopped, the time of its last phase is a lower bound.
+  /// If the start was stopped, the time of its last phase is only a lower bound.
   std::optional<Failure> failure;
   /// What the process said of its driver and GPU.
   Context facts;
   std::vector<ThreadView> threads;
-  /// Of a user's program: those that used the GPU, and the one whose phases these are.
+  /// For a user's program, the processes that used the GPU. `pid` is the one that `phases`
+  /// describes.
   std::vector<ProcessStart> processes;
   int pid = 0;
-  /// Of a plain start of a user's program. It has only the start.
+  /// The audit of a plain start of a user's program. It covers only the start, and no steps.
   Audit audit;
-  /// From storage, by phase. A phase too short to be sampled is absent.
+  /// The bytes read from storage, by phase. A phase too short to be sampled is absent.
   std::map<std::string, std::int64_t> bytes_read;
 
   /// How long a query to NVML took that another process began during the stall.
@@ -106,7 +107,7 @@ struct Start {
     return bytes_read.contains(phase) ? bytes_read.at(phase) : 0;
   }
 
-  /// Empty if the tap did not see it.
+  /// Returns the process that `pid` names, or an empty one if the tap did not see it.
   [[nodiscard]] ProcessStart process() const {
     const auto found = std::ranges::find(processes, pid, &ProcessStart::pid);
     return found != processes.end() ? *found : ProcessStart();
@@ -124,7 +125,7 @@ struct Start {
 
 struct OldXid {
   Xid xid;
-  /// When doctor began.
+  /// How old the Xid was when doctor began.
   Nanoseconds age = 0;
 };
 
@@ -157,7 +158,7 @@ struct Evidence {
   Machine machine;
   /// The experiments for which the budget had no room.
   std::vector<Experiment> not_tried;
-  /// Why the experiments ended early, if it did.
+  /// Why the experiments ended early. It is empty if they did not.
   std::string cut_short;
 };
 
@@ -167,7 +168,7 @@ inline constexpr const char* kLoadingKey = "env_CUDA_MODULE_LOADING";
 /// "usable", "disabled", "unwritable" or "full".
 inline constexpr const char* kJitCacheKey = "jit_cache";
 inline constexpr const char* kPreloadKey = "preloaded_libraries";
-/// Those of them that name CUDA's entry points.
+/// The preloaded libraries that name CUDA's entry points.
 inline constexpr const char* kCudaHooksKey = "preloaded_cuda_hooks";
 inline constexpr const char* kKernelLogKey = "kernel_log";
 inline constexpr const char* kPowerKey = "runtime_power";
@@ -177,10 +178,10 @@ inline constexpr const char* kDeviceNodesKey = "device_nodes";
 inline constexpr const char* kFreeMemoryKey = "memory_available";
 inline constexpr const char* kHmmKey = "uvm_disable_hmm";
 inline constexpr const char* kLibraryPathKey = "env_LD_LIBRARY_PATH";
-/// Among what is unread.
+/// These two are keys of Machine::unread.
 inline constexpr const char* kThreadStackKey = "thread_stack";
 inline constexpr const char* kBytesReadKey = "bytes_read";
-/// Of a start: why phases of the user's program could not be told apart.
+/// A fact of one start, which says why some phases of the user's program could not be told apart.
 inline constexpr const char* kUnobservedKey = "unobserved";
 
 }  // namespace graphbench::doctor

@@ -81,7 +81,7 @@ class ExperimentPlan {
            has_extra_connections(evidence_);
   }
 
-  /// At worst a start takes as long as the latest plain one; others start beside some.
+  /// A start takes at worst as long as the latest plain one. Some experiments start more processes.
   [[nodiscard]] Nanoseconds expected_cost(Experiment experiment) const {
     const Start& latest = *plain_starts(evidence_).back();
     // graphbench's own start has none of the program's imports and work.
@@ -151,8 +151,9 @@ class ExperimentPlan {
     attempt(Experiment::eager);
   }
 
-  /// One GPU alone comes first, since it may take a fraction of the time. If that is no faster, the
-  /// others may each cost a whole stall, and wait until the GPU has been held.
+  /// Starts with a single GPU come first, since they may take a fraction of the time. If they are
+  /// no faster, each further GPU may cost a whole stall, so the rest wait until `held` has been
+  /// tried.
   void test_opening() {
     const auto count = static_cast<int>(visible_gpus(evidence_));
     const Nanoseconds with_all =
@@ -183,7 +184,7 @@ class ExperimentPlan {
 
   ExperimentRunner& runner_;
   Evidence& evidence_;
-  /// Those that are yet to come.
+  /// How many of the announced runs are yet to come.
   int announced_runs_ = 0;
 };
 

@@ -9,12 +9,12 @@ class ExperimentRunner {
  public:
   virtual ~ExperimentRunner() = default;
 
-  /// Ends when no time is left, at the latest.
+  /// Runs one start, and stops it if the budget runs out.
   virtual Start start(Experiment experiment, const std::vector<int>& gpus) = 0;
-  /// Comes before a user's program is run again. It will be run at most this many more times,
-  /// unless that is announced anew.
+  /// Called before a user's program is run again. It will be run at most `most` more times, unless
+  /// this is called again.
   virtual void announce_runs(int most, Nanoseconds each) = 0;
-  /// Touches the GPUs.
+  /// Reads the machine's facts. This touches the GPUs, so it comes after the first start.
   virtual Machine survey() = 0;
   [[nodiscard]] virtual Nanoseconds time_left() = 0;
 };

@@ -97,7 +97,8 @@ Conclusion check_persistence(const SlowPhases& slow_phases) {
                        "Run nvidia-persistenced, or as root: nvidia-smi -pm 1");
 }
 
-/// What is left when holding the GPU helps, and neither of the usual reasons is known to apply.
+/// This cause remains if holding the GPU helps, and neither persistence mode nor runtime suspend is
+/// known to explain that.
 Conclusion check_idle_gpu(const SlowPhases& slow_phases) {
   const Stall* stall = slow_phases.opening_stall();
   const Machine& machine = slow_phases.evidence.machine;

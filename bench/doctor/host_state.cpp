@@ -30,7 +30,7 @@ std::optional<std::int64_t> read_number(const char* path, std::string_view label
                                  : std::optional(std::atoll(text.c_str() + at + label.size()));
 }
 
-/// By PCI address.
+/// Returns each GPU's runtime power state, by PCI address.
 Context power_states() {
   Context states;
   std::error_code absent;

@@ -21,7 +21,7 @@ struct HostCounters {
 /// The PCI addresses of the NVIDIA GPUs that are runtime-suspended.
 std::vector<std::string> suspended_gpus();
 
-/// The names of this host and user, each with what stands for it in a bundle.
+/// The names of this host and user, each with the text that replaces it in a bundle.
 Context private_names();
 
 }  // namespace graphbench::doctor

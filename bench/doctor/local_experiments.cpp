@@ -55,7 +55,8 @@ LocalExperiments::LocalExperiments(DoctorOptions options, runner::Interrupts& in
   machine_.facts = described.context;
   for (const char* key : {kSchemaKey, kSetupKey, kBuildTypeKey}) machine_.facts.erase(key);
   describe_host_state(environment, machine_);
-  // Order, and not the log's drifting clock, tells an old Xid from one that a start brought.
+  // Xids that are in the log now are old, and any later ones came with a start. The log's clock
+  // drifts, so its times cannot tell the two apart.
   for (const Xid& xid : kernel_log_.take_xids()) {
     machine_.old_xids.push_back({xid, std::max<Nanoseconds>(monotonic_now() - xid.logged_at, 0)});
   }
@@ -191,7 +192,7 @@ Start LocalExperiments::observe(Experiment experiment, const runner::Job& job) {
   return start;
 }
 
-/// A query that is still waiting gives a lower bound.
+/// Returns how long the NVML query took. If it is still waiting, that is a lower bound.
 std::optional<Nanoseconds> LocalExperiments::finish_query(runner::Background& query) {
   query.follow(*machine_.nvml_took + kSecond);
   const bool has_ended = query.is_over();

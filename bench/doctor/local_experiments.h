@@ -54,7 +54,7 @@ class LocalExperiments : public ExperimentRunner {
   runner::WorkerTarget worker_;
   /// Null if the user gave no command.
   std::unique_ptr<runner::Target> program_;
-  /// What its last run showed.
+  /// The evidence of the program's last run.
   std::shared_ptr<audit::Evidence> last_run_ = std::make_shared<audit::Evidence>();
   std::optional<ContextHolder> holder_;
   std::optional<runner::PrivateJitCache> private_cache_;

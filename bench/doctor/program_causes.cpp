@@ -47,7 +47,7 @@ Nanoseconds loading_user_time(const Start& start) {
   return start.time_in(kContextPhase).user + start.time_in(kModulePhase).user;
 }
 
-/// What a private cache shows of compiling, if it shows any.
+/// Describes the compiling that the starts with a private cache showed, if they showed any.
 std::optional<std::string> private_cache_text(const Evidence& evidence) {
   const Starts cold = timed_starts(evidence, Experiment::jit_cold);
   const Starts warm = timed_starts(evidence, Experiment::jit_warm);

@@ -24,7 +24,7 @@ void add_findings_of_program(const Evidence& evidence, std::vector<Finding>& fin
 }
 
 Finding finding_of(const AuditFinding& found) {
-  // A finding of doctor's has no full stops.
+  // Unlike an audit's texts, those of doctor do not end in a full stop.
   const auto without_stop = [](const std::string& text) { return text.substr(0, text.size() - 1); };
   return {.cause = found.kind,
           .basis = Basis::shown,

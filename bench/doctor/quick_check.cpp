@@ -20,16 +20,17 @@ using Status = QuickCheck::Status;
 using GpuState = QuickCheck::GpuState;
 using runner::Activity;
 
-/// How long a worker gets to die. A check that follows at once then knows one that has not.
+/// How long a killed worker gets to die, so that the next check can tell one that is stuck.
 constexpr Nanoseconds kTimeToDie = 500 * kMillisecond;
 
-/// Any user can give a process that name, and must not be able to drain a node by it.
+/// Only this user's processes count as stuck workers. Any user can give a process the worker's
+/// name, and must not be able to drain a node that way.
 bool is_own_process(int pid) {
   const std::string status = read_system_file(fmt::format("/proc/{}/status", pid)).value_or("");
   return status.find(fmt::format("\nUid:\t{}\t", getuid())) != std::string::npos;
 }
 
-/// Says which, if a worker has outlived its check.
+/// Returns a message if the worker of an earlier check is still alive.
 std::optional<std::string> find_stuck_worker(Nanoseconds budget) {
   timespec now{};
   check_system(clock_gettime(CLOCK_BOOTTIME, &now), "clock_gettime");
@@ -110,7 +111,7 @@ class Reading {
   }
 
   void take(const protocol::PhaseEntered& entered) {
-    // cuInit is judged here, since the GPUs are counted only after it.
+    // cuInit is judged only now, because its limit depends on the number of GPUs, counted after it.
     if (!entered.row.empty() && !gpu_) judge_times();
     if (!entered.row.empty()) gpu_ = std::atoi(entered.row.c_str());
   }
@@ -161,7 +162,8 @@ class Reading {
     using Kind = Failure::Kind;
     if (failure.kind == Kind::bad_request) throw UsageError(failure.detail);
     check_.has_no_gpu = failure.kind == Kind::no_driver || failure.kind == Kind::no_gpu;
-    // A monitor's container that was not given the driver says nothing of its node.
+    // A missing driver library may only mean that the monitor's container was not given it, so it
+    // does not fail the node.
     const bool is_ours = failure.kind == Kind::no_driver || failure.phase == kProcessPhase;
     set_problem(is_ours ? Status::unknown : Status::failed, failure.phase, failure.message());
   }
@@ -169,7 +171,7 @@ class Reading {
   bool checks_all_;
   Nanoseconds slow_;
   int gpu_count_ = 1;
-  /// The one that the worker is at.
+  /// The GPU that the worker is checking now.
   std::optional<int> gpu_;
   bool has_result_ = false;
   Nanoseconds slowest_ = 0;
@@ -184,7 +186,7 @@ QuickCheck check_quickly(runner::Setup setup, Nanoseconds budget, Nanoseconds sl
     return {.status = Status::failed, .problem = *stuck};
   const Nanoseconds began = monotonic_now();
   if (!setup.is_device_given) setup.device = protocol::kEveryDevice;
-  // The context is then smaller, and made sooner.
+  // With one connection, the context is smaller and is made sooner.
   setup.environment.emplace("CUDA_DEVICE_MAX_CONNECTIONS", "1");
   const runner::Command command = runner::worker_command(
       setup, {.rows = {protocol::kNodeCheckPhase}, .phases = {protocol::kNodeCheckPhase}});

@@ -6,7 +6,7 @@
 /// `doctor --quick`: one start, within a limit, for a monitor to run every few minutes.
 namespace graphbench::doctor {
 
-/// A monitor gives 5 s, and ending a process takes some of the rest.
+/// A monitor allows a check 5 s, and ending the worker takes part of the last second.
 inline constexpr Nanoseconds kQuickBudget = 4 * kSecond;
 
 struct QuickCheck {
@@ -21,13 +21,13 @@ struct QuickCheck {
   Status status = Status::healthy;
   /// There is no driver library, or it finds no GPU.
   bool has_no_gpu = false;
-  /// The one that was slow or failed, if any.
+  /// The phase that was slow or failed, if any.
   std::string phase;
   /// What is wrong, with the most important words first. Empty if nothing is.
   std::string problem;
-  /// By CUDA's number. Empty if it never got as far as counting them.
+  /// The GPUs by CUDA's number. It is empty if the check never got as far as counting them.
   std::map<int, Gpu> gpus;
-  /// The longest of each, over all GPUs, in their order.
+  /// The phases in order, each with its longest time on any GPU.
   std::vector<std::pair<std::string, Nanoseconds>> phases;
   Nanoseconds took = 0;
 };

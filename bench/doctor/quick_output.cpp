@@ -20,8 +20,8 @@ struct StatusWords {
   int nagios_exit;
 };
 
-// By QuickCheck::Status. Slurm and Kubernetes take a node out of use on a problem, and a slow start
-// beside a busy job is no reason for that.
+// Indexed by QuickCheck::Status. Slurm and Kubernetes take a node out of use on a problem, so a
+// slow start, which a busy job can cause, is not reported to them as one.
 constexpr std::array<StatusWords, 4> kStatusWords = {{{"healthy", "OK", 0, 0, 0},
                                                       {"slow", "WARNING", 1, 0, 1},
                                                       {"failed", "CRITICAL", 1, 1, 2},
@@ -44,7 +44,7 @@ std::vector<int> gpus_in(const QuickCheck& check, GpuState state) {
   return numbers;
 }
 
-/// One line.
+/// Sums up the check in one line.
 std::string summary_of(const QuickCheck& check) {
   std::string text = check.problem;
   if (text.empty()) {
@@ -89,7 +89,7 @@ std::string quick_json(const QuickCheck& check) {
   return json_document(json);
 }
 
-/// It keeps 80 bytes of a plugin's output.
+/// Node Problem Detector keeps only 80 bytes of a plugin's output.
 std::string npd_line(const QuickCheck& check) {
   constexpr std::size_t kMostBytes = 79;
   std::string line = summary_of(check);
@@ -101,7 +101,7 @@ std::string npd_line(const QuickCheck& check) {
 std::string nagios_line(const QuickCheck& check) {
   std::string summary = summary_of(check);
   std::ranges::replace(summary, '|', '/');
-  // Some versions take a semicolon for the end of the text.
+  // Some versions of Nagios take a semicolon for the end of the text.
   std::ranges::replace(summary, ';', ',');
   std::string line = fmt::format("CUDA {} - {} | time={:.3f}s", words_of(check).for_nagios, summary,
                                  as_seconds(check.took));
@@ -152,7 +152,8 @@ QuickReport quick_report(const QuickCheck& check, const std::string& format) {
   const StatusWords& words = words_of(check);
   if (format == "npd") return {npd_line(check), words.npd_exit};
   if (format == "nagios") return {nagios_line(check), words.nagios_exit};
-  // The outcome is in the metrics, and a script must go on to publish them.
+  // The outcome is in the metrics. The status is always 0, so that a script goes on to publish
+  // them.
   if (format == "prometheus") return {prometheus_text(check), 0};
   return {format == "json" ? quick_json(check) : quick_text(check),
           check.has_no_gpu ? kNoGpuExit : words.own_exit};

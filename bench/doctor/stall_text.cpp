@@ -20,7 +20,8 @@ struct BlockingCheck {
   std::string text;
 };
 
-/// Only starts that stalled count, and NVML may be slow with no start near it.
+/// Checks whether the stall blocked other processes. Only starts that stalled count. NVML's time is
+/// compared with its usual one, because it may be slow even with no start under way.
 std::vector<BlockingCheck> blocking_checks(const Evidence& evidence, const Stall& stall) {
   std::optional<Nanoseconds> nvml;
   std::optional<Nanoseconds> context;

@@ -23,7 +23,7 @@ void explain_unobserved(Start& start) {
   if (!why.empty()) start.facts[kUnobservedKey] = why;
 }
 
-/// For a phase that the process did not time, or did not finish.
+/// Gives a phase that the process did not time, or did not finish, the time that the sampler saw.
 void add_lower_bound(const std::string& phase, const ThreadSampler& sampler, Start& start) {
   if (!sampler.seen().contains(phase)) return;
   const Clocks& took = sampler.seen().at(phase);
@@ -62,7 +62,7 @@ Start describe_start(const runner::JobResult& result, const ThreadSampler& sampl
   // The report's format has this phase, though the tap attaches no profiler.
   if (!start.phases.empty()) start.phases.push_back({kAttachPhase, {}});
 
-  // Such a program has started well, and goes on with its work.
+  // A program that times out in Rest has started well, and is only going on with its work.
   const bool outlasted_start =
       result.failed_by(Failure::Kind::timeout) && result.failure->phase == kRestPhase;
   if (outlasted_start) start.failure.reset();

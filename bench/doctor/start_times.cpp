@@ -10,7 +10,8 @@
 namespace graphbench::doctor {
 namespace {
 
-/// The rest is the user's own code, or what watching it costs, or no part of starting.
+/// These phases are not judged, because they are the user's own code, the cost of watching it, or
+/// no part of starting.
 bool is_judged(std::string_view phase) {
   return phase != kBeforeDriverPhase && phase != kRestPhase && phase != kAttachPhase &&
          phase != kExitPhase;
@@ -147,8 +148,8 @@ std::optional<Effect> effect_of(const Evidence& evidence, const Starts& changed,
   const Nanoseconds enough = std::max(least_saving(evidence), effect.before * 3 / 10);
   const double sure_saving =
       std::ranges::min(times_of(plain, measure)) - std::ranges::max(times_of(changed, measure));
-  // Relative to the slowest plain start, so that a delay which comes and goes is not seen as
-  // removed.
+  // The saving is also held against the slowest plain start, so that a delay which comes and goes
+  // is not taken to be removed.
   const double needed =
       std::max(static_cast<double>(enough), 0.3 * std::ranges::max(times_of(plain, measure)));
   const bool all_ended =

@@ -10,13 +10,13 @@ namespace graphbench::doctor {
 
 using Starts = std::vector<const Start*>;
 
-/// Those of an experiment whose times mean something.
+/// Returns the experiment's starts that ran to their end or to the time-out.
 Starts timed_starts(const Evidence& evidence, Experiment experiment);
 
 /// The starts that changed nothing: first and again, and also the control if `with_control`.
 Starts plain_starts(const Evidence& evidence, bool with_control = false);
 
-/// Which of a start's time counts.
+/// Picks the part of a start's time that is to be compared.
 using Measure = std::function<Nanoseconds(const Start&)>;
 
 Measure in_phase(std::string phase);
@@ -24,7 +24,7 @@ Measure in_phase(std::string phase);
 Nanoseconds opening_time(const Start& start);
 /// The context and the modules: where JIT and eager loading show.
 Nanoseconds loading_time(const Start& start);
-/// Exec to the first kernel, for graphbench's own starts.
+/// The sum of the phases that are judged. For graphbench's own start, that is exec to first kernel.
 Nanoseconds total_time(const Start& start);
 
 /// `starts` must not be empty.
@@ -49,14 +49,14 @@ Nanoseconds slow_limit(Nanoseconds slow, std::string_view phase, std::size_t gpu
 struct Stall {
   enum class Pattern {
     constant,    ///< in every later start, so that an experiment can show that it removes it
-    first_only,  ///< and later ones were fast
+    first_only,  ///< only in the first start, and later ones were fast
     sporadic,
     once,  ///< there was no later start
   };
   std::string phase;
   Pattern pattern = Pattern::once;
   Starts slow;
-  /// Of the middle one of the slow starts.
+  /// The times of the median slow start.
   Clocks took;
 };
 
@@ -71,7 +71,7 @@ struct Effect {
     unclear,
   };
   Kind kind = Kind::unclear;
-  /// Medians.
+  /// The median time of the plain starts, and that of the experiment's.
   Nanoseconds before = 0;
   Nanoseconds after = 0;
 };

@@ -19,7 +19,7 @@ struct SystemCall {
   bool takes_descriptor = false;
 };
 
-/// Those in which a start is likely to be found. Others are shown by number.
+/// The calls in which a start is likely to be found. Others are shown by number.
 constexpr std::array kSystemCalls = {
     SystemCall{SYS_ioctl, "ioctl", true},
     SystemCall{SYS_read, "read", true},
@@ -44,7 +44,8 @@ constexpr std::array kSystemCalls = {
 #endif
 };
 
-/// A device by its path, and anything else by its kind, since other paths may be private.
+/// Names a device by its path, and anything else only by its kind, since other paths may be
+/// private.
 std::string descriptor_text(const std::string& folder, unsigned long descriptor) {
   std::error_code closed;
   std::string target =
@@ -53,7 +54,8 @@ std::string descriptor_text(const std::string& folder, unsigned long descriptor)
   return target.starts_with('/') ? "file" : target.substr(0, target.find(':'));
 }
 
-/// From "NUMBER ARGUMENT...", "-1 ..." outside a call, or "running".
+/// Reads a line of /proc/PID/task/TID/syscall: "NUMBER ARGUMENT...", "-1 ..." outside a call, or
+/// "running".
 std::string system_call_text(const std::string& line, const std::string& folder) {
   std::istringstream fields(line);
   long number = 0;
@@ -65,7 +67,7 @@ std::string system_call_text(const std::string& line, const std::string& folder)
                                 : call->name;
 }
 
-/// From lines such as "[<0>] do_sys_poll+0x3d/0x90".
+/// Joins the functions of a kernel stack, from lines such as "[<0>] do_sys_poll+0x3d/0x90".
 std::string stack_text(const std::string& lines) {
   constexpr std::size_t kMostFrames = 16;
   std::vector<std::string> frames;

@@ -15,7 +15,7 @@ class ThreadSampler {
   [[nodiscard]] const std::vector<ThreadView>& views() const { return views_; }
   /// By phase: the longest that it was seen to have lasted, and the CPU time between its samples.
   [[nodiscard]] const std::map<std::string, Clocks>& seen() const { return by_phase_; }
-  /// From storage, by phase.
+  /// The bytes read from storage, by phase.
   [[nodiscard]] const std::map<std::string, std::int64_t>& bytes_read() const {
     return bytes_read_;
   }
@@ -29,7 +29,7 @@ class ThreadSampler {
 
   std::vector<ThreadView> views_;
   std::map<std::string, Clocks> by_phase_;
-  /// By phase and thread.
+  /// The clocks at the last sample, by phase and thread.
   std::map<std::pair<std::string, int>, Clocks> previous_;
   std::map<std::string, std::int64_t> bytes_read_;
   std::map<int, std::int64_t> bytes_by_process_;
