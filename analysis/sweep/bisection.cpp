@@ -23,6 +23,7 @@ class Bisection {
         compare_ends(*ends);
         search_symptoms(*ends);
         search_earlier_harm();
+        if (result_.gate == Gate::fail) result_.gate = ends->gate().value();
         if (!ends->symptoms().empty()) conclude();
       }
     } catch (const SearchEnded&) {
@@ -119,14 +120,22 @@ class Bisection {
     }
   }
 
-  void search_symptoms(const SetupPair& pair) {
+  void search_symptoms(SetupPair& pair) {
     constexpr int kMostSearches = 3;
     std::vector<const Symptom*> open;
     for (const auto& symptom : pair.symptoms()) open.push_back(symptom.get());
     for (int search = 0; !open.empty() && search < kMostSearches; ++search) {
-      const Symptom& symptom = *searched_.emplace_back(open.front());
+      const Symptom& symptom = *open.front();
       open.erase(open.begin());
       BoundarySearch::Found found = BoundarySearch(trials_, symptom, pair.ends()).run();
+      if (found.is_gone) {
+        pair.withdraw(symptom);
+        unconfirmed_.push_back(fmt::format("{} differed between {} and {} ({}), but not in fresh rounds",
+                                           symptom.row, name(pair.ends().first),
+                                           name(pair.ends().last), symptom.reason));
+        continue;
+      }
+      searched_.push_back(&symptom);
       add_doubts(symptom, found);
       if (found.is_confirmed) {
         add_other_rows(result_.boundaries.emplace_back(found.boundary), open);

@@ -14,6 +14,8 @@ class BoundarySearch {
   struct Found {
     Boundary boundary;
     bool is_confirmed = false;
+    /// In fresh rounds, not even the ends differed.
+    bool is_gone = false;
     /// The set-ups after it that are surely like the first end again.
     std::vector<std::size_t> reverted;
   };
@@ -41,6 +43,8 @@ class BoundarySearch {
   /// Looks for set-ups in [from, to) that are not on `side`.
   void check_side(std::size_t from, std::size_t to, int side);
   Found confirm(const Bracket& around);
+  /// Compares the times of two set-ups in rounds that the search has not used.
+  Confirmation compare_afresh(const Bracket& sides);
 
   Trials& trials_;
   const Symptom& symptom_;

@@ -30,6 +30,8 @@ std::set<std::string> SetupPair::look(Purpose purpose) {
   const Comparison& forwards =
       comparison_.emplace(graphbench::compare(runs_[0], runs_[1], options_.compare));
   symptoms_ = find_symptoms(forwards, trials_.runs(), ends_, false, policy);
+  unconfirmed_.clear();
+  add_unconfirmed(forwards);
   std::set<std::string> open = rows_to_repeat(forwards);
   if (purpose == Purpose::find_harm) return open;
 
@@ -38,8 +40,18 @@ std::set<std::string> SetupPair::look(Purpose purpose) {
     const auto is_same = [&](const auto& symptom) { return symptom->row == fix->row; };
     if (std::ranges::none_of(symptoms_, is_same)) symptoms_.push_back(std::move(fix));
   }
+  add_unconfirmed(backwards);
   open.merge(rows_to_repeat(backwards));
   return open;
+}
+
+void SetupPair::add_unconfirmed(const Comparison& comparison) {
+  const std::set<std::string> open = rows_to_repeat(comparison);
+  for (const RowComparison& row : comparison.rows) {
+    const std::string scheduled = row_to_schedule(row);
+    if (row.is_unconfirmed && row.judgement.gate == Gate::fail && open.contains(scheduled))
+      unconfirmed_.insert(scheduled);
+  }
 }
 
 const Comparison& SetupPair::compare(Purpose purpose) {
@@ -52,19 +64,33 @@ const Comparison& SetupPair::compare(Purpose purpose) {
   for (int done = 1;; ++done) {
     if (done >= options_.rounds) {
       const std::set<std::string> open = look(purpose);
-      if (done >= whole_rounds) rows = open;
+      rows = done >= whole_rounds ? open : std::set<std::string>();
       const bool is_spent = done >= kMostRounds || (done >= whole_rounds && open.empty());
-      if (!symptoms_.empty() || is_spent || !options_.has_time()) return *comparison_;
+      // A search costs far more than these rounds, so the budget does not cut them short.
+      if (!unconfirmed_.empty() && done < kMostRounds) {
+        rows = unconfirmed_;
+      } else if (!symptoms_.empty() || is_spent || !options_.has_time()) {
+        return *comparison_;
+      }
     }
     trials_.run_ends(ends_, rows, runs_);
   }
 }
 
 std::optional<Gate> SetupPair::gate() const {
-  return comparison_ ? std::optional(comparison_->gate) : std::nullopt;
+  if (!comparison_) return std::nullopt;
+  return is_every_break_withdrawn() ? Gate::cannot_judge : comparison_->gate;
+}
+
+bool SetupPair::is_every_break_withdrawn() const {
+  return comparison_.value().gate == Gate::fail &&
+         std::ranges::all_of(symptoms_, [&](const auto& symptom) {
+           return symptom->is_fix || withdrawn_.contains(symptom->row);
+         });
 }
 
 std::string SetupPair::reason() const {
+  if (is_every_break_withdrawn()) return "it was slower than the base, but not in fresh rounds";
   if (gate() != Gate::fail || comparison_->is_of_program)
     return comparison_.value().reason_with_cause();
   const RowComparison& worst = comparison_->rows.front();

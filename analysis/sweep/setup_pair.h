@@ -16,20 +16,25 @@ class SetupPair {
     find_any_change,
     find_harm,
   };
-  /// Runs rounds until there is a symptom, or no more are called for.
+  /// Runs rounds until there is a symptom, or no more are called for. As in `ab`, a row that fails
+  /// by a statistical rule is measured again before it counts as a symptom.
   const Comparison& compare(Purpose purpose);
+  /// Stops counting a symptom against the set-up, because fresh rounds did not show it again.
+  void withdraw(const Symptom& symptom) { withdrawn_.insert(symptom.row); }
 
   [[nodiscard]] Ends ends() const { return ends_; }
   /// Worst first, and breaks before fixes.
   [[nodiscard]] const Symptoms& symptoms() const { return symptoms_; }
   /// Nothing until they have been compared.
   [[nodiscard]] std::optional<Gate> gate() const;
-  /// Of that gate, with the worst row.
+  /// Says why the gate is what it is. A failure names the worst row.
   [[nodiscard]] std::string reason() const;
 
  private:
   /// Returns the rows that more rounds could settle.
   std::set<std::string> look(Purpose purpose);
+  void add_unconfirmed(const Comparison& comparison);
+  [[nodiscard]] bool is_every_break_withdrawn() const;
 
   Trials& trials_;
   Ends ends_;
@@ -38,6 +43,9 @@ class SetupPair {
   std::vector<Run> runs_{2};
   std::optional<Comparison> comparison_;
   Symptoms symptoms_;
+  /// The rows to run so that the failures of the last look are measured again.
+  std::set<std::string> unconfirmed_;
+  std::set<std::string> withdrawn_;
 };
 
 /// Whether the few trials of a search give cause to compare a set-up with the base.

@@ -135,6 +135,26 @@ TEST(Bisection, ASlowdownThatCreepsInFailsWithNoVersionNamed) {
   EXPECT_THAT(result.reason, HasSubstr("no boundary was confirmed"));
 }
 
+/// One of four set-ups is 90% slower in its first runs only. Those from `first_crash` on crash.
+sweep::Result bisect_with_bad_minute(std::size_t slow_setup, int slow_runs, std::size_t first_crash) {
+  std::mt19937 random(1);
+  return SimulatedSeries(4, {named(kFirstRow)}, [&](std::size_t setup, const std::string&, int) {
+           if (setup >= first_crash) return crashed_sample();
+           return sample_of_kind(setup == slow_setup && slow_runs-- > 0 ? '9' : '.', random);
+         }).bisect();
+}
+
+TEST(Bisection, ASlowdownThatDoesNotRecurIsNotBlamedAndHidesNoCrash) {
+  for (int slow_runs = 0; slow_runs <= 18; ++slow_runs) {
+    const sweep::Result hiding = bisect_with_bad_minute(1, slow_runs, 2);
+    EXPECT_EQ(hiding.first_bad, 2) << slow_runs << ": " << hiding.reason;
+    EXPECT_NE(hiding.setups[1].verdict, sweep::SetupVerdict::fail) << slow_runs;
+    const sweep::Result alone = bisect_with_bad_minute(3, slow_runs, 4);
+    EXPECT_NE(alone.gate, Gate::fail) << slow_runs << ": " << alone.reason;
+    EXPECT_FALSE(alone.first_bad) << slow_runs;
+  }
+}
+
 TEST(Bisection, ASetUpThatFaultsTheGpuRunsOnce) {
   for (std::size_t place = 1; place < 32; ++place) {
     SimulatedSeries series = series_like(std::string(place, '.') + std::string(32 - place, 'f'));
