@@ -56,5 +56,5 @@ list(JOIN missing " " missing_text)
 file(WRITE ${PROJECT_BINARY_DIR}/missing-dependencies.txt "${missing_text}\n")
 if(missing)
   message(FATAL_ERROR
-    "Missing or unsuitable: ${missing_text}. docs/building.md lists the versions needed.")
+    "Missing or unsuitable: ${missing_text}. docs/installing.md lists the versions needed.")
 endif()

@@ -43,7 +43,7 @@ try_configure() {
 
 may_install() {
   if [[ ${GRAPHBENCH_INSTALL:-auto} == never ]]; then
-    echo "graphbench: GRAPHBENCH_INSTALL=never; docs/building.md lists what to install"
+    echo "graphbench: GRAPHBENCH_INSTALL=never; docs/installing.md lists what to install"
     return 1
   fi
 }
@@ -91,7 +91,7 @@ create_conda_environment() {
   elif has conda; then
     create=(conda env create --quiet)
   else
-    echo "graphbench: install these (docs/building.md lists the versions), or install micromamba,"
+    echo "graphbench: install these (docs/installing.md lists the versions), or install micromamba,"
     echo "mamba or conda and run this again: conda-forge has them all, and needs no root."
     return 1
   fi
