@@ -55,7 +55,7 @@ std::set<std::string> cases_of(const std::vector<std::string>& names) {
 
 std::string pages() {
   std::string text;
-  for (const std::string name : {"benchmarks", "profilers", "lifecycle", "replay"}) {
+  for (const std::string name : {"benchmarks", "profilers", "replay"}) {
     text += read_text_file(GRAPHBENCH_SOURCE "/docs/" + name + ".md");
   }
   return text;
