@@ -59,7 +59,7 @@ TEST(RecordingFile, AnyGraphComesBackAsItWas) {
 }
 
 TEST(RecordingFile, TheManualsExampleMeansWhatItSays) {
-  const std::string page = read_text_file(GRAPHBENCH_SOURCE "/docs/recording-format.md");
+  const std::string page = read_text_file(GRAPHBENCH_SOURCE "/docs/replay.md");
   const std::size_t begin = page.find('{');
   const Recording example = parse_recording(page.substr(begin, page.find("```", begin) - begin));
   const Skeleton skeleton = example.skeleton(example.graphs.at(0));
