@@ -8,8 +8,7 @@
 
 namespace graphbench {
 
-/// A program's graphs, with what is alike stored once. docs/recording-format.md describes each
-/// part.
+/// A program's graphs, with what is alike stored once. docs/replay.md describes each part.
 struct Recording {
   struct SharedOperation {
     Operation operation;

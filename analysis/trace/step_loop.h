@@ -26,7 +26,7 @@ const AnyLoop& main_loop(const std::vector<AnyLoop>& loops, End end) {
 }
 
 /// Chooses the main loop and, among the loops nested with it, the one whose passes are the steps.
-/// docs/steps.md has the rules. Returns nothing if the calls have no loop.
+/// docs/programs.md has the rules. Returns nothing if the calls have no loop.
 std::optional<StepLoop> find_step_loop(std::span<const Work> calls);
 
 }  // namespace graphbench::trace
