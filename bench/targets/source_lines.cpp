@@ -67,9 +67,9 @@ class SymbolReader {
       command.arguments.push_back(fmt::format("{:#x}", offset));
     const Transcript ended =
         execute_(command, {.phase_timeout = 60 * kSecond, .output_bytes = 16 << 20}).front();
+    // The binary is not named, because a redacted report keeps this note.
     if (ended.ending)
-      problem = "addr2line could not read the symbols of " +
-                std::filesystem::path(binary).filename().string();
+      problem = "addr2line could not read a binary's symbols, so some places have no line";
     known.merge(read_addr2line(ended.output_tail));
     return known;
   }

@@ -40,6 +40,18 @@ TEST_F(AuditCommand, HasTheJsonOfItsContractAndRunsTheProgramTwice) {
   EXPECT_GT(parts, 0.005);
 }
 
+// A redacted report of doctor's keeps such notes.
+TEST_F(AuditCommand, TheNoteOnUnreadableSymbolsNamesNoBinary) {
+  std::filesystem::create_symlink("/bin/false", scratch.path("addr2line"));
+  Environment environment = variables(kSlowBuilds);
+  environment["PATH"] = scratch.path("");
+  const Finished found = run_program(
+      Arguments{kGraphbench, "audit", kUseFakeDriver, "--once", "--format=json", "--"} + rebuilding,
+      environment);
+  EXPECT_THAT(Json::parse(found.out).at("notes").dump(),
+              AllOf(HasSubstr("addr2line could not read"), Not(HasSubstr("graph_program"))));
+}
+
 TEST_F(AuditCommand, EachOutcomeHasItsStatus) {
   const Finished healthy = audit({"--once"}, {kGraphProgram, "start", "graph:3", "launch:30"});
   EXPECT_EQ(healthy.status, 0);
