@@ -29,7 +29,10 @@ TEST_F(ProgramGate, AbFindsASlowerLaunch) {
 
 TEST_F(ProgramGate, ASweepAndABisectionFindWhereAProgramBeginsToCrash) {
   const std::string crashing = "--env=FAKE_SCRIPT=cuGraphLaunch=segv";
+  // This is about crashes, and the times of a busy machine must not decide it.
+  scratch.write("policy.txt", R"({"rules": [{"pattern": ".", "threshold_percent": 10000}]})");
   const Arguments sweep = {"sweep",
+                           "--policy=" + scratch.path("policy.txt"),
                            "--each=",
                            "--each=--env=X=1",
                            "--each=--env=FAKE_SCRIPT=cuInit=return:803",
