@@ -52,17 +52,6 @@ bool is_unloadable(const JobResult& result, const Setup& setup) {
           (result.failed_by(Failure::Kind::no_driver) && !setup.driver.empty()));
 }
 
-/// Removes the rows that both sides can measure in turns, and returns them.
-std::vector<Row> take_rows_for_turns(std::vector<Row>& one, std::vector<Row>& other) {
-  std::vector<Row> shared;
-  std::erase_if(one, [&](const Row& row) {
-    const bool is_shared = row.takes_turns && std::erase(other, row) > 0;
-    if (is_shared) shared.push_back(row);
-    return is_shared;
-  });
-  return shared;
-}
-
 std::string slowest_startup_phase(std::map<std::string, Clocks> times) {
   times.erase(kTotalPhase);
   times.erase(kExitPhase);
@@ -82,26 +71,14 @@ std::optional<Abort> find_obstacle(const JobResult& result) {
   return Abort{Abort::Kind::bad_request, result.failure->detail};
 }
 
-std::vector<Job> make_jobs(const std::vector<Row>& rows) {
-  std::vector<Job> jobs;
-  for (const Row& row : rows) {
-    const auto shared = std::ranges::find_if(jobs, [&](const Job& job) {
-      const Row& first = job.rows.front();
-      return row.isolation != Isolation::own_process && first.isolation == row.isolation &&
-             first.state == row.state && first.group == row.group;
-    });
-    (shared != jobs.end() ? *shared : jobs.emplace_back()).rows.push_back(row);
-  }
-  return jobs;
-}
-
 Scheduler::Scheduler(std::vector<Variant>& variants, Schedule schedule, RoundLimit& limit,
                      Progress& progress)
     : variants_(variants),
       schedule_(schedule),
       limit_(limit),
       progress_(progress),
-      random_(schedule.seed) {}
+      random_(schedule.seed),
+      turns_(schedule.takes_turns) {}
 
 void Scheduler::run() {
   guarded([&] {
@@ -176,18 +153,10 @@ std::vector<Scheduler::Task> Scheduler::plan_round(int round) {
     drop_stopped_rows(variant, rows.back());
   }
   std::vector<Task> tasks;
-  std::vector<std::size_t> busy;
-  for (std::size_t index = 0; index < rows.size(); ++index) {
-    if (!rows[index].empty()) busy.push_back(index);
-  }
-  if (schedule_.takes_turns && busy.size() == 2) {
-    // Who goes first alternates, so that it favours neither.
-    for (Job& job : make_jobs(take_rows_for_turns(rows[busy[0]], rows[busy[1]])))
-      tasks.push_back(
-          {&variants_[busy[round % 2]], std::move(job), &variants_[busy[1 - round % 2]]});
-  }
+  for (TurnTaking::Pair& pair : turns_.plan(variants_, rows, round))
+    tasks.push_back(std::move(pair));
   for (std::size_t index = 0; index < variants_.size(); ++index) {
-    for (Job& job : make_jobs(rows[index])) tasks.push_back({&variants_[index], std::move(job)});
+    for (Job& job : make_jobs(rows[index])) tasks.push_back({{&variants_[index]}, std::move(job)});
   }
   // One seed gives one order with every standard library, which std::shuffle does not promise.
   for (std::size_t left = tasks.size(); left > 1; --left)
@@ -216,7 +185,7 @@ bool Scheduler::run_round(int round) {
 void Scheduler::run_tasks(std::vector<Task> tasks, int round) {
   for (Task& task : tasks) {
     task.job.is_in_soak = limit_.is_in_soak();
-    task.partner != nullptr ? run_in_turns(task, round) : run_job(*task.variant, task.job);
+    task.sides[1] != nullptr ? run_pair(task, round) : run_job(*task.sides[0], task.job);
     progress_.end_job();
   }
 }
@@ -252,47 +221,32 @@ void Scheduler::run_job(Variant& variant, Job job) {
   for (Job& rest : take(variant, job, std::move(result), xids)) run_job(variant, std::move(rest));
 }
 
-void Scheduler::run_in_turns(const Task& task, int round) {
-  const std::array<Variant*, 2> sides = {task.variant, task.partner};
-  for (Variant* side : sides) {
+void Scheduler::run_pair(const Task& task, int round) {
+  for (Variant* side : task.sides) {
     std::vector<Row> rows = task.job.rows;
     drop_stopped_rows(*side, rows);
     if (!abort_ && rows.size() == task.job.rows.size()) continue;
-    for (Variant* each : sides) run_job(*each, task.job);
+    for (Variant* each : task.sides) run_job(*each, task.job);
     return;
   }
   KernelLog log(KernelLog::From::now);
-  auto results = sides[0]->target->run_in_turns(task.job, *sides[1]->target, supervision());
+  auto [results, needs_room, remark] = turns_.run(task, round, supervision());
   in_targets_ += std::max(results[0].lasted, results[1].lasted);
+  for (Variant& variant : variants_) {
+    if (!remark.empty()) note(variant, remark);
+  }
 
   const bool has_failed = std::ranges::any_of(results, &JobResult::has_failed);
   const std::vector<Xid> xids = has_failed ? log.take_xids() : std::vector<Xid>();
   std::array<std::vector<Job>, 2> rest;
   for (std::size_t side = 0; side < 2; ++side) {
-    JobResult& result = results.at(side);
-    // Two starts at once are slower than one, and must not be what cuts the run short.
-    if (result.startup_time() > kSlowStart) stop_taking_turns("started slowly");
-    // If sharing was not the cause, the failure will come again.
-    if (result.has_failed() && result.failure->is_lack_of_room()) {
-      stop_taking_turns(result.failure->message());
-      rest.at(side) = {task.job};
-      continue;
-    }
-    for (auto& [name, sample] : result.samples) {
-      if (sample.outcome == Outcome::measured) sample.counters[kPairCounter] = round;
-    }
-    rest.at(side) = take(*sides.at(side), task.job, std::move(result), xids);
+    rest.at(side) = needs_room.at(side)
+                        ? std::vector{task.job}
+                        : take(*task.sides.at(side), task.job, std::move(results.at(side)), xids);
   }
   for (std::size_t side = 0; side < 2; ++side) {
-    for (Job& job : rest.at(side)) run_job(*sides.at(side), std::move(job));
+    for (Job& job : rest.at(side)) run_job(*task.sides.at(side), std::move(job));
   }
-}
-
-void Scheduler::stop_taking_turns(const std::string& what_happened) {
-  if (!std::exchange(schedule_.takes_turns, false)) return;
-  for (Variant& variant : variants_)
-    note(variant,
-         "the sides run one after the other, because with both on the GPU one " + what_happened);
 }
 
 Supervision Scheduler::supervision() {

@@ -4,7 +4,7 @@
 
 #include "bench/machine/xid.h"
 #include "bench/schedule/progress.h"
-#include "bench/schedule/variant.h"
+#include "bench/schedule/turn_taking.h"
 
 namespace graphbench::runner {
 
@@ -43,9 +43,6 @@ struct Abort {
 /// The abort that a variant's first process calls for, if it shows that nothing can be measured.
 std::optional<Abort> find_obstacle(const JobResult& result);
 
-/// Shares rows out to as few processes as their states, groups and isolation allow.
-std::vector<Job> make_jobs(const std::vector<protocol::Row>& rows);
-
 /// Measures the rows of one or more variants in rounds. Each round gives every row one sample from
 /// a fresh process, and runs its processes in a new random order, so that drift favours none.
 class Scheduler {
@@ -65,12 +62,8 @@ class Scheduler {
   std::optional<Abort> finish(int signal);
 
  private:
-  struct Task {
-    Variant* variant;
-    Job job;
-    /// The variant that takes turns with it, or null.
-    Variant* partner = nullptr;
-  };
+  /// A job that runs alone has no second side.
+  using Task = TurnTaking::Pair;
 
   std::vector<Task> plan_round(int round);
   /// Returns false if no row was left to run.
@@ -86,8 +79,7 @@ class Scheduler {
   [[nodiscard]] int rounds_that_fit(Nanoseconds round_took) const;
   void drop_stopped_rows(Variant& variant, std::vector<protocol::Row>& rows);
   void run_job(Variant& variant, Job job);
-  void run_in_turns(const Task& task, int round);
-  void stop_taking_turns(const std::string& what_happened);
+  void run_pair(const Task& task, int round);
   Supervision supervision();
   /// Takes in a process's result. Returns the jobs that it leaves to do.
   std::vector<Job> take(Variant& variant, const Job& job, JobResult result,
@@ -102,6 +94,7 @@ class Scheduler {
   RoundLimit& limit_;
   Progress& progress_;
   std::mt19937_64 random_;
+  TurnTaking turns_;
   Nanoseconds began_ = monotonic_now();
   Nanoseconds in_targets_ = 0;
   Nanoseconds last_round_took_ = 0;

@@ -32,4 +32,18 @@ Sample failed_sample(const Failure& failure) {
   return {.outcome = Outcome::failed, .message = failure.message(), .failure = failure};
 }
 
+std::vector<Job> make_jobs(const std::vector<protocol::Row>& rows) {
+  std::vector<Job> jobs;
+  for (const protocol::Row& row : rows) {
+    const auto shared = std::ranges::find_if(jobs, [&](const Job& job) {
+      const protocol::Row& first = job.rows.front();
+      return row.isolation != protocol::Isolation::own_process &&
+             first.isolation == row.isolation && first.state == row.state &&
+             first.group == row.group;
+    });
+    (shared != jobs.end() ? *shared : jobs.emplace_back()).rows.push_back(row);
+  }
+  return jobs;
+}
+
 }  // namespace graphbench::runner

@@ -18,6 +18,9 @@ struct Job {
   const PrivateJitCache* jit_cache = nullptr;
 };
 
+/// Shares rows out to as few processes as their states, groups and isolation allow.
+std::vector<Job> make_jobs(const std::vector<protocol::Row>& rows);
+
 struct JobResult {
   /// By row. A row that failed or was skipped has a sample that says so.
   std::map<std::string, Sample> samples;
