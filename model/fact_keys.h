@@ -25,6 +25,8 @@ inline constexpr const char* kCommandKey = "graphbench_command";
 inline constexpr const char* kClientKey = "graphbench_client";
 /// The NVTX range that --step named.
 inline constexpr const char* kStepRangeKey = "graphbench_step_range";
+/// A digest of the pattern of --ready. The pattern itself may quote private output.
+inline constexpr const char* kReadyKey = "graphbench_ready";
 
 /// Set if each run of the program had empty compilation caches.
 inline constexpr const char* kColdKey = "graphbench_cold";

@@ -8,7 +8,12 @@
 
 namespace graphbench {
 
-Pattern::Pattern(const std::string& expression) {
+std::string literal_pattern(std::string_view text) {
+  static const Pattern special(R"([[\^$.|?*+(){])");
+  return special.replace_all(text, [](std::string_view one) { return "\\" + std::string(one); });
+}
+
+Pattern::Pattern(const std::string& expression) : expression_(expression) {
   check_pattern_size(expression);
   auto regex = std::make_unique<regex_t>();
   if (const int error = regcomp(regex.get(), expression.c_str(), REG_EXTENDED)) {

@@ -18,6 +18,7 @@ class Pattern {
   /// Throws UsageError for an expression that is malformed, or past the limits in docs/usage.md.
   explicit Pattern(const std::string& expression);
 
+  [[nodiscard]] const std::string& expression() const { return expression_; }
   [[nodiscard]] bool is_in(std::string_view text) const;
   /// The first match, or an empty one.
   [[nodiscard]] Match find(std::string_view text) const;
@@ -27,8 +28,12 @@ class Pattern {
       std::string_view text, const std::function<std::string(std::string_view)>& replacement) const;
 
  private:
+  std::string expression_;
   std::shared_ptr<regex_t> compiled_;
 };
+
+/// Returns an expression that matches `text` letter for letter.
+std::string literal_pattern(std::string_view text);
 
 /// Throws UsageError if compiling the expression could take too much stack, memory or time.
 void check_pattern_size(std::string_view expression);

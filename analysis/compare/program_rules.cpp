@@ -44,10 +44,17 @@ bool is_sum_of_other_builds(const Series& base, const Series& next) {
          builds(base) != builds(next);
 }
 
+/// What ends a run's Ready: a line of output, a port that listens, or the first step.
+std::string end_of_start(const Run& run) {
+  if (run.context.contains(kReadyKey)) return run.fact(kReadyKey);
+  return run.context.contains(kClientKey) ? "port" : "step";
+}
+
 }  // namespace
 
 ProgramRules::ProgramRules(const Run& base, const Run& next, const NameFilter& filter)
-    : own_filter_(next.fact(kFilterKey)) {
+    : own_filter_(next.fact(kFilterKey)),
+      is_ready_unlike_(end_of_start(base) != end_of_start(next)) {
   std::set<std::string_view> in_base;
   for (const Series& series : base.series) {
     if (series.metric.is_of_program() && !states_.contains(series.metric.profiler))
@@ -99,11 +106,13 @@ std::optional<Judgement> ProgramRules::judge_values(const RowRules& rules, const
   const bool is_total = metric.is_program_case(kTotalPhase);
   const bool judges_steps = states_.at(metric.profiler).judges_steps;
   const bool is_short = std::min(base.samples.size(), next.samples.size()) < kFewestSamples;
-  const std::array<OtherWork, 5> ways = {{
+  const std::array<OtherWork, 6> ways = {{
       {is_total && steps.were_stopped, true, "--duration sets its length"},
       {is_total && is_short && !own_filter_.matches(rules.name), true,
        "the run's filter leaves it out, and it is there only for failures"},
       {is_step(metric) && steps.differ, judges_steps, steps.why_unlike()},
+      {metric.is_program_case(kReadyCase) && is_ready_unlike_, false,
+       "the two starts end at different points; give both runs the same --ready and --client"},
       {steps.were_stopped && is_sum_of_other_builds(base, next), true,
        "it is a sum over as many builds as --duration had time for"},
       {is_mean_of_other_graphs(base, next, steps), judges_steps,

@@ -29,6 +29,7 @@ class ProgramRules {
   std::map<std::string, State> states_;
   /// That with which the new run was made.
   NameFilter own_filter_;
+  bool is_ready_unlike_;
   bool judges_eager_launches_ = false;
   bool is_gpu_shared_ = false;
 };

@@ -16,11 +16,8 @@ using Words = std::vector<std::string>;
 std::string filter_for(const std::set<std::string>& names, const std::set<std::string>& states) {
   constexpr std::size_t kMostNames = 3;
   const bool is_short = names.size() <= kMostNames;
-  static const Pattern special(R"([[\^$.|?*+(){])");
   Words parts;
-  for (const std::string& part : is_short ? names : states)
-    parts.push_back(
-        special.replace_all(part, [](std::string_view one) { return "\\" + std::string(one); }));
+  for (const std::string& part : is_short ? names : states) parts.push_back(literal_pattern(part));
   return fmt::format("--benchmark_filter={}({})$",
                      is_short ? "^" : "profiler:", fmt::join(parts, "|"));
 }

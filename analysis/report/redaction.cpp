@@ -55,6 +55,7 @@ bool is_plain_own_fact(std::string_view key) {
                                                   kSuiteKey,
                                                   kStatesKey,
                                                   kColdKey,
+                                                  kReadyKey,
                                                   kGraphChoiceKey,
                                                   kInterleavedKey,
                                                   kFirstLookKey,

@@ -7,10 +7,7 @@
 namespace graphbench {
 
 std::string reproducing_command(const Run& run, const Series& series) {
-  const std::string pattern =
-      Pattern(R"([[\^$.|?*+(){])").replace_all(series.name, [](std::string_view special) {
-        return "\\" + std::string(special);
-      });
+  const std::string pattern = literal_pattern(series.name);
   const std::string setup = run.fact(kSetupKey);
   return fmt::format("graphbench --suite=lifecycle --profilers={} --benchmark_filter={}{}{}",
                      shell_quoted(series.metric.profiler), shell_quoted("^" + pattern + "$"),

@@ -57,6 +57,7 @@ void Measurement::add_variant(std::string label, const runner::Setup& given,
     if (!program.client.empty()) run.context[kClientKey] = join_words(program.client);
     if (!program.step_range.empty())
       run.context[kStepRangeKey] = Credentials().masked(program.step_range);
+    if (program.ready) run.context[kReadyKey] = short_digest(program.ready->expression());
     if (program.is_cold) run.context[kColdKey] = "true";
     program.evidence = std::make_shared<audit::Evidence>();
   }

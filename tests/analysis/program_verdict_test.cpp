@@ -54,6 +54,24 @@ TEST(ProgramVerdict, ASlowerStartNamesThePartOfItsAccountThatGrew) {
                                      "Mostly Triton, at app.py:3."});
 }
 
+TEST(ProgramVerdict, StartsThatEndAtDifferentPointsAreNotJudged) {
+  const auto run_with = [](double time, Context facts) {
+    Series ready = program_row(kReadyCase, "none");
+    ready.samples = steady("", time, 10).samples;
+    facts[kCommandKey] = "app";
+    return our_run({ready}, facts);
+  };
+  const Runs base = run_with(2e9, {{kReadyKey, "0123abcd"}});
+  EXPECT_EQ(compare(base, run_with(3e9, {{kReadyKey, "0123abcd"}}), {}).gate, Gate::fail);
+  for (const Context& other : {Context(), {{kReadyKey, "ffffffff"}}, {{kClientKey, "curl"}}}) {
+    for (const double time : {1e9, 3e9}) {
+      const Comparison comparison = compare(base, run_with(time, other), {});
+      EXPECT_EQ(comparison.gate, Gate::cannot_judge);
+      EXPECT_EQ(comparison.rows.at(0).judgement.rule, Rule::other_work);
+    }
+  }
+}
+
 TEST(ProgramVerdict, AColdRunHasItsOwnBaselineAndIsNotComparedWithAWarmOneInSilence) {
   const Runs warm = our_run({totals(0)}, {{kCommandKey, "app"}});
   const Runs cold = our_run({totals(0)}, {{kCommandKey, "app"}, {kColdKey, "true"}});
