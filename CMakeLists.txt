@@ -18,8 +18,8 @@ foreach(folder support model
     analysis/statistics analysis/formats analysis/compare analysis/report analysis/trends
     analysis/sweep analysis/ci analysis/recording analysis/trace analysis/audit analysis/explain
     analysis/export
-    bench/protocol bench/control bench/process bench/machine bench/machine/probe bench/tools
-    bench/versions bench/targets bench/schedule bench/doctor bench/cli)
+    bench/protocol bench/control bench/control/start bench/process bench/machine
+    bench/machine/probe bench/tools bench/versions bench/targets bench/schedule bench/doctor bench/cli)
   add_subdirectory(${folder})
 endforeach()
 
@@ -30,7 +30,7 @@ graphbench_compile_together(views report sweep ci explain export)
 graphbench_compile_together(runner process machine tools versions targets schedule doctor)
 
 # The launcher builds one of these: what the suite needs, or all that a user runs.
-add_custom_target(suite DEPENDS graphbench graphbench-probe)
+add_custom_target(suite DEPENDS graphbench graphbench-probe graphbench-start-control)
 add_custom_target(programs)
 add_dependencies(programs suite)
 

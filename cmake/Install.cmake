@@ -1,6 +1,6 @@
 # A tree that can be moved, and that needs only the C library and the NVIDIA driver.
 set(private_libraries lib/graphbench)
-set(programs graphbench graphbench-probe)
+set(programs graphbench graphbench-probe graphbench-start-control)
 if(GRAPHBENCH_CUDA)
   list(APPEND programs graphbench-worker)
 endif()

@@ -16,6 +16,8 @@ inline constexpr const char* kControlCounter = "control_us";
 /// Timed in between the row's iterations: arithmetic and system calls, and filling memory.
 inline constexpr const char* kCallsControlCounter = "control_calls_us";
 inline constexpr const char* kMemoryControlCounter = "control_memory_us";
+/// Timed just before the worker of a start-up row: starting a large program.
+inline constexpr const char* kStartControlCounter = "control_start_us";
 
 /// Equal in the two samples of an `ab` whose processes took turns.
 inline constexpr const char* kPairCounter = "pair";
@@ -39,10 +41,10 @@ inline constexpr const char* kExpectedPrefix = "expected_";
 
 /// Whether a counter of this name bears on a verdict.
 inline bool is_judged_counter(std::string_view name) {
-  constexpr std::array kNames = {kControlCounter, kCallsControlCounter, kMemoryControlCounter,
-                                 kPairCounter,    kStepCounter,         kMaxCounter,
-                                 kP99Counter,     kKernelRecords,       kGraphRecords,
-                                 kApiRecords,     kDroppedRecords};
+  constexpr std::array kNames = {kControlCounter,      kCallsControlCounter, kMemoryControlCounter,
+                                 kStartControlCounter, kPairCounter,         kStepCounter,
+                                 kMaxCounter,          kP99Counter,          kKernelRecords,
+                                 kGraphRecords,        kApiRecords,          kDroppedRecords};
   return std::ranges::find(kNames, name) != kNames.end();
 }
 

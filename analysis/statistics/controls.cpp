@@ -29,6 +29,13 @@ std::vector<double> log_controls(const Readings& readings, std::size_t control) 
   return logs;
 }
 
+/// The trimmed mean of the logarithms of those values that are above zero, if any are.
+std::optional<double> log_level(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return value <= 0; });
+  for (double& value : values) value = std::log(value);
+  return values.empty() ? std::nullopt : std::optional(trimmed_mean(std::move(values)).value);
+}
+
 /// The logarithms of one sample's controls, and of its time.
 struct Point {
   Vector controls{};
@@ -165,22 +172,20 @@ bool ControlCheck::do_rows_follow() const {
 
 std::optional<double> control_level(const Run& run) {
   std::vector<double> values;
-  for (const Series& series : run.series) {
-    for (const double value : series.counter(kControlCounter)) {
-      if (value > 0) values.push_back(std::log(value));
-    }
-  }
-  return values.empty() ? std::nullopt : std::optional(trimmed_mean(std::move(values)).value);
+  for (const Series& series : run.series)
+    std::ranges::copy(series.counter(kControlCounter), std::back_inserter(values));
+  return log_level(std::move(values));
 }
 
-std::optional<double> control_case_level(const Run& run, const Metric& metric) {
-  if (metric.control_case.empty()) return std::nullopt;
-  for (const Series& series : run.series) {
-    if (series.metric.case_name == metric.control_case &&
-        series.metric.profiler == metric.profiler && series.median_time() > 0)
-      return trimmed_mean(log_times(readings_of(series))).value;
-  }
-  return std::nullopt;
+StartControls start_control_levels(const Run& run, const Series& series) {
+  const Metric& metric = series.metric;
+  StartControls levels = {log_level(series.counter(kStartControlCounter))};
+  if (metric.control_case.empty()) return levels;
+  const auto other = std::ranges::find_if(run.series, [&](const Series& each) {
+    return each.metric.case_name == metric.control_case && each.metric.profiler == metric.profiler;
+  });
+  if (other != run.series.end()) levels[1] = log_level(other->real_times());
+  return levels;
 }
 
 }  // namespace graphbench

@@ -51,7 +51,9 @@ class ControlCheck {
 /// noisy to say anything of one row.
 std::optional<double> control_level(const Run& run);
 
-/// Likewise of the run's times in the row's Metric::control_case.
-std::optional<double> control_case_level(const Run& run, const Metric& metric);
+/// The same for each control that resembles a start: the row's `control_start_us`, and the run's
+/// times in the row's Metric::control_case.
+using StartControls = std::array<std::optional<double>, 2>;
+StartControls start_control_levels(const Run& run, const Series& series);
 
 }  // namespace graphbench

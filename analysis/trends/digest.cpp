@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "analysis/formats/run_reader.h"
-#include "analysis/statistics/controls.h"
 #include "model/program.h"
 #include "support/errors.h"
 
@@ -78,7 +77,7 @@ RunDigest make_digest(std::string name, Run run, const NameFilter& filter, Share
       continue;
     }
     if (!row.times.empty()) row.time = median_interval(row.times);
-    row.control_case = control_case_level(run, series.metric);
+    row.start_controls = start_control_levels(run, series);
     Metric metric = series.metric;
     metric.threshold = threshold_by_share(series);
     if (metrics != nullptr) row.metric = (*metrics)[series.name];

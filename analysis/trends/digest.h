@@ -4,6 +4,7 @@
 #include <set>
 
 #include "analysis/compare/row_summary.h"
+#include "analysis/statistics/controls.h"
 #include "model/name_filter.h"
 #include "model/result.h"
 
@@ -13,8 +14,7 @@ namespace graphbench {
 struct RowDigest : RowSummary {
   /// Of the times, if there are any.
   MedianInterval time;
-  /// See control_case_level().
-  std::optional<double> control_case;
+  StartControls start_controls;
   /// The row's, shared among the runs that one thread reads.
   std::shared_ptr<const Metric> metric;
 };

@@ -118,9 +118,11 @@ class RowTimes {
       return levels.empty() ? std::nullopt : std::optional(median(levels));
     };
     const auto of_run = [&](std::size_t member) { return run(member).control; };
-    const auto of_case = [&](std::size_t member) { return rows_[member]->control_case; };
     others.add_control(level(before, of_run), level(after, of_run));
-    others.add_control(level(before, of_case), level(after, of_case));
+    for (std::size_t each = 0; each < StartControls().size(); ++each) {
+      const auto of_row = [&](std::size_t at) { return rows_[at]->start_controls.at(each); };
+      others.add_control(level(before, of_row), level(after, of_row));
+    }
     return others;
   }
 

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <set>
 
+#include "bench/targets/start_control.h"
 #include "bench/tools/traced_run.h"
 #include "model/replay.h"
 #include "support/errors.h"
@@ -78,8 +79,19 @@ std::vector<protocol::Row> WorkerTarget::rows() const {
 JobResult WorkerTarget::run(const Job& job, Supervision supervision) const {
   const protocol::Row& needs = job.rows.front();
   supervision.copies = needs.copies;
-  return needs.jit_cache == protocol::JitCache::usual ? run_once(job, supervision)
-                                                      : run_with_own_cache(job, supervision);
+  // The control goes first, since the driver's clean-up after a worker could slow it.
+  const bool is_judged_start =
+      needs.metric.stage == Stage::startup && needs.metric.gating == Gating::threshold;
+  const std::optional<double> control =
+      is_judged_start ? time_start_control_us(executor()) : std::nullopt;
+  JobResult result = needs.jit_cache == protocol::JitCache::usual
+                         ? run_once(job, supervision)
+                         : run_with_own_cache(job, supervision);
+  for (auto& [name, sample] : result.samples) {
+    if (control && sample.outcome == Outcome::measured)
+      sample.counters[kStartControlCounter] = *control;
+  }
+  return result;
 }
 
 std::array<JobResult, 2> WorkerTarget::run_in_turns(const Job& job, const Target& second,

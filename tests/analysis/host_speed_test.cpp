@@ -1,5 +1,5 @@
 // Verdicts on real runs whose host, or only whose controls, changed speed.
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "analysis/formats/run_reader.h"
 #include "analysis/trends/history.h"
@@ -87,6 +87,24 @@ TEST(HostSpeed, AStartOnABusyHostDoesNotFailButOneSlowerPhaseDoes) {
     Planted{[&](const Metric& metric) { return metric.case_name == name; }, 1.5}.apply(next);
     EXPECT_EQ(compare(runs[1], next, {}).gate, Gate::fail) << name;
   }
+}
+
+TEST(HostSpeed, ASlowerStartIsExcusedOnlyAsFarAsItsOwnControlHasSlowed) {
+  const auto run_with = [](double time, double control_us) {
+    return our_run({with_counter(steady("Init/Process/profiler:none", time), kStartControlCounter,
+                                 control_us)});
+  };
+  const auto gates = [&](double time, double control_us) {
+    const Runs usual = run_with(3e6, 3000);
+    std::vector<RunDigest> digests(4, make_digest("", usual));
+    digests.push_back(make_digest("", run_with(time, control_us)));
+    return std::array{compare(usual, run_with(time, control_us), {}).gate,
+                      judge_history(std::move(digests), {}).gate};
+  };
+  EXPECT_THAT(gates(6e6, 3000), testing::Each(Gate::fail));
+  EXPECT_THAT(gates(6e6, 3300), testing::Each(Gate::fail));
+  EXPECT_THAT(gates(6e6, 5000), testing::Each(Gate::cannot_judge));
+  EXPECT_THAT(gates(3e6, 1500), testing::Each(Gate::pass));
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ fi
 for file in lib/*.so* lib/python3*/site-packages/nvidia; do
   [[ ! -e $file ]] || fail "a measured program could load $file"
 done
-for file in bin/graphbench bin/graphbench-{probe,worker} lib/graphbench/*.so*; do
+for file in bin/graphbench bin/graphbench-{probe,start-control,worker} lib/graphbench/*.so*; do
   libraries=$(as_user ldd "$file")
   if grep -F -e "$checkout/" -e "not found" <<<"$libraries"; then fail "$file lacks a library"; fi
 done
