@@ -94,15 +94,6 @@ std::string whole_page(const std::string& title, const Html& body) {
       .markup;
 }
 
-Html verdict_heading(const std::string& title, const std::string& subject, Gate gate,
-                     const std::string& reason, const std::vector<std::string>& warnings) {
-  Html heading = html("<h1>{}</h1><p class=note>{}</p>\n<p><b{}>{}:</b> {}</p>\n", title, subject,
-                      gate == Gate::pass ? "" : " class=bad", gate_headline(gate), reason);
-  for (const std::string& warning : warnings)
-    heading += html("<p class=note>Warning: {}</p>\n", warning);
-  return heading;
-}
-
 std::string report_page(const std::vector<Input>& inputs, const CompareOptions& options,
                         const Html& examinations) {
   // More curves than this cannot be told apart.
@@ -111,13 +102,10 @@ std::string report_page(const std::vector<Input>& inputs, const CompareOptions& 
   if (runs.empty())
     return whole_page("doctor", html("<h1>graphbench report</h1>\n{}", examinations));
   Html top;
-  Html details;
   if (runs.size() == 2) {
     const Comparison comparison = compare(*runs[0].run, *runs[1].run, options);
-    top = html("<h3>{} against {}</h3><ul>{}</ul>\n", runs[1].title, runs[0].title,
-               comparison_findings(comparison));
-    details =
-        html("<h2>Comparison</h2>{}", comparison_rows(comparison, *runs[0].run, *runs[1].run));
+    top = html("<h3>{} against {}</h3>{}", runs[1].title, runs[0].title,
+               comparison_section(comparison, *runs[0].run, *runs[1].run));
   }
   if (runs.size() > 2) {
     top = html(
@@ -135,7 +123,7 @@ std::string report_page(const std::vector<Input>& inputs, const CompareOptions& 
   }
   const TitledRuns drawn(runs.begin(),
                          runs.begin() + std::min<std::ptrdiff_t>(std::ssize(runs), kMostDrawn));
-  details +=
+  Html details =
       html("<h2>Measurements</h2>\n{}{}{}{}{}",
            drawn.size() < runs.size() ? html("<p>Only the first {} runs are drawn. graphbench "
                                              "history and fleet draw any number.</p>",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/compare/comparison.h"
+#include "analysis/compare/description.h"
 #include "analysis/report/html.h"
 
 namespace graphbench::report {
@@ -13,9 +14,14 @@ struct Input {
 /// A page that needs no script, no network and no other file.
 std::string whole_page(const std::string& title, const Html& body);
 
-/// How a page that has a verdict begins.
-Html verdict_heading(const std::string& title, const std::string& subject, Gate gate,
-                     const std::string& reason, const std::vector<std::string>& warnings);
+/// May change the markup of a table's row. It is given the row's texts, and whether it is the
+/// heading.
+using RowEditor = std::function<void(const Cells&, bool, HtmlRow&)>;
+Html description_section(const Description& description, const RowEditor& edit_row = {});
+
+/// The whole page of a `command` that gives a verdict, such as "sweep".
+std::string verdict_page(const std::string& command, const std::string& subject,
+                         const Description& description, const Html& charts = {});
 
 /// The part of a page for the JSON or the bundle of `doctor`. Throws UsageError.
 Html doctor_section(const std::string& name, std::string_view text);

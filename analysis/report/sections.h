@@ -31,9 +31,7 @@ Html lifecycle_matrix(const Run& run);
 Html all_rows(const Run& run);
 Html machine_facts(const Run& run);
 
-/// The verdict and the worst rows, as items of a list.
-Html comparison_findings(const Comparison& comparison);
-/// Every row, with its samples.
-Html comparison_rows(const Comparison& comparison, const Run& base, const Run& next);
+/// The verdict, and every row with its samples.
+Html comparison_section(const Comparison& comparison, const Run& base, const Run& next);
 
 }  // namespace graphbench::report

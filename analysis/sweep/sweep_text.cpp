@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "analysis/compare/comparison_output.h"
 #include "analysis/compare/harm.h"
 #include "analysis/report/findings.h"
 #include "analysis/report/page.h"
@@ -10,10 +9,7 @@
 namespace graphbench::sweep {
 namespace {
 
-using report::html;
-using report::Html;
-
-constexpr std::string_view kSetupAlignment = "rlll";
+using Part = Description::Part;
 
 bool is_compared(const Result& result) {
   return std::ranges::any_of(result.setups,
@@ -50,105 +46,67 @@ char grid_mark(const GridCell& cell) {
   return judgement.verdict == Verdict::improved || judgement.verdict == Verdict::fixed ? '+' : ' ';
 }
 
-std::vector<Cells> setup_cells(const Result& result) {
-  std::vector<Cells> table = {{"", "Set-up", "Verdict", "Reason"}};
+Part setup_table(const Result& result) {
+  Part part{.table = {{"", "Set-up", "Verdict", "Reason"}}, .alignment = "rlll"};
   for (const SetupResult& setup : result.setups) {
-    table.push_back({std::to_string(table.size()), setup.name(),
-                     std::string(verdict_name(setup.verdict)), setup.reason});
+    if (setup.verdict == SetupVerdict::fail) part.bad_cells.emplace(part.table.size(), 2);
+    part.table.push_back({std::to_string(part.table.size()), setup.name(),
+                          std::string(verdict_name(setup.verdict)), setup.reason});
   }
-  return table;
+  return part;
 }
 
-/// The rows by set-up, in two tables that each have a heading.
-struct GridTables {
-  std::vector<Cells> shown;
-  std::vector<Cells> others;
-  std::string alignment = "l";
-
-  /// A heading has a set-up's number, and with `has_names` its flags.
-  GridTables(const Result& result, bool show_all, bool has_names) {
-    constexpr std::size_t kFewRows = 30;
-    const std::vector<GridRow> rows = row_grid(result);
-    Cells heading = {"Benchmark"};
-    std::vector<std::size_t> columns;
-    for (std::size_t index = 0; index < result.setups.size(); ++index) {
-      const auto has_cell = [&](const GridRow& row) { return row.cells[index].series != nullptr; };
-      if (std::ranges::none_of(rows, has_cell)) continue;
-      columns.push_back(index);
-      heading.push_back(
-          fmt::format("{} {}", index + 1, has_names ? result.setups[index].name() : " "));
-      alignment += 'r';
-    }
-    shown = others = {heading};
-    for (const GridRow& row : rows) {
-      const bool is_shown = show_all || row.has_finding || rows.size() <= kFewRows;
-      Cells& cells = (is_shown ? shown : others).emplace_back(Cells{row.name});
-      for (const std::size_t index : columns)
-        cells.push_back(
-            fmt::format("{} {}", grid_text(row.cells[index]), grid_mark(row.cells[index])));
-    }
+/// A set-up's column is headed by its number and, with `has_names`, by its flags.
+Description describe(const Result& result, bool has_names) {
+  constexpr std::size_t kFewRows = 30;
+  const std::vector<GridRow> rows = row_grid(result);
+  Part shown{.title = grid_legend(result), .table = {{"Benchmark"}}, .alignment = "l"};
+  std::vector<std::size_t> columns;
+  for (std::size_t index = 0; index < result.setups.size(); ++index) {
+    const auto has_cell = [&](const GridRow& row) { return row.cells[index].series != nullptr; };
+    if (std::ranges::none_of(rows, has_cell)) continue;
+    columns.push_back(index);
+    shown.table.front().push_back(
+        fmt::format("{} {}", index + 1, has_names ? result.setups[index].name() : " "));
+    shown.alignment += 'r';
   }
-
-  [[nodiscard]] std::string others_title() const {
-    return counted(others.size() - 1, "row") + " with no finding";
-  }
-};
-
-Html html_table(const std::vector<Cells>& rows, std::string_view alignment) {
-  std::vector<report::HtmlRow> marked;
-  for (const Cells& row : rows) {
-    report::HtmlRow& cells = marked.emplace_back();
-    for (const std::string& cell : row) {
-      const bool is_bad = marked.size() > 1 &&
-                          (cell == "fail" || (alignment.back() == 'r' && !cells.empty() &&
-                                              (cell.ends_with('!') || cell.ends_with("failed  "))));
-      cells.push_back(is_bad ? html("<b class=bad>{}</b>", cell) : html("{}", cell));
+  Part others = shown;
+  for (const GridRow& row : rows) {
+    Part& part = row.has_finding || rows.size() <= kFewRows ? shown : others;
+    Cells cells = {row.name};
+    for (const std::size_t index : columns) {
+      const GridCell& cell = row.cells[index];
+      if (grid_mark(cell) == '!' ||
+          (cell.series != nullptr && cell.series->count(Outcome::failed) > 0))
+        part.bad_cells.emplace(part.table.size(), cells.size());
+      cells.push_back(fmt::format("{} {}", grid_text(cell), grid_mark(cell)));
     }
+    part.table.push_back(std::move(cells));
   }
-  return report::table(marked, alignment);
+  others.shown = Description::Shown::folded;
+  others.title = counted(others.table.size() - 1, "row") + " with no finding";
+  // The legend explains the other rows too, so it stays when none has a finding.
+  if (shown.is_left_out() && !rows.empty()) shown.table.clear();
+  return {result.gate, result.reason, {}, result.warnings, {setup_table(result), shown, others}};
 }
 
 }  // namespace
 
 std::string sweep_table(const Result& result, bool show_all, std::size_t width) {
-  std::string text = warning_lines(result.warnings, width) +
-                     fitted_table(setup_cells(result), kSetupAlignment, width);
-  const GridTables grid(result, show_all, false);
-  if (grid.shown.size() > 1)
-    text += fmt::format("\n{}{}", wrapped("", grid_legend(result), width),
-                        split_table(grid.shown, width));
-  if (grid.others.size() > 1) text += fmt::format("\n{} (--all lists them)\n", grid.others_title());
-  return with_verdict(result.gate, result.reason, text, width);
+  return terminal_text(describe(result, false), show_all, width);
 }
 
 std::string sweep_markdown(const Result& result) {
-  std::string text = markdown_verdict(result.gate, result.reason) +
-                     markdown_table(setup_cells(result), kSetupAlignment) +
-                     markdown_warnings(result.warnings);
-  const GridTables grid(result, false, true);
-  if (grid.shown.size() > 1)
-    text +=
-        fmt::format("\n{}\n\n{}", grid_legend(result), markdown_table(grid.shown, grid.alignment));
-  if (grid.others.size() > 1)
-    text += folded_markdown_table(grid.others_title(), grid.others, grid.alignment);
-  return text;
+  return markdown_document(describe(result, true), false);
 }
 
 std::string sweep_page(const Result& result) {
   const auto measured = std::ranges::find_if(result.setups, [](const SetupResult& setup) {
     return setup.run.context.contains(kGpuNameKey);
   });
-  Html body = report::verdict_heading(
-      "graphbench sweep", measured != result.setups.end() ? report::run_title(measured->run) : "",
-      result.gate, result.reason, result.warnings);
-  body += report::section("Set-ups", "Each is judged against the base.",
-                          html_table(setup_cells(result), kSetupAlignment));
-  const GridTables grid(result, false, true);
-  Html rows = grid.shown.size() > 1 ? html_table(grid.shown, grid.alignment) : Html();
-  if (grid.others.size() > 1)
-    rows += report::folded(grid.others_title(), html_table(grid.others, grid.alignment));
-  body += report::section("Rows", grid_legend(result), rows);
-  return report::whole_page("sweep", body);
+  return report::verdict_page(
+      "sweep", measured != result.setups.end() ? report::run_title(measured->run) : "",
+      describe(result, true));
 }
 
 }  // namespace graphbench::sweep

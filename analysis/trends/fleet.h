@@ -2,6 +2,7 @@
 
 #include <ctime>
 
+#include "analysis/compare/description.h"
 #include "analysis/compare/differences.h"
 #include "analysis/compare/policy.h"
 #include "analysis/compare/sensitivity.h"
@@ -79,8 +80,10 @@ std::string_view status_name(Node::Status status);
 std::vector<const RunDigest*> runs_of_group(const Fleet& fleet, std::size_t group,
                                             const std::vector<RunDigest>& runs);
 
-/// The verdict, the groups with some figures, and each node that is not healthy with its worst
-/// rows.
+/// The verdict, the groups, and each node that is not healthy with its worst rows. A description
+/// that `is_published` holds no whole command.
+Description describe_fleet(const Fleet& fleet, bool is_published);
+// The terminal adds a few figures to that, and the page adds charts.
 std::string fleet_table(const Fleet& fleet, const std::vector<RunDigest>& runs = {},
                         std::size_t width = kLogWidth);
 std::string fleet_page(const Fleet& fleet, const std::vector<RunDigest>& runs);

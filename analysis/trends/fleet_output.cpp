@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <span>
 
-#include "analysis/compare/comparison_output.h"
 #include "analysis/compare/row_json.h"
 #include "analysis/formats/json_output.h"
 #include "analysis/trends/fleet.h"
@@ -13,30 +12,23 @@
 namespace graphbench {
 namespace {
 
-std::string node_text(const Node& node) {
+Description::Part node_part(const Node& node, bool is_published) {
   constexpr std::size_t kShownRows = 5;
   const std::string place =
       node.group ? fmt::format(" (host {}, group {}) {}", node.host.empty() ? "unknown" : node.host,
                                *node.group + 1, node.gpu)
                  : "";
-  std::string text =
-      "\n" + printable(fmt::format("{}: {}{}", status_name(node.status), node.file, place)) + "\n";
-  std::vector<Cells> rows;
+  Description::Part part{fmt::format("{}: {}{}", status_name(node.status), node.file, place)};
   for (const Node::Problem& each :
-       std::span(node.problems).first(std::min(node.problems.size(), kShownRows))) {
-    rows.push_back(each.name.empty() ? Cells{each.reason} : Cells{each.name, each.text()});
-  }
-  text += indented_table(rows, "ll");
+       std::span(node.problems).first(std::min(node.problems.size(), kShownRows)))
+    part.items.push_back(each.name.empty() ? each.reason : each.name + ": " + each.text());
   if (node.problems.size() > kShownRows)
-    text += fmt::format("  and {} more (--format=json lists them)\n",
-                        node.problems.size() - kShownRows);
-  for (const Difference& each : node.differences) {
-    text += "  " +
-            printable(fmt::format("its {} is '{}', and its group's is '{}'", each.key, each.next,
-                                  each.base)) +
-            "\n";
-  }
-  return text;
+    part.items.push_back(
+        fmt::format("and {} more (--format=json lists them)", node.problems.size() - kShownRows));
+  for (const Difference& each : is_published ? published(node.differences) : node.differences)
+    part.items.push_back(
+        fmt::format("its {} is '{}', and its group's is '{}'", each.key, each.next, each.base));
+  return part;
 }
 
 }  // namespace
@@ -53,18 +45,27 @@ RunList runs_of_group(const Fleet& fleet, std::size_t group, const std::vector<R
   return members;
 }
 
-std::string fleet_table(const Fleet& fleet, const std::vector<RunDigest>& runs, std::size_t width) {
-  std::vector<Cells> groups = {{"Group", "Hardware", "Files"}};
+Description describe_fleet(const Fleet& fleet, bool is_published) {
+  Description::Part groups{.table = {{"Group", "Hardware", "Files"}}, .alignment = "llr"};
   for (const Group& group : fleet.groups)
-    groups.push_back({std::to_string(groups.size()), group.hardware, std::to_string(group.nodes)});
-  std::string text = indented_table(groups, "ll") + warning_lines(fleet.warnings, width);
+    groups.table.push_back(
+        {std::to_string(groups.table.size()), group.hardware, std::to_string(group.nodes)});
+  Description description{fleet.gate, fleet.reason, {}, fleet.warnings, {groups}};
+  for (const Node& node : fleet.nodes) {
+    if (node.status != Node::Status::healthy)
+      description.parts.push_back(node_part(node, is_published));
+  }
+  return description;
+}
+
+std::string fleet_table(const Fleet& fleet, const std::vector<RunDigest>& runs, std::size_t width) {
+  std::string medians;
   for (std::size_t group = 0; group < fleet.groups.size(); ++group) {
     const std::string figures = figures_table(runs_of_group(fleet, group, runs), false, width);
-    if (!figures.empty()) text += fmt::format("\nThe medians of group {}\n{}", group + 1, figures);
+    if (!figures.empty())
+      medians += fmt::format("\nThe medians of group {}\n{}", group + 1, figures);
   }
-  for (const Node& node : fleet.nodes)
-    text += node.status == Node::Status::healthy ? "" : node_text(node);
-  return with_verdict(fleet.gate, fleet.reason, text, width);
+  return terminal_text(describe_fleet(fleet, false), false, width, medians);
 }
 
 std::string fleet_json(const Fleet& fleet) {

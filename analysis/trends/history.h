@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "analysis/compare/description.h"
 #include "analysis/compare/differences.h"
 #include "analysis/compare/policy.h"
 #include "analysis/compare/sensitivity.h"
@@ -53,7 +54,10 @@ std::string_view kind_name(Change::Kind kind);
 /// taken for UTC. Nothing if it is no such date.
 std::optional<std::time_t> parse_date(const std::string& text);
 
-/// The verdict, the changes of set-up, the rows' changes by when they came, and some figures.
+/// The verdict, the changes of set-up, and the rows' changes by when they came. A description that
+/// `is_published` holds no whole command.
+Description describe_history(const History& history, bool is_published);
+// The terminal adds a few figures to that, and the page adds charts.
 std::string history_table(const History& history, std::size_t width = kLogWidth);
 std::string history_page(const History& history);
 std::string history_json(const History& history);

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "analysis/compare/comparison_output.h"
 #include "analysis/compare/row_json.h"
 #include "analysis/formats/json_output.h"
 #include "analysis/trends/history.h"
@@ -13,7 +12,7 @@ namespace {
 
 std::string run_text(const RunDigest& digest) {
   const std::string date = digest.run.fact(kDateKey);
-  return printable(date.empty() ? digest.name : fmt::format("{} ({})", digest.name, date));
+  return date.empty() ? digest.name : fmt::format("{} ({})", digest.name, date);
 }
 
 std::vector<Difference> new_in(const History& history, std::size_t run) {
@@ -21,51 +20,65 @@ std::vector<Difference> new_in(const History& history, std::size_t run) {
                   : find_differences(history.runs[run - 1].run, history.runs[run].run);
 }
 
-std::string timeline(const History& history) {
-  if (history.runs.empty()) return "";
-  std::string text = fmt::format("{}, from {} to {}\n", counted(history.runs.size(), "run"),
-                                 run_text(history.runs.front()), run_text(history.runs.back()));
-  std::vector<Cells> rows;
-  for (std::size_t run = 0; run < history.runs.size(); ++run) {
-    for (const Difference& each : new_in(history, run))
-      rows.push_back({history.runs[run].name, difference_text(each)});
-  }
-  return text + (rows.empty() ? "They record no change in machine or set-up.\n"
-                              : "\nChanges of set-up\n" + indented_table(rows, "ll"));
+std::vector<Difference> shown(const std::vector<Difference>& differences, bool is_published) {
+  return is_published ? published(differences) : differences;
 }
 
-/// Of changes that came between the same two runs.
-std::string event_text(const History& history, const std::vector<const Change*>& changes) {
+Description::Part timeline(const History& history, bool is_published) {
+  Description::Part part;
+  for (std::size_t run = 0; run < history.runs.size(); ++run) {
+    for (const Difference& each : shown(new_in(history, run), is_published))
+      part.items.push_back(fmt::format("{}  {}", history.runs[run].name, difference_text(each)));
+  }
+  part.title = fmt::format(
+      "{}, from {} to {}. {}", counted(history.runs.size(), "run"), run_text(history.runs.front()),
+      run_text(history.runs.back()),
+      part.items.empty() ? "They record no change in machine or set-up." : "Changes of set-up:");
+  return part;
+}
+
+/// Describes the changes that came between the same two runs.
+Description::Part event(const History& history, const std::vector<const Change*>& changes,
+                        bool is_published) {
   const Change& first = *changes.front();
-  std::string text = fmt::format("\nFrom {} to {}\n", run_text(history.runs[first.from]),
-                                 run_text(history.runs[first.to]));
-  for (const Difference& each : first.differences)
-    text += "  meanwhile: " + printable(difference_text(each)) + "\n";
-  if (first.differences.empty()) text += "  meanwhile: no recorded change of set-up\n";
-  std::vector<Cells> rows;
+  Description::Part part{.title = fmt::format("From {} to {}", run_text(history.runs[first.from]),
+                                              run_text(history.runs[first.to])),
+                         .table = {{"Verdict", "Change", "Benchmark", "Before", "After", "Reason"}},
+                         .alignment = "lllrrl"};
+  for (const Difference& each : shown(first.differences, is_published))
+    part.items.push_back("meanwhile: " + difference_text(each));
+  if (part.items.empty()) part.items = {"meanwhile: no recorded change of set-up"};
   for (const Change* change : changes) {
     const auto value = [&](std::optional<double> time) {
       return time ? value_text(change->unit, *time) : "";
     };
-    rows.push_back({std::string(verdict_name(change->judgement.verdict)),
-                    std::string(kind_name(change->kind)), change->name, value(change->before_ns),
-                    value(change->after_ns), change->judgement.text()});
+    if (change->judgement.gate != Gate::pass) part.bad_cells.emplace(part.table.size(), 0);
+    part.table.push_back({std::string(verdict_name(change->judgement.verdict)),
+                          std::string(kind_name(change->kind)), change->name,
+                          value(change->before_ns), value(change->after_ns),
+                          change->judgement.text()});
   }
-  return text + indented_table(rows, "lllrrl");
+  return part;
 }
 
 }  // namespace
 
-std::string history_table(const History& history, std::size_t width) {
+Description describe_history(const History& history, bool is_published) {
+  Description description{history.gate, history.reason, {}, history.warnings};
+  if (!history.runs.empty()) description.parts.push_back(timeline(history, is_published));
   std::map<std::pair<std::size_t, std::size_t>, std::vector<const Change*>> events;
   for (const Change& change : history.changes) events[{change.to, change.from}].push_back(&change);
-  std::string text = timeline(history) + warning_lines(history.warnings, width);
-  for (const auto& [when, changes] : events) text += event_text(history, changes);
+  for (const auto& [when, changes] : events)
+    description.parts.push_back(event(history, changes, is_published));
+  return description;
+}
+
+std::string history_table(const History& history, std::size_t width) {
   RunList runs;
   for (const RunDigest& digest : history.runs) runs.push_back(&digest);
-  if (const std::string figures = figures_table(runs, true, width); !figures.empty())
-    text += "\nThe runs' medians\n" + figures;
-  return with_verdict(history.gate, history.reason, text, width);
+  const std::string figures = figures_table(runs, true, width);
+  return terminal_text(describe_history(history, false), false, width,
+                       figures.empty() ? "" : "\nThe runs' medians\n" + figures);
 }
 
 std::string history_json(const History& history) {

@@ -1,4 +1,6 @@
 // The pages of `history` and `fleet`.
+#include <utility>
+
 #include "analysis/report/findings.h"
 #include "analysis/report/page.h"
 #include "analysis/trends/fleet.h"
@@ -7,18 +9,6 @@
 
 namespace graphbench {
 namespace {
-
-/// The first of many, since a history may have a change in every row.
-report::Html short_table(const std::vector<Cells>& rows, std::string_view alignment) {
-  constexpr std::size_t kMostRows = 200;
-  std::vector<report::HtmlRow> shown;
-  for (std::size_t index = 0; index < std::min(rows.size(), kMostRows + 1); ++index)
-    shown.push_back(report::text_row(rows[index]));
-  if (rows.size() < 2) return {};
-  return report::html(
-      "{}{}", report::table(shown, alignment),
-      rows.size() > shown.size() ? fmt::format("And {} more.", rows.size() - shown.size()) : "");
-}
 
 std::string day_of(const RunDigest& digest) {
   const std::string date = digest.run.fact(kDateKey);
@@ -30,48 +20,32 @@ std::string day_of(const RunDigest& digest) {
 std::string history_page(const History& history) {
   RunList runs;
   ChartMarks marks;
-  std::vector<Cells> drivers = {{"From", "File", "GPU and driver"}};
+  std::vector<report::HtmlRow> drivers = {report::text_row({"From", "File", "GPU and driver"})};
+  std::string driver;
   for (const RunDigest& digest : history.runs) {
     const std::string title = report::run_title(digest.run);
-    if (!title.empty() && (drivers.size() == 1 || title != drivers.back().back())) {
+    if (!title.empty() && std::exchange(driver, title) != title) {
       if (drivers.size() > 1) marks.drivers.insert(runs.size());
-      drivers.push_back({day_of(digest), digest.name, title});
+      drivers.push_back(report::text_row({day_of(digest), digest.name, title}));
     }
     runs.push_back(&digest);
   }
-  std::vector<Cells> changes = {{"Verdict", "Benchmark", "First in", "Reason"}};
-  for (const Change& change : history.changes) {
-    marks.rows[change.name].insert(change.to);
-    changes.push_back({std::string(verdict_name(change.judgement.verdict)), change.name,
-                       history.runs[change.to].name, change.judgement.text()});
-  }
+  for (const Change& change : history.changes) marks.rows[change.name].insert(change.to);
   if (!runs.empty())
     std::tie(marks.first, marks.last) = std::pair(day_of(*runs.front()), day_of(*runs.back()));
-  report::Html body = report::verdict_heading(
-      "graphbench history", runs.empty() ? "" : report::run_title(runs.back()->run), history.gate,
-      history.reason, history.warnings);
-  body += report::section("Changes", "The worst first.", short_table(changes, "llll"));
-  body += report::section("Drivers", "Each is a dashed line in the charts.",
-                          short_table(drivers, "lll"));
+  report::Html body =
+      report::section("Drivers", "Each is a dashed line in the charts.",
+                      drivers.size() > 1 ? report::table(drivers, "lll") : report::Html());
   body += report::section(
       "Rows over time",
       "The median of each run, in the band of its interval. A solid upright line is a "
       "change. Each chart has its own scale, which does not begin at zero.",
       trend_charts(runs, marks));
-  return report::whole_page("history", body);
+  return report::verdict_page("history", driver, describe_history(history, true), body);
 }
 
 std::string fleet_page(const Fleet& fleet, const std::vector<RunDigest>& runs) {
-  report::Html body = report::verdict_heading("graphbench fleet", counted(runs.size(), "file"),
-                                              fleet.gate, fleet.reason, fleet.warnings);
-  std::vector<Cells> problems = {{"Verdict", "File", "Benchmark", "Reason"}};
-  for (const Node& node : fleet.nodes) {
-    if (node.status == Node::Status::healthy || node.problems.empty()) continue;
-    problems.push_back({std::string(status_name(node.status)), node.file,
-                        node.problems.front().name, node.problems.front().text()});
-  }
-  body += report::section("Nodes that are not healthy", "Each with its worst row.",
-                          short_table(problems, "llll"));
+  report::Html body;
   for (std::size_t group = 0; group < fleet.groups.size(); ++group) {
     const RunList members = runs_of_group(fleet, group, runs);
     if (members.empty()) continue;
@@ -89,7 +63,8 @@ std::string fleet_page(const Fleet& fleet, const std::vector<RunDigest>& runs) {
         "interval. An upright line is a node that stands out.",
         trend_charts(members, marks));
   }
-  return report::whole_page("fleet", body);
+  return report::verdict_page("fleet", counted(runs.size(), "file"), describe_fleet(fleet, true),
+                              body);
 }
 
 }  // namespace graphbench

@@ -46,9 +46,10 @@ TEST_F(CompareCommand, TheTableHasTheVerdictTheDifferencesAndThenTheWorstRows) {
   EXPECT_EQ(finished.status, 1);
   EXPECT_EQ(finished.out, R"(FAIL: 2 regressed, 1 missing
 
-  What differs   Base  New
-  kernel_module  580   590
 Warning: not compared: 1 of 5 rows, which the base lacks
+
+What differs
+  kernel_module: '580' became '590'
 
   Verdict    Benchmark               Base      New  Ratio    95% interval
   regressed  =a|<b>&"c"\x1b[2J`*  1.00 us  3.00 us  3.000  2.886 to 3.118

@@ -49,7 +49,7 @@ TEST_F(ProgramProfiler, ATracerThatTheProgramInjectsIsNamedAndIsNotCalledNone) {
   EXPECT_THAT(run_program({kGraphbench, "compare", base, scratch.path("results.json")},
                           {{"COLUMNS", "300"}})
                   .out,
-              AllOf(testing::ContainsRegex("injected_tracer .*libtracer.so"),
+              AllOf(testing::ContainsRegex("injected_tracer: .*libtracer.so"),
                     HasSubstr("FAIL: a launch call of graph 1 takes")));
 }
 

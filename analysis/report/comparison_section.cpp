@@ -1,12 +1,13 @@
 #include <algorithm>
 
 #include "analysis/compare/comparison_output.h"
+#include "analysis/report/page.h"
 #include "analysis/report/sections.h"
 
 namespace graphbench::report {
 namespace {
 
-using Times = std::map<std::string_view, std::vector<double>>;
+using Times = std::map<std::string, std::vector<double>>;
 
 Times times_by_name(const Run& run) {
   Times times;
@@ -38,33 +39,21 @@ Html samples(Unit unit, const std::vector<double>& base, const std::vector<doubl
 
 }  // namespace
 
-Html comparison_rows(const Comparison& comparison, const Run& base, const Run& next) {
+Html comparison_section(const Comparison& comparison, const Run& base, const Run& next) {
   Times base_times = times_by_name(base);
   Times new_times = times_by_name(next);
-  HtmlRow heading = text_row(comparison_heading());
-  heading.back() = html("Samples");
-  std::vector<HtmlRow> notable = {heading};
-  std::vector<HtmlRow> others = {heading};
-  for (const RowComparison& row : comparison.rows) {
-    const Judgement& judgement = row.judgement;
-    HtmlRow cells = text_row(comparison_cells(row));
-    if (judgement.gate != Gate::pass) cells[0] = html("<b class=bad>{}</b>", cells[0]);
-    cells[1] += html("<div class=note>{}</div>", cells.back());
-    cells.back() = samples(row.metric.unit, base_times[row.name], new_times[row.name]);
-    const bool is_notable = judgement.gate != Gate::pass || row.has_failures ||
-                            judgement.verdict == Verdict::improved ||
-                            judgement.verdict == Verdict::fixed;
-    (is_notable ? notable : others).push_back(std::move(cells));
-  }
-  constexpr std::string_view kAlignment = "llrrrrl";
-  Html body = notable.size() > 1 ? table(notable, kAlignment) : Html();
-  if (others.size() > 1)
-    body +=
-        folded(counted(others.size() - 1, "row") + " with no finding", table(others, kAlignment));
-  return section(
-      "Rows",
-      "The worst first. The base's samples are rings, and the new run's are squares below them.",
-      body);
+  std::map<std::string_view, Unit> units;
+  for (const RowComparison& row : comparison.rows) units[row.name] = row.metric.unit;
+  const auto draw_samples = [&](const Cells& cells, bool is_heading, HtmlRow& row) {
+    if (is_heading) {
+      row.back() = html("Samples: the base's rings, the new run's squares");
+      return;
+    }
+    const std::string& name = cells[1];
+    row[1] += html("<div class=note>{}</div>", row.back());
+    row.back() = samples(units.at(name), base_times[name], new_times[name]);
+  };
+  return description_section(published_description(comparison), draw_samples);
 }
 
 }  // namespace graphbench::report
