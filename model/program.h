@@ -56,7 +56,7 @@ inline constexpr const char* kAfterProfilerCounter = "after_own_profiler_us";
 inline constexpr const char* kShareCounter = "share";
 /// On Range, whose value is the mean.
 inline constexpr const char* kMedianCounter = "median_us";
-/// On Total and on the times of graph:all.
+/// On Total.
 inline constexpr const char* kStepsCounter = "steps";
 /// On Total and on the count of eager launches: those and the kernels of graphs, in a step. The
 /// second also has them for the whole run.

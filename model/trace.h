@@ -19,8 +19,8 @@ namespace graphbench {
 ///   memory                   graph or executable  device bytes   host bytes
 ///   device_time              -                    -              the time       the number
 ///   device_work              its work_key()       how often      the sum        the longest
-///   site                     its note's number    -              -              calls it stands
-///   for repeated_instantiation   -                    -              -              the number
+///   site                     its note's number    -              -              how many calls
+///   repeated_instantiation   -                    -              -              the number
 ///   driver_entered           -                    user CPU       system CPU
 ///   cpu_time                 -                    user CPU       system CPU     the phase's Call
 ///   range                    its name's number

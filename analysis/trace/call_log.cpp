@@ -90,7 +90,7 @@ std::set<std::string> CallLog::files() const {
 }
 
 void WorkTimes::add(const TraceEvent& event) {
-  if (by_key_.size() == CallLog::kMostCalls) return;
+  if (by_key_.size() == CallLog::kMostCalls && !by_key_.contains(event.subject)) return;
   Times& times = by_key_[event.subject];
   times = {times.count + static_cast<double>(event.object),
            times.total + static_cast<double>(event.amount),

@@ -94,7 +94,6 @@ void add_graph_figures(const GraphSummary& graph, Figures& figures) {
 
 void add_totals(const ProcessSummary& process, Ending ending, Figures& figures) {
   Counters counters = graph_counters(process.graphs);
-  if (process.steps) counters[kStepsCounter] = static_cast<double>(process.steps->count);
   counters[kGraphsCounter] = 0;
   for (const GraphSummary& graph : process.graphs)
     counters[kGraphsCounter] +=

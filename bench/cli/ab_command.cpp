@@ -12,8 +12,9 @@ namespace {
 void add_ab_flags(CLI::App& parser, SideFlags& flags) {
   add_side_flags(parser, flags);
   add_budget_flag(parser, flags);
-  as_benchmark_flag(parser.add_option("--benchmark_out", flags.file,
-                                      "NAME.json gives NAME-a.json and NAME-b.json (ab-TIME.json)"))
+  as_benchmark_flag(
+      parser.add_option("--benchmark_out", flags.file,
+                        "NAME.json gives NAME-a.json and NAME-b.json (ab-TIME-PID.json)"))
       ->type_name("FILE");
 }
 

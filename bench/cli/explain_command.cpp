@@ -45,7 +45,8 @@ int explain_command(CLI::App& parser, const Arguments& arguments) {
   add_measure_flags(parser, measure);
   parser.footer("");
   // A recording rules these out, and they are refused with that reason.
-  for (const char* flag : {"--suite", "--soak", "--duration"}) parser.get_option(flag)->group("");
+  for (const char* flag : {"--suite", "--soak"}) parser.get_option(flag)->group("");
+  for (const char* flag : kProgramFlags) parser.get_option(flag)->group("");
   parser.remove_option(parser.get_option("--replay"));
   parser.add_option("FILE", measure.setup.replay.files, "A recording")
       ->required()

@@ -110,7 +110,7 @@ void add_refused_flags(CLI::App& parser) {
 void refuse_flags_of_program(const CLI::App& parser, const MeasureFlags& flags) {
   if (flags.selection.suite != "lifecycle" && flags.schedule.soak > 0)
     throw UsageError("--soak needs --suite=lifecycle, or a program after --");
-  for (const char* flag : {"--duration", "--step", "--ready", "--client", "--cold"}) {
+  for (const char* flag : kProgramFlags) {
     if (parser.count(flag) > 0) throw UsageError(fmt::format("{} needs a program after --", flag));
   }
   if (!flags.setup.kept_traces.empty() &&

@@ -29,6 +29,10 @@ void add_tool_flags(CLI::App& parser, runner::Setup& setup);
 
 CLI::Option* add_ready_flag(CLI::App& parser, std::optional<Pattern>& ready);
 
+/// The flags that mean something only for a user's program.
+inline constexpr std::array kProgramFlags = {"--duration", "--step", "--ready", "--client",
+                                             "--cold"};
+
 /// --keep-traces, --duration, --step, --ready, --cold and --client.
 void add_program_flags(CLI::App& parser, runner::Setup& setup, runner::Program& program);
 

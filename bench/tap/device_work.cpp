@@ -25,8 +25,9 @@ void DeviceWork::on_work(const WorkRecord& record) {
     is_new = record.part_of == 0 || record.part_of > graph->second.last_launch;
     graph->second.last_launch = std::max(graph->second.last_launch, record.part_of);
   }
-  if (by_key_.size() == kMostKeys) return;
-  Times& times = by_key_[work_key(record.call, which, record.size)];
+  const auto key = work_key(record.call, which, record.size);
+  if (by_key_.size() == kMostKeys && !by_key_.contains(key)) return;
+  Times& times = by_key_[key];
   times.count += is_new ? 1 : 0;
   times.total += record.took;
   if (record.part_of == 0) times.longest = std::max(times.longest, record.took);
