@@ -14,15 +14,16 @@ namespace graphbench {
 
 struct AuditFinding {
   std::string kind;
-  /// What the start loses to it, or the steps in all.
+  /// The time that this finding costs the start, or all the steps together.
   double lost = 0;
   std::uint64_t count = 0;
   std::string where;
   std::string text;
   std::string advice;
-  /// The step once this alone is fixed. A leak and a tracer have none.
+  /// The time that a step would take with only this finding fixed. A finding about a leak or a
+  /// tracer has no prediction.
   std::optional<double> predicted_step;
-  /// Of a finding about compiling. It is not stored.
+  /// The compiler's name, if the finding is about compiling. It is not written to the audit's JSON.
   std::string compiler;
 };
 
@@ -45,7 +46,7 @@ inline constexpr std::array<HostActivityName, 5> kHostActivities = {
      {"waiting", "waiting"},
      {"other_calls", "other CUDA calls"}}};
 
-/// Some steps in a row, for a chart.
+/// Consecutive steps that a chart draws as one.
 struct StepGroup {
   double mean = 0;
   double longest = 0;
@@ -55,9 +56,9 @@ struct StepGroup {
 
 /// A line of the user's code from which the steps make calls of one kind.
 struct CallPlace {
-  /// The key of the count. See model/program.h.
+  /// The kind of call, as a key of kCounts in model/program.h.
   std::string of;
-  /// Such as "server.py:61". The second is the line that calls the first, or is empty.
+  /// `at` is the line, such as "server.py:61". `from` is the line that calls it, or is empty.
   std::string at;
   std::string from;
   /// Digests that stay the same if the lines move within their files.
@@ -70,26 +71,27 @@ struct Audit {
   /// 0 if the program has no step. Then there are only a start and notes.
   std::uint64_t steps = 0;
   double step = 0;
-  /// By HostActivity. They sum to the step.
+  /// The time of a step that goes to each HostActivity. The parts sum to `step`.
   std::array<double, kHostActivities.size()> account{};
-  /// In a step. Nothing if the times of the GPU's work are not known. Then nothing is predicted,
-  /// and a finding may lose less than it says.
+  /// How long the GPU is busy in a step. It is empty if the times of the GPU's work are not known.
+  /// Then nothing is predicted, and a finding may cost less than it says.
   std::optional<double> gpu_busy;
   /// The share of the kernels that graphs launch.
   double in_graphs = 0;
 
   /// Most time lost first.
   std::vector<AuditFinding> findings;
-  /// The step once all of them are fixed.
+  /// The time that a step would take with all the findings fixed.
   std::optional<double> predicted_step;
   std::vector<StepGroup> chart;
-  /// The busiest of each kind.
+  /// For each kind of call, the lines that make the most calls.
   std::vector<CallPlace> places;
 
   StartAccount start;
   /// Most time lost first.
   std::vector<AuditFinding> start_findings;
-  /// With --cold: the start once the caches are full, and what each of those saves, the most first.
+  /// With --cold: the start once the caches are full, and the time that each cache saves, largest
+  /// first.
   std::optional<StartAccount> warm_start;
   std::vector<CacheSaving> caches;
 

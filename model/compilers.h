@@ -8,26 +8,26 @@ namespace graphbench {
 
 struct Compiler {
   std::string_view name;
-  /// A pattern for "FILE:FUNCTION" of the Python frames under which it works, or null. It leaves
-  /// out those that only look in its cache.
+  /// A pattern that matches "FILE:FUNCTION" of the Python frames in which the compiler works, or
+  /// null. It leaves out frames that only look in the compiler's cache.
   const char* frames = nullptr;
   /// The variables that name the folders of its cache.
   std::array<const char*, 2> cache_variables{};
   const char* advice = nullptr;
-  /// Another compiler whose cache it fills and needs.
+  /// The name of another compiler whose cache this one also fills and needs.
   std::string_view also_fills;
 };
 
 inline constexpr std::string_view kDriverCompiler = "the driver";
 inline constexpr std::string_view kRunTimeCompiler = "NVRTC";
 inline constexpr std::string_view kChildCompiler = "a C or CUDA compiler";
-/// A pattern for the names of its processes.
+/// Matches the process names of kChildCompiler.
 inline constexpr const char* kCompilerPrograms =
     R"(^(ptxas.*|nvcc|cicc|cudafe\+\+|nvlink|fatbinary|cc1|cc1plus|clang.*|as|ld|ld\..*|collect2)$)";
 
 inline constexpr const char* kDisabledCacheVariable = "CUDA_CACHE_DISABLE";
 
-/// One that fills another's cache comes before it.
+/// A compiler that fills another's cache is listed before that other one.
 inline constexpr auto kCompilers = std::to_array<Compiler>({
     {kDriverCompiler,
      nullptr,

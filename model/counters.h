@@ -10,13 +10,15 @@ namespace graphbench {
 
 using Counters = std::map<std::string, double>;
 
-// A control is fixed work that uses no CUDA, and so shows how fast the host is.
-/// Timed once, after the row.
+// A control is fixed work that uses no CUDA, and so shows how fast the host is. This one is timed
+// once, after the row.
 inline constexpr const char* kControlCounter = "control_us";
-/// Timed in between the row's iterations: arithmetic and system calls, and filling memory.
+/// These controls are timed between the row's iterations. The first does arithmetic and system
+/// calls, and the second fills memory.
 inline constexpr const char* kCallsControlCounter = "control_calls_us";
 inline constexpr const char* kMemoryControlCounter = "control_memory_us";
-/// Timed just before the worker of a start-up row: starting a large program.
+/// This control starts a large program. It is timed just before the worker of a start-up row
+/// starts.
 inline constexpr const char* kStartControlCounter = "control_start_us";
 
 /// Equal in the two samples of an `ab` whose processes took turns.
@@ -31,12 +33,13 @@ inline constexpr const char* kP99Counter = "p99_us";
 inline constexpr const char* kUserCounter = "user_us";
 inline constexpr const char* kSystemCounter = "system_us";
 
-// What a profiler recorded.
+// How many records of each kind a profiler delivered, and how many it dropped.
 inline constexpr const char* kKernelRecords = "kernel_records";
 inline constexpr const char* kGraphRecords = "graph_records";
 inline constexpr const char* kApiRecords = "api_records";
 inline constexpr const char* kDroppedRecords = "dropped_records";
-/// Before one of those names: how many the work that was checked must give.
+/// With this prefix, each of those names gives the number of records that the checked work should
+/// produce.
 inline constexpr const char* kExpectedPrefix = "expected_";
 
 /// Whether a counter of this name bears on a verdict.

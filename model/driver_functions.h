@@ -40,10 +40,10 @@ enum class Call : std::uint8_t {
   // The order of work on different streams.
   record_event,
   await_event,
-  // The tap acts on these, and they leave no event.
+  // The tap acts on these calls, but writes no event for them.
   add_node,
   find_function,
-  // These are no calls. model/trace.h says what their events hold.
+  // These events are not driver calls. model/trace.h says what they hold.
   driver_entered,
   cpu_time,
   range,
@@ -67,19 +67,19 @@ constexpr bool is_graph_call(Call call) {
 /// Where a function has an argument, counted from 0.
 struct ArgumentPlaces {
   static constexpr int kNone = -1;
-  /// It is in the CUlaunchConfig that the first argument points to.
+  /// The value is a field of the CUlaunchConfig that the first argument points to.
   static constexpr int kInConfig = -2;
 
-  /// The kernel, module, graph, event or address. Of a `module` call that has one, only the first
-  /// is traced.
+  /// The kernel, module, graph, event or address that the call acts on. A `module` call that has a
+  /// subject is traced only the first time for that subject.
   int subject = kNone;
-  /// A name within that module.
+  /// The name of a symbol in the module that is the subject.
   int name = kNone;
   int stream = kNone;
   int bytes = kNone;
   /// The first of a kernel's three sizes of grid.
   int grid = kNone;
-  /// Where it returns its subject.
+  /// The output argument through which the call returns the subject that it made.
   int made = kNone;
   /// The image of a module, or the name of its file.
   int image = kNone;
@@ -87,7 +87,7 @@ struct ArgumentPlaces {
 };
 
 struct DriverFunctionInfo {
-  /// As cuGetProcAddress knows it, with no version.
+  /// The name that cuGetProcAddress takes, which has no version suffix.
   std::string_view name;
   Call call = Call::none;
   ArgumentPlaces places;
@@ -95,7 +95,8 @@ struct DriverFunctionInfo {
   [[nodiscard]] constexpr bool loads_module() const {
     return places.image >= 0 || places.image_file >= 0;
   }
-  /// Mapping is no further allocation, and a stream is no memory.
+  /// Whether the call allocates or pins memory. Creating a stream does not, and neither does
+  /// mapping memory that is already allocated.
   [[nodiscard]] constexpr bool gives_memory() const {
     return call == Call::pin || (call == Call::allocate && !name.starts_with("cuStream") &&
                                  name != "cuMemMap" && name != "cuMemSetAccess");
@@ -259,7 +260,7 @@ struct DriverFunctionInfo {
   F(cuGraphDestroy, PLAIN, destroy_graph, .subject = 0) \
   F(cuGraphExecDestroy, PLAIN, destroy_executable, .subject = 0)
 
-/// An event's `function` is a place in this list.
+/// An event's `function` is an index into this list.
 inline constexpr auto kDriverFunctions = std::to_array<DriverFunctionInfo>({
     {"none", Call::none},
     {"attach", Call::attach},
@@ -282,7 +283,7 @@ inline constexpr auto kDriverFunctions = std::to_array<DriverFunctionInfo>({
 using FunctionId = std::uint8_t;
 static_assert(kDriverFunctions.size() <= 256);
 
-/// 0 if the list has no such name.
+/// Returns 0 if the list has no such name.
 constexpr FunctionId find_function_id(std::string_view name) {
   for (std::size_t id = 0; id < kDriverFunctions.size(); ++id) {
     if (kDriverFunctions[id].name == name) return static_cast<FunctionId>(id);
@@ -290,7 +291,7 @@ constexpr FunctionId find_function_id(std::string_view name) {
   return 0;
 }
 
-/// For a name in the code, which must be in the list.
+/// The same for a literal name. A name that is not in the list fails to compile.
 consteval FunctionId function_id(std::string_view name) {
   return find_function_id(name) != 0 ? find_function_id(name) : throw name;
 }

@@ -45,7 +45,7 @@ bool Failure::is_gpu_fault() const {
   // The errors after which CUDA's documentation says that the process must be started again, and
   // uncorrectable memory and NVLink errors.
   constexpr std::array kFaults = {214, 220, 700, 702, 710, 714, 715, 716, 717, 718, 719};
-  // A results file keeps the cause, and not the code.
+  // `cause` is checked too, because a results file does not keep `cuda_error`.
   return !xids.empty() || std::ranges::any_of(kFaults, [&](int code) {
     return code == cuda_error || (!cause.empty() && cause == cause_of_error(code));
   });

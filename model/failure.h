@@ -32,10 +32,10 @@ struct Failure {
   std::string cause;
   /// The end of what the process wrote.
   std::string output;
-  /// The errors that the driver wrote to the kernel's log meanwhile, one a line.
+  /// The errors that the driver wrote to the kernel's log while the process ran, one per line.
   std::string xids;
 
-  /// With `phase` and `cause` set.
+  /// Returns a copy with `phase` and `cause` set.
   [[nodiscard]] Failure in_phase(std::string name) const;
   /// Such as "crashed in phase cuInit: SIGSEGV".
   [[nodiscard]] std::string message() const;
@@ -45,13 +45,13 @@ struct Failure {
   }
   /// Whether the GPU itself hit an error, such as an illegal address.
   [[nodiscard]] bool is_gpu_fault() const;
-  /// Out of memory, a GPU that admits one process, or no room under MPS.
+  /// Whether the GPU is out of memory, admits only one process, or has no room left under MPS.
   [[nodiscard]] bool is_lack_of_room() const;
 
   bool operator==(const Failure&) const = default;
 };
 
-/// Throws a Failure.
+/// An exception that carries a Failure.
 class FailureError : public std::runtime_error {
  public:
   FailureError(Failure::Kind kind, const std::string& detail, int cuda_error = 0)
@@ -60,7 +60,7 @@ class FailureError : public std::runtime_error {
   Failure failure;
 };
 
-/// Skips the row in progress. The message says what it needs.
+/// Throwing this skips the row in progress. The message says what the row needs.
 class Unsupported : public FailureError {
  public:
   explicit Unsupported(const std::string& need) : FailureError(Failure::Kind::unsupported, need) {}

@@ -31,7 +31,7 @@ std::string make_fingerprint(NodeHashes whole, std::span<const NodeHashes> nodes
   std::unordered_map<std::uint64_t, std::uint64_t> seen;
   for (const NodeHashes& node : nodes) {
     for (const std::uint64_t hash : {node.structure, node.shape}) {
-      // The tenth launch of a kernel is another element than the first.
+      // Counting repeats makes each launch of the same kernel a separate element of the set.
       const std::uint64_t element = mixed(hash, seen[hash]++);
       for (std::size_t place = 0; place < kSketchBytes; ++place)
         least[place] = std::min(least[place], mixed(element + place));
@@ -51,7 +51,7 @@ std::map<int, int> pair_graphs(Fingerprints& known, const Fingerprints& found) {
   std::map<int, int> numbers;
   Fingerprints free = known;
   Fingerprints left = found;
-  // Equal candidates pair in their order.
+  // If several graphs fit equally, they are paired in the order of their numbers.
   const auto pair_where = [&](const auto& fits) {
     std::erase_if(left, [&](const auto& graph) {
       const auto partner =

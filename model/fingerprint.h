@@ -10,7 +10,7 @@
 /// The sketch is a MinHash: two graphs share about as large a part of its bytes as of their nodes.
 namespace graphbench {
 
-/// Hashes of what a node does, and of that with its grid or size.
+/// `structure` hashes what a node does. `shape` also covers its grid or size.
 struct NodeHashes {
   std::uint64_t structure = 0;
   std::uint64_t shape = 0;
@@ -18,15 +18,15 @@ struct NodeHashes {
 
 std::string make_fingerprint(NodeHashes whole, std::span<const NodeHashes> nodes);
 
-/// What graphs that differ only in grids and sizes have in common.
+/// The first part of a fingerprint, which graphs share if they differ only in grids and sizes.
 std::string_view structure_of(std::string_view fingerprint);
 
-/// By the graphs' numbers.
+/// Maps each graph's number to its fingerprint.
 using Fingerprints = std::map<int, std::string>;
 
-/// Gives each `found` graph the number of the `known` one that it is: an equal one, else the most
-/// alike, else one that is left over under its own number. The rest get free numbers, and become
-/// known.
+/// Maps the number of each `found` graph to that of the matching `known` one. An equal graph
+/// matches first, then the most similar, then an unmatched one with the same number. The other
+/// graphs get unused numbers, and are added to `known`.
 std::map<int, int> pair_graphs(Fingerprints& known, const Fingerprints& found);
 
 }  // namespace graphbench

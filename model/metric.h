@@ -42,15 +42,15 @@ struct Metric {
   std::string case_name;
   /// Such as {"nodes", "100"}.
   std::map<std::string, std::string> axes;
-  /// What unchanged runs differ by, as a fraction. 0 stands for what is usual at its pace.
+  /// How much unchanged runs differ, as a fraction. 0 means the usual drift for the row's pace.
   double drift = 0;
-  /// A case that does like work in the same process, with none of this one's code. If that becomes
-  /// slower too, the host may be the cause.
+  /// A case that does similar work in the same process, but runs none of this case's code. If that
+  /// case becomes slower too, the host may be the cause.
   std::string control_case;
 
   /// The axis that gives the row's size: "trips", "nodes" or "count". Empty if it has none.
   [[nodiscard]] std::string size_axis() const;
-  /// 0 if it has none.
+  /// The value of the size axis, or 0 if the row has none.
   [[nodiscard]] double size() const;
   /// Whether its work is large enough for the speed of the host's memory to matter.
   [[nodiscard]] bool is_large() const { return size_axis() == "nodes" && size() >= 1000; }
@@ -62,11 +62,11 @@ struct Metric {
   [[nodiscard]] bool is_profiled() const { return !profiler.empty() && profiler != kNoProfiler; }
   /// Whether it is a row of a user's program.
   [[nodiscard]] bool is_of_program() const;
-  /// Whether it is that row of a program, with any axes. See model/program.h.
+  /// Whether the row is a program's case `which`, whatever its axes. See model/program.h.
   [[nodiscard]] bool is_program_case(std::string_view which) const;
-  /// Whether it is one of those that stand for a whole run of the program, and carry its failure.
+  /// Whether the row stands for a whole run of the program. Such a row records the run's failure.
   [[nodiscard]] bool is_whole_program() const;
-  /// Whether it is one that a run of the program may lack.
+  /// Whether a run of the program may lack this row.
   [[nodiscard]] bool is_optional() const {
     return gating == Gating::none && is_of_program() && !is_whole_program();
   }

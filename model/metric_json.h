@@ -7,7 +7,7 @@
 /// A metric has one spelling, in a worker's catalogue and in a results file.
 namespace graphbench {
 
-// A word from a later release reads as the first entry, which is the default.
+// A word that this release does not know is read as the first entry, which is the default.
 NLOHMANN_JSON_SERIALIZE_ENUM(Unit,
                              {{Unit::time, "time"}, {Unit::bytes, "bytes"}, {Unit::count, "count"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Gating, {{Gating::threshold, "threshold"},

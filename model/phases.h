@@ -1,6 +1,7 @@
 #pragma once
 
-/// The phases of a start that more than one program knows by name. A worker may enter any others.
+/// The phases of a start that more than one of graphbench's executables refers to by name. A worker
+/// may enter other phases too.
 namespace graphbench {
 
 inline constexpr const char* kProcessPhase = "Process";
@@ -16,8 +17,8 @@ inline constexpr const char* kHeartbeatPhase = "Heartbeat";
 
 // Only in a user's program.
 inline constexpr const char* kBeforeDriverPhase = "BeforeDriver";
-/// What follows the entry to cuInit and belongs to no phase that was observed. Its CPU time is
-/// not known, since it cannot be told from that of the program's other processes.
+/// The time after the entry to cuInit that belongs to no observed phase. Its CPU time is not known,
+/// because it cannot be told apart from that of the program's other processes.
 inline constexpr const char* kRestPhase = "Rest";
 
 }  // namespace graphbench

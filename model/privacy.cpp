@@ -16,7 +16,7 @@ bool holds_words(const std::string& key) {
   return key == kCommandKey || key == kClientKey || key == kSetupKey || key == kSearchKey;
 }
 
-/// A file that someone has edited may have an open quote.
+/// Falls back to splitting at spaces, because an edited file may have an unclosed quote.
 std::vector<std::string> stored_words(const std::string& line) {
   try {
     return split_words(line);
@@ -25,7 +25,7 @@ std::vector<std::string> stored_words(const std::string& line) {
   }
 }
 
-/// The others come from the machine, and are compared letter for letter.
+/// Other facts come from the machine and are compared exactly, so they are not masked.
 bool may_hold_users_text(const std::string& key) {
   return !is_recorded_fact(key) || key.starts_with(kVariablePrefix) || key == kNotesKey ||
          key == kIncompleteReasonKey;
@@ -66,7 +66,7 @@ std::string command_title(const std::string& command) {
 }
 
 std::string command_identity(const std::string& command) {
-  // In a command, a "#" is always quoted.
+  // A real command cannot match this, because a "#" in it is always quoted.
   static const Pattern identity(" # [0-9a-f]{8}$");
   if (command.empty() || identity.is_in(command)) return command;
   return fmt::format("{} # {}", command_title(command), short_digest(command));

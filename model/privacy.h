@@ -7,15 +7,15 @@
 /// printed.
 namespace graphbench {
 
-/// Masks them in the facts, the user's context and the samples' texts.
+/// Masks credentials in the facts, the user's context and the samples' texts.
 void mask_credentials(Run& run);
 
 /// The program's name and its script's, if it has one, such as "python decode.py". `command` is
 /// quoted for a shell, as kCommandKey has it.
 std::string command_title(const std::string& command);
 
-/// That title and a digest of the whole command, such as "python decode.py # 1c291ca3". An identity
-/// is its own identity.
+/// The command's title and a digest of the whole command, such as "python decode.py # 1c291ca3". A
+/// text that is already an identity is returned unchanged.
 std::string command_identity(const std::string& command);
 
 /// A fact's value, as a published file may show it.

@@ -10,13 +10,14 @@ namespace graphbench {
 /// How one process of a user's program started.
 struct ProcessStart {
   int rank = 0;
-  /// Whether a launcher gave it that rank, so that the others probably wait for it.
+  /// Whether a launcher assigned the rank. If so, the other ranks probably wait for this process.
   bool is_launched_rank = false;
   int pid = 0;
-  /// From the start of the whole command: to its cuInit, and to its having a context.
+  /// The times from the start of the whole command until this process called cuInit, and until it
+  /// had a context.
   Nanoseconds before_driver = 0;
   std::optional<Nanoseconds> ready;
-  // In the driver's calls.
+  // The time spent in each kind of driver call.
   Nanoseconds init = 0;
   Nanoseconds context = 0;
   Nanoseconds module_load = 0;

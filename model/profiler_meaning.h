@@ -8,15 +8,15 @@ namespace graphbench {
 
 /// A profiler state in words, for someone who has not read the manual.
 struct ProfilerMeaning {
-  /// Can begin a sentence about what it costs.
+  /// It is worded so that it can begin a sentence about the state's cost.
   std::string_view title;
-  /// The setting of a framework that leads to it.
+  /// How a user's program or framework gets into this state.
   std::string_view setting;
-  /// Empty if none is known.
+  /// How to avoid the cost. It is empty if no way is known.
   std::string_view remedy;
 };
 
-/// Empty for a state that is not ours.
+/// Returns empty texts for an unknown state.
 inline ProfilerMeaning meaning_of_state(ProfilerState state) {
   constexpr std::string_view kFewSteps = "Profile only a few steps, or trace whole graphs.";
   static const std::map<ProfilerState, ProfilerMeaning> meanings = {

@@ -20,7 +20,7 @@ int graph_number(const Series& series) {
   int number = 0;
   if (axis != series.metric.axes.end() && series.metric.is_of_program())
     std::from_chars(axis->second.data(), axis->second.data() + axis->second.size(), number);
-  // A file that someone has edited must leave room for further numbers.
+  // An edited file may have a huge number, and counting on from it must not overflow.
   return number < 1'000'000'000 ? number : 0;
 }
 
@@ -62,19 +62,21 @@ Series program_row(std::string_view which, std::string_view state,
                            .case_name = kProgramFamily + std::string(which),
                            .axes = axes}};
   Metric& metric = series.metric;
-  // A slowdown of exactly the threshold is caught half of the time, and 5% must be caught.
+  // A slowdown of exactly the threshold is caught only half of the time, so the threshold is below
+  // the 5% that must be caught.
   if (is_felt_by_user(metric)) metric.threshold = 0.03;
   if (of_startup.contains(which)) metric.stage = Stage::startup;
   // What happens once in a process is as noisy as a start.
   if (of_startup.contains(which) || is_once_a_build(metric)) metric.threshold = kThresholdOfStart;
-  // An interval holds whatever else the program does.
+  // The interval between launches includes whatever else the program does, so it is not gated.
   if (which == kFirstRunCase || (which == kIntervalCase && axes.contains(kGraphAxis)))
     metric.gating = Gating::none;
   if (which == kDeviceBytesCase || which == kHostBytesCase || which == kGrowthCase) {
     metric.unit = Unit::bytes;
     metric.pace = Pace::memory;
     metric.threshold = 0.5;
-    // Graphs share pools, so which of them is charged depends on their order.
+    // One graph's memory is not gated. Graphs share pools, so which graph is charged depends on
+    // their order.
     const bool is_of_one_graph = which != kGrowthCase && value_in(axes, kGraphAxis) != kAllGraphs;
     metric.gating = is_of_one_graph ? Gating::none : Gating::amount;
   }
@@ -109,13 +111,13 @@ Fingerprints fingerprints_of(const Run& run) {
 void upgrade_program_rows(Run& run) {
   for (Series& series : run.series) {
     Metric& metric = series.metric;
-    // No memory was gated.
+    // Older releases gated no memory rows.
     for (const char* which : {kDeviceBytesCase, kHostBytesCase}) {
       if (metric.is_program_case(which) && metric.gating == Gating::none)
         metric = program_row(which, metric.profiler, metric.axes).metric;
     }
     if (!metric.is_program_case(kRangeCase)) continue;
-    // A range's value was its median.
+    // Older releases stored a range's median as its value. The value is now the mean.
     for (Sample& sample : series.samples) {
       if (sample.iterations > 0 && sample.counters.contains(kSumCounter) &&
           sample.counters.emplace(kMedianCounter, sample.real_ns / kMicrosecond).second)

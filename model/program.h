@@ -8,7 +8,7 @@ namespace graphbench {
 
 inline constexpr const char* kProgramFamily = "Program/";
 
-// The cases beside the phases of a start.
+// A program has these cases as well as one for each phase of its start.
 inline constexpr const char* kFirstRunCase = "FirstRun";
 inline constexpr const char* kCaptureCase = "Capture";
 inline constexpr const char* kInstantiateCase = "Instantiate";
@@ -18,8 +18,8 @@ inline constexpr const char* kUpdateCase = "Update";
 inline constexpr const char* kDeviceTimeCase = "DeviceTime";
 inline constexpr const char* kSteadyCase = "Steady";
 inline constexpr const char* kStepCase = "Step";
-/// With a graph's axis, that name is of the time from one launch to the next, which need be no
-/// step.
+/// With a `graph` axis, Step is the time from one launch of that graph to the next, which need not
+/// be a step of the program.
 inline constexpr const char* kIntervalCase = kStepCase;
 inline constexpr const char* kDeviceBytesCase = "DeviceBytes";
 inline constexpr const char* kHostBytesCase = "HostBytes";
@@ -33,36 +33,37 @@ inline constexpr const char* kGraphAxis = "graph";
 inline constexpr const char* kNameAxis = "name";
 inline constexpr const char* kRankAxis = "rank";
 inline constexpr const char* kCountedAxis = "of";
-/// In place of a graph's number: the totals, and the graphs past the limit.
+/// These values of the `graph` axis stand for all graphs together, and for the graphs past the
+/// limit.
 inline constexpr const char* kAllGraphs = "all";
 inline constexpr const char* kOtherGraphs = "rest";
 
 inline constexpr const char* kNodesCounter = "nodes";
-/// After a kind of node.
+/// The counter for one kind of node is the kind's name plus this suffix.
 inline constexpr const char* kNodeKindSuffix = "_nodes";
 inline constexpr const char* kGraphsCounter = "graphs";
 inline constexpr const char* kLaunchesCounter = "launches";
 inline constexpr const char* kFailedUpdatesCounter = "failed_updates";
-/// Of all the calls of which the row's value is the median.
+/// The total time of the calls whose median is the row's value.
 inline constexpr const char* kSumCounter = "total_us";
-/// On a row that stands for several ranks: whose value it has.
+/// On a row that stands for several ranks: the rank whose value the row shows.
 inline constexpr const char* kSlowestRankCounter = "slowest_rank";
-/// On Total: the program attached a CUPTI of its own. On LaunchCall: the last calls before that,
-/// and the last of the run.
+/// The first is set on Total if the program attached a CUPTI of its own. The others are on
+/// LaunchCall, and time the last calls before that attach and the last calls of the run.
 inline constexpr const char* kOwnProfilerCounter = "own_profiler";
 inline constexpr const char* kBeforeProfilerCounter = "before_own_profiler_us";
 inline constexpr const char* kAfterProfilerCounter = "after_own_profiler_us";
 /// On a row that is a part of the steps, the start or the whole run: its share of that time.
 inline constexpr const char* kShareCounter = "share";
-/// On Range, whose value is the mean.
+/// On Range: the median, since that row's own value is the mean.
 inline constexpr const char* kMedianCounter = "median_us";
-/// On Total.
+/// On Total: the number of steps.
 inline constexpr const char* kStepsCounter = "steps";
-/// On Total and on the count of eager launches: those and the kernels of graphs, in a step. The
-/// second also has them for the whole run.
+/// How many kernels ran, eagerly or in graphs. Total and the count of eager launches have the
+/// number per step. The count also has the number for the whole run.
 inline constexpr const char* kKernelsPerStepCounter = "kernels_per_step";
 inline constexpr const char* kKernelsCounter = "kernels";
-/// On a count: its mean in the steps that were counted, and the number of those.
+/// On a count: its mean per step, and the number of steps that were counted.
 inline constexpr const char* kPerStepCounter = "per_step";
 inline constexpr const char* kCountedStepsCounter = "counted_steps";
 /// On a count: its value in the first run, and its mean in that run's steps.
@@ -71,7 +72,7 @@ inline constexpr const char* kFirstRunPerStepCounter = "first_run_per_step";
 /// On GrowthBytes: 1 if the memory grew in each quarter of the steps.
 inline constexpr const char* kSustainedCounter = "sustained";
 
-/// The label of Total, if that is so.
+/// The label of a Total sample whose run was stopped by --duration.
 inline constexpr const char* kStoppedLabel = "stopped after --duration";
 
 /// What a Count row counts.
@@ -90,16 +91,16 @@ enum class Counted : std::uint8_t {
 
 struct CountedInfo {
   Counted which;
-  /// In the row's name.
+  /// The value of the `of` axis in the row's name.
   const char* key;
   const char* words;
-  /// Whether more of it is a regression by itself.
+  /// Whether a rise of this count is a regression by itself.
   bool is_gated;
-  /// The kind of an audit's finding that says what it costs, if there is one.
+  /// The kind of audit finding that says what these calls cost. It is empty if there is none.
   const char* finding;
 };
 
-/// By Counted. Of two counts that rise together, the earlier is more likely the cause.
+/// Indexed by Counted. If two counts rise together, the earlier one is more likely the cause.
 inline constexpr std::array<CountedInfo, 10> kCounts = {{
     {Counted::failed_updates, "failed_updates", "failed updates of graphs", true, "failed_update"},
     {Counted::captures, "captures", "captures of graphs", true, "rebuild"},
@@ -113,7 +114,7 @@ inline constexpr std::array<CountedInfo, 10> kCounts = {{
     {Counted::graph_launches, "graph_launches", "launches of graphs", false, ""},
 }};
 
-/// Null for a row that is no count, or one that this release does not know.
+/// Returns null if the row is not a count, or is a count that this release does not know.
 const CountedInfo* counted_by(const Metric& metric);
 
 /// Whether it times what the program's user waits for: its steps, its start or its client.
@@ -122,19 +123,19 @@ bool is_felt_by_user(const Metric& metric);
 /// Whether it times a graph's capture, instantiation or first launch.
 bool is_once_a_build(const Metric& metric);
 
-/// The row's own threshold or, for a small part of a program, the slowdown at which the whole
-/// would suffer.
+/// The row's threshold, raised for a small part of a program to the slowdown that would cost the
+/// whole program 2%.
 double threshold_by_share(const Series& series);
 
-/// Whether threshold_by_share() has raised the metric's threshold. What a verdict could have seen
-/// in such a row says nothing of the program.
+/// Whether this is a program's row with a threshold above 10%, as when threshold_by_share() has
+/// raised it. The sensitivity of such a row says nothing about the program as a whole.
 bool is_small_part(const Metric& metric);
 
 /// An empty series, with its name and its metric.
 Series program_row(std::string_view which, std::string_view state,
                    const std::map<std::string, std::string>& axes = {});
 
-/// The same row with other axes, or in another state.
+/// Gives the row other axes or another state, and rebuilds its name.
 void rename_program_row(Series& series, std::string_view state,
                         const std::map<std::string, std::string>& axes);
 
@@ -146,15 +147,15 @@ Fingerprints fingerprints_of(const Run& run);
 /// Brings the rows of a file from before version 0.3.0 to today's meaning.
 void upgrade_program_rows(Run& run);
 
-/// Gives the run's graphs the numbers that they have among the `known` ones. See pair_graphs().
+/// Renumbers the run's graphs to match the `known` ones. See pair_graphs().
 void renumber_graphs(Run& run, Fingerprints& known);
 
 /// If the program injected a tracer, its rows are not in the state `none` that was asked for. This
 /// moves them from one state to the other.
 void move_rows_of_injected_tracer(Run& run, std::string_view from, std::string_view to);
 
-/// A row that under half of a program's good runs had depends on chance, or on the run's own
-/// data. This takes such rows out of the gate.
+/// Stops gating the rows that fewer than half of a program's successful runs had. Such a row
+/// depends on chance, or on the run's own data.
 void ungate_occasional_rows(Run& run);
 
 }  // namespace graphbench

@@ -9,9 +9,9 @@
 /// How a profiler shows that it was tracing.
 namespace graphbench {
 
-/// Holds each count of records against its `expected_` counter. Returns what is wrong, such as
-/// "gave 0 kernel records...", if a profiler that recorded so little cannot have been tracing the
-/// work. A few lost records are no such case: their cost was paid, and both numbers are reported.
+/// Compares each count of records with its `expected_` counter. If the profiler recorded so little
+/// that it cannot have been tracing the work, returns a text such as "gave 0 kernel records...". A
+/// few lost records are accepted, because their cost was paid and both numbers are reported.
 inline std::optional<std::string> find_shortfall(const Counters& counters) {
   const auto count = [&](const std::string& name) {
     const auto found = counters.find(name);

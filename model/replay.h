@@ -8,25 +8,26 @@ inline constexpr const char* kRecordingSchemaKey = "graphbench_recording_schema"
 
 inline constexpr const char* kReplayFamily = "Replay/";
 
-// The cases beside those that a program has too.
+// A replay has these cases as well as some of those in model/program.h.
 inline constexpr const char* kBuildCase = "Build";
 inline constexpr const char* kFirstInstantiateCase = "FirstInstantiate";
 inline constexpr const char* kRoundTripCase = "RoundTrip";
 
-/// Among a recording's measured times, beside the cases of a program.
+/// A key of a recording's measured times. The other keys are cases of a program.
 inline constexpr const char* kRepeatedInstantiation = "InstantiateAgain";
 
 /// The recording's name.
 inline constexpr const char* kFromAxis = "from";
 /// The feature that `explain` has removed.
 inline constexpr const char* kWithoutAxis = "without";
-/// In place of a graph's number: all of them in turn.
+/// This value of the `graph` axis stands for launching all the graphs in turn.
 inline constexpr const char* kRotation = "rotation";
 
 /// The nodes that lost a feature which this GPU lacks.
 inline constexpr const char* kAdaptedCounter = "adapted_nodes";
 
-/// Before a recording's name, the key of a fact that differs if its content does.
+/// This prefix plus a recording's name is the key of a fact that changes with the recording's
+/// content.
 inline constexpr const char* kRecordingPrefix = "recording_";
 
 }  // namespace graphbench

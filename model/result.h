@@ -30,7 +30,7 @@ struct Sample {
   std::string message;
   /// Only for a failed sample. A results file keeps its phase, cause, output and Xids.
   Failure failure;
-  /// Which of several pooled runs it is from.
+  /// When several runs are pooled, the index of the run that the sample came from.
   std::size_t run = 0;
 
   bool operator==(const Sample&) const = default;
@@ -43,7 +43,7 @@ Sample phase_sample(const Clocks& took);
 struct GraphIdentity {
   /// See model/fingerprint.h.
   std::string fingerprint;
-  /// For a person.
+  /// A name to show to the user.
   std::string name;
 
   bool operator==(const GraphIdentity&) const = default;
@@ -56,18 +56,18 @@ struct Series {
   Metric metric;
   GraphIdentity graph;
 
-  /// For a chart or a fitted line that shows the size in another way.
+  /// The row's name without its size axis, for a chart or a fitted line that shows the size itself.
   [[nodiscard]] std::string name_without_size() const;
 
   [[nodiscard]] std::size_t count(Outcome outcome) const;
   /// The message of the first sample with this outcome, or an empty one.
   [[nodiscard]] std::string first_message(Outcome outcome) const;
-  /// Of the measured samples only, as are the counter's values.
+  /// These four functions use only the measured samples.
   [[nodiscard]] std::vector<double> real_times() const;
   [[nodiscard]] std::optional<double> median_time() const;
   [[nodiscard]] std::vector<double> counter(const std::string& key) const;
   [[nodiscard]] std::optional<double> median_counter(const std::string& key) const;
-  /// Whether most of them are from workers that took turns with a partner.
+  /// Whether most samples come from workers that took turns with a partner.
   [[nodiscard]] bool took_turns() const;
   /// Whether it is one of the rows that a program's first run gives.
   [[nodiscard]] bool is_of_first_run() const;
@@ -98,9 +98,9 @@ struct Run {
   Context user_context;
   Processor processor;
   std::vector<Series> series;
-  /// What a reader had to assume, for whoever judges the run.
+  /// What the file's reader had to assume. A verdict shows these as warnings.
   std::vector<std::string> caveats;
-  /// If a later run was to replace this one's file and measured nothing: when, and why.
+  /// Set if a later run was to replace this run's file but measured nothing. It says when and why.
   std::string failed_attempt;
 
   /// The context's value, or an empty one.
@@ -109,15 +109,15 @@ struct Run {
   /// Whether graphbench wrote it, rather than another Google Benchmark program.
   [[nodiscard]] bool is_ours() const;
   [[nodiscard]] bool is_complete() const;
-  /// Whether a row was measured or failed. A program's first run does not count, since it is there
-  /// whichever states were asked for.
+  /// Whether any row was measured or failed. A program's first run does not count, because it is
+  /// made whichever states were asked for.
   [[nodiscard]] bool has_outcomes() const;
-  /// Whether its filter let through none of the rows that a program turned out to have.
+  /// Whether the run's filter matched none of the rows that the program turned out to have.
   [[nodiscard]] bool is_filtered_empty() const;
-  /// Whether it has anything of what it was asked for.
+  /// Whether the run has a result for any row that was asked for.
   [[nodiscard]] bool has_results() const { return has_outcomes() && !is_filtered_empty(); }
-  /// Whether a run of its kind never has such a row. Only one of several interleaved set-ups could
-  /// have the first start.
+  /// Whether this kind of run never has such a row. Interleaved runs leave out the first start,
+  /// because only one of their set-ups could have it.
   [[nodiscard]] bool cannot_have(const Metric& metric) const;
 };
 

@@ -8,7 +8,7 @@
 /// between them, and what the program changes between launches.
 namespace graphbench {
 
-/// Up to `batch_memop` in the order of CUgraphNodeType.
+/// Up to `batch_memop`, the values follow the order of CUgraphNodeType.
 enum class NodeKind {
   kernel,
   memcpy,
@@ -41,7 +41,7 @@ struct Operation {
   std::int64_t kernel = 0;
   Dimensions grid = {1, 1, 1};
   Dimensions block = {1, 1, 1};
-  /// All zero for none.
+  /// All zero if the kernel has no clusters.
   Dimensions cluster = {0, 0, 0};
   std::int64_t shared_bytes = 0;
   std::int64_t static_shared_bytes = 0;
@@ -53,7 +53,8 @@ struct Operation {
   std::int64_t sync_domain = 0;
   std::int64_t carveout = -1;
 
-  // Copies and memsets cover `rows` of `bytes`, which begin `pitch` apart. Allocations have bytes.
+  // A copy or a memset covers `rows` rows of `bytes` bytes, which begin `pitch` bytes apart. An
+  // allocation uses only `bytes`.
   std::int64_t bytes = 1;
   std::int64_t rows = 1;
   std::int64_t pitch = 0;
@@ -78,7 +79,7 @@ struct Operation {
   [[nodiscard]] std::int64_t span() const { return (rows - 1) * pitch + bytes; }
 };
 
-/// In the order of CUDA's ports: when the next node may start.
+/// Says when the next node may start. The values follow the order of CUDA's ports.
 enum class EdgePort { completion, programmatic, launch_order };
 
 struct Edge {
@@ -97,7 +98,7 @@ inline constexpr std::uint32_t kNoOwner = ~0U;
 
 struct SkeletonNode {
   Operation operation;
-  /// All in the node's own body.
+  /// The edges from its parents, which are all in the same body as the node.
   std::vector<Edge> edges;
   /// The child graph or conditional node that it is inside, and in which of its bodies.
   std::uint32_t owner = kNoOwner;
@@ -112,7 +113,8 @@ inline constexpr std::int64_t kUploadFlag = 2;
 inline constexpr std::int64_t kDeviceLaunchFlag = 4;
 
 struct Skeleton {
-  /// Each comes after its parents. The nodes of its bodies follow an owner at once, body by body.
+  /// Each node comes after its parents. An owner is followed directly by the nodes of its bodies,
+  /// one body after another.
   std::vector<SkeletonNode> nodes;
   std::int64_t flags = 0;
   /// Whether it was captured from a stream, rather than built node by node.

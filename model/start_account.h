@@ -37,7 +37,7 @@ struct StartPartName {
   std::string_view words;
 };
 
-/// By StartPart.
+/// Indexed by StartPart.
 inline constexpr auto kStartParts =
     std::to_array<StartPartName>({{"imports", "imports and libraries"},
                                   {"cuInit", "cuInit"},
@@ -66,7 +66,7 @@ constexpr const StartPartName& name_of(StartPart part) {
 struct StartDetail {
   std::string name;
   double time = 0;
-  /// The user's line that has most of it. Empty if that is not known.
+  /// The line of the user's code that took most of this time. It is empty if that is not known.
   std::string where;
 
   [[nodiscard]] bool has_other_place() const { return !where.empty() && where != name; }
@@ -95,7 +95,7 @@ inline constexpr const char* kUntilExit = "exit";
 
 struct StartAccount {
   std::string until;
-  /// Those that have any time, in the order of StartPart.
+  /// Only the parts that took any time, in the order of StartPart.
   std::vector<PartOfStart> parts;
 
   [[nodiscard]] double total() const {
@@ -104,14 +104,14 @@ struct StartAccount {
     return sum;
   }
 
-  /// One that another version stored may have others.
+  /// An account that another release stored may have parts that this one does not know.
   [[nodiscard]] bool has_known_parts() const {
     return std::ranges::all_of(parts, [](const PartOfStart& part) {
       return std::ranges::count(kStartParts, part.name, &StartPartName::key) > 0;
     });
   }
 
-  /// An empty one if it has no time.
+  /// Returns an empty part if the account has no time for that name.
   [[nodiscard]] PartOfStart find(std::string_view name) const {
     for (const PartOfStart& part : parts) {
       if (part.name == name) return part;

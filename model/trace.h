@@ -31,9 +31,9 @@ struct TraceEvent {
   static constexpr std::uint8_t kFirstUse = 2;
   /// The tap timed this launch on the device, which changes what the call costs.
   static constexpr std::uint8_t kSampled = 4;
-  /// A slow loading of code, after which the process has the driver's compiler of PTX.
+  /// The call was a slow load of code, and afterwards the driver's PTX compiler was in the process.
   static constexpr std::uint8_t kHasDriversCompiler = 8;
-  /// It loads an image that is in no library, in a process that has NVRTC or nvJitLink.
+  /// The call loads an image that lies in no library, and the process has NVRTC or nvJitLink.
   static constexpr std::uint8_t kCompiledAtRunTime = 16;
 
   Nanoseconds began = 0;
@@ -49,13 +49,14 @@ struct TraceEvent {
 
   [[nodiscard]] const DriverFunctionInfo& info() const { return kDriverFunctions.at(function); }
   [[nodiscard]] Call call() const { return info().call; }
-  /// The same, except that a kernel's first launch counts as loading a module.
+  /// Like call(), except that a kernel's first launch counts as loading a module.
   [[nodiscard]] Call phase() const { return has(kFirstUse) ? Call::module : call(); }
   [[nodiscard]] bool has(std::uint8_t flag) const { return (flags & flag) != 0; }
   [[nodiscard]] Nanoseconds took() const { return ended - began; }
 
-  /// Events in this order never have an effect before its cause. A call that makes a handle counts
-  /// from its end, since another thread may have given up that handle meanwhile.
+  /// The time by which events are sorted, so that no effect comes before its cause. A call that
+  /// makes a handle counts from its end, because another thread may have released the same handle
+  /// during the call.
   [[nodiscard]] Nanoseconds moment() const {
     const Call kind = call();
     return kind == Call::instantiate || kind == Call::end_capture || kind == Call::range ? ended
@@ -63,13 +64,13 @@ struct TraceEvent {
   }
 };
 
-/// An event as the runner has it.
+/// An event together with its thread, as the runner reads it.
 struct ThreadEvent : TraceEvent {
   int thread = 0;
 };
 
-/// Equal in every run for work that the GPU does alike. `which` is a kernel's kernel_name_hash(),
-/// or a graph's content. `size` is a kernel's blocks, or a copy's bytes.
+/// A key that is the same in every run for the same GPU work. `which` is a kernel's
+/// kernel_name_hash(), or a graph's content. `size` is a kernel's blocks, or a copy's bytes.
 constexpr std::uint64_t work_key(Call call, std::uint64_t which, std::uint64_t size) {
   return mixed(mixed(static_cast<std::uint64_t>(call), which), size);
 }
@@ -78,23 +79,25 @@ inline std::uint64_t kernel_name_hash(std::string_view name) {
   return std::hash<std::string_view>()(name);
 }
 
-// The keys of notes. Those that end in a dot go on with a fact's key or a number.
+// The keys of notes. A key that ends in a dot is followed by a fact's key or a number.
 inline constexpr std::string_view kFactNote = "fact.";
 inline constexpr std::string_view kRangeNote = "range.";
-/// By TraceEvent::amount. Its lines are the fingerprint, the number of nodes of each kind, the
-/// blocks of its largest grid, and "COUNT KERNEL" for its commonest kernels.
+/// The key ends in the instantiation's TraceEvent::amount. The note's lines are the fingerprint,
+/// the number of nodes of each kind, the blocks of the largest grid, and "COUNT KERNEL" for the
+/// commonest kernels.
 inline constexpr std::string_view kGraphNote = "graph.";
-/// By a kernel's handle: "HASH NAME", with the name cut short.
+/// The key ends in a kernel's handle. The note is "HASH NAME", with the name cut short.
 inline constexpr std::string_view kKernelNote = "kernel.";
-/// A *site* is the stack of the thread's event before it. It lists its frames' numbers, the
-/// innermost first.
+/// A *site* is the call stack of the thread's previous event. Its note lists the numbers of its
+/// frames, innermost first.
 inline constexpr std::string_view kSiteNote = "site.";
 /// "LINE FUNCTION FILE", or for native code "OFFSET - BINARY".
 inline constexpr std::string_view kFrameNote = "frame.";
 inline constexpr std::string_view kNativeFrame = "-";
 /// The library that CUDA_INJECTION64_PATH names, whoever set that.
 inline constexpr const char* kInjectionNote = "injection";
-/// Before the name of a variable that concerns a compiler's cache, as it was at cuInit.
+/// The key ends in the name of a variable that concerns a compiler's cache. The note is the
+/// variable's value at cuInit.
 inline constexpr std::string_view kSettingNote = "setting.";
 /// The rank that a launcher gave the process.
 inline constexpr const char* kRankNote = "rank";
@@ -102,11 +105,12 @@ inline constexpr const char* kRankNote = "rank";
 inline constexpr const char* kLibrariesNote = "libraries";
 inline constexpr const char* kLibraryBytesNote = "library_bytes";
 inline constexpr const char* kFrameworkNote = "framework";
-// Of the CUPTI that the tap attached. Its counts so far have the names of their counters.
+// Written once the tap has attached CUPTI. The record counts so far are notes too, with the names
+// of their counters as keys.
 inline constexpr const char* kAttachedNote = "profiler_attached";
-/// The counts are those of the whole run.
+/// Written once the record counts cover the whole run.
 inline constexpr const char* kFinalCountsNote = "profiler_final";
-/// Why the state cannot be had here, or why setting it up failed.
+/// Why the profiler state is not available on this machine, or why setting it up failed.
 inline constexpr const char* kUnsupportedStateNote = "profiler_unsupported";
 inline constexpr const char* kFailedStateNote = "profiler_failed";
 
@@ -118,9 +122,9 @@ inline constexpr std::array kNodeKinds = {"kernel",         "memcpy",       "mem
                                           "batch_memop",    "conditional",  "other"};
 using NodeCounts = std::array<std::uint32_t, kNodeKinds.size()>;
 
-/// So many graphs of a process have rows of their own, or can be recorded.
+/// At most this many graphs of a process get rows of their own, or are recorded.
 inline constexpr std::size_t kMostGraphs = 2048;
-/// So many names of NVTX ranges have notes, beside the one that marks steps.
+/// At most this many NVTX range names get notes, not counting the one that marks steps.
 inline constexpr std::size_t kMostRangeNames = 256;
 
 }  // namespace graphbench
