@@ -11,7 +11,7 @@
 namespace graphbench {
 namespace {
 
-/// What one side's runs had, for each step or in all.
+/// The values of one side's runs, either per step or for the whole run.
 struct Amounts {
   std::vector<double> values;
   double typical = 0;
@@ -29,7 +29,8 @@ struct Amounts {
     std::ranges::sort(values);
   }
 
-  /// Of the logarithms, since a count varies in proportion. One call is added, as it may be zero.
+  /// Estimates on a log scale, because a count varies in proportion to its size. One call is added,
+  /// because a count may be zero.
   [[nodiscard]] Estimate estimate() const {
     std::vector<double> logs = values;
     for (double& each : logs) each = std::log(std::max(each, 0.0) + 1 / steps);
@@ -42,7 +43,8 @@ bool counts(const Metric& metric, Counted which) {
   return counted != nullptr && counted->which == which;
 }
 
-/// Whether it is how much the program holds, and not a sum that grows with the run's length.
+/// Whether the row is an amount that the program holds, rather than a sum that grows with the run's
+/// length.
 bool is_level(const Metric& metric, const Series& base) {
   return base.is_of_first_run() || counts(metric, Counted::live_graphs);
 }
@@ -94,9 +96,10 @@ class AmountTest {
                        from, to, basis);
   }
 
-  /// By how much `amounts` may differ from a run that does the same.
+  /// How far another run that does the same work may differ from `amounts`.
   [[nodiscard]] double slack(const Amounts& amounts) const {
-    // The GPU's memory comes in pages of 2 MiB, and the host's with whatever else is touched.
+    // GPU memory is allocated in pages of 2 MiB, and host memory includes whatever else the program
+    // touches, so 16 MiB are tolerated.
     if (base_.is_of_first_run()) return 16 << 20;
     if (!is_per_step_) return 0;
     // A call at either end of the steps may fall outside them. With another number of steps, the
@@ -110,8 +113,9 @@ class AmountTest {
            std::max(low.typical * rules_.limit(low.typical), low.typical + slack(low));
   }
 
-  /// A count that varies, as that of a polling loop does, may follow the host's speed. That can
-  /// halve, so such a count must more than double, and by more than chance.
+  /// Whether `high` is surely above `low`. A count that varies, such as that of a polling loop, may
+  /// follow the host's speed, which can halve. So such a count must more than double, and by more
+  /// than chance explains.
   [[nodiscard]] bool is_sure(const Amounts& low, const Amounts& high) const {
     constexpr double kLevel = 0.005;
     const auto is_fixed = [&](const Amounts& each) {
@@ -126,7 +130,8 @@ class AmountTest {
                critical_value(kLevel, degrees) * std::sqrt(first.variance + second.variance);
   }
 
-  /// Why more launches outside graphs are no larger a share of the work. Empty if they are.
+  /// Says why a rise in launches outside graphs has not raised their share of the work. Returns an
+  /// empty text if it has.
   [[nodiscard]] std::string why_share_is_no_larger() const {
     const auto in_graphs = [&](const Series& series, const Amounts& eager) {
       const char* kernels = is_per_step_ ? kKernelsPerStepCounter : kKernelsCounter;

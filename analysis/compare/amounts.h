@@ -6,7 +6,8 @@
 namespace graphbench {
 
 /// Judges a count or the memory of a program. Both series must have values, and one each is enough.
-/// docs/gating.md has the rules. The reason goes on from the name of what is counted.
+/// docs/gating.md has the rules. The reason is worded to follow the name of what is counted, as in
+/// "rose from 1 to 2 a step".
 Judgement judge_amount(const RowRules& rules, const Series& base, const Series& next,
                        const StepMatch& steps, RowComparison& row);
 

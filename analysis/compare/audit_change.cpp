@@ -91,7 +91,8 @@ std::optional<std::pair<double, double>> AuditChange::account(std::size_t activi
 std::string AuditChange::place_text(const CountedInfo& counted) const {
   const std::vector<CallPlace> before = places_of(base_, counted);
   const std::vector<CallPlace> after = places_of(next_, counted);
-  // Of two lines that read alike, the one at a new number is more likely the new one.
+  // If two lines have the same text, the one whose line number the base lacks is more likely the
+  // new one.
   const auto is_new = [&](const CallPlace& place) {
     return std::ranges::count_if(after, reads_like(place)) >
                std::ranges::count_if(before, reads_like(place)) &&
@@ -99,7 +100,8 @@ std::string AuditChange::place_text(const CountedInfo& counted) const {
             std::ranges::count(before, place.at, &CallPlace::at) == 0);
   };
   const auto all = [](const CallPlace& /*any*/) { return true; };
-  // A line's calls are known only from a sample, so new lines count first if they explain much.
+  // Calls are assigned to lines only by sampling, so new lines are preferred only if they explain
+  // over a quarter of the rise.
   const bool has_new_lines =
       base_ && calls_from(after, is_new) >
                    (calls_from(after, all) - calls_from(before, all) * steps_ratio_) / 4;

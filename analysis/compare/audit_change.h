@@ -12,15 +12,16 @@ class AuditChange {
   /// `steps_ratio` is how many steps of the base stand for one of the new run.
   AuditChange(const Run& base, const Run& next, double steps_ratio);
 
-  /// The findings that lose more than they did, with that gain as their loss.
+  /// The findings that cost more than they did in the base. Each one's `lost` is the increase.
   [[nodiscard]] std::vector<AuditFinding> grown_findings() const;
   [[nodiscard]] bool had_finding(const std::string& kind) const;
-  /// By HostActivity. Nothing unless both runs have an audit.
+  /// The time per step in one HostActivity, for the base and the new run. Returns nothing unless
+  /// both runs have an audit of steps.
   [[nodiscard]] std::optional<std::pair<double, double>> account(std::size_t activity) const;
   /// Such as "New at server.py:61." Empty if those calls have no known line.
   [[nodiscard]] std::string place_text(const CountedInfo& counted) const;
 
-  /// The parts of the start that have grown by that much, and that have no row of their own. Each
+  /// The parts of the start that have grown by more than `least` and have no row of their own. Each
   /// comes with its growth, and a sentence that names what in it grew most.
   [[nodiscard]] std::vector<std::pair<double, std::string>> grown_parts_of_start(
       double least) const;
@@ -28,7 +29,7 @@ class AuditChange {
  private:
   StartAccount base_start_;
   StartAccount next_start_;
-  /// Nothing if the run has no audit of steps.
+  /// Each is empty if its run has no audit of steps.
   std::optional<Audit> base_;
   std::optional<Audit> next_;
   double steps_ratio_;

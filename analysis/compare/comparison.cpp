@@ -25,7 +25,8 @@ Series with_clean_exits(Series series, const Run& run) {
   return series;
 }
 
-/// A way in which a program has failed in any state is not new to it.
+/// Adds the causes of the program's failures in every profiler state, so that a cause which was
+/// seen in any state does not count as new.
 void add_program_causes(const Run& run, Failures& failures) {
   for (const Series& series : run.series) {
     if (series.metric.is_whole_program())
@@ -43,7 +44,7 @@ struct NamedPair {
                             (next->metric.is_optional() && !base->samples.empty());
     const Series& chosen = is_of_base ? *base : *next;
     Metric metric = chosen.metric;
-    // A row that has become slower has a larger share by that alone.
+    // The base's share is preferred, because a slowdown would itself raise the row's share.
     metric.threshold = threshold_by_share(base->median_counter(kShareCounter) ? *base : chosen);
     return metric;
   }
@@ -84,7 +85,7 @@ Circumstances find_circumstances(const Run& base, const Run& next,
   if (!is_interleaved) found.others.add_control(control_level(base), control_level(next));
   for (const NamedPair& pair : pairs)
     count_tested_row(pair.metric(), *pair.base, *pair.next, found);
-  // Rows that a filter leaves out are evidence too.
+  // The controls are checked against all rows, including those that the filter leaves out.
   ControlCheck check;
   for (const NamedPair& pair : pair_up(base, next, {}))
     check.add_row(pair.next->metric, readings_of(*pair.base), readings_of(*pair.next));
@@ -95,7 +96,7 @@ Circumstances find_circumstances(const Run& base, const Run& next,
 /// A row that has both times and failures takes the worse judgement, with both reasons.
 Judgement combine(const Judgement& of_outcomes, const RowComparison& timed) {
   const Judgement& of_times = timed.judgement;
-  // A known failure must not block a gate by leaving too few times.
+  // A known failure may leave too few samples to test the times. That must not block the gate.
   const bool is_waived =
       of_outcomes.verdict == Verdict::skipped && timed.is_unsettled && !timed.detectable;
   const bool times_lead = of_times.gate < of_outcomes.gate && !is_waived;
@@ -199,7 +200,8 @@ class Judge {
     const bool share_a_row = std::ranges::any_of(pairs_, [](const NamedPair& pair) {
       return !pair.base->samples.empty() && !pair.next->samples.empty();
     });
-    // Two unrelated files are a mistake, and not a run that lost every benchmark.
+    // Runs with no row in common are probably the wrong files, so their missing rows are not
+    // failures.
     for (RowComparison& row : result_.rows) {
       if (!share_a_row && row.judgement.verdict == Verdict::missing)
         row.judgement.gate = Gate::cannot_judge;
@@ -208,7 +210,8 @@ class Judge {
   }
 
   [[nodiscard]] std::pair<Gate, std::string> conclusion(bool share_a_row) const {
-    // Its rows, good or bad, are not those of the run that was meant.
+    // The file holds an earlier run than the one that was meant, so its rows say nothing either
+    // way.
     if (!next_.failed_attempt.empty()) return {Gate::cannot_judge, next_.failed_attempt};
     if (const std::string failing = tally(Gate::fail); !failing.empty())
       return {Gate::fail, failing};
@@ -275,7 +278,7 @@ std::set<std::string> rows_to_repeat(const Comparison& comparison) {
   for (const RowComparison& row : comparison.rows) {
     const Judgement& judgement = row.judgement;
     const bool is_unconfirmed = row.is_unconfirmed && is_statistical(judgement.rule);
-    // A program's rows all come from the same runs, and those are dear.
+    // The program has already failed for certain, and its runs are expensive, so none is repeated.
     if (comparison.is_of_program && judgement.gate == Gate::fail && !is_unconfirmed) return {};
     if (is_unconfirmed || (judgement.verdict == Verdict::inconclusive && row.rounds_to_settle))
       names.insert(row_to_schedule(row));

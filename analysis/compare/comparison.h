@@ -12,7 +12,7 @@ namespace graphbench {
 struct CompareOptions {
   NameFilter filter;
   Policy policy;
-  /// Rows too noisy to settle keep the comparison from passing.
+  /// If set, a row that is too noisy to settle keeps the comparison from passing.
   bool strict = false;
 };
 
@@ -20,7 +20,7 @@ struct Comparison {
   Gate gate = Gate::pass;
   std::string reason;
   bool is_of_program = false;
-  /// If a program fails: sentences that go on from the reason, and say why and where.
+  /// For a program that fails: sentences that follow the reason, and say why and where.
   std::vector<std::string> causes;
   std::vector<Difference> differences;
   std::vector<std::string> warnings;
@@ -29,7 +29,7 @@ struct Comparison {
   /// Worst first.
   std::vector<RowComparison> rows;
 
-  /// For a place that has room for only one line.
+  /// The reason and its first cause, for a place that has room for only one line.
   [[nodiscard]] std::string reason_with_cause() const;
   [[nodiscard]] Sensitivity sensitivity() const;
 };
@@ -38,7 +38,8 @@ struct Comparison {
 /// Policy::check_against() does.
 Comparison compare(const Run& base, const Run& next, const CompareOptions& options);
 
-/// The row to run for a sample of this one. One run of a program gives all its rows.
+/// The name of the row that must be scheduled to get a sample of `row`. For a program that is
+/// Total, because one run gives all its rows.
 std::string row_to_schedule(const RowComparison& row);
 
 /// The rows that more rounds could settle, or must confirm.

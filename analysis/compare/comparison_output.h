@@ -18,7 +18,7 @@ std::string comparison_table(const Comparison& comparison, bool show_all,
 /// program's, which may be thousands.
 std::string comparison_markdown(const Comparison& comparison, bool show_all = false);
 
-// For programs to read. Each has every row.
+// These two formats are for programs to read, and list every row.
 
 std::string comparison_json(const Comparison& comparison);
 std::string comparison_csv(const Comparison& comparison);

@@ -40,7 +40,7 @@ void add_row(const RowComparison& row, Part& part) {
 /// Groups the rows by how much they matter. The open tables fit on one screen.
 std::vector<Part> rows_by_concern(const Comparison& comparison) {
   constexpr std::size_t kRowsOnAScreen = 10;
-  // A program's rows are many, and most of them say the same.
+  // A program has many rows, and most of them say the same, so fewer are shown.
   std::size_t room = comparison.is_of_program ? kRowsOnAScreen / 3 : kRowsOnAScreen;
   const Shown closed = comparison.is_of_program ? Shown::title_only : Shown::folded;
   Part notable = empty_row_table(Shown::open);
@@ -76,7 +76,8 @@ std::vector<Part> rows_by_concern(const Comparison& comparison) {
   return {notable, suspect, further, noisy, unchanged};
 }
 
-/// The causes explain a program that fails, so its rows are only named, as a policy needs them.
+/// The causes already explain why a program fails, so its failing rows are only listed by name and
+/// rule, which is what a policy needs.
 Part rows_of_failing_program(const Comparison& comparison) {
   Part part = empty_row_table(Shown::title_only);
   std::vector<const RowComparison*> failing;
@@ -119,7 +120,7 @@ Description published_description(const Comparison& comparison) {
 }
 
 std::string comparison_table(const Comparison& comparison, bool show_all, std::size_t width) {
-  // The command has the user's paths, so only the terminal gets it.
+  // The settling command contains the user's paths, so only the terminal shows it.
   return terminal_text(describe(comparison, comparison.differences), show_all, width,
                        comparison.command.empty() ? ""
                                                   : "\nTo settle it, on that machine:\n  " +

@@ -1,4 +1,5 @@
-// A failure is found in the first rounds or in all of them, and confirmed in the later ones alone.
+// The samples of the rounds from `first` up to `end`. A failure is found in the first rounds or in
+// all of them, and is confirmed in the later rounds alone.
 #include <fmt/format.h>
 
 #include "analysis/compare/judging.h"
@@ -34,7 +35,8 @@ void judge_and_confirm_times(const RowRules& rules, const Side& base, const Side
   Judgement found = row.judgement;
   if (found.gate != Gate::fail) {
     if (rounds <= first_look) return;
-    // Later looks have a higher bar, which must not clear a row by itself.
+    // Later looks need stronger evidence, and that alone must not clear a row that the first look
+    // found slower.
     found = judge_rounds(0, first_look).judgement;
     const bool was_slower = found.gate == Gate::fail || found.rule == Rule::slower;
     if (!was_slower || found.gate >= row.judgement.gate) return;
@@ -45,7 +47,7 @@ void judge_and_confirm_times(const RowRules& rules, const Side& base, const Side
   const RowComparison later = row.is_unconfirmed ? row : judge_rounds(first_look, rounds);
   const bool stands = row.is_unconfirmed || !later.detectable || later.looks_slower ||
                       later.judgement.gate != Gate::pass;
-  // What still shows in all the rounds together is too much to pass.
+  // A slowdown that still shows over all the rounds together cannot pass, even if it did not recur.
   const Gate gate = row.judgement.gate == Gate::pass ? Gate::pass : Gate::cannot_judge;
   row.looks_slower = !stands || found.gate != Gate::fail;
   row.is_unsettled = stands ? found.gate != Gate::fail : later.is_unsettled || gate != Gate::pass;

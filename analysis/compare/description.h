@@ -16,7 +16,7 @@ struct Description {
     open,
     /// Markdown folds it, and the terminal has only its title.
     folded,
-    /// Both have only its title, because it may have thousands of rows.
+    /// Markdown and the terminal show only its title, because it may have thousands of rows.
     title_only,
   };
 

@@ -23,7 +23,7 @@ bool is_of_the_driver(const std::string& key) {
   return key.starts_with("driver_") || key.starts_with(kKernelModuleKey);
 }
 
-/// A run with no profiler has none of their facts, which is no change of the machine.
+/// A run with no profiler records no facts about profilers. That is not a change of the machine.
 bool is_of_a_profiler_not_asked_for(const std::string& key, const Run& base, const Run& next) {
   constexpr std::array kPrefixes = {"cupti_", "nsys_", "ncu_", "sanitizer_"};
   const Run& lacking = base.context.contains(key) ? next : base;
@@ -40,7 +40,7 @@ std::vector<Difference> find_differences(const Run& base, const Run& next) {
   std::vector<Difference> differences;
   for (const auto& entry : both) {
     const std::string& key = entry.first;
-    // A baseline has only the identity of its command.
+    // The published forms are compared, because a baseline stores only the identity of its command.
     if (describes_the_setup(key) &&
         published_fact(key, base.fact(key)) != published_fact(key, next.fact(key)) &&
         !is_of_a_profiler_not_asked_for(key, base, next)) {

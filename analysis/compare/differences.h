@@ -19,7 +19,7 @@ void to_json(Json& json, const Difference& difference) {
 /// What differs between the machines and set-ups, leaving out what differs between any two runs.
 std::vector<Difference> find_differences(const Run& base, const Run& next);
 
-/// For a page, Markdown or JUnit: with only the identity of a command.
+/// Replaces each command by its identity, for a page, Markdown or JUnit.
 std::vector<Difference> published(std::vector<Difference> differences);
 
 /// Such as "kernel_module: '580.1' became '590.2'".
@@ -28,7 +28,8 @@ std::string difference_text(const Difference& difference);
 inline constexpr const char* kUserModeOnlyWarning =
     "the runs used one kernel module, so only the user-mode half of the driver is compared";
 
-/// What the differences mean for the comparison. Those of interleaved runs were asked for.
+/// Warns of differences that may distort the comparison. Interleaved runs get fewer warnings,
+/// because the user asked for their differences.
 std::vector<std::string> difference_warnings(const std::vector<Difference>& differences,
                                              bool is_interleaved = false);
 

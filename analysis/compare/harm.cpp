@@ -16,7 +16,7 @@ namespace {
 using Values = std::vector<double>;
 
 struct Harm {
-  /// Otherwise chance may explain it.
+  /// If false, chance may explain the harm.
   bool is_sure = false;
   double ratio = 0;
   std::string reason;
@@ -50,7 +50,7 @@ double share_of(FailureCount count) {
   return static_cast<double>(count.failed) / count.trials;
 }
 
-/// The share that is left of the records, if they are clearly fewer.
+/// If the profiler gave clearly fewer records than before, returns the fraction that is left.
 std::optional<double> share_left(const Records& before, const Records& after) {
   if (before.share && after.share) {
     const double left = *after.share / *before.share;
@@ -107,7 +107,8 @@ Harm slow_values(const Sides& row, std::string_view what, const Values& suspect,
                       value_text(unit, mildest), value_text(unit, usual_ns))};
 }
 
-/// One such value may be an accident, and so may two among very many.
+/// Finds values that are `factor` times the usual slowest. One such value may be an accident, and
+/// so may two among very many.
 std::optional<Harm> find_far_values(const Sides& row, std::string_view what,
                                     Values RowSummary::*part, double factor) {
   constexpr double kLeastShare = 0.02;
@@ -126,7 +127,8 @@ std::optional<Harm> find_far_values(const Sides& row, std::string_view what,
 std::optional<Harm> find_far_samples(const Sides& row) {
   // A row that the host paces may have a second mode, a little over twice as slow.
   double factor = row.rules.metric.pace == Pace::device ? 1.15 : 2.5;
-  // A start is timed once, and is no median of iterations. Healthy ones reach 4.5 times theirs.
+  // A start's sample is a single time, not a median of iterations. Healthy starts have taken 4.5
+  // times as long as usual.
   if (row.rules.metric.stage == Stage::startup) factor = 5;
   return find_far_values(row, "samples", &RowSummary::times, factor);
 }
@@ -154,7 +156,8 @@ std::optional<Harm> find_both_ends(const Sides& row) {
               "both ends of its spread are at least " + change_text(ratio, row.rules.metric.unit)};
 }
 
-/// The slowest iterations vary widely, so the middle alone is not enough.
+/// Finds growth of the 99th percentiles or the maxima. These vary widely, so a higher median alone
+/// is not enough.
 std::optional<Harm> find_growth(const Sides& row, std::string_view what, Values RowSummary::*part) {
   constexpr std::size_t kFewest = 3;
   if (std::min((row.usual.*part).size(), (row.suspect.*part).size()) < kFewest) return std::nullopt;
@@ -176,7 +179,8 @@ std::optional<Harm> find_growth(const Sides& row, std::string_view what, Values 
 
 std::optional<Harm> find_tail(const Sides& row) {
   std::optional<Harm> harm = find_growth(row, "99th percentile", &RowSummary::p99s);
-  // A program that waits less often is faster, and waits for longer in the ranges that do.
+  // A program that waits less often gets faster while each remaining wait gets longer. So a range
+  // that is faster overall is not judged by its slowest iteration.
   const bool is_faster_range = row.rules.metric.is_program_case(kRangeCase) &&
                                row.suspect.times.back() < row.usual.times.front();
   if (!harm && !is_faster_range) harm = find_growth(row, "slowest iteration", &RowSummary::maxima);
@@ -192,7 +196,7 @@ std::optional<Harm> find_far_tail(const Sides& row) {
   return Harm{false, INFINITY, "an iteration stalled for " + duration_text(maxima.back())};
 }
 
-/// Of two that are as grave, the earlier gives the reason.
+/// If two rules give the same gate, the earlier one supplies the reason.
 constexpr std::array<std::pair<Rule, std::optional<Harm> (*)(const Sides&)>, 8> kHarms = {{
     {Rule::stall, find_stall},
     {Rule::zero_time, find_zero_time},

@@ -11,8 +11,8 @@ namespace graphbench {
 /// Up to this slowdown, another GPU of the same model may be the whole reason.
 inline constexpr double kOtherGpuRatio = 1.5;
 
-/// Likewise for taking turns in one run and not in the other. A partner on the same core shares
-/// its caches, which changes the time of large host-bound rows.
+/// Up to this slowdown, taking turns in only one of the runs may be the whole reason. A partner on
+/// the same core shares its caches, which changes the time of large host-bound rows.
 inline constexpr double kOtherTimingRatio = 1.5;
 
 /// No row of a real unchanged run has been this much slower at both ends of its spread.
@@ -26,12 +26,14 @@ struct OtherCauses {
   bool is_other_gpu = false;
   /// Whether the row's workers took turns on one side only.
   bool is_other_timing = false;
-  /// How many times as long the control took, if that is known and counts.
+  /// The control's time in the new run over that in the base, if it is known and applies to the
+  /// row.
   std::optional<double> control;
 
   /// Takes in a control's levels. Of several controls, the one that slowed most counts.
   void add_control(std::optional<double> before, std::optional<double> after);
-  /// The one that may explain a slowdown of `ratio` past `limit`.
+  /// Describes the cause that may explain why the slowdown `ratio` exceeds `limit`, if there is
+  /// one.
   [[nodiscard]] std::optional<std::string> explaining(Pace pace, double ratio, double limit) const;
 };
 
@@ -56,8 +58,8 @@ struct RowRules {
 std::optional<Judgement> find_certain_harm(const RowRules& rules, const RowSummary& usual,
                                            const RowSummary& suspect);
 
-/// That, or a slowdown of some samples, of both ends of a wide spread, or of the tail. Harm that
-/// chance or another cause may explain cannot be judged.
+/// Finds that harm too, and also a slowdown of some samples, of both ends of the spread, or of the
+/// tail. Harm that chance or another cause may explain gets the gate `cannot_judge`.
 std::optional<Judgement> find_harm(const RowRules& rules, const RowSummary& usual,
                                    const RowSummary& suspect, const OtherCauses& others);
 

@@ -28,8 +28,8 @@ struct Circumstances {
   // that.
   std::size_t unprofiled_rows = 0;
   std::size_t profiled_rows = 0;
-  /// Those that a program's user feels are counted apart, so that its many graphs take no power
-  /// from them.
+  /// The rows that a program's user feels are counted separately, so that the rows of its many
+  /// graphs do not weaken their tests.
   std::size_t felt_rows = 0;
   /// See RowRules.
   std::size_t comparisons = 1;
@@ -43,7 +43,8 @@ void count_tested_row(const Metric& metric, const Series& base, const Series& ne
 void judge_times(const RowRules& rules, const Side& base, const Side& next,
                  const Circumstances& circumstances, RowComparison& row);
 
-/// The same, but if the new run was free to add rounds, a statistical failure must recur in them.
+/// Like judge_times(), but if the new run was free to add rounds, a statistical failure must recur
+/// in the added rounds.
 void judge_and_confirm_times(const RowRules& rules, const Side& base, const Side& next,
                              const Circumstances& circumstances, RowComparison& row);
 

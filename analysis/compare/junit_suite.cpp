@@ -12,7 +12,7 @@ void JunitSuite::add(std::string_view name, Gate gate, bool is_skipped, std::str
   ++tests_;
   ++counts_[element];
   cases_ += fmt::format(R"(    <testcase classname="graphbench" name="{}">)", markup_text(name));
-  // Jenkins shows the attribute, and GitLab only the text.
+  // The message is written twice, because Jenkins shows the attribute and GitLab only the text.
   cases_ += element.empty()
                 ? fmt::format("<system-out>{}</system-out>", markup_text(message))
                 : fmt::format(R"(<{0} message="{1}">{1}</{0}>)", element, markup_text(message));

@@ -10,7 +10,7 @@ namespace graphbench {
 /// Writes JUnit XML, which CI systems show as tests.
 class JunitSuite {
  public:
-  /// A case whose gate passes may be skipped.
+  /// `is_skipped` has an effect only if the gate is `pass`.
   void add(std::string_view name, Gate gate, bool is_skipped, std::string_view message);
   std::string finish(const std::vector<std::string>& notes);
 

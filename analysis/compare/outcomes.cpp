@@ -7,13 +7,13 @@
 namespace graphbench {
 namespace {
 
-// These are not corrected for the number of rows: few rows fail in both runs, and they fail
-// together.
+// These significance levels are not corrected for the number of rows, because few rows fail in both
+// runs and those fail together.
 constexpr double kSureLevel = 0.025;
 constexpr double kSuspectLevel = 0.1;
 
-/// A user's program may fail now and then whatever the driver, so one failure proves nothing. A
-/// cause that is new only keeps it from passing.
+/// A user's program may fail now and then whatever the driver, so one failure proves nothing. For a
+/// program, a new cause therefore gives `cannot_judge` and not `fail`.
 std::optional<Judgement> find_new_cause(const RowRules& rules, const Failures& before,
                                         const Failures& after) {
   const auto added = std::ranges::find_if(
@@ -40,7 +40,7 @@ std::optional<Judgement> find_higher_rate(const RowRules& rules, const Failures&
                                           const Failures& after, std::size_t tries) {
   constexpr unsigned kEnoughToAlwaysFail = 3;
   const bool is_of_program = rules.metric.is_of_program();
-  // One failure is news in the suite, and the other rule's.
+  // A suite row that never failed before is left to find_new_cause().
   if (rules.policy.known_failure(rules.name) || (!is_of_program && before.count.failed == 0))
     return std::nullopt;
   const double p_value =
@@ -48,7 +48,8 @@ std::optional<Judgement> find_higher_rate(const RowRules& rules, const Failures&
   const bool had_times = is_of_program
                              ? before.count.failed == 0 && after.count.trials >= kEnoughToAlwaysFail
                              : before.count.failed < before.count.trials;
-  // A program that is known to fail has a chance of a false alarm in each of its states.
+  // A program that already fails could give a false alarm in each profiler state, so its level is
+  // stricter.
   const double level = is_of_program && !before.causes.empty() ? kSureLevel / 5 : kSureLevel;
   const std::string rates =
       fmt::format("more often, in {} {} against {} before: {}", count_text(after.count),

@@ -176,7 +176,8 @@ std::vector<std::string> Policy::check_against(const std::map<std::string, Metri
     }
     unused.push_back(fmt::format("the policy's rule for '{}' has no effect. It matches {}",
                                  rule.names.pattern(), refusal));
-    // One policy may serve several suites, and a run under the sanitizer has no threshold at all.
+    // It is an error only if the rule could work on some other row. One policy may serve several
+    // suites, and a run under the sanitizer has no thresholds at all.
     if (std::ranges::any_of(rows,
                             [&](const auto& row) { return why_useless(rule, row.second).empty(); }))
       throw UsageError(unused.back());

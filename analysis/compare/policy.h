@@ -18,9 +18,10 @@ class Policy {
   /// The ratio to `base_ns` that a slowdown must exceed: the row's own threshold, or the rules'.
   [[nodiscard]] double ratio_limit(const std::string& name, const Metric& metric,
                                    double base_ns) const;
-  /// The reason given, if the row's failures are known.
+  /// If the policy lists the row's failures as known, returns the reason that it gives.
   [[nodiscard]] std::optional<std::string> known_failure(const std::string& name) const;
-  /// A pass with the reason given, if the row may get worse in that way. Otherwise `judgement`.
+  /// Returns a pass, with the policy's reason, if the policy allows the row to get worse in this
+  /// way. Otherwise returns `judgement`.
   [[nodiscard]] Judgement relaxed(const std::string& name, Judgement judgement) const;
   /// For a count or memory: the most that passes, whatever the base has.
   [[nodiscard]] std::optional<double> ceiling(const std::string& name) const;
@@ -38,12 +39,13 @@ class Policy {
     std::optional<double> ceiling;
     std::optional<std::string> known_failure;
     std::optional<std::string> allowance;
-    /// What the allowance is for. If it is empty, for all but failures.
+    /// The rules that the allowance covers. If it is empty, it covers all but those of kind
+    /// `failure`.
     std::vector<Rule> only;
   };
 
  private:
-  /// That of the last matching entry which has one.
+  /// The value of `which` in the last entry that matches the name and sets it.
   template <typename Value>
   [[nodiscard]] std::optional<Value> setting(const std::string& name,
                                              std::optional<Value> Entry::*which) const;

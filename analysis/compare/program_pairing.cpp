@@ -22,7 +22,8 @@ bool has_rebuilds(const Run& run) {
   });
 }
 
-/// The number of graphs goes too, since one run counts its builds there.
+/// Removes the rows of single graphs. It also removes the count of graphs, because the older run
+/// counts each build as a graph.
 void keep_only_totals(Run& run) {
   std::erase_if(run.series, [](const Series& series) { return graph_number(series) > 0; });
   for (Series& series : run.series) {

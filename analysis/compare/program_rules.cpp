@@ -96,7 +96,7 @@ std::optional<Judgement> ProgramRules::judge_values(const RowRules& rules, const
                      Rule::rise};
   }
   if (metric.gating == Gating::none) return std::nullopt;
-  // The ways in which a time may be of other work than the base's.
+  // A reason why the row may time different work in the two runs.
   struct OtherWork {
     bool applies;
     /// Whether other rows show any harm that this one would.

@@ -10,10 +10,11 @@ class ProgramRules {
  public:
   ProgramRules(const Run& base, const Run& next, const NameFilter& filter);
 
-  /// For a row that has values in both runs. Nothing if they are times that can be tested.
+  /// Judges a row that has values in both runs. Returns nothing if they are times that the usual
+  /// test should judge.
   std::optional<Judgement> judge_values(const RowRules& rules, const Series& base,
                                         const Series& next, RowComparison& row) const;
-  /// For a row that only the base has. Nothing if that is a failure.
+  /// Judges a row that only the base has. Returns nothing if its absence should fail as usual.
   [[nodiscard]] std::optional<Judgement> judge_absence(const Metric& metric) const;
 
  private:
@@ -23,11 +24,12 @@ class ProgramRules {
     bool judges_steps = false;
   };
 
-  /// Whether a row of graphs can be left to the time of the steps and their counts.
+  /// Whether the time of the steps and the count of eager launches are judged, so that a graph's
+  /// row is not needed.
   [[nodiscard]] bool has_better_rows(const Metric& metric) const;
 
   std::map<std::string, State> states_;
-  /// That with which the new run was made.
+  /// The filter with which the new run was made.
   NameFilter own_filter_;
   bool is_ready_unlike_;
   bool judges_eager_launches_ = false;

@@ -19,9 +19,9 @@ namespace {
 using Rows = std::vector<const RowComparison*>;
 
 struct Cause {
-  /// For each step.
+  /// The time lost per step.
   double lost = 0;
-  /// A sentence with a small first letter, and perhaps another.
+  /// One or two sentences. The first begins in lower case.
   std::string text;
 };
 
@@ -109,13 +109,15 @@ class Wording {
         lines_.push_back(sentence_of(row));
       if (row.metric.profiler == state_) rows_.push_back(&row);
     }
-    // A rank's own row says more only if the slowest rank's has not failed.
+    // Rows of single ranks go last, so that they are used only if the slowest rank's row has not
+    // failed.
     std::ranges::stable_sort(
         rows_, {}, [](const RowComparison* row) { return row->metric.axes.contains(kRankAxis); });
   }
 
   std::vector<std::string> lines() && {
-    // What a program that fails leaves undone is no further cause.
+    // If the program itself failed, that is the only cause. The other changes follow from the work
+    // that it left undone.
     if (!lines_.empty()) return std::move(lines_);
     add_steps();
     add_start();
@@ -125,7 +127,8 @@ class Wording {
   }
 
  private:
-  /// The state with no profiler, if a row fails there.
+  /// The state that the verdict describes: `none` if a row fails there, or else that of the worst
+  /// row.
   static std::string worst_state(const Comparison& comparison) {
     for (const RowComparison& row : comparison.rows) {
       if (row.judgement.gate == Gate::fail && row.metric.profiler == kNoProfiler)
@@ -143,7 +146,8 @@ class Wording {
     return found;
   }
 
-  /// Of no single graph, unless `axes` names one. Null if the comparison has none.
+  /// Finds the row of this case with these axes, in any rank, and prefers one that fails. Returns
+  /// null if there is none.
   [[nodiscard]] const RowComparison* find(
       const char* which, const std::map<std::string, std::string>& axes = {}) const {
     const auto is_it = [&](const RowComparison* row) {
@@ -162,7 +166,7 @@ class Wording {
     return row != nullptr && row->judgement.verdict == Verdict::regressed;
   }
 
-  /// In a whole run.
+  /// The time that the row's slowdown costs in a whole run.
   [[nodiscard]] double time_lost(const RowComparison& row) const {
     if (!row.base_ns || !row.new_ns) return 0;
     const Series& series = *new_series_.at(row.name);
@@ -188,7 +192,8 @@ class Wording {
     return text;
   }
 
-  /// One for each case: the row that loses most, or a single graph's that loses most of that.
+  /// Gives one cause for each case, from the row that loses most. A single graph's row is preferred
+  /// to graph:all if it explains most of the loss.
   [[nodiscard]] std::vector<Cause> causes_among(const Rows& rows, double steps) const {
     const auto weight = [&](const RowComparison* row) {
       return time_lost(*row) * (value_in(row->metric.axes, kGraphAxis) == kAllGraphs ? 0.8 : 1);
@@ -211,7 +216,8 @@ class Wording {
     for (Cause& cause : causes) lines_.push_back(std::move(cause.text));
   }
 
-  /// The counts that have regressed, or else those that rose and did not.
+  /// Gives causes for the counts that regressed or, if `have_regressed` is false, for those that
+  /// rose without regressing.
   std::vector<Cause> causes_in_counts(bool have_regressed, std::vector<AuditFinding>& findings) {
     std::vector<Cause> causes;
     for (const CountedInfo& counted : kCounts) {
@@ -225,7 +231,7 @@ class Wording {
         cause.lost = finding->lost;
         findings.erase(finding);
       }
-      // One line of a program may capture, instantiate, wait and launch.
+      // One line of a program may capture, instantiate, wait and launch. Such counts are one cause.
       const std::string place = audits_.place_text(counted);
       const bool follows = (!place.empty() && !places_.insert(place).second) ||
                            (counted.which == Counted::instantiations && !causes.empty());
@@ -257,7 +263,8 @@ class Wording {
     };
     const bool has_calls = !std::ranges::all_of(rows, is_range);
     const RowComparison* step = find(kStepCase);
-    // A range around the whole step says nothing more.
+    // Once the steps' loss is reported, a range adds nothing if it covers most of the step, or if
+    // slower calls explain the loss.
     std::erase_if(rows, [&](const RowComparison* row) {
       return is_range(row) && has_lost_steps &&
              (has_calls || (step != nullptr && row->new_ns > 0.8 * step->new_ns.value_or(0)));
@@ -285,7 +292,8 @@ class Wording {
   double add_loss_of_steps(bool has_counted_cause) {
     const RowComparison* step = find(kStepCase);
     const RowComparison* steady = find(kSteadyCase);
-    // A count gives its verdict from runs that are too few to test their times.
+    // A count can fail with too few runs to test the times. A slower median is then reported
+    // untested.
     const auto has_lost = [&](const RowComparison* row) {
       return has_regressed(row) ||
              (row != nullptr && has_counted_cause && row->is_judged &&
@@ -316,7 +324,8 @@ class Wording {
     const double lost = add_loss_of_steps(has_counted_cause);
     if (const RowComparison* client = find(kClientCase); has_regressed(client) && lines_.empty())
       lines_.push_back(sentence_of(*client));
-    // A finding that goes with a count may grow because anything else has become slower.
+    // A finding that has a count is not taken as a cause here, because it may grow when anything
+    // else becomes slower.
     std::erase_if(findings, [&](const AuditFinding& each) {
       const bool is_cause = !lines_.empty() && each.lost > lost / 4 &&
                             std::ranges::count(kCounts, each.kind, &CountedInfo::finding) == 0;
@@ -330,7 +339,7 @@ class Wording {
     if (causes.empty() || unexplained() > lost / 2)
       std::ranges::move(causes_in_parts(lost > 0), std::back_inserter(causes));
     const double rest = unexplained();
-    // Nothing says what such a count costs, and it may cost all that is left.
+    // No finding gives this count a cost, so it is charged with the unexplained rest.
     if (has_counted_cause && causes.front().lost == 0) causes.front().lost = rest;
     add_in_order(std::move(causes));
     if (state_ == kNoProfiler && lost > 0 && rest > lost / 2) add_further_changes(rest, findings);
@@ -338,7 +347,8 @@ class Wording {
 
   void add_start() {
     const RowComparison* ready = find(kReadyCase);
-    // What happens once may also be in the steps, and then follows from their causes.
+    // Captures and the like may also happen in the steps. Unless Ready regressed, the causes found
+    // so far explain them.
     if (!has_regressed(ready) && !lines_.empty()) return;
     if (has_regressed(ready)) lines_.push_back(sentence_of(*ready));
     const Rows parts = failing([](const Metric& metric) {
@@ -357,7 +367,7 @@ class Wording {
   std::string state_;
   StepMatch steps_;
   AuditChange audits_;
-  /// Those of that state.
+  /// The rows of `state_`.
   Rows rows_;
   std::map<std::string_view, const Series*> new_series_;
   std::set<std::string> places_;

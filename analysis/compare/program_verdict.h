@@ -4,11 +4,12 @@
 
 namespace graphbench {
 
-/// If a program's comparison fails, this makes its reason what was lost, and gives it its causes.
+/// If a program's comparison fails, replaces its reason with what got worse, and fills in its
+/// causes.
 void word_program_verdict(const Run& base, const Run& next, Comparison& comparison);
 
-/// For a pass: the slowdown of a program's steps that it would have caught, or that it judged none.
-/// Nothing if it has neither steps nor counts.
+/// A clause for the reason of a pass. It gives the slowdown of the program's steps that would have
+/// been caught, or says that no time was compared. Returns nothing if neither applies.
 std::optional<std::string> reach_of_program(const Comparison& comparison);
 
 }  // namespace graphbench

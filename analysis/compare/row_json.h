@@ -5,7 +5,7 @@
 
 namespace graphbench {
 
-/// Its name, or null.
+/// The rule's name, or null for Rule::none.
 OutputJson rule_json(Rule rule);
 
 /// The fields of a row in the JSON of `compare` and `sweep`, without its name.

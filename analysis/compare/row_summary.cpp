@@ -41,8 +41,8 @@ Value lower_median(std::vector<Value> values, Key key = {}) {
   return *middle;
 }
 
-/// The median of the rows' smallest values, then of their next, and so on. Any one row could have
-/// a stall or a time of zero, and hide another's.
+/// Takes the median of the rows' smallest values, then of their next smallest, and so on. Picking
+/// one row would not do: its own stall or time of zero would hide the same harm in another.
 std::vector<double> typical_values(const std::vector<const RowSummary*>& rows,
                                    std::vector<double> RowSummary::*part) {
   std::vector<std::size_t> sizes(rows.size());

@@ -16,7 +16,7 @@ Spread spread_of(const std::vector<double>& sorted);
 
 struct Failures {
   FailureCount count;
-  /// Of the first failure.
+  /// The message of the first failure.
   std::string message;
   /// A message for each cause.
   std::map<std::string, std::string> causes;
@@ -26,7 +26,8 @@ struct Failures {
 struct Records {
   double count = 0;
   double per_iteration = 0;
-  /// Of those that were expected, up to 1. Release 1 did not say how many that was.
+  /// The fraction of the expected records that arrived, at most 1. Release 1 did not store how many
+  /// were expected.
   std::optional<double> share;
 };
 
@@ -44,15 +45,16 @@ struct RowSummary {
   /// See Metric::is_optional().
   bool is_optional = false;
 
-  /// Sets them, and the sorted times that follow from them.
+  /// Sets `readings`, and the sorted times that follow from them.
   void set_readings(Readings values);
-  /// As it would be on the host of the model's base.
+  /// A copy whose times are corrected to the host's speed in the model's base.
   [[nodiscard]] RowSummary corrected(const ControlModel& controls) const;
 };
 
 RowSummary summarize_row(const Series& series);
 
-/// The rows' middle in each part, with no readings and no failures. The rows must have times.
+/// A summary made of the medians of `rows`, with no readings and no failures. The rows must have
+/// times.
 RowSummary typical_row(const std::vector<const RowSummary*>& rows);
 
 }  // namespace graphbench

@@ -32,14 +32,14 @@ struct RuleInfo {
     /// One bad minute of the host can trigger it, so a row that fails by it is measured again.
     statistical,
     exact,
-    /// The work did not run as it should. A policy allows that only by the rule's name.
+    /// The work did not run as it should. A policy can allow that only by naming the rule.
     failure,
   };
   std::string_view name;
   Kind kind = Kind::exact;
 };
 
-/// By Rule.
+/// Indexed by Rule.
 inline constexpr std::array<RuleInfo, 17> kRules = {{
     {""},
     {"slower", RuleInfo::Kind::statistical},

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-/// What a pass could have seen.
+/// Describes how large a slowdown a passing comparison would have caught.
 namespace graphbench {
 
 /// By row: the ratio of a slowdown that would have been caught nine times in ten.
@@ -18,7 +18,7 @@ struct SensitivitySummary {
   std::string worst_row;
 };
 
-/// Needs a row.
+/// `rows` must not be empty.
 SensitivitySummary summarize_sensitivity(const Sensitivity& rows);
 
 /// A clause for the end of a pass's reason. Empty if there are no rows.

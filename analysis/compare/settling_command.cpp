@@ -45,7 +45,7 @@ std::string settling_command(const Run& base, const Run& next, const Comparison&
                  {filter, "--a=" + base.fact(kSetupKey), "--b=" + next.fact(kSetupKey)});
     return "graphbench ab " + join_words(flags);
   }
-  // A row is measured beside the same others as before, since those can change its time.
+  // The run's own filter is kept, because the other rows in a process can change a row's time.
   if (!next.fact(kFilterKey).empty())
     flags.push_back("--benchmark_filter=" + next.fact(kFilterKey));
   try {

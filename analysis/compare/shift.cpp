@@ -83,8 +83,8 @@ double Shift::margin(double tail) const {
 Slower Shift::is_slower(double least, double tail) const {
   if (estimate() <= least) return Slower::no;
   const double penalty = look_penalty(tail);
-  // The degrees of freedom must not depend on the new times, so those are taken to vary as the
-  // base's.
+  // The degrees of freedom must not depend on the new times, so the new samples are assumed to vary
+  // as much as the base's.
   const double like_base =
       base_.variance * (base_.degrees_of_freedom + 1) / (next_.degrees_of_freedom + 1);
   const Estimate expected = error(like_base, penalty);
@@ -97,7 +97,8 @@ Slower Shift::is_slower(double least, double tail) const {
   if (estimate() > bar(next_.variance)) return Slower::yes;
   // A few very slow samples widen the margin, and must not hide what the others show.
   if (monotone_lower_bound(values_, bar) <= base_.value) return Slower::no;
-  // Pairs have no other error than their own spread, and capping can take all of that away.
+  // The only error of pairs is their own spread, and capping the values can remove all of it. So
+  // for pairs the bound is not proof.
   return is_paired_ ? Slower::maybe : Slower::yes;
 }
 

@@ -7,13 +7,15 @@ namespace graphbench {
 
 /// How two runs were measured.
 struct Design {
-  /// In the same shuffled rounds, so that they share their drift.
+  /// The runs were measured in the same shuffled rounds, so they share their drift.
   bool is_interleaved = false;
-  /// Runs of graphbench at different times. Another program's drift is not known.
+  /// The runs are graphbench's own, from different times, so drift is allowed for. The drift of
+  /// another program's runs is not known.
   bool has_drift = false;
   /// If the new run was free to add rounds: how many it had when it first looked at its results.
   std::size_t first_look = 0;
-  /// Whether the host's share is taken out, where the samples have controls and are no pairs.
+  /// Whether to correct the times for the host's speed. This applies only to unpaired samples that
+  /// have controls.
   bool uses_controls = false;
 };
 
@@ -30,25 +32,26 @@ class Shift {
   [[nodiscard]] double estimate() const { return next_.value - base_.value; }
   /// Half the width of the interval around the estimate.
   [[nodiscard]] double margin(double tail) const;
-  /// Whether it is over `least`, and surely over zero. Slower new samples never turn the answer
-  /// into `no`.
+  /// Whether the shift is over `least`, and significantly over zero. Making new samples slower
+  /// never turns the answer into `no`.
   [[nodiscard]] Slower is_slower(double least, double tail) const;
   [[nodiscard]] double standard_error() const;
-  /// How many rounds would shrink the margin to `wanted`. Nothing if no number would.
+  /// How many rounds would shrink the margin to `wanted`. Returns nothing if no number would.
   [[nodiscard]] std::optional<double> rounds_for_margin(double wanted, double tail) const;
   /// Whether most of the error would shrink with more rounds.
   [[nodiscard]] bool gains_from_rounds() const;
-  /// Those that took the host's share out, if any did.
+  /// The model that corrected the times for the host's speed, if one did.
   [[nodiscard]] const std::optional<ControlModel>& controls() const { return controls_; }
 
  private:
   /// Half of a tail goes to the first look, and half to all later ones.
   [[nodiscard]] double tail_of_look(double tail) const;
-  /// What the variance of samples that went on growing is multiplied by, for the later looks.
+  /// The factor on the samples' variance that pays for looking at the results again after the first
+  /// look.
   [[nodiscard]] double look_penalty(double tail) const;
   /// The part of the error that more rounds would leave.
   [[nodiscard]] double fixed_variance() const;
-  /// All the errors, if the new run's samples had this variance.
+  /// The combined error of the base, the new run and drift, if the new run had this variance.
   [[nodiscard]] Estimate error(double new_variance, double penalty) const;
 
   Design design_;

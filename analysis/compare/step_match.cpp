@@ -33,7 +33,8 @@ StepMatch::StepMatch(const Run& base, const Run& next, const std::string& state)
       !were_stopped && std::abs(*base_steps - *new_steps) <= std::min(2.0, *base_steps / 10);
   const bool are_marked_alike =
       !base.fact(kStepRangeKey).empty() && base.fact(kStepRangeKey) == next.fact(kStepRangeKey);
-  // A pass of an outer loop is at least twice as large as one of an inner loop.
+  // A pass of an outer loop runs at least twice the kernels of an inner loop's pass, so a ratio
+  // within 1.5 suggests the same loop.
   differ = !are_as_many && !are_marked_alike && !are_within(1.5, base_kernels_, new_kernels_);
 }
 

@@ -8,17 +8,17 @@ namespace graphbench {
 struct StepMatch {
   StepMatch(const Run& base, const Run& next, const std::string& state);
 
-  /// The medians of their runs, for a side that has steps.
+  /// The median number of steps in each side's runs. It is empty for a side with no steps.
   std::optional<double> base_steps;
   std::optional<double> new_steps;
-  /// By --duration, on either side. Then the number of steps says nothing.
+  /// Whether --duration stopped a run on either side. If so, the number of steps says nothing.
   bool were_stopped = false;
   /// Both ran to their ends, in the same number of steps.
   bool are_as_many = false;
   /// Both have steps, and nothing shows that they are of the same loop.
   bool differ = false;
 
-  /// For runs whose steps differ, or of which one has none.
+  /// Explains why steps cannot be compared. Call it only if they differ, or if a side has none.
   [[nodiscard]] std::string why_unlike() const;
 
  private:

@@ -39,7 +39,7 @@ class RowTest {
         limit_(rules.limit(*row.base_ns)),
         tail_(level_of_row(row.metric, circumstances) / static_cast<double>(rules.comparisons)) {}
 
-  /// `plain` is the shift as measured, and `judged` that less the host's share.
+  /// `plain` is the shift as measured. `judged` is the shift after correcting for the host's speed.
   Judgement judge(const Shift& plain, const Shift& judged) {
     const double bar = std::log(limit_);
     // Where the test is weak, the harm rules still stop a pass. They go by the ends of the spread,
@@ -87,7 +87,8 @@ class RowTest {
     return text;
   }
 
-  /// For a row that is judged to be under its limit. Its ratio as measured may still be over it.
+  /// Explains why a row passes although its measured ratio is over the limit. Returns an empty text
+  /// if the ratio is not over it.
   [[nodiscard]] std::string host_note(const std::string& joint) const {
     return row_.ratio > limit_ ? finding() + joint : "";
   }
@@ -96,13 +97,13 @@ class RowTest {
     const std::string text =
         fmt::format("{}, over the threshold of {}", finding(), percent_text(limit_));
     OtherCauses others = circumstances_.others;
-    if (row_.host_ratio) others.control.reset();  // the row's own controls have had their say
+    if (row_.host_ratio) others.control.reset();  // the ratio is already corrected for the host
     if (const auto other = others.explaining(row_.metric.pace, ratio, limit_))
       return {Verdict::inconclusive, Gate::cannot_judge, text + ", but " + *other};
     return {Verdict::regressed, Gate::fail, text};
   }
 
-  /// Trimming hides it, and it is too little to count as harm.
+  /// Describes a single very slow sample. The trimmed mean hides it, and the harm rules need two.
   [[nodiscard]] std::optional<std::string> lone_far_sample() const {
     constexpr double kFar = 10;
     const double ratio = next_.summary.times.back() / base_.summary.times.back();
@@ -112,8 +113,8 @@ class RowTest {
         short_number(ratio) + " times as large");
   }
 
-  /// The rounds would bring the interval under the limit, or the slowdown to significance, if the
-  /// estimate held.
+  /// Judges a row that is too noisy to settle. It estimates how many rounds would bring the
+  /// interval under the limit, or make the slowdown significant, if the estimate held.
   Judgement judge_noise(const Shift& shift, const std::string& reach) {
     const double room = std::log(limit_) - shift.estimate();
     const std::optional<double> rounds = room < 0 ? shift.rounds_for_margin(shift.estimate(), tail_)
@@ -156,7 +157,7 @@ std::optional<Judgement> find_harm_beside_host(const RowRules& rules, const RowS
                    corrected->rule};
 }
 
-/// Nothing if the row's times are to be tested.
+/// Judges a row whose times cannot or need not be tested. Returns nothing for any other row.
 std::optional<Judgement> judge_untested(const RowRules& rules, const RowSummary& base,
                                         const RowSummary& next, RowComparison& row) {
   if (row.metric.gating == Gating::none)

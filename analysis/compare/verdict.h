@@ -47,7 +47,7 @@ struct Judgement {
   Verdict verdict = Verdict::unchanged;
   Gate gate = Gate::pass;
   std::string reason;
-  /// The one that keeps the row from passing, or would have but for the policy or noise.
+  /// The rule that keeps the row from passing, or that would have but for the policy or noise.
   Rule rule = Rule::none;
 
   /// The reason, and the rule's name if the row does not pass.
@@ -58,7 +58,7 @@ struct Judgement {
 
 struct RowComparison {
   std::string name;
-  /// The new run's, if it has the row.
+  /// The new run's metric if it has the row, and otherwise the base's.
   Metric metric;
   Judgement judgement;
   /// Medians of the measured samples.
@@ -71,17 +71,19 @@ struct RowComparison {
   std::optional<double> host_ratio;
   /// The ratio that would have been caught nine times in ten.
   std::optional<double> detectable;
-  /// Its values were held against the base's, or it is a row whose result is that it ran.
+  /// Whether the row's values were compared with the base's, or the row is judged only by whether
+  /// it ran.
   bool is_judged = false;
   /// Only noise or too few samples keep the row from a verdict.
   bool is_unsettled = false;
-  /// Such a row is over its threshold, if not surely. Or a count that is not gated has risen.
+  /// The row is unsettled but seems to be over its threshold, or it is an ungated count that has
+  /// risen.
   bool looks_slower = false;
-  /// For such a row, if more rounds would help.
+  /// For an unsettled row, the number of rounds to try. It is empty if more rounds would not help.
   std::optional<int> rounds_to_settle;
   /// It fails by a statistical rule, and has yet to be measured again.
   bool is_unconfirmed = false;
-  /// Some samples failed, even if that is no news.
+  /// Whether some samples of the new run failed, even if the base's did too.
   bool has_failures = false;
 };
 

@@ -55,13 +55,14 @@ Point middle_of(const Points& points) {
           middle(&Point::time)};
 }
 
-/// What is known of the slopes.
+/// The estimated slopes of the row's time on the two controls, and their uncertainty.
 struct Slopes {
   Vector mean;
   Matrix covariance;
 };
 
-/// Two controls share the host's part, and how they share it is less certain than their sum.
+/// The prior slopes. With two controls, their sum is the host's share, and is better known than how
+/// it is split between them.
 Slopes usual_slopes(const HostShare& usual, bool has_both) {
   const double of_sum = usual.error * usual.error;
   if (!has_both) return {{usual.share, 0}, {{{of_sum, 0}, {0, 0}}}};
@@ -71,7 +72,8 @@ Slopes usual_slopes(const HostShare& usual, bool has_both) {
             {of_sum / 4 - of_split, of_sum / 4 + of_split}}}};
 }
 
-/// A Bayesian regression. Each run has a level of its own, which takes up its drift.
+/// A Bayesian regression. Each run is centred on its own mean, so that drift between runs does not
+/// affect the slopes.
 Slopes learned_slopes(const Slopes& usual, const std::map<std::size_t, Points>& runs) {
   // However many samples there are, a slope within runs differs this much from that between them.
   constexpr double kCarryOverError = 0.25;
@@ -144,7 +146,8 @@ Reading ControlModel::corrected(Reading reading) const {
   const Values controls = offsets(reading);
   const double of_host = slopes_[0] * controls[0] + slopes_[1] * controls[1];
   reading.time_ns /= std::exp(of_host);
-  // What makes an iteration slow is on the host, even in a row that mostly waits for the GPU.
+  // Slow iterations are caused by the host even in a row that mostly waits for the GPU, so the tail
+  // is corrected by at least the whole change of the calls control.
   for (double* tail : {&reading.p99_ns, &reading.max_ns})
     *tail /= std::exp(std::max(of_host, controls[0]));
   return reading;
@@ -164,7 +167,7 @@ void ControlCheck::add_row(const Metric& metric, const Readings& base, const Rea
 }
 
 bool ControlCheck::do_rows_follow() const {
-  // A smaller one cannot by itself take a row over its threshold.
+  // A smaller correction cannot by itself take a row over its threshold.
   constexpr double kLargeCorrection = 0.04;
   return corrections_.empty() || std::abs(median(corrections_)) < kLargeCorrection ||
          median(shifts_) / median(corrections_) > 0.5;

@@ -49,7 +49,7 @@ std::vector<CostLine> fit_cost_lines(const Run& run) {
   for (const Series& series : run.series) {
     const Metric& metric = series.metric;
     const double time = series.median_time().value_or(0);
-    // No trips at all is another path through the driver, and not a point on the line.
+    // Size 0 is left out, because a loop with no trips takes another path through the driver.
     if (metric.size() == 0 || time <= 0 || metric.unit != Unit::time ||
         metric.is_judged_by_survival())
       continue;

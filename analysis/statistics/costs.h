@@ -9,19 +9,19 @@ namespace graphbench {
 struct CostLine {
   /// The rows' name without the size, such as "Graph/RoundTrip/shape:chain/profiler:none".
   std::string name;
-  /// Of the first of those rows.
+  /// The metric of the first of those rows.
   Metric metric;
   double fixed_ns = 0;
   double each_ns = 0;
-  /// The largest relative distance of a row from the line. A large one means that it is no line.
+  /// The largest relative distance of a row from the line. If it is large, the cost is not linear.
   double worst_error = 0;
 };
 
-/// A line for every set of three or more sizes.
+/// Fits a line to each set of rows that has three or more sizes.
 std::vector<CostLine> fit_cost_lines(const Run& run);
 
-/// When capturing, instantiating and launching a graph has cost no more than launching its kernels
-/// on a stream as often.
+/// The number of launches after which capturing, instantiating and launching a graph has cost no
+/// more than launching its kernels on a stream as many times.
 struct BreakEven {
   /// Such as "shape:chain/nodes:100/profiler:none".
   std::string name;

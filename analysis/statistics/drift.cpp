@@ -16,7 +16,7 @@ double usual_drift(const Metric& metric, const Estimate& level, bool is_correcte
   if (metric.drift > 0) return metric.drift * metric.drift;
   if (metric.pace == Pace::memory) return 0;
   if (metric.pace == Pace::device) return kOfDevice * kOfDevice;
-  // No control resembles a profiler's work.
+  // No control resembles a profiler's work, so only rows with no profiler get the smaller drift.
   if (is_corrected_by_controls && metric.profiler == kNoProfiler) return kOfHost * kOfHost;
   const double sample_spread = std::sqrt(level.variance * (level.degrees_of_freedom + 1));
   const bool fills_memory = metric.is_large() || metric.stage == Stage::startup;

@@ -7,10 +7,12 @@
 /// not reduce it. It is given as the variance of one run's level, on a log scale.
 namespace graphbench {
 
-/// What was measured for rows of this kind. `level` is the trimmed mean of the row's samples.
+/// The drift that has been measured for rows of this kind. `level` is the trimmed mean of the row's
+/// samples.
 double usual_drift(const Metric& metric, const Estimate& level, bool is_corrected_by_controls);
 
-/// Moves `usual` towards what the levels of these runs show. The estimate's value is 0.
+/// Blends the `usual` drift with the spread of these runs' levels. Only the variance of the result
+/// matters, and its value is 0.
 Estimate learned_drift(double usual, const std::vector<Estimate>& run_levels);
 
 }  // namespace graphbench

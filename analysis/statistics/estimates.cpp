@@ -42,7 +42,8 @@ Estimate trimmed_mean(std::vector<double> values) {
   return {centre, squares / (count * (count - 1)), count - 1};
 }
 
-// The best way to lower values is to cap them all at one level, and the bound has one peak in it.
+// The best way to lower values is to cap them all at one level. The bound has a single peak as a
+// function of that cap, so a ternary search finds it.
 double monotone_lower_bound(const std::vector<double>& values,
                             const std::function<double(double variance)>& margin) {
   const auto bound_under = [&](double cap) {
@@ -73,8 +74,9 @@ double critical_value(double tail, double degrees_of_freedom) {
       complement(boost::math::students_t_distribution<double, Policy>(degrees_of_freedom), tail));
 }
 
-// Where the t statistic's likelihood ratio, averaged over a normal prior on the effect, reaches
-// 1 / (2 tail). By Ville's inequality it does so that rarely, however long it is watched.
+// The t at which the likelihood ratio, averaged over a normal prior on the effect, reaches 1 / (2
+// tail). By Ville's inequality, noise gets there in one direction with a chance of at most `tail`,
+// however many samples are added.
 double sequential_critical_value(double tail, double degrees_of_freedom) {
   constexpr double kNever = 1e3;
   // Any prior is valid. This one keeps the value low from about ten samples on.
@@ -95,7 +97,8 @@ MedianInterval median_interval(std::vector<double> values) {
 }
 
 double p_fails_more(FailureCount base, FailureCount next) {
-  // At the fewest failures that the totals allow, nothing is less extreme.
+  // The new side has the fewest failures that the totals allow, so every outcome is at least as
+  // extreme.
   if (next.failed == 0 || base.failed == base.trials) return 1;
   const boost::math::hypergeometric in_new(base.failed + next.failed, next.trials,
                                            base.trials + next.trials);

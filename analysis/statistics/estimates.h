@@ -24,11 +24,11 @@ inline std::size_t trimmed_count(std::size_t count) {
   return count / 10;
 }
 
-/// The trimmed mean, with the variance of Yuen's test. That of a single value is 0.
+/// The trimmed mean, with its variance as in Yuen's test. A single value has a variance of 0.
 Estimate trimmed_mean(std::vector<double> values);
 
-/// The trimmed mean less `margin` of its variance, at its highest over all ways to lower some
-/// values. Unlike the plain bound, it never falls when a value rises.
+/// A lower bound: the trimmed mean less `margin(variance)`, maximised over all ways to lower some
+/// of the values. Unlike the plain bound, it never falls when a value rises.
 double monotone_lower_bound(const std::vector<double>& values,
                             const std::function<double(double variance)>& margin);
 
@@ -38,15 +38,16 @@ struct MedianInterval {
   double high = 0;
 };
 
-/// The median, between the two values that hold the true one with at least 95% confidence, whatever
-/// the distribution. With fewer than six values they are the extremes, and less sure.
+/// The median, and the two values between which the true median lies with at least 95% confidence,
+/// whatever the distribution. With fewer than six values they are the extremes, and the confidence
+/// is lower.
 MedianInterval median_interval(std::vector<double> values);
 
-/// How many standard errors, estimated with these degrees of freedom, leave `tail` beyond them.
+/// The number of standard errors that Student's t exceeds with probability `tail`.
 double critical_value(double tail, double degrees_of_freedom);
 
-/// The same for a test that is repeated after every sample: `tail` is the chance of ever crossing
-/// it. It is huge if the samples are too few.
+/// The same for a test that is repeated after every sample, where `tail` is the chance of ever
+/// crossing the value. The value is huge if there are too few samples.
 double sequential_critical_value(double tail, double degrees_of_freedom);
 
 struct FailureCount {

@@ -24,7 +24,7 @@ FailureRate failure_rate(const Series& series) {
 }
 
 std::string rate_text(const FailureRate& rate) {
-  // A long soak has an upper bound of well under 1%.
+  // A long soak has an upper bound of well under 1%, so small bounds get two decimals.
   const double steps = rate.high < 0.1 ? 100 : 1;
   return fmt::format(
       "{} of {} {} ({:g}-{:g}%)", rate.failed, rate.trials, rate.failed > 0 ? "FAILED" : "failed",

@@ -6,7 +6,7 @@ namespace graphbench {
 
 struct FailureRate {
   std::size_t failed = 0;
-  /// Failed and measured samples; a skip is no trial.
+  /// The failed and the measured samples. Skipped ones do not count.
   std::size_t trials = 0;
   /// The exact (Clopper-Pearson) 95% interval of the chance that a trial fails.
   double low = 0;

@@ -11,10 +11,11 @@ HostShare usual_host_share(const Metric& metric) {
     HostShare large;
   };
   constexpr HostShare kUnknown = {0.5, 0.4};
-  // Work on the host alone. A large graph also misses the caches, which a busy host shares.
+  // These rows work on the host alone. A large graph also misses the CPU's caches, which a busy
+  // host shares with other work.
   constexpr BySize kBuilding = {{1, 0.09}, {1.1, 0.2}};
   constexpr BySize kLaunching = {{0.9, 0.17}, {1.6, 0.6}};
-  // Mostly waiting for the GPU, or only that.
+  // These rows mostly or only wait for the GPU.
   constexpr BySize kWaiting = {{0.15, 0.1}, {0.3, 0.15}};
   constexpr BySize kLaunchingAndWaiting = {{0.3, 0.15}, {0.3, 0.15}};
   constexpr BySize kOnDevice = {{0, 0.03}, {0, 0.03}};
@@ -37,7 +38,7 @@ HostShare usual_host_share(const Metric& metric) {
       {"Graph/DeviceTime", kOnDevice},
       {"Graph/BackToBack", kOnDevice}};
   const auto found = by_case.find(metric.case_name);
-  // A profiler adds work on the host to any row.
+  // A profiler adds host work to any row, so the table does not apply under one.
   if (found == by_case.end() || metric.profiler != kNoProfiler) return kUnknown;
   return metric.is_large() ? found->second.large : found->second.small;
 }

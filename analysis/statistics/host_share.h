@@ -4,11 +4,11 @@
 
 namespace graphbench {
 
-/// A row's time is a fixed part and a part that follows the host's speed. This is the second, as a
-/// share: a control that takes 1% longer makes the row take `share` per cent longer.
+/// The share of a row's time that follows the host's speed. If a control takes 1% longer, the row
+/// takes `share` per cent longer.
 struct HostShare {
   double share = 0;
-  /// How far that differs between machines, as a standard deviation.
+  /// How much the share differs between machines, as a standard deviation.
   double error = 0;
 };
 

@@ -11,7 +11,8 @@ namespace {
 
 /// The noise in a sequence with these differences of neighbours, once `slope` is taken from each.
 double noise_around(std::vector<double> differences, double slope) {
-  // The mean of the smallest four fifths of the differences of normal noise, in its deviations.
+  // For normal noise, the smallest four fifths of the differences between neighbours have a mean of
+  // this many standard deviations.
   constexpr double kTrimmedMean = 0.79;
   for (double& difference : differences) difference = std::abs(difference - slope);
   std::ranges::sort(differences);
@@ -19,9 +20,9 @@ double noise_around(std::vector<double> differences, double slope) {
   return mean(differences) / kTrimmedMean;
 }
 
-/// The square of what counts as a change in one value, and the noise. That comes from the
-/// differences of neighbours, which a step hardly touches, and leans on `least_noise` when they are
-/// few.
+/// Returns the penalty for a step, which is the square of the least change that counts in one
+/// value, and the noise. The noise is estimated from the differences between neighbours, which a
+/// step hardly affects, and is never below `least_noise`.
 std::pair<double, double> change_penalty(std::span<const double> values, double least_noise,
                                          double tail) {
   constexpr double kPriorWeight = 8;
@@ -41,7 +42,7 @@ std::pair<double, double> change_penalty(std::span<const double> values, double 
 }
 
 struct Partition {
-  /// Where each level begins, and then the end.
+  /// The index at which each level begins, followed by the number of values.
   std::vector<std::size_t> bounds;
   double cost = 0;
 };
@@ -88,7 +89,7 @@ std::pair<double, double> fit_line(std::span<const double> values) {
   return {2 * middle * products / spread, squares - products * products / spread};
 }
 
-/// A value that is far to one side of both its neighbours is one bad day, and no change.
+/// A value that is far to one side of both its neighbours is an outlier, and not a change of level.
 bool is_spike(std::span<const double> values, std::size_t at, double far) {
   if (at == 0 || at + 1 == values.size()) return false;
   const auto [lower, upper] = std::minmax(values[at - 1], values[at + 1]);
