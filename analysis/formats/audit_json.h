@@ -12,7 +12,7 @@ OutputJson audit_json(const Audit& audit);
 /// The value of the fact kAuditKey: the same JSON, on one line.
 std::string audit_fact(const Audit& audit);
 
-/// Nothing if the run has no such fact. Throws UsageError if that is damaged.
+/// Returns nothing if the run has no stored audit. Throws UsageError if the audit is damaged.
 std::optional<Audit> stored_audit(const Run& run);
 
 }  // namespace graphbench

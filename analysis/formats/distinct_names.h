@@ -27,7 +27,8 @@ class DistinctNames {
     return fmt::format("{} #{}", name, uses.current + 1);
   }
 
-  /// For the versions whose aggregates have only a suffix to mark them.
+  /// Like of(), for versions of Google Benchmark that mark an aggregate only by a suffix of its
+  /// name.
   std::string of_unmarked(const std::string& name, const RowFields& row) {
     const std::size_t cut = name.rfind('_');
     const std::string stem = name.substr(0, cut);

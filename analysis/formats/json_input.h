@@ -6,12 +6,13 @@
 #include <string>
 #include <vector>
 
-/// Reads JSON whose every field must make sense. All of it throws ContentError.
+/// Reads JSON and checks every field. The functions here throw ContentError for bad content.
 namespace graphbench {
 
 struct JsonLimits {
   std::size_t depth = 0;
-  /// A list or an object counts as several, since it takes that much more memory.
+  /// The most values in a document. A string, a key, a list or an object counts as several, because
+  /// it takes more memory.
   std::size_t values = 0;
 };
 
@@ -22,8 +23,8 @@ inline constexpr JsonLimits kDoctorLimits{16, 4'000'000};
 /// object.
 nlohmann::json parse_bounded_json(std::string_view text, JsonLimits limits);
 
-/// A value in a document, which says where it is if it is not what it should be. It refers to the
-/// value that holds it.
+/// A value in a document. If it has the wrong type or range, the error says where it is. It points
+/// to its parent value, which must outlive it.
 class JsonValue {
  public:
   explicit JsonValue(const nlohmann::json& document) : json_(document) {}
@@ -36,15 +37,15 @@ class JsonValue {
   [[nodiscard]] bool boolean() const;
   [[nodiscard]] const std::string& text() const;
 
-  /// Of a list.
+  /// These two are for a list.
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] JsonValue item(std::size_t index) const { return {json_[index], this, {}, index}; }
 
-  /// Of an object.
+  /// These three are for an object.
   [[nodiscard]] std::vector<std::string_view> keys() const;
   [[nodiscard]] std::optional<JsonValue> find(std::string_view key) const;
   [[nodiscard]] JsonValue at(std::string_view key) const;
-  /// A misspelt key must not read as a default.
+  /// Throws for any other key, so that a misspelt key is not taken for an absent one.
   void refuse_keys_but(const std::vector<std::string_view>& known) const;
 
  private:

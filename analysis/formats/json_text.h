@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-/// Gets from what Google Benchmark and its users' shells really write to strict JSON.
+/// Turns what Google Benchmark really writes, and what a shell captures with it, into strict JSON.
 namespace graphbench {
 
 /// What is wrong with a file's content, and where. The catcher adds the file's name.

@@ -39,7 +39,7 @@ OutputJson context_json(const Run& run) {
   json["json_schema_version"] = 1;
   for (const auto& [given_key, value] : run.user_context) {
     std::string key = given_key;
-    // A fact that this run happens to lack must not be stood in for either.
+    // The user's key must not pose as a recorded fact, even one that this run happens to lack.
     while (json.contains(key) || is_recorded_fact(key)) key.insert(0, "user_");
     json[key] = value;
   }

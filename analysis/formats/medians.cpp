@@ -16,7 +16,7 @@ std::string medians_json(const Run& run) {
     for (const Sample& sample : series.samples) {
       if (sample.outcome == Outcome::measured) cpu_times.push_back(sample.cpu_ns);
     }
-    // Dashboards would chart bytes or a count as a time.
+    // Only gated times are exported. Dashboards would chart bytes or a count as a time.
     if (cpu_times.empty() || series.metric.unit != Unit::time ||
         series.metric.gating == Gating::none)
       continue;

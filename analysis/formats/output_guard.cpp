@@ -29,7 +29,8 @@ FileKind kind_of_text(std::string_view text) {
 }
 
 FileKind kind_of_file(const fs::path& path) {
-  // A program need not be small enough to read, and a blank file is an error to the reader.
+  // The opening is checked first, because read_text_file() refuses a blank file, and a program may
+  // be too large for it.
   std::string opening(4096, '\0');
   opening.resize(std::ifstream(path).read(opening.data(), std::ssize(opening)).gcount());
   if (opening.starts_with("\177ELF") || opening.starts_with("#!")) return FileKind::program;

@@ -24,7 +24,7 @@ enum class FileKind {
 void check_output(const std::filesystem::path& output, FileKind written,
                   const std::vector<std::string>& inputs = {});
 
-/// The file, once check_output() allows it.
+/// Calls check_output(), and then opens the file.
 OutputFile open_output(const std::filesystem::path& output, FileKind written,
                        const std::vector<std::string>& inputs = {});
 
@@ -35,8 +35,8 @@ OutputFile open_page(const std::filesystem::path& output,
 /// The words of a command that may name files: each word, and what follows its "=".
 std::vector<std::string> files_named_by(const std::vector<std::string>& command);
 
-/// Writes what a failed command has, and returns where. That is `file` unless it has content, and
-/// then NAME.partial beside it.
+/// Writes the partial output of a failed command, and returns its path. If `file` already has
+/// content, the output goes to NAME.partial beside it.
 std::string write_partial(const OutputFile& file, std::string_view content);
 
 }  // namespace graphbench

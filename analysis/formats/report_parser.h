@@ -18,7 +18,7 @@ inline constexpr const char* kMetricField = "graphbench_metric";
 
 struct ParsedRow {
   Fields fields;
-  /// Those inside kMetricField, and those inside its "axes".
+  /// The fields inside kMetricField, and those inside its "axes".
   Fields metric;
   Fields axes;
 };

@@ -39,9 +39,9 @@ struct ReportRow {
   /// In that unit, or a fraction for "cv".
   double real_time = 0;
   double cpu_time = 0;
-  /// The rest of the row.
+  /// The row's other fields.
   Sample sample;
-  /// Whether it carries the metric, as aggregates do only where they stand for the repetitions.
+  /// Whether the row carries the metric. An aggregate does so only if it replaces the repetitions.
   bool has_metric = true;
 
   [[nodiscard]] bool is_fraction() const { return aggregate == "cv"; }

@@ -17,7 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A failure in any repetition is that process's result.
+/// Reduces the repetitions of one process to one sample. If any of them failed, that failure is the
+/// sample.
 Sample as_one_sample(const Series& series) {
   const auto failed = std::ranges::find(series.samples, Outcome::failed, &Sample::outcome);
   if (failed != series.samples.end()) return *failed;
@@ -25,7 +26,8 @@ Sample as_one_sample(const Series& series) {
   return time ? Sample{.real_ns = *time} : series.samples.front();
 }
 
-/// A link such as latest.json is no further run. The file's own name is the one that stays.
+/// Drops names that lead to the same file, such as a link latest.json. The file's own name is the
+/// one that stays.
 std::vector<fs::path> without_second_names(const std::set<fs::path>& names) {
   std::vector<fs::path> files(names.begin(), names.end());
   std::stable_partition(files.begin(), files.end(),
@@ -34,7 +36,7 @@ std::vector<fs::path> without_second_names(const std::set<fs::path>& names) {
   std::vector<fs::path> distinct;
   for (const fs::path& file : files) {
     struct stat status {};
-    // The reader says why a file cannot be opened.
+    // A file that cannot be examined is kept, so that the reader reports why.
     if (stat(file.c_str(), &status) != 0 || seen.emplace(status.st_dev, status.st_ino).second)
       distinct.push_back(file);
   }
@@ -42,7 +44,8 @@ std::vector<fs::path> without_second_names(const std::set<fs::path>& names) {
   return distinct;
 }
 
-/// Returns false, and changes nothing, if `side` has no run that `other` lacks.
+/// Removes from `side` the runs that `other` has too. If that would leave none, it changes nothing
+/// and returns false.
 bool leave_out_shared(SideRuns& side, const SideRuns& other) {
   std::vector<std::size_t> shared;
   for (std::size_t index = 0; index < side.runs.size(); ++index) {
@@ -87,10 +90,11 @@ Run pool_runs(std::vector<Run> runs) {
   for (std::size_t number = 0; number < runs.size(); ++number) {
     Run run = std::move(runs[number]);
     renumber_graphs(run, graphs);
-    // An audit is of one run, and the latest stands for all.
+    // Audits cannot be pooled, so the last one stands for all.
     if (run.context.contains(kAuditKey)) values[kAuditKey].clear();
     for (const auto& [key, value] : run.context) values[key].insert(value);
-    // A file that was not interleaved must show in the pooled value too.
+    // An absent key is added as an empty value, so that one file that was not interleaved makes the
+    // pool not interleaved.
     values[kInterleavedKey].insert(run.fact(kInterleavedKey));
     if (!run.failed_attempt.empty()) pooled.failed_attempt = run.failed_attempt;
     if (run.is_ours()) caveats.insert(run.caveats.begin(), run.caveats.end());

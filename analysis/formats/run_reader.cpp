@@ -88,7 +88,8 @@ Metric read_metric(const ParsedRow& parsed, const RowFields& row) {
   return json;
 }
 
-/// Another project's counter does not mean what ours of that name does.
+/// Renames another project's counters that have the name of one that graphbench judges, since they
+/// mean something else.
 void set_counters_aside(Series& series) {
   for (Sample& sample : series.samples) {
     Counters renamed;
@@ -98,7 +99,8 @@ void set_counters_aside(Series& series) {
   }
 }
 
-/// So that a run which is written again describes the same host.
+/// Recovers the processor from the context, so that a run which is written again describes the same
+/// host.
 Processor read_processor(const Context& context) {
   const auto number = [&](const char* key) {
     const long value = std::strtol(value_in(context, key).c_str(), nullptr, 10);
@@ -154,7 +156,8 @@ class RunBuilder {
     run_.context = std::move(context);
     for (Series& each : run_.series) {
       if (described_.contains(each.name)) continue;
-      // A worker that ran by itself marks only its names as ours.
+      // The output of a worker that was run by hand has no schema key. Only its row names show that
+      // it is ours.
       const bool is_ours = run_.is_ours() || each.name.find("/profiler:") != std::string::npos;
       each.metric = is_ours ? release_one_metric(each.name) : plain_metric(each.name);
       if (!is_ours) set_counters_aside(each);
@@ -168,7 +171,7 @@ class RunBuilder {
  private:
   Series& series(const std::string& name) { return index_.find_or_add(run_, name); }
 
-  /// The series, with the metric of the first of its rows to have one.
+  /// Returns the named series. It takes its metric from the first of its rows that has one.
   Series& described(const std::string& name, const ParsedRow& parsed, const RowFields& row) {
     try {
       if (!parsed.metric.empty() && described_.insert(name).second) {
@@ -182,7 +185,7 @@ class RunBuilder {
   }
 
   void add_aggregate(const std::string& name, const std::string& statistic, Sample sample) {
-    series(name);  // keeps its place in the order
+    series(name);  // adds the series now, to keep the file's order
     if (statistic == "median" || !aggregates_.contains(name)) aggregates_[name] = std::move(sample);
   }
 
@@ -231,7 +234,8 @@ Run parse_named_run(const std::filesystem::path& path, std::string_view text) {
   }
 }
 
-/// Empty unless the attempt is later than the run. Our dates are in UTC, and sort as texts.
+/// Describes the failed attempt in `file`. Returns an empty text if there is none, or if it is
+/// older than the run. Our dates are in UTC, so they can be compared as texts.
 std::string describe_attempt(const std::filesystem::path& file, const Run& run) {
   std::error_code absent;
   if (!std::filesystem::exists(file, absent)) return "";
@@ -245,7 +249,8 @@ std::string describe_attempt(const std::filesystem::path& file, const Run& run) 
 }  // namespace
 
 bool is_doctor_report(std::string_view text) {
-  // A results file could have that word only among a user's keys.
+  // A results file could have that key too, among a user's context, but it would also have
+  // "benchmarks".
   return text.find(R"("graphbench_doctor_schema")") != std::string_view::npos &&
          text.find(R"("benchmarks")") == std::string_view::npos;
 }

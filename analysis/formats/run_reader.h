@@ -23,9 +23,9 @@ bool is_doctor_report(std::string_view text);
 bool has_name_of_run(const std::filesystem::path& file);
 
 struct FolderListing {
-  /// The .json files, in the order of their names. A file with several names is there once.
+  /// The .json files, sorted by name. A file with several names is listed once.
   std::vector<std::filesystem::path> files;
-  /// Names the other entries, if there are any that are not hidden.
+  /// A warning that names the folder's other entries, if any are not hidden.
   std::optional<std::string> warning;
 };
 
@@ -54,13 +54,13 @@ struct SideRuns {
 /// A file, or the files of a folder. Throws UsageError.
 SideRuns read_side(const std::filesystem::path& path);
 
-/// A run that is on both sides would be judged against itself. This takes it out of the base or,
-/// if the base has no other, out of the new side.
+/// A run that is on both sides would be judged against itself. This removes it from the base or, if
+/// the base has no other run, from the new side.
 void separate_sides(SideRuns& base, SideRuns& next);
 
 Run pool_side(SideRuns side);
 
-/// Reads and pools a side that has no other.
+/// Reads a file, or reads and pools a folder, where there is no other side to separate it from.
 Run read_runs(const std::filesystem::path& path);
 
 }  // namespace graphbench

@@ -11,7 +11,7 @@ class JsonWriter {
  public:
   explicit JsonWriter(RowStyle style) : style_(style) {}
 
-  /// Between calls, the run may only gain series at its end, and samples.
+  /// Between calls, the run may change only by gaining samples, or series at its end.
   std::string write(const Run& run);
 
  private:
@@ -27,7 +27,7 @@ class JsonWriter {
 
 /// A quoted field that a spreadsheet shows as text, even if it begins like a formula.
 std::string csv_text(std::string_view text);
-/// Empty unless it is finite.
+/// Returns an empty field unless the value is finite.
 std::string csv_number(std::optional<double> value);
 
 /// Google Benchmark's CSV columns, then one for each counter.

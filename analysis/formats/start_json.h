@@ -7,13 +7,14 @@
 /// The account of a start, as an audit and `doctor` write it.
 namespace graphbench {
 
-/// Of each part it has the longest few details.
+/// Only the longest few details of each part are written.
 OutputJson start_json(const StartAccount& account);
 /// Throws ContentError.
 StartAccount read_start(const JsonValue& start);
 
 double in_seconds(double nanoseconds);
-/// In nanoseconds. Throws ContentError.
+/// Reads a time that is stored in units of `unit` nanoseconds, and returns nanoseconds. Throws
+/// ContentError.
 double read_time(const JsonValue& value, std::int64_t unit);
 
 }  // namespace graphbench

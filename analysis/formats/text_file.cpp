@@ -34,7 +34,8 @@ std::string read_bytes(const std::filesystem::path& path) {
   return bytes;
 }
 
-/// JSON and log lines begin in ASCII, so UTF-16 shows even with no mark.
+/// Returns the encoding if the bytes are UTF-16, or else null. JSON and log lines begin with ASCII,
+/// so a zero byte shows UTF-16 even with no byte-order mark.
 const char* utf16_encoding(std::string_view bytes) {
   if (bytes.size() < 2) return nullptr;
   if (bytes.starts_with("\xFF\xFE") || (bytes[0] != 0 && bytes[1] == 0)) return "UTF-16LE";

@@ -11,7 +11,7 @@
 namespace graphbench::report {
 namespace {
 
-/// Only all and none are 100% and 0%.
+/// Never rounds to 0% or 100%, so that those mean exactly none and all.
 std::string rounded_share(double share) {
   return fmt::format("{:.0f}%", share <= 0 || share >= 1 ? std::clamp(100 * share, 0.0, 100.0)
                                                          : std::clamp(100 * share, 1.0, 99.0));

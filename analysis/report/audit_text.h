@@ -5,7 +5,7 @@
 #include "analysis/report/start_text.h"
 #include "model/audit.h"
 
-/// An audit in words. The console and the page both tell this.
+/// Puts an audit into words, for both the console and the page.
 namespace graphbench::report {
 
 /// The step's time, and the shares of the GPU and of graphs.
@@ -22,7 +22,7 @@ std::vector<ShownFinding> findings_of_start(const Audit& audit);
 ShownStart shown_start(const Audit& audit);
 /// The advice, and what it would gain.
 std::string remedy_text(const AuditFinding& finding);
-/// That the steps have no finding, or what their findings gain together.
+/// Says that the steps have no finding, or what fixing all their findings would gain.
 std::vector<std::string> sentences_after_steps(const Audit& audit);
 /// What each cache saves, and the notes.
 std::vector<std::string> closing_sentences(const Audit& audit);

@@ -10,7 +10,8 @@
 namespace graphbench {
 namespace {
 
-/// Skipped rows too, which a StateTable leaves out.
+/// Lists the rows that the filter chose. Skipped rows are added separately, because a StateTable
+/// leaves them out.
 std::string chosen_rows(const Run& run, std::size_t width) {
   const StateTable grid =
       make_state_table(run, {Stage::startup, Stage::steady, Stage::lifecycle, Stage::exit});

@@ -19,7 +19,7 @@ Context texts_by_key(const JsonValue& object) {
   return texts;
 }
 
-/// A report from an earlier release may hold credentials.
+/// Masks credentials again, because a report from an earlier release may still hold them.
 void mask_texts(const Credentials& credentials, const std::string& key, Document& value) {
   if (value.is_string()) {
     const std::string text = value;
@@ -86,7 +86,7 @@ Document redacted_facts(Redactor& redactor, const Document& facts) {
   return kept;
 }
 
-/// The items of a list have the list's key.
+/// `key` is the field that holds the value. The items of a list are judged by the list's key.
 Document redacted_value(Redactor& redactor, const std::string& key, const Document& value) {
   if (value.is_string()) {
     const std::string text = value;
@@ -128,7 +128,8 @@ std::string copy_of_doctor_json(std::string_view json, Redactor* redactor) {
   document["command"] = credentials.masked_command(command);
   if (redactor != nullptr) {
     redactor->learn_names(facts);
-    // The text report repeats the facts in lines, where they cannot be told apart.
+    // The text report is dropped, because it repeats the facts as free text that cannot be redacted
+    // reliably.
     document.erase("report");
     document["command"] = Document::array();
     document = redacted_value(*redactor, "", document);

@@ -62,7 +62,7 @@ Html examination(const std::string& name, const JsonValue& report) {
   body += reason_list(report.at("ruled_out"), "Ruled out");
   const JsonValue machine = report.at("machine");
   body += machine_table(machine.at("facts"));
-  // Only a bundle has it.
+  // Only a bundle contains the text report.
   if (const std::optional<JsonValue> lines = report.find("report")) {
     const Html text =
         each_item(*lines, [](const JsonValue& line) { return html("{}\n", line.text()); });

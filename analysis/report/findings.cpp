@@ -21,7 +21,7 @@ namespace {
 using Findings = std::vector<RunFinding>;
 using Line = StateTable::Line;
 
-/// One for each message, up to a few.
+/// Adds a finding for each distinct message of this outcome, up to a limit.
 void add_outcomes(const Run& run, Outcome outcome, const std::string& label, Findings& findings) {
   constexpr std::size_t kMost = 5;
   std::map<std::string, std::vector<std::string_view>> rows_by_message;
@@ -59,13 +59,14 @@ Findings stalls(const Run& run) {
   return found;
 }
 
-/// With no profiler.
+/// The line's median time with no profiler.
 std::optional<double> plain_time(const Line* line) {
   const Series* series = line != nullptr ? line->find(kNoProfiler) : nullptr;
   return series != nullptr ? series->median_time() : std::nullopt;
 }
 
-/// A graph's launch call, and what that is a part of: a program's step, or else a round trip.
+/// The lines of a graph's launch call, and of the whole that contains the call. The whole is a
+/// program's step, or else a round trip.
 struct Launches {
   const Line* call = nullptr;
   const Line* whole = nullptr;
@@ -86,7 +87,7 @@ struct Launches {
   }
 };
 
-/// Real graphs first, and of those the one on which most time is spent.
+/// Real graphs come first, and among them those on which most time is spent.
 std::vector<Launches> find_launches(const StateTable& steady) {
   std::map<std::string_view, const Line*> by_name;
   for (const Line& line : steady.lines) by_name[line.name] = &line;
@@ -123,7 +124,7 @@ void add_steps(const Run& run, Findings& findings) {
   if (!run.context.contains(kCommandKey)) return;
   const ProgramLines lines(run);
   const Series* step = lines.series(kStepCase, {});
-  // An audit says more.
+  // If the run has an audit, that already gives the step's time.
   if (step != nullptr && !run.context.contains(kAuditKey))
     findings.push_back(
         {"Step.", fmt::format("A step takes {}, over {}.", duration_text(*step->median_time()),
@@ -153,7 +154,7 @@ void add_graphs(const std::vector<Launches>& all, Findings& findings) {
   }
 }
 
-/// The GPU works while the call goes on, so a step can lose much less time than the call does.
+/// The GPU works during the launch call, so a step can lose much less time than the call does.
 std::string step_loss_text(const Launches& graph, std::string_view state, double added_to_call) {
   const std::optional<double> step = plain_time(graph.whole);
   const std::optional<double> multiple = step ? graph.whole->overhead(state) : std::nullopt;
@@ -216,7 +217,7 @@ void add_startup(const Run& run, Findings& findings) {
 }  // namespace
 
 std::string run_title(const Run& run) {
-  // The library that ran may be newer than the kernel module.
+  // The library's version is preferred, because it may be newer than the kernel module's.
   static const Pattern version(R"(libcuda\.so\.([0-9]{3}[.0-9]*)$)");
   const std::string library = run.fact(kDriverLibraryKey);
   const Pattern::Match match = version.find(library);

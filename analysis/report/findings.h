@@ -2,7 +2,7 @@
 
 #include "model/result.h"
 
-/// What a run shows, in plain words. The page and the short console form both tell this.
+/// What a run shows, in plain words, for both the page and the short console form.
 namespace graphbench::report {
 
 struct RunFinding {
@@ -14,7 +14,7 @@ struct RunFinding {
 /// Such as "NVIDIA H200, driver 580.178.04". Empty if the run names neither.
 std::string run_title(const Run& run);
 
-/// Whether every sample was good.
+/// Says whether the run completed with no failure or stall.
 RunFinding run_verdict(const Run& run);
 
 /// Bad news first, then the real graphs, the start and the profilers.

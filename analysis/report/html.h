@@ -63,7 +63,7 @@ inline Html table(const std::vector<HtmlRow>& rows, std::string_view alignment) 
   return html("<div class=wide><table>\n{}</table></div>\n", body);
 }
 
-/// Nothing if the body is empty.
+/// Returns empty markup if the body is empty.
 inline Html section(std::string_view title, std::string_view explanation, const Html& body) {
   if (body.empty()) return {};
   return html("<section><h3>{}</h3><p class=note>{}</p>\n{}</section>\n", title, explanation, body);

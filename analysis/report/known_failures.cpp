@@ -6,7 +6,8 @@
 namespace graphbench {
 namespace {
 
-/// Empty unless what the row shows is known.
+/// Describes the known fault that the row shows or tests for. Returns an empty text if there is
+/// none.
 std::string known_fault(const Series& series) {
   const Metric& metric = series.metric;
   const std::string_view which = metric.case_name;

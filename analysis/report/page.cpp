@@ -57,7 +57,7 @@ li { margin: .3em 0; } figcaption { overflow-wrap: anywhere; }
 .grid { stroke: var(--rule); } .ink { stroke: var(--ink); stroke-width: 2; }
 )";
 
-/// By GPU and driver, and by number where those are the same.
+/// Titles each run by its GPU and driver, and adds a number where titles are equal.
 TitledRuns with_titles(const std::vector<Input>& inputs) {
   TitledRuns runs;
   std::map<std::string, int> counts;

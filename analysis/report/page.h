@@ -23,11 +23,11 @@ Html description_section(const Description& description, const RowEditor& edit_r
 std::string verdict_page(const std::string& command, const std::string& subject,
                          const Description& description, const Html& charts = {});
 
-/// The part of a page for the JSON or the bundle of `doctor`. Throws UsageError.
+/// The part of a page that shows the JSON or the bundle of `doctor`. Throws UsageError.
 Html doctor_section(const std::string& name, std::string_view text);
 
-/// Several inputs share their charts, and two are compared as well. `examinations` are
-/// doctor_section()s, and come first.
+/// Several inputs share their charts, and exactly two are also compared. `examinations` holds the
+/// output of doctor_section(), and comes first on the page.
 std::string report_page(const std::vector<Input>& inputs, const CompareOptions& options,
                         const Html& examinations = {});
 

@@ -49,7 +49,7 @@ std::vector<std::string> ProgramLines::by_time_spent(const std::string& axis) co
 double time_spent(const Series& series) {
   const double typical = series.median_time().value_or(0);
   if (series.metric.unit != Unit::time || series.metric.is_program_case(kStepCase)) return 0;
-  // Only a few launches are timed on the device.
+  // Only a few launches are timed on the device, so their median is multiplied by all launches.
   if (series.metric.is_program_case(kDeviceTimeCase))
     return typical * series.median_counter(kLaunchesCounter).value_or(0);
   return std::max(typical, series.median_counter(kSumCounter).value_or(0) * kMicrosecond);

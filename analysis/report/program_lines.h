@@ -14,15 +14,15 @@ class ProgramLines {
   explicit ProgramLines(const Run& run);
 
   [[nodiscard]] const StateTable& table() const { return table_; }
-  /// `none`, unless the run has no such rows.
+  /// The state `none` or, if the run has no rows in it, another of its states.
   [[nodiscard]] std::string_view base_state() const { return base_state_; }
 
   /// Null if the run has no such row.
   [[nodiscard]] const StateTable::Line* line(std::string_view which, const Axes& axes) const;
-  /// In the base state, or for memory in `none`. Null if it has no value.
+  /// The row in the base state, or in `none` for a memory row. Returns null if it has no value.
   [[nodiscard]] const Series* series(std::string_view which, const Axes& axes) const;
 
-  /// The values of an axis, with those first on which the program spends most time.
+  /// The values of an axis, sorted by the time that the program spends on each, longest first.
   [[nodiscard]] std::vector<std::string> by_time_spent(const std::string& axis) const;
 
  private:
@@ -31,7 +31,7 @@ class ProgramLines {
   std::unordered_map<std::string, const StateTable::Line*> by_name_;
 };
 
-/// What a row takes in one run, over all its calls.
+/// The total time of all the row's calls in one run.
 double time_spent(const Series& series);
 
 }  // namespace graphbench

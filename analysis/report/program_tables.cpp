@@ -134,7 +134,7 @@ ProgramTable counts_table(const ProgramLines& lines) {
   return {"Counts", "with no profiler", rows, "l"};
 }
 
-/// `step` is what the share is of, and may be null.
+/// If `step` is not null, the added time is also shown as a share of it.
 void add_overhead_row(const ProgramLines& lines, const StateTable::Line* line, const Series* step,
                       std::vector<Cells>& rows) {
   const Series* base = line != nullptr ? line->find(kNoProfiler) : nullptr;
@@ -172,7 +172,8 @@ ProgramTable overheads_table(const ProgramLines& lines, const Names& graphs, con
   return {"What a profiler adds", "time, multiple, and share of the step; ~ may be noise", rows};
 }
 
-/// The rank that loses most time against the others' median, in a figure that is well above it.
+/// Finds the rank that loses most time against the median of the other ranks, in a row where it is
+/// over 10% slower than they are.
 struct Straggler {
   double lost = 0;
   std::string text = "No rank is over 10% slower than the others.";
@@ -264,7 +265,8 @@ std::string own_profiler_advice(const Run& run) {
     if (calls == nullptr || calls->counter(kBeforeProfilerCounter).empty()) continue;
     const double before = calls->median_counter(kBeforeProfilerCounter).value_or(0);
     has_before_and_after = true;
-    // A host that changes speed can make a call 1.7 times as slow.
+    // A change in the host's speed alone can make a call 1.7 times as slow, so the call must
+    // double.
     const double after = calls->median_counter(kAfterProfilerCounter).value_or(0);
     if (after < 2 * before) continue;
     return advice(fmt::format(

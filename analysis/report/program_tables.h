@@ -8,11 +8,11 @@ namespace graphbench {
 struct ProgramTable {
   std::string title;
   std::string explanation;
-  /// The first is a heading.
+  /// The first row is the heading.
   std::vector<Cells> rows;
   /// As for indented_table().
   std::string alignment = "l";
-  /// Lines to go below it.
+  /// Lines to print below the table.
   std::vector<std::string> remarks;
 };
 

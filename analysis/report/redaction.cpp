@@ -25,14 +25,15 @@ void replace_word(std::string& text, const std::string& word, const std::string&
   }
 }
 
-/// A CUDA library's own name holds its version. Any other file's is private.
+/// A CUDA library's file name is kept, because it holds the version. Any other path is private.
 std::string library_name(std::string_view path) {
   static const Pattern library(R"((^|/)(libcu(da|pti)\.so[.0-9]*)[ '"),]*$)");
   const Pattern::Match match = library.find(path);
   return match.empty() ? "<path>" : std::string(match[2]);
 }
 
-/// Nothing tells where a path with spaces ends, so the rest of the line goes with it.
+/// Cuts a line at its first path. The rest of the line goes too, because nothing shows where a path
+/// with spaces ends.
 std::string up_to_first_path(const std::string& line) {
   static const Pattern harmless(
       R"(^[('"]?([A-Z][[:alnum:]]*/[^/].*/profiler:|/(dev/(kmsg|nvidia)|proc/|sys/)))");
@@ -83,7 +84,8 @@ bool is_cuda_setting(const std::string& key, const std::string& value) {
 }  // namespace
 
 std::string without_names(std::string text, const Context& names) {
-  // In reverse order a name comes before its own beginning, as a domain name before the host's.
+  // Reverse order tries a longer name before its prefix, such as a full domain name before the
+  // host's.
   std::for_each(names.rbegin(), names.rend(), [&](const auto& name) {
     if (!name.first.empty()) replace_word(text, name.first, name.second);
   });
@@ -121,7 +123,8 @@ std::string Redactor::sentence(const std::string& text) {
 }
 
 std::string Redactor::notes(const std::string& lines) {
-  // The others name files and folders, which need have no "/" to know them by.
+  // Only these notes are kept. Others may name files and folders, and a name with no "/" cannot be
+  // recognised.
   static const Pattern about_the_machine(
       "^(the GPU |other processes |the driver |a start took |NVML |the sides |--budget |"
       "graphs after |the ranks have |the program has no step: no loop |only the first |[^ ]+ was "
@@ -133,7 +136,7 @@ std::string Redactor::notes(const std::string& lines) {
 
 std::optional<std::string> Redactor::fact(const std::string& key, const std::string& value) {
   static const Pattern digest("^[0-9a-f]{8}$");
-  // That a run has a command tells the reports that it is of a program.
+  // The key is kept, because reports use it to tell that the run is of a program.
   if (key == kCommandKey) return kRedacted;
   if (key == kNotesKey) return notes(value);
   if (key == kDriverLibraryKey || key == kCuptiLibraryKey) {
@@ -141,7 +144,7 @@ std::optional<std::string> Redactor::fact(const std::string& key, const std::str
     for (std::string& path : pooled) path = library_name(path);
     return fmt::to_string(fmt::join(pooled, " | "));
   }
-  // A filter is made of row names, and those stay.
+  // A filter is made of row names, which are not redacted either.
   if (key == kFilterKey || is_cuda_setting(key, value) ||
       (key.starts_with(kRecordingPrefix) && digest.is_in(value)))
     return value;
@@ -171,7 +174,7 @@ Run Redactor::redacted(const Run& run) {
   for (const auto& [key, value] : run.context) {
     if (const std::optional<std::string> shared = fact(key, value)) copy.context[key] = *shared;
   }
-  // After the colon, a caveat lists the names of files.
+  // A caveat is cut at its colon, because file names follow it.
   for (const std::string& caveat : run.caveats)
     copy.caveats.push_back(sentence(caveat.substr(0, caveat.find(": "))));
   if (!run.failed_attempt.empty()) copy.failed_attempt = "a later run measured nothing";

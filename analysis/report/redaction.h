@@ -5,8 +5,8 @@
 /// Takes what is private out of results that are to be sent to others.
 namespace graphbench::report {
 
-/// Replaces each of the `names`, where it is a whole word, by what stands for it, and likewise
-/// whoever owns a path under /home.
+/// Replaces each key of `names` by its value, where it is a whole word. It also hides the user's
+/// name in a path under /home.
 std::string without_names(std::string text, const Context& names);
 
 /// Builds a copy of a run from only what may be shared, so that a field or a fact which it does not
@@ -16,9 +16,10 @@ class Redactor {
  public:
   Run redacted(const Run& run);
 
-  /// Call it with a file's facts before any of the file's texts.
+  /// Learns the host and user names to hide. Call it with a file's facts before redacting any of
+  /// the file's texts.
   void learn_names(const Context& facts);
-  /// Nothing if the fact may not be shared.
+  /// The value as it may be shared, or nothing if the fact must be left out.
   std::optional<std::string> fact(const std::string& key, const std::string& value);
   /// One of graphbench's messages, with each line cut off at its first path.
   std::string sentence(const std::string& text);
@@ -35,8 +36,8 @@ class Redactor {
 /// What stands in place of a value that is left out.
 inline constexpr const char* kRedacted = "(redacted)";
 
-/// The JSON of `doctor` with no credential, marked as a copy. `redactor` may be null. Throws
-/// ContentError.
+/// Copies the JSON of `doctor`, with credentials masked and a mark that it is an export. It is also
+/// redacted unless `redactor` is null. Throws ContentError.
 std::string copy_of_doctor_json(std::string_view json, Redactor* redactor);
 
 }  // namespace graphbench::report

@@ -16,24 +16,24 @@ std::string run_brief(const Run& run, const std::string& file, std::size_t width
 /// multiple of `none`, the costs by size, and whatever went wrong.
 std::string run_summary(const Run& run);
 
-/// Only the last part: notes, skips, failures, and why the run is incomplete.
+/// Only the summary's last part: notes, skips, failures, and why the run is incomplete.
 std::string run_problems(const Run& run);
 
 /// The end of what a process or a log said, indented and labelled.
 std::string last_lines(std::string_view source, const std::string& text);
 
-/// That of the run's first failure, such as a program's traceback, after an empty line. May be
-/// empty.
+/// The output of the run's first failure that has any, such as a program's traceback, after an
+/// empty line.
 std::string output_of_failure(const Run& run);
 
 /// The costs per node and per trip, and the break-even points, with no profiler. Empty if the run
 /// has too few sizes for any.
 std::string costs_text(const Run& run);
 
-/// What a CUPTI of the program's own costs it, and the remedy.
+/// If the program attaches a CUPTI of its own, says what that costs and how to avoid it.
 std::string own_profiler_advice(const Run& run);
 
-/// Empty unless one of a program's ranks is slower than the others.
+/// Names the rank that is slower than a program's others, if there is one.
 std::string straggler_text(const Run& run);
 
 /// The matrix of failure rates by case and profiler, and what else those cases measure.
@@ -52,7 +52,7 @@ std::vector<std::string> known_failures(const Run& run);
 /// The shell command that runs this row alone, in the run's set-up.
 std::string reproducing_command(const Run& run, const Series& series);
 
-/// Empty if none is known.
+/// Returns an empty text if no workaround is known.
 std::string known_workaround(const Metric& metric);
 
 }  // namespace graphbench

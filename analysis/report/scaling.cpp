@@ -10,7 +10,7 @@
 namespace graphbench::report {
 namespace {
 
-/// By size.
+/// Maps each size to its time.
 using Curve = std::map<double, MedianInterval>;
 
 struct Chart {
@@ -69,7 +69,7 @@ std::vector<Chart> make_charts(const TitledRuns& runs, bool by_state) {
   return charts;
 }
 
-/// Whole decades, laid between two coordinates.
+/// A logarithmic axis that spans whole decades between two coordinates.
 class LogAxis {
  public:
   LogAxis(const std::vector<double>& values, double from, double to)
@@ -133,7 +133,7 @@ Html grid(const Chart& chart, const LogAxis& across, const LogAxis& up) {
   return shapes;
 }
 
-/// A curve's look goes by its label's place in `labels`, to which new ones are added.
+/// A curve's colour and marker follow from its label's index in `labels`. New labels are appended.
 Html draw(const Chart& chart, std::vector<std::string>& labels) {
   std::vector<double> sizes;
   std::vector<double> times;
@@ -178,7 +178,8 @@ Html scaling_charts(const TitledRuns& runs) {
   std::vector<std::string> labels;
   const bool by_state = runs.size() > 1 || has_several_states(*runs.front().run);
   for (const Chart& chart : make_charts(runs, by_state)) {
-    // A state or a run looks the same in every chart. Variants are too many for that.
+    // A state or a run keeps its look in every chart. There are too many variants for that, so they
+    // start afresh.
     if (!by_state) labels.clear();
     charts += draw(chart, labels);
   }

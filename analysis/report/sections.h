@@ -13,10 +13,10 @@ struct TitledRun {
 
 using TitledRuns = std::vector<TitledRun>;
 
-/// The items of a list: the verdict, and then the bad news first.
+/// The items of a list: the verdict, and then the findings with bad news first.
 Html findings(const Run& run, bool only_bad);
 
-// One run is drawn by profiler state. Several are drawn together, with no profiler.
+// For one run these draw each profiler state. For several they draw each run, with no profiler.
 Html waterfall(const TitledRuns& runs);
 Html scaling_charts(const TitledRuns& runs);
 

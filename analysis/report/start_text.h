@@ -3,7 +3,7 @@
 #include "analysis/report/html.h"
 #include "model/start_account.h"
 
-/// The account of a start in words. `audit`, `doctor`, a run's summary and the pages all tell this.
+/// Puts the account of a start into words, for `audit`, `doctor`, a run's summary and the pages.
 namespace graphbench::report {
 
 /// An account, and perhaps a second one to show beside it.
@@ -26,7 +26,7 @@ struct StartLine {
   std::string details;
 };
 
-/// One for each part that takes a hundredth of either start, and one for the other parts.
+/// Gives a line to each part that takes at least 1% of either start, and one line to all the rest.
 std::vector<StartLine> start_lines(const ShownStart& start);
 
 /// The sentence, and a table of those lines. Empty for an empty account.

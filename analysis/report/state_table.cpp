@@ -15,7 +15,8 @@ bool lie_apart(const Series& first, const Series& second) {
   MedianInterval faster = median_interval(first.real_times());
   MedianInterval slower = median_interval(second.real_times());
   if (faster.median > slower.median) std::swap(faster, slower);
-  // Fewer samples lie apart by chance, and some rows have a mode twice as slow.
+  // With fewer samples the intervals can lie apart by chance, and some rows have a second mode that
+  // is twice as slow. So the gap must then be larger than that.
   constexpr std::size_t kEnoughSamples = 4;
   constexpr double kBeyondNoise = 3;
   const bool has_enough =
@@ -74,7 +75,7 @@ StateTable make_state_table(const Run& run, std::initializer_list<Stage> stages)
     grid.lines[position->second].by_state[state] = &series;
     if (std::ranges::count(grid.states, state) == 0) grid.states.push_back(state);
   }
-  // The tools come last, whichever line first had them.
+  // The states of external tools come last, whichever line had them first.
   std::stable_partition(grid.states.begin(), grid.states.end(), [](std::string_view state) {
     return !is_nsys_state(state) && !is_survival_state(state);
   });

@@ -8,9 +8,9 @@ namespace graphbench {
 /// into the run.
 struct StateTable {
   struct Line {
-    /// Without the state.
+    /// The row's name without its profiler state.
     std::string name;
-    /// Of its first series.
+    /// The metric of the line's first series.
     const Metric* metric;
     std::map<std::string_view, const Series*> by_state;
 
@@ -18,10 +18,11 @@ struct StateTable {
     [[nodiscard]] const Series* find(std::string_view state) const;
     /// The median in this state over that with no profiler, if both were measured.
     [[nodiscard]] std::optional<double> overhead(std::string_view state) const;
-    /// The same, but only if the intervals of the two medians leave no doubt that it is above 1.
+    /// Like overhead(), but only if the intervals of the two medians leave no doubt that it is
+    /// above 1.
     [[nodiscard]] std::optional<double> sure_overhead(std::string_view state) const;
-    /// "failed", "survived", a time, nothing, or a multiple of `none`. That has a "~" before it if
-    /// noise may explain why it is not 1.
+    /// Returns "failed", "survived", a time, a multiple of `none`, or an empty text. A multiple has
+    /// "~" before it if noise may explain why it is not 1.
     [[nodiscard]] std::string cell_text(std::string_view state) const;
   };
 
@@ -29,8 +30,8 @@ struct StateTable {
   std::vector<std::string_view> states;
 };
 
-/// Of the series in these stages, in the run's order, without those that were skipped or not
-/// reached.
+/// Makes a table of the series in these stages, in the run's order. It leaves out those that were
+/// skipped or not reached.
 StateTable make_state_table(const Run& run, std::initializer_list<Stage> stages);
 
 /// Moves the lines of recordings to a table of their own.

@@ -61,7 +61,7 @@ Html waterfall(const TitledRuns& runs) {
   std::vector<std::pair<std::string, std::vector<Bar>>> all;
   double longest = 1;
   for (const TitledRun& each : runs) {
-    // Its account of the start is drawn already, and is whole.
+    // The page already draws this run's audit, whose account covers the whole start.
     if (runs.size() <= 2 && each.run->context.contains(kAuditKey)) continue;
     const StateTable grid = make_state_table(*each.run, {Stage::startup});
     for (const std::string_view state : grid.states) {
