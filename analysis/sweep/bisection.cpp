@@ -41,7 +41,8 @@ class Bisection {
     return pairs_.try_emplace(setup, trials_, Ends{ends_.first, setup}, options_).first->second;
   }
 
-  /// Null if there are none.
+  /// Moves the ends inwards until both can be tested. Returns null if fewer than two set-ups can
+  /// be.
   SetupPair* find_testable_ends() {
     while (ends_.first < ends_.last) {
       pairs_.clear();
@@ -69,7 +70,8 @@ class Bisection {
       result_.reason += fmt::format(". Note that {} {}", failing->name, failing->judgement.reason);
   }
 
-  /// Takes the symptoms that change at the boundary too off the list.
+  /// Adds to the boundary the other symptoms that change there too, and removes them from
+  /// `symptoms`.
   void add_other_rows(Boundary& boundary, std::vector<const Symptom*>& symptoms) {
     if (symptoms.empty()) return;
     std::set<std::string> rows;
@@ -78,7 +80,8 @@ class Bisection {
     for (int round = 0; round < options_.rounds; ++round)
       trials_.run({boundary.before, boundary.after}, rows, &fresh);
     std::erase_if(symptoms, [&](const Symptom* symptom) {
-      // A failure needs no fresh samples, and one that has faulted the GPU gets none.
+      // Only times are confirmed from the fresh samples. A failure does not need them, and a row
+      // that has faulted the GPU is not run again.
       const bool is_timed = symptom->is_timed();
       const Run& before = is_timed ? fresh[0] : trials_.runs()[boundary.before];
       const Run& after = is_timed ? fresh[1] : trials_.runs()[boundary.after];
@@ -130,9 +133,9 @@ class Bisection {
       BoundarySearch::Found found = BoundarySearch(trials_, symptom, pair.ends()).run();
       if (found.is_gone) {
         pair.withdraw(symptom);
-        unconfirmed_.push_back(fmt::format("{} differed between {} and {} ({}), but not in fresh rounds",
-                                           symptom.row, name(pair.ends().first),
-                                           name(pair.ends().last), symptom.reason));
+        unconfirmed_.push_back(
+            fmt::format("{} differed between {} and {} ({}), but not in fresh rounds", symptom.row,
+                        name(pair.ends().first), name(pair.ends().last), symptom.reason));
         continue;
       }
       searched_.push_back(&symptom);
@@ -156,7 +159,7 @@ class Bisection {
     }
   }
 
-  /// The earliest break. Null if there is none.
+  /// The earliest boundary that is not a fix, or null if there is none.
   [[nodiscard]] const Boundary* first_break() const {
     const Boundary* first = nullptr;
     for (const Boundary& boundary : result_.boundaries) {
@@ -166,7 +169,8 @@ class Bisection {
     return first;
   }
 
-  /// The set-up before the earliest break, and those before it whose trials hint at some harm.
+  /// The next set-up to compare with the base in full. That is the one just before the earliest
+  /// break, or an earlier one whose trials hint at harm.
   [[nodiscard]] std::optional<std::size_t> next_suspect() const {
     const SeriesRuns& runs = trials_.runs();
     const Boundary* first = first_break();
@@ -180,7 +184,8 @@ class Bisection {
     return std::nullopt;
   }
 
-  /// A search follows one symptom, and passes over any other harm on its way.
+  /// A search follows one symptom and ignores other harm, so the set-ups before its break may be
+  /// bad in another way.
   void search_earlier_harm() {
     while (const std::optional<std::size_t> suspect = next_suspect()) {
       SetupPair& pair = pair_with_base(*suspect);
@@ -233,7 +238,7 @@ class Bisection {
     }
   }
 
-  /// A set-up that lacks the symptoms may still have other harm, so this never gives a pass.
+  /// Never gives a pass, because a set-up without the symptoms may still have other harm.
   void judge_by_symptoms(std::size_t index) {
     SetupResult& setup = result_.setups[index];
     setup.verdict = SetupVerdict::cannot_judge;
@@ -252,7 +257,7 @@ class Bisection {
     const auto failing = std::ranges::find_if(
         setup.run.series, [](const Series& series) { return series.count(Outcome::failed) > 0; });
     const bool has_failures = failing != setup.run.series.end();
-    // Where the base has no times, as when it always crashes, to run is all that can be asked.
+    // If the base has no times, as when it always crashes, a set-up passes just by running.
     const bool is_fixed = !has_failures && !searched_.empty() &&
                           has_run_all_that_can_be_judged(trials_.runs()[ends_.first], setup.run);
     if (gate == Gate::pass || (is_fixed && gate != Gate::fail)) {

@@ -9,7 +9,8 @@
 namespace graphbench::sweep {
 namespace {
 
-// Logarithms of odds. A mistake on the way costs little, because the confirmation undoes it.
+// These are logarithms of odds. The first is low, because the confirmation undoes a mistake made on
+// the way.
 constexpr double kOddsToMoveOn = 2;
 constexpr double kOddsToName = 5.3;
 constexpr double kOddsToContradict = 7;
@@ -74,9 +75,10 @@ void BoundarySearch::check_side(std::size_t from, std::size_t to, int side) {
   for (std::size_t setup = from; setup < to; ++setup) {
     if (odds(setup) == 0 && can_try(setup)) untried.push_back(setup);
   }
-  // No GPU is made to fault only to see that it still does.
+  // Spot checks stop once the row has faulted the GPU on this side, so as not to fault it again
+  // only for a check.
   const auto has_side_faulted = [&] {
-    // The side includes its end, and the boundary's neighbour.
+    // The range is widened by one each way, to include the end and the boundary's neighbour.
     return std::ranges::any_of(
         std::span(trials_.runs()).subspan(from - 1, to - from + 2),
         [&](const Run& run) { return has_faulted_gpu(series_named(run, symptom_.scheduled_row)); });
@@ -108,7 +110,8 @@ BoundarySearch::Found BoundarySearch::confirm(const Bracket& around) {
   const Confirmation here = compare_afresh(around);
   found.is_confirmed = here.is_confirmed;
   found.boundary.evidence = here.text;
-  // With no boundary, the change either creeps in over several set-ups or was never there.
+  // If no boundary is confirmed, the change either creeps in over several set-ups or was never
+  // there. Comparing the ends again tells which.
   const Bracket whole{ends_.first, ends_.last};
   found.is_gone = !here.is_confirmed && (around == whole || !compare_afresh(whole).is_confirmed);
   return found;
@@ -132,7 +135,8 @@ BoundarySearch::Found BoundarySearch::run() {
   for (;;) {
     const Bracket around = bracket();
     if (narrow(around)) continue;
-    // The side that has the symptom goes first, since its trials tell how often that comes.
+    // The side that has the symptom is tried first, because its trials show how often the symptom
+    // occurs.
     try_until(symptom_.is_fix ? around.before : around.after, kOddsToName);
     try_until(symptom_.is_fix ? around.after : around.before, kOddsToName);
     if (bracket() != around) continue;

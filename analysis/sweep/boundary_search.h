@@ -14,9 +14,9 @@ class BoundarySearch {
   struct Found {
     Boundary boundary;
     bool is_confirmed = false;
-    /// In fresh rounds, not even the ends differed.
+    /// Set if even the two ends did not differ in fresh rounds.
     bool is_gone = false;
-    /// The set-ups after it that are surely like the first end again.
+    /// The set-ups after the boundary that are surely like the first end again.
     std::vector<std::size_t> reverted;
   };
 
@@ -32,9 +32,11 @@ class BoundarySearch {
 
   [[nodiscard]] double odds(std::size_t setup) const;
   [[nodiscard]] bool can_try(std::size_t setup) const;
-  /// 1 if it is like the last end, -1 if like the first, and 0 if that is not known.
+  /// Returns 1 if the set-up is like the last end, -1 if it is like the first, and 0 if that is not
+  /// known.
   [[nodiscard]] int side_of(std::size_t setup) const;
-  /// The first set-up that is like the last end, and the last before it that is like the first.
+  /// `after` is the first set-up that is like the last end. `before` is the last one ahead of it
+  /// that is like the first end.
   [[nodiscard]] Bracket bracket() const;
   void try_once(std::size_t setup);
   void try_until(std::size_t setup, double wanted_odds);

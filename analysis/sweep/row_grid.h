@@ -14,7 +14,7 @@ struct GridRow {
   std::string name;
   /// One for each set-up.
   std::vector<GridCell> cells;
-  /// Whether it fails, differs or was searched by.
+  /// Whether the row fails or differs in some set-up, or a search followed it.
   bool has_finding = false;
 };
 

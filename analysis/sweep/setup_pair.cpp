@@ -17,7 +17,8 @@ SetupPair::SetupPair(Trials& trials, Ends ends, const BisectOptions& options)
 std::set<std::string> SetupPair::look(Purpose purpose) {
   for (const std::size_t side : {0, 1}) {
     Run& run = runs_[side];
-    // A set-up that was tried before may have left a row out since.
+    // A row that faulted or hung in an earlier trial is not run again, so its earlier samples are
+    // used.
     for (const Series& series : trials_.runs()[side == 0 ? ends_.first : ends_.last].series) {
       if (series_named(run, series.name).samples.empty()) run.series.push_back(series);
     }
@@ -55,7 +56,7 @@ void SetupPair::add_unconfirmed(const Comparison& comparison) {
 }
 
 const Comparison& SetupPair::compare(Purpose purpose) {
-  // A failure that comes one time in five shows in 20 rounds, but for one search in a hundred.
+  // Twenty rounds miss a failure that comes one time in five in only about one search in a hundred.
   constexpr int kRoundsForRareFailures = 20;
   constexpr int kMostRounds = 50;
   const int whole_rounds =

@@ -12,7 +12,8 @@ class SetupPair {
   SetupPair(Trials& trials, Ends ends, const BisectOptions& options);
 
   enum class Purpose {
-    /// A break or a fix. It takes more rounds if it sees none, for a failure that is rare.
+    /// Looks for a break or a fix. If it sees neither it takes more rounds, in case a failure is
+    /// rare.
     find_any_change,
     find_harm,
   };
@@ -25,13 +26,13 @@ class SetupPair {
   [[nodiscard]] Ends ends() const { return ends_; }
   /// Worst first, and breaks before fixes.
   [[nodiscard]] const Symptoms& symptoms() const { return symptoms_; }
-  /// Nothing until they have been compared.
+  /// Returns nothing until compare() has run.
   [[nodiscard]] std::optional<Gate> gate() const;
   /// Says why the gate is what it is. A failure names the worst row.
   [[nodiscard]] std::string reason() const;
 
  private:
-  /// Returns the rows that more rounds could settle.
+  /// Compares the rounds so far, and returns the rows that more rounds could settle.
   std::set<std::string> look(Purpose purpose);
   void add_unconfirmed(const Comparison& comparison);
   [[nodiscard]] bool is_every_break_withdrawn() const;
@@ -43,7 +44,7 @@ class SetupPair {
   std::vector<Run> runs_{2};
   std::optional<Comparison> comparison_;
   Symptoms symptoms_;
-  /// The rows to run so that the failures of the last look are measured again.
+  /// The rows to run again, to confirm the failures that the last look found.
   std::set<std::string> unconfirmed_;
   std::set<std::string> withdrawn_;
 };
@@ -51,7 +52,8 @@ class SetupPair {
 /// Whether the few trials of a search give cause to compare a set-up with the base.
 bool looks_harmed(const Run& base, const Run& setup, const Policy& policy);
 
-/// Whether the base has no time to compare, and the set-up has run each of its rows.
+/// Whether the base has no gated times to compare with, and the set-up has measured each of the
+/// base's rows.
 bool has_run_all_that_can_be_judged(const Run& base, const Run& setup);
 
 }  // namespace graphbench::sweep

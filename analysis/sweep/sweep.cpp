@@ -7,7 +7,7 @@
 namespace graphbench::sweep {
 namespace {
 
-/// A program's first run is there whichever states were asked for.
+/// A program's first run does not count, because it is made whichever states were asked for.
 bool has_own_results(const Series& series) {
   return series.count(Outcome::skipped) < series.samples.size() && !series.is_of_first_run();
 }
@@ -193,7 +193,7 @@ Result judge_sweep(std::vector<SetupResult> setups, const CompareOptions& option
 Result renamed(Result result, const std::map<std::string, std::string>& names) {
   const auto rename = [&](std::string& text) {
     for (std::size_t at = 0; at < text.size(); ++at) {
-      // In reverse order a name comes before its own beginning.
+      // Reverse order tries a longer name before its prefix.
       const auto name = std::find_if(names.rbegin(), names.rend(), [&](const auto& each) {
         return std::string_view(text).substr(at).starts_with(each.first);
       });

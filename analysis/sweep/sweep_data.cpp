@@ -75,7 +75,7 @@ std::string sweep_junit(const Result& result) {
   for (const SetupResult& setup : result.setups) {
     Gate gate = setup.verdict == SetupVerdict::cannot_judge ? Gate::cannot_judge : Gate::pass;
     if (setup.verdict == SetupVerdict::fail) gate = Gate::fail;
-    // The set-ups before a fix do not fail the sweep.
+    // No case is worse than the whole sweep, because the set-ups before a fix do not fail it.
     suite.add(setup.name(), std::max(gate, result.gate),
               setup.verdict != SetupVerdict::base && setup.verdict != SetupVerdict::pass,
               fmt::format("{}: {}", verdict_name(setup.verdict), setup.reason));

@@ -62,7 +62,8 @@ class EventSymptom : public Symptom {
   }
 
  private:
-  /// A fault of the GPU is no accident, and a row that is skipped is not tried again.
+  /// Whether one event settles it. A GPU fault is never an accident, and a skipped row is not tried
+  /// again.
   [[nodiscard]] bool is_certain(const Run& run) const {
     const Series& series = series_named(run, row);
     return count_(run).failed > 0 &&
@@ -75,7 +76,7 @@ class EventSymptom : public Symptom {
   const char* verb_;
 };
 
-/// Which value of a row's samples is compared, step by step.
+/// Compares one value of a row's samples between two set-ups, step by step.
 class StepShifts {
  public:
   /// An empty `counter` means the row's own value. The series are those of the ends.
@@ -116,7 +117,7 @@ class StepShifts {
   std::optional<ControlModel> controls_;
 };
 
-/// A value that has moved.
+/// A symptom in which a value, such as a time, has shifted.
 class ShiftSymptom : public Symptom {
  public:
   ShiftSymptom(const RowComparison& found, bool is_fixed, Ends ends, StepShifts shifts,
@@ -128,14 +129,15 @@ class ShiftSymptom : public Symptom {
         threshold_(std::log(limit)) {
     const Estimate shift = trimmed_mean(of_ends);
     shift_ = shift.value;
-    // Versions differ a little even where nothing broke.
+    // The spread has a floor, because versions differ a little even where nothing broke.
     spread_ = std::max(std::sqrt(shift.variance * static_cast<double>(of_ends.size())),
                        std::abs(shift_) / 6);
   }
 
   [[nodiscard]] bool is_timed() const override { return true; }
 
-  // The noise is taken as Student's t, and no single pair of processes may decide.
+  // The noise is modelled as Student's t. Each pair of processes has a capped weight, so that none
+  // can decide alone.
   [[nodiscard]] Evidence weigh(const SeriesRuns& runs, std::size_t setup) const override {
     constexpr double kDegrees = 5;
     constexpr double kMostFromOnePair = 1.8;
@@ -202,7 +204,8 @@ EventSymptom::Count counting(const std::string& row,
   };
 }
 
-/// A failure that the better end has too is no event, unless the worse end has no other.
+/// Counts failures, except those whose cause the better end has too. If the worse end has no other
+/// cause, all failures count.
 EventSymptom::Count counting_failures(const std::string& row, const Failures& better,
                                       const Failures& worse) {
   auto usual = better.causes;
@@ -262,7 +265,7 @@ std::unique_ptr<Symptom> make_symptom(const RowComparison& found, const SeriesRu
        {std::pair{"", limit}, {kP99Counter, kTailLimit}, {kMaxCounter, kTailLimit}}) {
     const StepShifts value(counter, first, last);
     const std::vector<double> shifts = value.between(first, last);
-    // The comparison estimates the shift in another way, so this one may be a little under the bar.
+    // Half the bar is enough, because the comparison estimated the shift in another way.
     if (shifts.size() >= 2 && (is_fix ? -1 : 1) * median(shifts) > std::log(bar) / 2)
       return std::make_unique<ShiftSymptom>(found, is_fix, ends, value, shifts, bar);
   }
@@ -278,7 +281,7 @@ Symptoms find_symptoms(const Comparison& comparison, const SeriesRuns& runs, End
                        const Policy& policy) {
   Symptoms symptoms;
   for (const RowComparison& row : comparison.rows) {
-    // A row that only the last end has is new, and no fix.
+    // A row that only the last end has is new, and is not a fix.
     if (row.judgement.gate == Gate::fail && !(is_fix && row.judgement.verdict == Verdict::missing))
       symptoms.push_back(make_symptom(row, runs, ends, is_fix, policy));
   }

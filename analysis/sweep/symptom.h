@@ -6,10 +6,11 @@
 
 namespace graphbench::sweep {
 
-/// A run for each set-up of the series. Samples that were taken together have the same step.
+/// One run for each set-up, in the sweep's order. Samples that were taken together have the same
+/// step number.
 using SeriesRuns = std::vector<Run>;
 
-/// The two ends of the series that can be tested.
+/// The first and the last set-up that can be tested.
 struct Ends {
   std::size_t first = 0;
   std::size_t last = 0;
@@ -17,7 +18,7 @@ struct Ends {
 
 /// What one set-up's own samples say.
 struct Evidence {
-  /// The natural logarithm of the odds that it is like the last end, and not like the first.
+  /// The natural logarithm of the odds that the set-up is like the last end rather than the first.
   double log_odds = 0;
   std::size_t trials = 0;
   /// Such as "2 of 6 failed".
@@ -27,7 +28,7 @@ struct Evidence {
 /// Whether fresh samples of two neighbours bear out a boundary between them.
 struct Confirmation {
   bool is_confirmed = false;
-  /// More rounds would not change that.
+  /// Set if more rounds would not change the answer.
   bool is_final = false;
   std::string text;
 };
@@ -41,28 +42,30 @@ class Symptom {
         is_fix(is_fixed) {}
   virtual ~Symptom() = default;
 
-  /// A time is measured beside the first end's, so that the host's drift cancels.
+  /// Whether the symptom is a shift of a value. If so, each trial also runs the first end, so that
+  /// the host's drift cancels.
   [[nodiscard]] virtual bool is_timed() const = 0;
   [[nodiscard]] virtual Evidence weigh(const SeriesRuns& runs, std::size_t setup) const = 0;
-  /// The runs hold the same steps, and none that the search has used.
+  /// Both runs must hold the same steps, and none that the search has used.
   [[nodiscard]] virtual Confirmation confirm(const Run& before, const Run& after) const = 0;
 
   std::string row;
-  /// The row that has to be run to get a sample of it.
+  /// The row that has to be run to get a sample of `row`.
   std::string scheduled_row;
-  /// Of the worse end against the better.
+  /// The reason from comparing the worse end with the better one.
   std::string reason;
-  /// The first end has it, and the last does not.
+  /// Set if the first end has the symptom, and the last does not.
   bool is_fix;
 };
 
 using Symptoms = std::vector<std::unique_ptr<Symptom>>;
 
-/// One for each row that fails the comparison of `worse` with `better`, worst first.
+/// Makes a symptom for each row that fails `comparison`, worst first. With `is_fix`, that is the
+/// comparison of the first end against the last.
 Symptoms find_symptoms(const Comparison& comparison, const SeriesRuns& runs, Ends ends, bool is_fix,
                        const Policy& policy);
 
-/// With no samples if the run lacks the row.
+/// Returns an empty series if the run lacks the row.
 const Series& series_named(const Run& run, const std::string& row);
 
 bool has_faulted_gpu(const Series& series);

@@ -9,13 +9,13 @@ namespace graphbench::sweep {
 /// What one set-up runs in a step. A step is one round of one or two set-ups.
 struct Trial {
   std::size_t setup = 0;
-  /// Empty for all the rows that the user chose.
+  /// The rows to run. Empty means all that the user chose.
   std::set<std::string> rows;
   std::set<std::string> left_out;
 };
 
-/// Runs a step, and returns a run for each trial, with only that step's samples. Those have the
-/// step's number as a counter. Returns no runs if the search must end.
+/// Runs a step, and returns one run for each trial, with only that step's samples. Each sample has
+/// the step's number as a counter. Returns no runs if the search must end.
 using RunStep = std::function<std::vector<Run>(const std::vector<Trial>&)>;
 
 struct SearchEnded : std::exception {};
@@ -25,13 +25,14 @@ class Trials {
  public:
   Trials(std::size_t setups, RunStep run_step) : runs_(setups), run_step_(std::move(run_step)) {}
 
-  /// No set-up runs a row again that has faulted the GPU there. The samples are also added to
-  /// `fresh`, if that is given, which has a run for each of the `setups`. Throws SearchEnded.
+  /// Runs one step. A row that has faulted the GPU in a set-up is not run there again. If `fresh`
+  /// is given, it must have a run for each of the `setups`, and the samples are also added to it.
+  /// Throws SearchEnded.
   void run(const std::vector<std::size_t>& setups, const std::set<std::string>& rows,
            std::vector<Run>* fresh = nullptr);
 
-  /// Likewise for the two ends, which also leave out a row that has hung there. One time-out shows
-  /// that they differ, and each costs the whole of --timeout.
+  /// Like run() for the two ends, but also leaves out a row that has hung there. One time-out shows
+  /// that they differ, and each further one would cost the whole of --timeout.
   void run_ends(Ends ends, const std::set<std::string>& rows, std::vector<Run>& fresh);
 
   [[nodiscard]] const SeriesRuns& runs() const { return runs_; }

@@ -15,7 +15,8 @@ namespace graphbench {
 
 namespace {
 
-/// A filter that is past today's limits must not keep a stored run from opening.
+/// The filter that the run was made with. If this release rejects it, it is ignored, so that the
+/// run still opens.
 NameFilter recorded_filter(const Run& run) {
   try {
     return NameFilter(run.fact(kFilterKey));
@@ -40,7 +41,8 @@ bool RunDigest::left_out(const std::string& row, const RunDigest& other) const {
   if (rows.contains(row) || skipped_rows.contains(row)) return false;
   const Metric& metric = *other.rows.at(row).metric;
   if (run.cannot_have(metric)) return true;
-  // Release 1 did not record its profiler list, so a state that it has no row of was not in it.
+  // Release 1 did not record its profiler list. A state in which it has no row is assumed not to
+  // have been on that list.
   const bool may_lack_state =
       !run.context.contains(kStatesKey) || run.fact(kStatesKey) != other.run.fact(kStatesKey);
   const bool has_other_suite =

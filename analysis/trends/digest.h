@@ -12,42 +12,43 @@
 namespace graphbench {
 
 struct RowDigest : RowSummary {
-  /// Of the times, if there are any.
+  /// The median and its interval, if the row has times.
   MedianInterval time;
   StartControls start_controls;
-  /// The row's, shared among the runs that one thread reads.
+  /// The row's metric. The runs that one thread reads share one copy.
   std::shared_ptr<const Metric> metric;
 };
 
 struct RunDigest {
   /// The file's name.
   std::string name;
-  /// With no series.
+  /// The run with its series removed.
   Run run;
-  /// Without the rows that were skipped.
+  /// Skipped rows are not here, but in `skipped_rows`.
   std::map<std::string, RowDigest> rows;
   std::set<std::string> skipped_rows;
   /// The most samples that a row has.
   std::size_t rounds = 0;
   /// See control_level().
   std::optional<double> control;
-  /// What chose its rows: its own filter, and the profiler states that it has any row of.
+  /// What chose the run's rows: its own filter, and the profiler states in which it has any row.
   NameFilter filter;
   std::set<std::string> states;
 
-  /// Null if it has no such row.
+  /// Returns null if the run has no such row.
   [[nodiscard]] const RowDigest* find(const std::string& row) const;
   /// Null unless the row has times above zero.
   [[nodiscard]] const RowDigest* find_timed(const std::string& row) const;
-  /// Whether it lacks a row of the run `other` because it was not asked for it, or ended early.
+  /// Whether this run lacks a row of `other` only because it was not asked for the row, or ended
+  /// early.
   [[nodiscard]] bool left_out(const std::string& row, const RunDigest& other) const;
 };
 
-/// The metric of each row, from the last of the runs to have it. That a program seldom had the row
-/// counts only if it is so in most of the runs.
+/// The metric of each row, from the last run that has it. A program's row counts as optional only
+/// if it is optional in most of those runs.
 std::map<std::string, Metric> metrics_by_name(const std::vector<const RunDigest*>& runs);
 
-/// By row, so that digests need no copies of their own.
+/// Metrics by row name, so that digests need no copies of their own.
 using SharedMetrics = std::map<std::string, std::shared_ptr<const Metric>>;
 
 RunDigest make_digest(std::string name, Run run, const NameFilter& filter = {},
@@ -58,7 +59,7 @@ struct Digests {
   std::vector<RunDigest> runs;
   /// An error for each file that could not be read.
   std::vector<std::string> unreadable;
-  /// Names what else is in the folder.
+  /// A warning that names the folder's other entries.
   std::optional<std::string> warning;
 };
 

@@ -28,7 +28,7 @@ struct Member {
   Node* node;
   bool has_been_compared = false;
 
-  /// Holds it against the node, unless the policy allows it.
+  /// Records a problem for the node, unless the policy allows it.
   void add(const RowRules& rules, const Judgement& found, std::optional<double> ratio = {}) const {
     if (rules.relaxed(found).gate == Gate::pass) return;
     Status status = found.verdict == Verdict::regressed ? Status::outlier : Status::failed;
@@ -45,14 +45,15 @@ std::string hardware_of(const Run& run) {
                      cpu.empty() ? "unknown CPU" : cpu);
 }
 
-/// Healthy machines differ by 7% where the GPU sets the pace, and by up to 33% where the host does.
-/// A group that happens to be tight must not turn that into an alarm.
+/// The least ratio that can be an outlier. Healthy machines differ by 7% in device-paced rows, and
+/// by up to 33% in host-bound ones. A group whose nodes happen to agree closely must not turn that
+/// into an alarm.
 double least_outlier(Pace pace) {
   return pace == Pace::device ? 1.15 : kOtherGpuRatio;
 }
 
-/// A user's program may fail now and then on every node. That says nothing against one that fails
-/// in the same ways, and no more often than the others.
+/// A user's program may fail now and then on every node. A node is not blamed if it fails in the
+/// same ways as the others, and no more often.
 bool fails_like_the_others(const RowRules& rules, const Member& member,
                            const std::vector<Member>& group) {
   const Failures& own = member.digest->find(rules.name)->failures;
@@ -96,7 +97,7 @@ double robust_spread(std::vector<double> times, double centre) {
   return kToDeviations * median(times);
 }
 
-/// Holds each node's figure for one row against its group's.
+/// Compares each node's figure for one row with its group's.
 class GroupRow {
  public:
   GroupRow(const RowRules& rules, const std::vector<Member>& group, double deviations)
@@ -124,7 +125,8 @@ class GroupRow {
     at_least_ = rows[(nodes_ - 1) / 2]->readings;
     for (Reading& each : at_least_) each.time_ns *= least_;
     least_ratio_ = std::exp(deviations * spread_);
-    // A few nodes say little of the spread, and one slow node widens it.
+    // A small group gives a poor estimate of the spread, and one slow node widens it, so the bar is
+    // capped.
     constexpr std::size_t kLargeGroup = 8;
     if (nodes_ < kLargeGroup) least_ratio_ = std::min(least_ratio_, std::pow(least_, 1.5));
   }
@@ -182,15 +184,16 @@ class GroupRow {
 
   const RowRules& rules_;
   std::size_t group_size_;
-  /// How many nodes have times, and one of them.
+  /// How many nodes have times for the row, and the run of one such node.
   std::size_t nodes_ = 0;
   const RunDigest* measurer_ = nullptr;
   RowSummary usual_;
   double centre_ = 0;
   double spread_ = 0;
-  /// What an outlier's ratio must exceed, by the group's spread.
+  /// The ratio that an outlier must exceed, given the group's spread.
   double least_ratio_ = 0;
-  // What it must surely exceed, and the middle node's readings if that were so much slower.
+  // The ratio that an outlier must exceed significantly, and the middle node's readings multiplied
+  // by it.
   double least_ = 0;
   Readings at_least_;
 };

@@ -20,7 +20,7 @@ struct Node {
     /// A row's name, or empty if it is about the whole run.
     std::string name;
     std::string reason;
-    /// To the group's median.
+    /// The node's value over the group's median.
     std::optional<double> ratio;
     Rule rule = Rule::none;
 
@@ -30,15 +30,15 @@ struct Node {
   std::string file;
   std::string host;
   std::string gpu;
-  /// A node that has no file is in none.
+  /// An index into Fleet::groups. A node with no file has no group.
   std::optional<std::size_t> group;
   Status status = Status::healthy;
   /// Worst first.
   std::vector<Problem> problems;
-  /// For a node that is not healthy: where its set-up is not that of most of its group.
+  /// For a node that is not healthy: how its set-up differs from that of most of its group.
   std::vector<Difference> differences;
 
-  /// Its status becomes the worse of the two.
+  /// The node's status becomes `gravity`, unless it is already worse.
   void add_problem(Status gravity, Problem problem) {
     status = std::min(status, gravity);
     problems.push_back(std::move(problem));
@@ -59,15 +59,15 @@ struct Fleet {
   std::vector<Node> nodes;
   /// What was not compared.
   std::vector<std::string> warnings;
-  /// For one slow node, in the group where it would be hardest to see.
+  /// The slowdown of a single node that would have been caught, in the group where that is hardest.
   Sensitivity sensitivity;
 };
 
 /// Which runs the folder should have.
 struct FleetExpectations {
-  /// Each is a host's name, or a file's up to a ".", "-" or "_".
+  /// Each entry is a host's name, or a file's name up to a ".", "-" or "_".
   std::vector<std::string> nodes;
-  /// An earlier run is stale. The default is a day before the newest run.
+  /// A run from before this time is stale. The default is a day before the newest run.
   std::optional<std::time_t> since;
 };
 
@@ -76,14 +76,14 @@ Fleet judge_fleet(const std::vector<RunDigest>& runs, const Policy& policy,
 
 std::string_view status_name(Node::Status status);
 
-/// Those of the `runs` that the fleet was judged from.
+/// The runs in one group. `runs` must be those that the fleet was judged from.
 std::vector<const RunDigest*> runs_of_group(const Fleet& fleet, std::size_t group,
                                             const std::vector<RunDigest>& runs);
 
 /// The verdict, the groups, and each node that is not healthy with its worst rows. A description
 /// that `is_published` holds no whole command.
 Description describe_fleet(const Fleet& fleet, bool is_published);
-// The terminal adds a few figures to that, and the page adds charts.
+// Both show that description. The terminal adds a few figures, and the page adds charts.
 std::string fleet_table(const Fleet& fleet, const std::vector<RunDigest>& runs = {},
                         std::size_t width = kLogWidth);
 std::string fleet_page(const Fleet& fleet, const std::vector<RunDigest>& runs);

@@ -9,7 +9,8 @@
 namespace graphbench {
 namespace {
 
-/// What a run may be expected as: "node1" and "node1.0" for node1.0.json, and its host's name.
+/// The names under which a run may be expected: its host's name and, for node1.0.json, "node1" and
+/// "node1.0".
 std::vector<std::string> names_of(const RunDigest& digest) {
   const std::string host = digest.run.fact(kHostNameKey);
   std::vector<std::string> names = {digest.name, host, host.substr(0, host.find('.'))};

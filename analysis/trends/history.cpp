@@ -16,7 +16,8 @@ namespace {
 /// The chance of any false change, shared among the rows.
 constexpr double kFalseChangeLevel = 0.01;
 
-/// Returns whether the order can be trusted, as it can if no run claims to have a date.
+/// Sorts the runs by date, and returns whether the order can be trusted. If no run has a date at
+/// all, the order of the names is trusted.
 bool put_in_order(History& history) {
   const auto date_of = [](const RunDigest& digest) {
     return parse_date(digest.run.fact(kDateKey));

@@ -21,10 +21,10 @@ struct Change {
   Unit unit = Unit::time;
   Kind kind = Kind::step;
   Judgement judgement;
-  /// The last run before it, and the first run after it.
+  /// The indices of the last run before the change, and of the first run after it.
   std::size_t from = 0;
   std::size_t to = 0;
-  // For a change in time.
+  // Set only if the row's value changed.
   std::optional<double> before_ns;
   std::optional<double> after_ns;
   /// What differs in the context of those two runs.
@@ -40,7 +40,7 @@ struct History {
   std::vector<Change> changes;
   /// What was not compared.
   std::vector<std::string> warnings;
-  /// For a slowdown that begins with the latest run.
+  /// The slowdown that would have been caught if it began with the latest run.
   Sensitivity sensitivity;
 };
 
@@ -50,14 +50,14 @@ History judge_history(std::vector<RunDigest> runs, const Policy& policy);
 
 std::string_view kind_name(Change::Kind kind);
 
-/// Reads a date as any version of Google Benchmark writes it, or a day alone. With no offset it is
-/// taken for UTC. Nothing if it is no such date.
+/// Reads a date as any version of Google Benchmark writes it, or a day alone. A date with no offset
+/// is taken as UTC. Returns nothing for any other text.
 std::optional<std::time_t> parse_date(const std::string& text);
 
 /// The verdict, the changes of set-up, and the rows' changes by when they came. A description that
 /// `is_published` holds no whole command.
 Description describe_history(const History& history, bool is_published);
-// The terminal adds a few figures to that, and the page adds charts.
+// Both show that description. The terminal adds a few figures, and the page adds charts.
 std::string history_table(const History& history, std::size_t width = kLogWidth);
 std::string history_page(const History& history);
 std::string history_json(const History& history);

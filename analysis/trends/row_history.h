@@ -10,7 +10,8 @@ inline constexpr std::size_t kFewestRuns = 3;
 
 struct RowHistory {
   const std::vector<RunDigest>& runs;
-  /// For each run: whether its rows followed their controls, from the run before the latest.
+  /// For each run: whether its rows moved with their controls, compared with the second-latest run.
+  /// See ControlCheck.
   const std::vector<bool>& follows_controls;
   RowRules rules;
 
@@ -26,7 +27,7 @@ struct RowHistory {
   }
 };
 
-/// Failures that have come, or got worse, and that last to the row's latest run.
+/// Finds failures that began or got worse, and that last to the row's latest run.
 std::optional<Change> find_failure(const RowHistory& row);
 std::optional<Change> find_absence(const RowHistory& row);
 

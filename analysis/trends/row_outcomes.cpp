@@ -46,7 +46,8 @@ std::size_t start_of_last_stretch(const std::vector<RunFailures>& all, Property 
   return start;
 }
 
-/// The place from which on the failure rate stands furthest above the earlier one.
+/// The index that splits the runs so that the later failure rate is most clearly above the earlier
+/// one.
 std::size_t likeliest_surge(const std::vector<RunFailures>& all) {
   const FailureCount total = pooled_failures(all).count;
   std::pair<double, std::size_t> best = {0, 0};
@@ -89,7 +90,8 @@ std::optional<Change> find_failure(const RowHistory& row) {
   return worst;
 }
 
-// A row that most runs lacked has not gone missing.
+// Finds a row that the latest runs lack. It has not gone missing if most earlier runs lacked it
+// too.
 std::optional<Change> find_absence(const RowHistory& row) {
   if (row.rules.metric.is_optional()) return std::nullopt;
   const std::string& name = row.rules.name;

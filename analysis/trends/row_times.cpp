@@ -11,7 +11,7 @@
 namespace graphbench {
 namespace {
 
-/// Places in the list of the runs in which the row has times.
+/// Indices into the list of the runs in which the row has times.
 using Members = std::vector<std::size_t>;
 
 Members members_between(std::size_t first, std::size_t end) {
@@ -61,7 +61,7 @@ class RowTimes {
     return history_.follows_controls[timed_[member]];
   }
 
-  /// Brings the runs to the speed of the host in the one before the latest.
+  /// Corrects every run's times to the host's speed in the second-latest run.
   void correct_runs() {
     judged_.clear();
     if (rows_.size() < 2) return;
@@ -73,7 +73,8 @@ class RowTimes {
     }
   }
 
-  /// From the pooled runs of one list to those of the other, as `compare` would estimate it.
+  /// The shift from the pooled runs `before` to the pooled runs `after`, as `compare` would
+  /// estimate it.
   [[nodiscard]] Shift shift_between(const Members& before, const Members& after,
                                     bool has_drift) const {
     Design design{.has_drift = has_drift, .uses_controls = true};
@@ -126,7 +127,8 @@ class RowTimes {
     return others;
   }
 
-  /// Holds the latest runs against the typical one of each earlier stretch of a few.
+  /// Divides the history into stretches of a few runs, and compares the latest runs with the
+  /// typical run of each stretch.
   [[nodiscard]] std::optional<Change> find_lasting_harm() const {
     constexpr std::size_t kStretch = 5;
     std::optional<Change> worst;
@@ -137,7 +139,8 @@ class RowTimes {
       worst = worse_of(worst, harm_against(usual));
       if (worst && worst->judgement.gate == Gate::fail) return worst;
     }
-    // Harm that came early is typical of every stretch.
+    // Harm that began in the first few runs is typical of every stretch, so the first run is tried
+    // alone too.
     const std::optional<Change> early = rows_.size() > 2 ? harm_against({0}) : std::nullopt;
     return early && early->to <= timed_[2] ? worse_of(worst, early) : worst;
   }
@@ -162,7 +165,8 @@ class RowTimes {
     while (since > members.front() + 1 && harm_in(since - 1)) --since;
     Change::Kind kind = Change::Kind::step;
     if (latest->rule == Rule::stall) kind = Change::Kind::stall;
-    // A row that has stalled now and then, as a first start may, is news only if it goes on.
+    // For a row that has stalled before, as a first start may, a stall counts only if it lasts for
+    // more than the latest run.
     const bool has_stalled_before =
         std::any_of(rows_.begin(), rows_.end() - 1, [&](const RowDigest* row) {
           return !is_stall(rows_.back()->times.back(), row->times.back());
@@ -194,7 +198,7 @@ class RowTimes {
           {members_between(timed_.size() - third, timed_.size()), middle + *trend.rise / 2},
           middle + *trend.rise / 2);
     }
-    // Steps that are each too small add up to a creep.
+    // Steps that are each under the threshold may add up to a creep.
     std::size_t first = 0;
     for (std::size_t next = 1; next <= trend.levels.size(); ++next) {
       const bool is_end = next == trend.levels.size();
@@ -234,7 +238,8 @@ class RowTimes {
     return std::exp(std::abs(after - before)) > rules_.limit(std::exp(std::min(before, after)));
   }
 
-  /// The noise between runs has been allowed for, unless a level is too short to show it.
+  /// Judges a change of level only if it is significant. find_trend() has already allowed for the
+  /// noise between runs, so drift is added only if a level is too short to show that noise.
   void judge_if_sure(Change::Kind kind, const Level& before, const Level& after, double latest) {
     constexpr std::size_t kLongLevel = 5;
     const bool is_short = kind == Change::Kind::step &&
@@ -275,8 +280,8 @@ class RowTimes {
   const RowHistory& history_;
   const RowRules& rules_;
   double tail_;
-  // For each run in which the row has times: its place, its row as measured and as corrected by
-  // its controls, and the level of the second.
+  // These have an entry for each run in which the row has times: the run's index, the row as
+  // measured, the row as corrected by its controls, and the logarithmic level of the corrected row.
   std::vector<std::size_t> timed_;
   std::vector<const RowDigest*> rows_;
   std::vector<RowSummary> judged_;

@@ -22,7 +22,8 @@ struct ChartPoint {
   MedianInterval time;
 };
 
-/// With more runs than `most`, neighbours share a point, whose band holds all of theirs.
+/// If there are more runs than `most`, neighbouring runs share a point, whose band covers all their
+/// intervals.
 std::vector<ChartPoint> chart_points(const RunList& runs, const std::string& row,
                                      std::size_t most) {
   const std::size_t stride = (runs.size() + most - 1) / most;

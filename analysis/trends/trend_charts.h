@@ -8,7 +8,7 @@ namespace graphbench {
 
 using RunList = std::vector<const RunDigest*>;
 
-/// The rows that have times, with those first that a reader looks for first.
+/// The rows that have times, with the most interesting first.
 std::vector<std::string> rows_by_interest(const RunList& runs);
 
 /// A few of those rows, with their lowest, middle and highest medians, and with `shows_latest` that
@@ -16,11 +16,11 @@ std::vector<std::string> rows_by_interest(const RunList& runs);
 std::string figures_table(const RunList& runs, bool shows_latest, std::size_t width);
 
 struct ChartMarks {
-  /// The places in the list at which the driver is another than before.
+  /// The indices of the runs at which the driver changed.
   std::set<std::size_t> drivers;
-  /// By row: the places at which it changed, or stands out.
+  /// For each row, the indices of the runs at which it changed or stands out.
   std::map<std::string, std::set<std::size_t>> rows;
-  /// What the two ends of the axis say.
+  /// The labels at the two ends of the axis.
   std::string first;
   std::string last;
 };
