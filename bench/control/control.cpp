@@ -41,8 +41,8 @@ double microseconds_of(Work work) {
   return static_cast<double>(monotonic_now() - begin) / kMicrosecond;
 }
 
-/// Pages that the process has never touched. They are not the heap's, whose state the driver
-/// shapes.
+/// Memory that the process has never touched. It is not taken from the heap, whose state depends on
+/// the driver.
 class FreshPages {
  public:
   explicit FreshPages(std::size_t bytes)
@@ -56,7 +56,7 @@ class FreshPages {
     if (munmap(begin_, bytes_) < 0) std::perror("munmap");
   }
 
-  /// Fills about half of them with a tree of nodes of many sizes, as instantiation does.
+  /// Fills about half of the pages with a tree of nodes of many sizes, as instantiation does.
   void build_tree(unsigned nodes) const {
     std::pmr::monotonic_buffer_resource memory(begin_, bytes_, std::pmr::null_memory_resource());
     std::pmr::map<unsigned, std::pmr::string> tree(&memory);
@@ -70,7 +70,7 @@ class FreshPages {
   void* begin_;
 };
 
-/// Once on new pages, and once on the same pages again.
+/// Builds the tree once on fresh pages, and once more on the same pages.
 double time_memory_us() {
   constexpr unsigned kNodes = 4000;
   constexpr std::size_t kMostBytesInNode = 2400;

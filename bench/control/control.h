@@ -28,10 +28,10 @@ class RowControls {
   explicit RowControls(bool is_large) : is_large_(is_large) {}
 
   [[nodiscard]] bool is_large() const { return is_large_; }
-  /// Before each slice, and after the last.
+  /// Call this before each slice, and after the last.
   void time_once();
-  /// There are none if other threads of the process were busy meanwhile: a driver that slows the
-  /// controls in that way must not be excused by them.
+  /// Returns no counters if other threads of the process were busy meanwhile. Otherwise a driver
+  /// whose threads slow the controls would have its own slowdown excused.
   [[nodiscard]] Counters counters(const Slices& slices) const;
 
  private:

@@ -20,8 +20,8 @@ enum class Isolation {
 
 enum class JitCache {
   usual,
-  empty,   ///< a private one
-  primed,  ///< a private one, which an unmeasured run of the same worker has filled
+  empty,   ///< a private, empty cache
+  primed,  ///< a private cache that an unmeasured run of the same worker has filled
 };
 
 /// One benchmark that a worker offers.
@@ -34,7 +34,7 @@ struct Row {
   /// If set, the row's value is the time of this start-up phase, and no case runs for it.
   std::string phase;
 
-  /// Only rows of one group share a process, and they agree on the rest of these.
+  /// Rows share a process only if they have the same group. Such rows agree on the fields below.
   std::string group;
   std::map<std::string, std::string> environment;
   /// Which of the visible GPUs the process sees; empty means all.
@@ -49,7 +49,7 @@ struct Row {
   /// Under nsys: the lines of a private nsys-config.ini.
   std::map<std::string, std::string> nsys_config;
 
-  /// Its worker can take turns with another; see turns.h.
+  /// Whether the row's worker can take turns with another. See turns.h.
   bool takes_turns = false;
 
   Metric metric;

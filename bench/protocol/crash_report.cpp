@@ -27,7 +27,7 @@ void on_fatal_signal(int signal) {
   const CrashHandler& handler = handler_for(signal);
   [[maybe_unused]] const ssize_t sent =
       write(kEventDescriptor, handler.event.data(), handler.event_size);
-  // A profiler's own handler may want to save its trace.
+  // The earlier handler is restored and run, because a profiler's may want to save its trace.
   if (sigaction(signal, &handler.earlier, nullptr) != 0 || raise(signal) != 0) _exit(EXIT_FAILURE);
 }
 

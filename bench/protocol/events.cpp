@@ -6,7 +6,7 @@
 
 namespace graphbench {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Clocks, wall, user, system)
-// The kinds that a process can find in itself.
+// Only these kinds are sent, because a process cannot detect the others in itself.
 NLOHMANN_JSON_SERIALIZE_ENUM(Failure::Kind, {{Failure::Kind::error, "error"},
                                              {Failure::Kind::wrong_result, "wrong_result"},
                                              {Failure::Kind::unproven, "unproven"},
@@ -27,7 +27,7 @@ void from_json(const nlohmann::json& json, Failure& failure) {
 
 namespace graphbench::protocol {
 
-// An unknown string reads as the first entry, so that one is the cautious choice.
+// An unknown string is read as the first entry, so the safest choice is listed first.
 NLOHMANN_JSON_SERIALIZE_ENUM(Isolation, {{Isolation::own_process, "own_process"},
                                          {Isolation::shared, "shared"},
                                          {Isolation::cold_start, "cold_start"},

@@ -23,7 +23,7 @@ inline constexpr int kVersion = 2;
 struct Hello {
   int protocol = 0;
   int pid = 0;
-  /// What the profiler that started the worker leaves behind if it is killed.
+  /// The files that the worker's profiler would leave behind if it were killed.
   std::vector<std::string> profiler_files;
 };
 
@@ -92,7 +92,7 @@ struct Done {
   Clocks at;
 };
 
-/// An event of a later build.
+/// An event that this build does not know, from a later one.
 struct Unknown {};
 
 /// A Failure ends the worker's work, and belongs to the phase last entered.

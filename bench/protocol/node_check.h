@@ -1,12 +1,13 @@
 #pragma once
 
-/// What `doctor --quick` and its worker agree on. The worker names each GPU's number as the row of
-/// its phases, and skips that row if the GPU is busy.
+/// The names that `doctor --quick` and its worker share. The worker sends each GPU's number in
+/// place of a row's name, and skips that row if the GPU is busy.
 namespace graphbench::protocol {
 
-/// As the only phase of a request, it asks for the check. A GPU that has passed gets its span.
+/// A request with only this phase asks for the check. The worker sends a span of this phase for
+/// each GPU that passes.
 inline constexpr const char* kNodeCheckPhase = "NodeCheck";
-/// As the request's device.
+/// As a request's device, this asks for every GPU.
 inline constexpr const char* kEveryDevice = "all";
 /// The worker's name in /proc, by which a later check finds it if it is stuck.
 inline constexpr const char* kNodeCheckProcess = "gb-node-check";

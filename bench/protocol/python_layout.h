@@ -9,7 +9,7 @@ namespace graphbench::protocol {
 
 struct PythonLayout {
   static constexpr int kAbsent = -1;
-  // The same in every version.
+  // These offsets are the same in every version.
   static constexpr int kTypeOfObject = 8;
   static constexpr int kNextThread = 8;
   static constexpr int kFunctionAfterFile = 8;

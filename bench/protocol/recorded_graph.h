@@ -30,13 +30,14 @@ struct RecordedNode {
   Operation operation;
   std::uint32_t owner = kNoOwner;
   std::uint32_t body = 0;
-  /// Its edges follow those of the node before it.
+  /// The number of the node's edges. In the file they follow those of the previous node.
   std::uint32_t edge_count = 0;
   Gap gap = Gap::none;
-  /// Calls that changed its parameters, and that enabled or disabled it.
+  /// How many calls changed the node's parameters, and how many enabled or disabled it.
   std::uint64_t updates = 0;
   std::uint64_t switches = 0;
-  /// From CUPTI's records of a kernel. The sums wrap round, and only their differences count.
+  /// These come from CUPTI's records of a kernel. The sums may wrap round, which is harmless
+  /// because only their differences are used.
   std::uint64_t runs = 0;
   std::uint64_t sum_of_starts = 0;
   std::uint64_t sum_of_ends = 0;
@@ -49,9 +50,9 @@ struct RecordedGraph {
   std::size_t name_bytes = 0;
   std::int64_t flags = 0;
   std::uint64_t whole_updates = 0;
-  /// Of nodes that the graph did not have at its instantiation.
+  /// Counts updates of nodes that the graph did not have when it was instantiated.
   std::uint64_t other_updates = 0;
-  /// Set last.
+  /// The tap sets this last, once the rest of the file is written.
   bool is_complete = false;
 
   [[nodiscard]] std::size_t file_size() const {

@@ -14,7 +14,7 @@ inline constexpr int kPartnerDescriptor = 4;
 /// The recordings whose rows take the place of the worker's own.
 struct ReplayChoice {
   std::vector<std::string> files;
-  /// As --graph gives them. Empty means the most used.
+  /// The value of --graph. Empty means the most used graphs.
   std::string graphs;
   /// For `explain`: rows with each feature removed.
   bool removes_features = false;
@@ -31,19 +31,20 @@ struct Request {
   std::string state = "none";
   /// A CUDA ordinal or a GPU's UUID.
   std::string device = "0";
-  /// The folder of libcuda.so.1, and the CUPTI file. Empty means the system's.
+  /// The folder that holds libcuda.so.1, and the path of the CUPTI library. Empty means the
+  /// system's.
   std::string driver;
   std::string cupti;
   std::vector<std::string> rows;
-  /// The start-up phases that the rows show. If there are any, a cold start is all the work.
+  /// The start-up phases that the rows report. If there are any, the worker does only a cold start.
   std::vector<std::string> phases;
   /// Skip the rows unless exactly this many GPUs are visible; 0 takes any number.
   std::size_t gpus = 0;
-  /// Skip them unless other processes can use the GPU at the same time.
+  /// Skip the rows unless other processes can use the GPU at the same time.
   bool shares_gpu = false;
   /// An empty folder for the barrier at which the copies of this process wait.
   std::string barrier_folder;
-  /// A round of a soak: cases that repeat their work go on for longer.
+  /// Set in a round of a soak. Cases that repeat their work then go on for longer.
   bool soak = false;
   /// "first" or "second", if it takes turns with another worker.
   std::string turn;

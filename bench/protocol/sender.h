@@ -7,7 +7,8 @@ namespace graphbench::protocol {
 /// The worker's end of the event channel.
 class Sender {
  public:
-  /// Says hello. With a negative descriptor there is no runner, and events go nowhere.
+  /// Sends the Hello event. A negative descriptor means that there is no runner, and events are
+  /// discarded.
   explicit Sender(int descriptor);
 
   [[nodiscard]] bool has_runner() const { return descriptor_ >= 0; }
@@ -17,8 +18,7 @@ class Sender {
   int descriptor_;
 };
 
-/// From now on, a fatal signal sends a Crash event, and then takes the course that it would have
-/// taken.
+/// From now on, a fatal signal first sends a Crash event, and then has its usual effect.
 void report_crashes();
 
 }  // namespace graphbench::protocol

@@ -11,8 +11,8 @@
 /// so the file never grows past its size here. It takes space only as far as it has been needed.
 namespace graphbench::protocol {
 
-/// How often a thread sets its clock by the system's. Its times are off by no more than this, and
-/// usually by under 0.1 us.
+/// How often a thread resets its clock from the system's. Its times are off by no more than this,
+/// and usually by under 0.1 us.
 inline constexpr Nanoseconds kClockPeriod = kMillisecond;
 
 struct alignas(64) TraceChunk {
@@ -38,9 +38,9 @@ struct TraceBuffer {
   std::atomic<std::uint32_t> forks;
   /// Events and notes for which there was no room.
   std::atomic<std::uint64_t> dropped;
-  /// The chunks that have room on the disk. Nothing may touch the others.
+  /// How many chunks have disk space reserved. The other chunks must not be touched.
   std::atomic<std::uint32_t> reserved_chunks;
-  /// Where the search for a free chunk goes on. The runner sets it back.
+  /// The chunk at which the search for a free one continues. The runner moves it back.
   std::atomic<std::uint32_t> next_chunk;
   std::atomic<std::uint32_t> note_bytes;
 

@@ -22,7 +22,8 @@ Turns::Turns(int socket, bool goes_first, std::function<void()> on_waiting)
 void Turns::begin_row() {
   if (!has_partner()) return;
   if (rows_++ > 0) return pass(rows_ * kPositionsInRow);
-  // The two start at once, and nothing is measured until both have. The first names the core.
+  // The two workers start at the same time, and neither measures until both are here. The one that
+  // goes first chooses the core.
   const int own_core = check_system(sched_getcpu(), "sched_getcpu");
   send(own_core);
   const std::int64_t other_core = receive();
@@ -37,7 +38,7 @@ void Turns::begin_slice() {
 
 void Turns::finish() {
   if (rows_ > 0) pass(kEnd);
-  // The partner need not wait for this process to exit.
+  // Closing the socket now lets the partner go on without waiting for this process to exit.
   if (has_partner() && shutdown(socket_, SHUT_RDWR) < 0 && errno != ENOTCONN)
     check_system(-1, "shutdown");
   socket_ = -1;

@@ -11,7 +11,7 @@ namespace graphbench::protocol {
 /// one whose turn it is runs. They pass it over a socket, and one whose partner ends goes on alone.
 class Turns {
  public:
-  /// With no partner; nothing then waits.
+  /// Makes one with no partner, whose calls never wait.
   Turns() = default;
   /// `on_waiting` is called a few times a second during a long wait.
   Turns(int socket, bool goes_first, std::function<void()> on_waiting);
@@ -20,7 +20,8 @@ class Turns {
 
   [[nodiscard]] bool has_partner() const { return socket_ >= 0; }
 
-  // Each of these returns once the partner has come as far, and it is this worker's turn.
+  // Each of these returns once the partner has reached the same point, and it is this worker's
+  // turn.
   void begin_row();
   void begin_slice();
   void finish();
@@ -31,7 +32,7 @@ class Turns {
  private:
   void pass(std::int64_t position);
   void send(std::int64_t value);
-  /// The largest number, if the partner has ended.
+  /// Returns INT64_MAX if the partner has ended.
   std::int64_t receive();
 
   int socket_ = -1;
