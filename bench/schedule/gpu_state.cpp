@@ -32,7 +32,7 @@ std::vector<std::string> record_gpu_state(Variant& variant, const std::string& s
     const auto* answers = std::get_if<protocol::ProbeAnswers>(&event);
     if (answers == nullptr) continue;
     facts.insert(answers->facts.begin(), answers->facts.end());
-    // Stored results spell it so, and another spelling would count as a difference from them.
+    // This must match the spelling in stored results, or a comparison would report a difference.
     for (const auto& [key, why] : answers->unread)
       facts[key] = answers->is_of_gpu ? "unknown (" + why + ")" : "unknown";
     warnings.insert(warnings.end(), answers->warnings.begin(), answers->warnings.end());

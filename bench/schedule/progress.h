@@ -16,11 +16,11 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress() { clear(); }
 
-  /// `round` counts from 1. It passes `planned_rounds` in the extra rounds of an `ab`.
+  /// `round` counts from 1. It exceeds `planned_rounds` in extra rounds, such as those of an `ab`.
   void begin_round(int round, int planned_rounds, std::size_t jobs);
   void end_job();
   void show_stall(const PhaseStatus& stall);
-  /// A line that stays.
+  /// Prints a line that stays on the terminal, above the bar.
   void say(const std::string& line);
   /// Takes the bar off the terminal.
   void clear();
@@ -46,7 +46,7 @@ class Progress {
 /// The terminal's columns, or else COLUMNS, or else kLogWidth.
 std::size_t output_width(std::FILE* stream);
 
-/// Whether escape codes will be understood there.
+/// Whether the stream is a terminal that understands escape codes.
 bool is_capable_terminal(std::FILE* stream);
 
 }  // namespace graphbench::runner

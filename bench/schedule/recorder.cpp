@@ -33,7 +33,7 @@ Recorder::Recorder(Run run, Destination destination)
 }
 
 void Recorder::add_series(const Series& named) {
-  // Its aggregates are rows too.
+  // Allows for the series' four aggregate rows.
   if (!index_.contains(named.name)) most_bytes_ += 4 * most_row_bytes(named.name, {});
   Series& series = index_.find_or_add(run_, named.name);
   series.metric = named.metric;
@@ -66,7 +66,7 @@ bool Recorder::add_note(const std::string& note) {
 }
 
 bool Recorder::is_full() const {
-  // The rest is room for one more process.
+  // The last quarter is left for the results of one more process.
   return most_bytes_ > (kLargestInputMiB << 20) * 3 / 4;
 }
 
@@ -106,7 +106,7 @@ void Recorder::finish() {
 }
 
 std::string Recorder::render() {
-  // Until the end, rows are kept under the names by which they are scheduled.
+  // Rows keep the names by which they are scheduled until the run ends, so only a copy is renamed.
   if (run_.context.contains(kInjectedTracerKey)) {
     Run shown = run_;
     move_rows_of_injected_tracer(shown, kNoProfiler, kExternalProfiler);

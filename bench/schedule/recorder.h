@@ -12,7 +12,7 @@ enum class Format { console, json, csv };
 std::string render_run(const Run& run, Format format, const RowStyle& style, bool colour);
 
 struct Destination {
-  /// Empty for none.
+  /// Empty if no file is written.
   std::string path;
   Format format = Format::json;
   RowStyle style;
@@ -28,7 +28,7 @@ class Recorder {
   /// Gives a row its metric and its place in the order, before it has samples.
   void add_series(const Series& named);
   void add(const std::string& name, Sample sample);
-  /// Facts that are already there stay.
+  /// A fact that the run already has is not overwritten.
   void add_facts(const Context& facts);
   void set_fact(const std::string& key, const std::string& value);
   /// Returns false if the run has this note already.
@@ -40,17 +40,19 @@ class Recorder {
   void release_file();
   /// Writes what there is so far, unless that is in the file already.
   void checkpoint();
-  /// Like checkpoint(), unless writing has taken over half a second and a twentieth of the run.
-  /// Each write is of the whole file, so a long run's would otherwise grow with its square.
+  /// Like checkpoint(), but does nothing once writing has taken half a second plus 5% of the run's
+  /// time. Each write is of the whole file, so the cost would otherwise grow with the square of the
+  /// run's length.
   void checkpoint_if_cheap();
-  /// If the earlier file is still there, says beside it that this run has measured nothing.
+  /// If an earlier run's file is still in place, writes a file beside it which says that this run
+  /// has measured nothing.
   void write_attempt();
   /// Sets the run's completeness: an empty reason means complete. Does not write.
   void close(const std::string& incomplete_reason);
   /// Writes the file for the last time.
   void finish();
 
-  /// Null if there is none.
+  /// Returns null if the run has no file.
   [[nodiscard]] const ResultsFile* file() const { return file_ ? &*file_ : nullptr; }
   [[nodiscard]] const Run& run() const { return run_; }
 

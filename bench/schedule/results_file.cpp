@@ -11,7 +11,8 @@ bool is_whole(const Run& run) {
   return run.is_complete() && run.count(Outcome::measured) > 0;
 }
 
-/// A run that is not whole must not take the place of the copy that it has made of a whole one.
+/// An incomplete run is not copied, because it would overwrite the copy of the complete run that it
+/// replaced.
 bool is_worth_a_copy(const std::string& text) {
   try {
     return is_whole(parse_run(text));

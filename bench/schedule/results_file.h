@@ -5,19 +5,21 @@
 
 namespace graphbench::runner {
 
-/// The results file of one run. If an earlier run has left one, that stays until release() says
-/// that this run has something better. Failures throw UsageError.
+/// The results file of one run. An earlier run's file stays in place until release() is called,
+/// once this run has results. Failures throw UsageError.
 class ResultsFile {
  public:
   explicit ResultsFile(const std::filesystem::path& path);
 
-  /// Whether the earlier file is still in place, and checkpoint() and finish() write nothing.
+  /// Whether the earlier file is still in place. If so, checkpoint() and finish() write nothing.
   [[nodiscard]] bool is_held() const { return is_held_; }
-  /// Complete results that the next write would replace are first copied to earlier_file().
+  /// Allows the earlier file to be replaced. If it holds complete results, they are first copied to
+  /// earlier_file().
   void release();
 
   void checkpoint(std::string_view content) const;
-  /// If the run is complete and has measured something, the copy of the earlier results goes.
+  /// Also removes the copy of the earlier results, if the run is complete and has measured
+  /// something.
   void finish(std::string_view content, const Run& run);
   /// Writes attempt_file(), if the earlier file is held.
   void write_attempt(std::string_view content);

@@ -28,7 +28,7 @@ void add_xids(const std::vector<Xid>& xids, JobResult& result) {
   constexpr std::size_t kMostBytes = 4096;
   std::string& lines = result.failure->xids;
   for (const Xid& xid : xids) {
-    // In a container the log has the host's pids, so the GPU's address has to do.
+    // In a container the log has the host's pids, so an Xid is also matched by the GPU's address.
     const bool is_ours =
         xid.pid == result.pid ||
         is_same_pci_device(xid.pci_address, value_in(result.facts, kGpuAddressKey));
@@ -252,7 +252,8 @@ void Scheduler::run_pair(const Task& task, int round) {
 Supervision Scheduler::supervision() {
   return {schedule_.phase_timeout, [this](const PhaseStatus& status) {
             progress_.show_stall(status);
-            // A user may kill the run here, and must not take an earlier file for its results.
+            // A user may kill a stalled run, and must not then mistake an earlier file for its
+            // results.
             for (Variant& variant : variants_) {
               guarded([&] {
                 variant.recorder.checkpoint();
@@ -269,12 +270,13 @@ std::vector<Job> Scheduler::take(Variant& variant, const Job& job, JobResult res
     variant.recorder.set_fact(kUnloadableKey, variant.given_up);
   } else if (const std::optional<Abort> obstacle = find_obstacle(result);
              obstacle && !variant.has_started) {
-    // A GPU that goes missing after a process has used it is a failure like any other.
+    // Only a variant's first start can abort the run. A GPU that goes missing later is a failure
+    // like any other.
     abort(obstacle->kind, variant.label + obstacle->message);
     return {};
   }
   if (result.has_failed()) add_xids(xids, result);
-  // What a process says of the GPUs that a row chose for it need not be true of the run's.
+  // This row chose its own GPUs, so the process's facts may not be true of the run's GPU.
   if (!job.rows.front().gpus.empty()) result.facts.clear();
 
   for (auto& [name, sample] : result.samples) {
@@ -320,7 +322,8 @@ void Scheduler::record(Variant& variant, const JobResult& result) {
     note(variant, "the driver compiled the kernels from PTX, so ModuleLoad and Total include JIT");
 }
 
-// The first cause stands, except that an error outranks the others in the exit status.
+// The first cause is kept, except that an error replaces any other, because it decides the exit
+// status.
 void Scheduler::abort(Abort::Kind kind, const std::string& message) {
   if (!abort_ || (kind == Abort::Kind::error && abort_->kind != kind)) {
     abort_ = {kind, message};
@@ -346,7 +349,8 @@ void Scheduler::probe(Variant& variant, const std::string& suffix) {
 std::optional<Abort> Scheduler::finish(int signal) {
   if (signal != 0 && (!abort_ || abort_->kind == Abort::Kind::interrupted))
     abort_ = {Abort::Kind::interrupted, "interrupted by " + signal_name(signal)};
-  // Ctrl-C comes from a person. Other signals come from a scheduler whose time has run out.
+  // Ctrl-C comes from a person. Any other signal is taken to come from a job scheduler whose time
+  // limit has run out.
   const bool is_machines_fault =
       abort_ && (abort_->kind == Abort::Kind::no_gpu || (signal != 0 && signal != SIGINT));
   for (Variant& variant : variants_) {

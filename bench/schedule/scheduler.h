@@ -12,14 +12,16 @@ struct Schedule {
   int rounds = 10;
   Nanoseconds phase_timeout = 120 * kSecond;
   std::uint64_t seed = 0;
-  /// If the scheduled rounds end sooner than this after the start, more follow.
+  /// Further rounds follow the scheduled ones until this much time has passed since the start.
   Nanoseconds soak = 0;
   /// In a round of two variants, their processes take turns, for the rows that can.
   bool takes_turns = false;
-  /// Unless it is 0: after `least_rounds`, no round begins that would end later than this.
+  /// Once `least_rounds` have run, no round begins that would end more than this long after the
+  /// start. 0 means no limit.
   Nanoseconds budget = 0;
   int least_rounds = 1;
-  /// A variant whose driver cannot load on this machine is marked so, and run no more.
+  /// If set, a variant whose driver cannot load on this machine is marked as such and not run
+  /// again.
   bool passes_over_unloadable = false;
 };
 
@@ -30,7 +32,7 @@ struct Abort {
     interrupted,  ///< by a signal
     no_gpu,       ///< no driver library or no GPU; nothing was measured
     bad_request,  ///< a flag that only a worker could check; nothing was measured
-    error,        ///< of graphbench's own, such as a file that cannot be written
+    error,        ///< an error of graphbench's own, such as a failed write
   };
   Kind kind = Kind::error;
   std::string message;
@@ -68,9 +70,9 @@ class Scheduler {
   std::vector<Task> plan_round(int round);
   /// Returns false if no row was left to run.
   bool run_round(int round);
-  /// Readies the variants that are new, and runs the rows that come before any round.
+  /// Sets up the variants that are new, and runs the rows that come before any round.
   void begin_variants();
-  /// Lets the results replace earlier files, once there are any.
+  /// Lets the variants replace their earlier files, once any variant has results.
   void release_files();
   void run_tasks(std::vector<Task> tasks, int round);
   /// Says how long the rounds will be, given the time of the first run of a program.

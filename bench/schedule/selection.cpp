@@ -18,7 +18,8 @@ bool contains(const std::vector<std::string>& list, const std::string& item) {
 }
 
 bool state_is_chosen(const Row& row, const Selection& selection) {
-  // It warms the program's caches, and shows whether the program can have a profiler of ours.
+  // The first run is always made. It warms the program's caches, and shows whether the program can
+  // run under our profilers.
   if (row.isolation == protocol::Isolation::first_run) return true;
   if (selection.profilers.empty()) return row.default_state;
   return contains(selection.profilers, "all") || contains(selection.profilers, row.state) ||

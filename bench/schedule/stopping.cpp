@@ -36,7 +36,8 @@ class SkipRule : public StoppingRule {
   std::map<std::string, Outcome> first_outcomes_;
 };
 
-/// A fault may disturb others who use the GPU, and three are proof enough.
+/// Stops a row after three GPU faults. That is proof enough, and a fault may disturb others who use
+/// the GPU.
 class GpuFaultRule : public StoppingRule {
  public:
   void begin_round(int /*round*/) override { before_round_ = faults_; }
@@ -75,7 +76,8 @@ class LostTimeRule : public StoppingRule {
  public:
   explicit LostTimeRule(Nanoseconds phase_timeout) : phase_timeout_(phase_timeout) {}
 
-  // The round is finished, so that every row has a sample.
+  // Slow starts count only from the next round, so that the current one finishes and every row has
+  // a sample.
   void begin_round(int /*round*/) override { slow_before_round_ = slow_starts_; }
 
   void observe(const Job& /*job*/, const JobResult& result) override {

@@ -12,8 +12,8 @@ inline constexpr Nanoseconds kSlowStart = 10 * kSecond;
 /// Why a row gets no more samples.
 struct Stop {
   enum class Kind {
-    done,      ///< it has had all that it should have
-    noted,     ///< likewise, but the user should know why
+    done,      ///< the row has had all its samples
+    noted,     ///< the row stops early, and the user is told why
     given_up,  ///< the variant's results are incomplete
   };
   Kind kind = Kind::done;
@@ -53,7 +53,8 @@ class RoundLimit : public StoppingRule {
   int round_ = 0;
 };
 
-/// The rules that spare one variant more of the same skips, GPU faults, slow starts and time-outs.
+/// The rules that stop a variant from repeating the same skips, GPU faults, slow starts and
+/// time-outs.
 std::vector<std::unique_ptr<StoppingRule>> variant_rules(Nanoseconds phase_timeout);
 
 }  // namespace graphbench::runner

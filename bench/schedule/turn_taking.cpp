@@ -19,7 +19,7 @@ std::vector<TurnTaking::Pair> TurnTaking::plan(std::vector<Variant>& variants,
     return is_shared;
   });
   std::vector<Pair> pairs;
-  // Who goes first alternates, so that it favours neither.
+  // The side that goes first alternates, so that going first favours neither.
   for (Job& job : make_jobs(shared))
     pairs.push_back({{&variants[busy[round % 2]], &variants[busy[1 - round % 2]]}, std::move(job)});
   return pairs;
@@ -35,7 +35,8 @@ TurnTaking::Results TurnTaking::run(const Pair& pair, int round, const Supervisi
   };
   for (std::size_t side = 0; side < 2; ++side) {
     JobResult& result = results.of_sides.at(side);
-    // Two starts at once are slower than one, and must not be what cuts the run short.
+    // Two starts at once are slower than one, so turns end before their slow starts can cut the run
+    // short.
     if (result.startup_time() > kSlowStart) stop("started slowly");
     // If sharing was not the cause, the failure will come again when the side runs alone.
     results.needs_room.at(side) = result.has_failed() && result.failure->is_lack_of_room();

@@ -17,16 +17,17 @@ class TurnTaking {
 
   struct Results {
     std::array<JobResult, 2> of_sides;
-    /// A side that found no room beside its partner has no result, and must run the job alone.
+    /// Set for a side that failed because the GPU had no room for both workers. It has no result,
+    /// and must run the job alone.
     std::array<bool, 2> needs_room{};
-    /// For the user, if this pair is the reason that no later round takes turns.
+    /// A note for the user, set if this pair has turned turn-taking off for later rounds.
     std::string note;
   };
 
   explicit TurnTaking(bool is_wanted) : is_on_(is_wanted) {}
 
-  /// `rows` has each variant's rows for the round. If just two variants have any, this takes out
-  /// those that both can measure in turns, and returns their jobs.
+  /// `rows` has each variant's rows for the round. If exactly two variants have any, this removes
+  /// the rows that both can measure in turns, and returns their jobs.
   std::vector<Pair> plan(std::vector<Variant>& variants,
                          std::vector<std::vector<protocol::Row>>& rows, int round) const;
   Results run(const Pair& pair, int round, const Supervision& supervision);

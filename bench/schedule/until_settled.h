@@ -16,7 +16,7 @@ class UntilSettled : public RoundLimit {
       : RoundLimit(limit), budget_(budget), find_open_rows_(std::move(find_open_rows)) {}
 
   void begin_round(int round) override {
-    // Against a budget of hours, and processes that take milliseconds.
+    // Caps the extra rounds, in case the budget is hours long and a process takes milliseconds.
     constexpr int kMostExtraRounds = 200;
     RoundLimit::begin_round(round);
     if (!is_reached()) return;

@@ -13,7 +13,7 @@ class ColdCaches {
   ColdCaches();
 
   void give_to(Command& command) const;
-  /// By the variable that names the folder.
+  /// The size of each cache, keyed by the variable that names its folder.
   [[nodiscard]] std::map<std::string, double> bytes() const;
   /// Says which caches these processes chose for themselves, and which were therefore not empty.
   [[nodiscard]] std::set<std::string> notes_on(
@@ -21,7 +21,7 @@ class ColdCaches {
 
  private:
   TemporaryFolder folder_{"graphbench-cold"};
-  /// By variable.
+  /// Keyed by the variable that names the folder.
   std::map<std::string, std::filesystem::path> folders_;
 };
 

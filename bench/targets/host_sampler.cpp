@@ -18,7 +18,7 @@ bool has_running_thread(int pid) {
           return activity && thread != pid && (activity->state == 'R' || activity->state == 'D');
         });
   } catch (const std::system_error&) {
-    return false;  // it has just ended
+    return false;  // the process has just ended
   }
 }
 
@@ -32,7 +32,7 @@ std::uint64_t bytes_read_by_main_thread(int pid) {
 
 }  // namespace
 
-// Only a pid that is new is read, since a node may have thousands of other processes.
+// Only new pids are read, because a node may have thousands of other processes.
 void HostSampler::find_processes() {
   std::vector<int> listed = numbered_entries("/proc");
   std::ranges::sort(listed);
@@ -63,7 +63,8 @@ ThreadState HostSampler::state_of_thread(const Activity& activity, Watched& proc
 }
 
 void HostSampler::read_python(int pid, Watched& process, trace::HostState& state) {
-  // A process may load Python at any time, and most never do.
+  // A process may load Python at any time, but most never do, so this tries at looks 1, 2, 4, 8 and
+  // so on.
   if (!process.python && std::has_single_bit(++process.looks))
     process.python = PythonReader::open(pid, log_.problem);
   if (!process.python) return;
@@ -86,7 +87,7 @@ void HostSampler::look_at(const Activity& activity, Watched& process) {
   if (last != nullptr && last->name != activity.name) process.looks = 0;
   trace::HostState state{last_look_, now_, activity.name, state_of_thread(activity, process)};
   read_python(activity.pid, process, state);
-  // A read is counted when it ends, so its bytes belong to the look before.
+  // The kernel counts a read when it ends, so its bytes belong to the previous look's state.
   const std::uint64_t bytes = std::max(bytes_read_by_main_thread(activity.pid), process.bytes_read);
   if (last != nullptr) last->bytes_read += bytes - process.bytes_read;
   process.bytes_read = bytes;
@@ -103,7 +104,8 @@ void HostSampler::look_at(const Activity& activity, Watched& process) {
 Nanoseconds HostSampler::look(int command) {
   constexpr Nanoseconds kShortestInterval = 5 * kMillisecond;
   constexpr Nanoseconds kLooksInARun = 500;
-  // The looks take a twentieth of one CPU, unless that would leave too few of them.
+  // Pausing 20 times as long as a look takes keeps the looks to about 5% of one CPU. The pause is
+  // capped, so that there are still enough looks.
   constexpr Nanoseconds kRestAfterWork = 20;
   constexpr Nanoseconds kLongestRest = 100 * kMillisecond;
   const Nanoseconds cpu_before = thread_cpu_now();
@@ -120,7 +122,8 @@ Nanoseconds HostSampler::look(int command) {
     each = is_alive ? std::next(each) : watched_.erase(each);
   }
   last_look_ = now_;
-  // A look that finds a new process is dear once, which must not leave a long gap after it.
+  // The pause is based on the cheapest recent look. A look that finds a new process is slow, and
+  // must not leave a long gap after it.
   latest_work_.at(looks_++ % latest_work_.size()) = thread_cpu_now() - cpu_before;
   return now_ + std::max({kShortestInterval, (now_ - first_look_) / kLooksInARun,
                           std::min(kRestAfterWork * std::ranges::min(latest_work_), kLongestRest)});

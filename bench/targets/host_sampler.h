@@ -11,19 +11,19 @@ namespace graphbench::runner {
 /// Looks at all processes of a user's program now and then, for the account of its start.
 class HostSampler {
  public:
-  /// `command` is the pid of the program's first process. Returns when to look again: ever more
-  /// rarely, since nothing says when a start is over.
+  /// `command` is the pid of the program's first process. Returns when to look again. The looks
+  /// become ever rarer, because nothing says when a start is over.
   Nanoseconds look(int command);
 
-  /// It can be called once.
+  /// Call this only once.
   trace::HostLog finish() { return std::move(log_); }
 
  private:
   struct Watched {
-    /// Its place in the log.
+    /// The process's index in the log.
     std::size_t place = 0;
     std::optional<PythonReader> python;
-    /// Since its last exec.
+    /// How many looks there have been since the process's last exec.
     unsigned looks = 0;
     Nanoseconds cpu = 0;
     Nanoseconds last_used_cpu = 0;

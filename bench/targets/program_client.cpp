@@ -8,7 +8,8 @@ namespace graphbench::runner {
 void ProgramClient::attach(Supervision& supervision) {
   if (pattern_) {
     supervision.on_line = [this](const std::string& line) {
-      // On a terminal many programs colour their lines.
+      // Many programs colour their lines on a terminal, so escape codes are removed before
+      // matching.
       static const Pattern escape("\x1b\\[[0-9;?]*[A-Za-z]");
       if (ready_at_ == 0 &&
           pattern_->is_in(escape.replace_all(line, [](std::string_view) { return ""; })))
@@ -37,7 +38,7 @@ void ProgramClient::attach(Supervision& supervision) {
 void ProgramClient::become_ready() {
   ready_at_ = monotonic_now();
   if (!client_) return;
-  // A server's warm-up may look just like its steps.
+  // Steps count only from now, because a server's warm-up may look just like its steps.
   traces_.begin_steps_at(ready_at_);
   stop_.stop_at(ProgramStop::kLater);
 }

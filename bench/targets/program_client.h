@@ -14,14 +14,16 @@ class ProgramClient {
                 ProgramTraces& traces, ProgramStop& stop)
       : pattern_(ready), client_(client), traces_(traces), stop_(stop) {}
 
-  /// The supervision must outlive the run, and gets no copies.
+  /// Installs this object's callbacks in `supervision`. That must outlive the run and must not be
+  /// copied, because a callback refers to it.
   void attach(Supervision& supervision);
 
-  /// 0 if it has not been.
+  /// When the program became ready, or 0 if it has not.
   [[nodiscard]] Nanoseconds ready_at() const { return ready_at_; }
-  /// 0 if no client has ended.
+  /// How long the client ran, or 0 if no client has ended.
   [[nodiscard]] Nanoseconds client_time() const { return ended_ ? ended_->lasted() : 0; }
-  /// What is to be held against the program, given how it has ended by itself.
+  /// Finds a failure of the program as a server: it never became ready, or its client failed.
+  /// `program` says how the program itself ended.
   [[nodiscard]] std::optional<Failure> find_failure(const Transcript& program) const;
 
  private:

@@ -17,7 +17,7 @@ namespace {
 
 using protocol::RecordedGraph;
 
-/// Null unless the tap completed it.
+/// Returns null unless the tap finished writing the file.
 std::unique_ptr<MappedFile> open_recorded_graph(const std::filesystem::path& path) {
   std::error_code absent;
   const std::uintmax_t size = std::filesystem::file_size(path, absent);

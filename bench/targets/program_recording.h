@@ -7,8 +7,8 @@
 
 namespace graphbench::runner {
 
-/// The graphs that the tap kept of one process, as a recording within the limits. What does not fit
-/// is listed in it. With `has_durations`, CUPTI traced the run.
+/// Makes a recording of the graphs that the tap kept of one process. Whatever does not fit a
+/// recording's limits is listed in it as omitted. `has_durations` says that CUPTI traced the run.
 Recording recorded_graphs(const std::filesystem::path& folder, const trace::ProcessSummary& process,
                           bool has_durations);
 

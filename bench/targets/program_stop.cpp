@@ -13,10 +13,12 @@ void ProgramStop::poll(int command, PhaseStatus& status) {
   const Nanoseconds now = monotonic_now();
   const auto call = traces_.oldest_call();
   const Nanoseconds in_call = call ? now - call->event.began : 0;
-  // The time-out is for one call, and then for the tool to write its report.
+  // For a program that will be stopped, the time-out applies to each call, and not to the whole
+  // run. After the stop it limits how long a tool may take to write its report.
   if (status.position.phase == kRestPhase || has_stopped())
     status.elapsed = has_stopped() ? std::max<Nanoseconds>(now - asked_at_ - kGrace, 0) : in_call;
-  // A call from before that time is left to return or to time out, or a hang would pass.
+  // A call that began before the stop was due must first return or time out. Otherwise a hang would
+  // pass as a clean stop.
   if (!has_stopped() && now >= due_ && !traces_.has_call_from_before(due_)) {
     asked_at_ = now;
     signal_program(command, SIGTERM);
@@ -28,7 +30,8 @@ void ProgramStop::poll(int command, PhaseStatus& status) {
 void ProgramStop::signal_program(int command, int signal) const {
   const auto noted = read_system_file(traces_.folder() / kProgramPidFile);
   const int program = noted ? static_cast<int>(std::strtol(noted->c_str(), nullptr, 10)) : command;
-  // The pid may be another process's by now. A program that has just ended needs no signal.
+  // The pid may have been reused, so it is signalled only if it is still under the command's
+  // reaper. A program that has just ended needs no signal.
   const std::optional<Activity> own = read_activity(command);
   for (auto each = read_activity(program); own && each; each = read_activity(each->parent)) {
     if (each->parent != own->parent) continue;

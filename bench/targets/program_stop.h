@@ -12,7 +12,7 @@ class ProgramStop {
   ProgramStop(const ProgramTraces& traces, Nanoseconds duration)
       : traces_(traces), due_(duration > 0 ? monotonic_now() + duration : 0) {}
 
-  /// For a program that will be stopped, at a time that is not yet known.
+  /// Pass this to stop_at() if the program will be stopped, but the time is not yet known.
   static constexpr Nanoseconds kLater = INT64_MAX;
   void stop_at(Nanoseconds moment) { due_ = moment; }
 
@@ -20,7 +20,7 @@ class ProgramStop {
   void poll(int command, PhaseStatus& status);
 
   [[nodiscard]] bool has_stopped() const { return asked_at_ != 0; }
-  /// Whether the command ended as a program that is told to stop may.
+  /// Whether the way in which the command ended is explained by our stopping it.
   [[nodiscard]] bool explains(const Transcript& transcript) const;
 
  private:

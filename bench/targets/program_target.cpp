@@ -38,7 +38,8 @@ Environment program_environment(const Setup& setup, const Job& job) {
   return environment;
 }
 
-/// What a tool's output adds to the result. Returns its counters.
+/// Adds the facts and the failure that a tool's output shows to `result`. Returns the tool's
+/// counters.
 Counters review_trace(const TracedRun& traced, const protocol::Row& row, Counters expected,
                       Transcript transcript, JobResult& result) {
   transcript.events.emplace_back(protocol::SharedCounters{std::move(expected)});
@@ -49,7 +50,8 @@ Counters review_trace(const TracedRun& traced, const protocol::Row& row, Counter
   return review.counters[row.name];
 }
 
-/// Why a run that did not fail still says nothing, or why a failure is not the program's.
+/// Finds why a run measured nothing: CUDA was never seen, the tap was bypassed, or CUDA could not
+/// start.
 std::optional<Failure> find_unmeasured(const std::vector<Rank>& ranks, const std::string& bypasser,
                                        const JobResult& result) {
   constexpr int kNoDeviceError = 100;
@@ -76,7 +78,8 @@ void add_start(const trace::ProcessSummary& process, const trace::CommandSpan& c
                JobResult& result) {
   result.pid = process.pid;
   result.facts = process.facts;
-  // The time of a call that never returned is not part of the rest.
+  // If the program was killed in a start-up call, Rest is left out, because it would include that
+  // call's time.
   const bool has_rest = !result.failure || !result.failure->was_stopped() ||
                         process.find_in_flight(is_startup_call) == nullptr;
   for (const auto& [phase, took] : trace::phase_times(process, command)) {
@@ -101,11 +104,11 @@ Sample whole_run_sample(const JobResult& result, const std::vector<Rank>& ranks,
 
 }  // namespace
 
-/// What one run left.
+/// Everything that is known about one run once it has ended.
 struct ProgramTarget::Ended {
   Transcript transcript;
   std::vector<trace::ProcessSummary> processes;
-  /// They point into `processes`.
+  /// These point into `processes`.
   std::vector<Rank> ranks;
   bool was_stopped = false;
   /// The name of a process that bypassed the tap, if one was seen.
@@ -119,7 +122,7 @@ struct ProgramTarget::Ended {
   [[nodiscard]] trace::CommandSpan span() const {
     return {transcript.pid, transcript.began, transcript.ended, ready};
   }
-  /// The ranks are then no longer valid.
+  /// Moves `processes` out, so `ranks` is no longer valid afterwards.
   trace::ProgramRun take_run(const std::optional<Failure>& failure) {
     return {std::move(processes), span(), std::move(host),
             failure ? std::optional(transcript.output_tail) : std::nullopt};
@@ -144,7 +147,8 @@ ProgramTarget::ProgramTarget(Setup given, Executor execute, Program program)
   if (driver_.empty()) driver_absence_ = find_failure(probe).value_or(Failure()).detail;
   if (fs::path(driver_).filename() == tap_library().filename())
     throw UsageError("this graphbench is itself being measured, and cannot watch a command");
-  // Even the first run of these is timed.
+  // `doctor` and `record` time even their first run, so they cannot try a redirector that slows
+  // calls.
   if ((program_.times_only_start || program_.take_graphs) && redirector_slows_calls())
     redirection_ = Redirection::needless;
 }
@@ -184,7 +188,8 @@ std::optional<Failure> ProgramTarget::find_obstacle(const std::string& state) co
   return Failure{Failure::Kind::unsupported, absence};
 }
 
-// A first run has the tap read memory, which slows its steps.
+// Whether this row's run gives the audit its calls. A first run does not, because reading memory
+// slows its steps.
 bool ProgramTarget::gives_calls(const protocol::Row& row) const {
   return program_.evidence && row.isolation != protocol::Isolation::first_run &&
          (row.state == kNoProfiler || row.state == kExternalProfiler);
@@ -195,7 +200,8 @@ bool ProgramTarget::gives_work_times(const protocol::Row& row) const {
          row.state == program_.state_for_work_times;
 }
 
-// An audit has no first run, and keeps no rows of its second.
+// Memory is read only in runs whose times are not kept: the first run or, as an audit has none, the
+// audit's second run.
 bool ProgramTarget::reads_memory(const protocol::Row& row) const {
   return row.isolation == protocol::Isolation::first_run ||
          (gives_work_times(row) && row.state == kCuptiGraph);
@@ -232,7 +238,8 @@ ProgramTarget::Ended ProgramTarget::follow(const Command& command, ProgramTraces
                                            bool samples_host, Supervision supervision) const {
   ProgramStop stop(traces, program_.duration);
   BypassWatch bypasses;
-  // It disturbs the program a little, and a tool's own processes have the driver.
+  // Looking for a bypass disturbs the program a little, so it stops after one good run. It is off
+  // under a tool, whose own processes load the driver without the tap.
   const bool looks_for_bypass =
       !has_been_seen_ && command.environment.contains(protocol::kTapFolderVariable);
   supervision.find_phase = [&](PhaseStatus& status) {
@@ -242,7 +249,7 @@ ProgramTarget::Ended ProgramTarget::follow(const Command& command, ProgramTraces
     if (looks_for_bypass) bypasses.poll(command_pid);
     stop.poll(command_pid, status);
   };
-  // A program's own work is no stall.
+  // Time in the program's own work is not reported as a stall, except by `doctor`.
   supervision.on_stall = [&, show = supervision.on_stall](const PhaseStatus& status) {
     const std::string& phase = status.position.phase;
     if (show && (program_.times_only_start || (phase != kRestPhase && phase != kBeforeDriverPhase)))
@@ -298,7 +305,8 @@ JobResult ProgramTarget::result_of_start(const protocol::Row& row, const Ended& 
   if (program_.times_only_start) {
     for (const Rank& rank : ended.ranks)
       result.processes.push_back(trace::describe_start(rank, ended.span()));
-    // Only a program that was stopped is known to have been in the phase last polled.
+    // The phase last polled is right only for a program that graphbench stopped. For any other, the
+    // trace says where it ended.
     if (result.failure && !result.failure->was_stopped())
       result.failure->phase =
           slowest != nullptr ? trace::startup_phase_at_end(*slowest) : kBeforeDriverPhase;
@@ -410,7 +418,7 @@ void ProgramTarget::add_evidence(const protocol::Row& row, Ended ended,
     if (!program_.is_cold)
       evidence.second_start = trace::account_for_start(ended.take_run(result.failure));
   } else if (gives_calls(row) && (!result.failure || !evidence.has_run())) {
-    // A run that failed is better than none, as when a leak ends it.
+    // A failed run is kept if there is no other, because it may show the cause, such as a leak.
     evidence.add_run(ended.take_run(result.failure));
   }
 }
@@ -426,7 +434,7 @@ void ProgramTarget::judge_outcome(const protocol::Row& row, const Ended& ended,
   }
   if (result.failed_by(Failure::Kind::unsupported)) return;
   const std::string log = result.failure ? result.failure->output : ended.transcript.output_tail;
-  // The program's calls explain its client's failure only if they met a fault.
+  // A client's failure is blamed on the program's calls only if they met a fault.
   const bool is_of_client = result.failure && result.failure->phase == kClientCase;
   if (const auto explained =
           trace::explain_failure(is_of_client ? std::nullopt : result.failure, ended.ranks))

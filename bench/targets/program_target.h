@@ -14,31 +14,33 @@ namespace graphbench::runner {
 struct Program {
   /// Empty if the target is a worker.
   std::vector<std::string> command;
-  /// How long it runs before it is stopped, or 0 to wait for its end.
+  /// How long the program runs before it is stopped, or 0 to wait for its end.
   Nanoseconds duration = 0;
-  /// The line of its output that says that it is ready.
+  /// Matches the line of output with which the program says that it is ready.
   std::optional<Pattern> ready;
-  /// What drives a server. Empty for none.
+  /// The command that drives the program, if that is a server. Empty if there is none.
   std::vector<std::string> client;
-  /// If there is one, it makes the command run in a copy of the user's checkout.
+  /// If set, this makes the command run in a copy of the user's checkout.
   std::function<void(Command&)> relocate;
   /// The NVTX range that marks a step. Empty if steps are to be found from its calls.
   std::string step_range;
   /// Each run gets empty compilation caches.
   bool is_cold = false;
-  /// Of the rows that its runs bring to light.
+  /// Selects among the rows that the program's runs turn out to have.
   NameFilter filter;
   /// For `doctor`: the result has the phases of the start, and no rows. A program that says that
   /// it is ready is then stopped.
   bool times_only_start = false;
-  /// For `record`: has the tap keep the graphs, and is called with their folder when a run has
-  /// ended.
+  /// For `record`: if set, the tap keeps the graphs, and this is called with their folder after
+  /// each run.
   std::function<void(const std::filesystem::path&, const std::vector<trace::Rank>&)> take_graphs;
-  /// If there is one, it is given what the runs show for an audit.
+  /// If set, this collects what the runs show for an audit.
   std::shared_ptr<audit::Evidence> evidence;
-  /// In cupti-graph the tap then traces more than that state does, so its rows must not be kept.
+  /// The state in which the GPU's work is timed for an audit. If it is cupti-graph, the tap traces
+  /// more than that state normally does, so those rows must not be kept.
   ProfilerState state_for_work_times = kCuptiKernel;
-  /// Those that its runs have had. Copies share them, so that all set-ups number a graph alike.
+  /// The graphs that the program's runs have had. Copies of this struct share them, so that all
+  /// set-ups give a graph the same number.
   std::shared_ptr<Fingerprints> graphs = std::make_shared<Fingerprints>();
 };
 
@@ -54,7 +56,7 @@ class ProgramTarget : public Target {
 
  private:
   struct Ended;
-  /// Whether the program's runs get the redirector. The first finds out if they need it.
+  /// Whether the program's runs get the redirector. The first run finds out whether they need it.
   enum class Redirection { untried, needed, needless };
 
   /// Why the job cannot be run at all, if it cannot.
@@ -63,17 +65,18 @@ class ProgramTarget : public Target {
   [[nodiscard]] bool gives_work_times(const protocol::Row& row) const;
   [[nodiscard]] bool reads_memory(const protocol::Row& row) const;
   [[nodiscard]] Command tapped_command(const Job& job, const std::filesystem::path& folder) const;
-  /// `caches` take the place of the user's, unless they are null.
+  /// Unless `caches` is null, the program uses them in place of the user's.
   [[nodiscard]] JobResult run_with(const ColdCaches* caches, const Job& job,
                                    const Supervision& supervision) const;
-  /// Runs it once more with the caches that a cold run has filled, for the account of that start.
+  /// Runs the program once more with the caches that a cold run has filled, for the account of a
+  /// warm start.
   void add_warm_start(const ColdCaches& caches, const Job& job,
                       const Supervision& supervision) const;
   void add_evidence(const protocol::Row& row, Ended ended, const JobResult& result) const;
-  /// Follows the command to its end.
+  /// Runs the command, and watches it until it ends.
   [[nodiscard]] Ended follow(const Command& command, ProgramTraces& traces, bool samples_host,
                              Supervision supervision) const;
-  /// With its failure, its facts and its phases, which are all that `doctor` needs.
+  /// A result with only the failure, the facts and the phases, which are all that `doctor` needs.
   [[nodiscard]] JobResult result_of_start(const protocol::Row& row, const Ended& ended) const;
   void add_total(const protocol::Row& row, const Ended& ended, Counters proof,
                  JobResult& result) const;
@@ -85,17 +88,18 @@ class ProgramTarget : public Target {
 
   Program program_;
   std::optional<Command> client_;
-  /// The real driver library, or why there is none.
+  /// The path of the real driver library, or the reason why there is none.
   std::string driver_;
   std::string driver_absence_;
-  // What is learned as the jobs run.
+  // This and the members below are learned as the jobs run.
   mutable std::optional<std::string> default_cupti_;
-  /// Why the program can have no other state than `none`. Empty if it can.
+  /// If set, the program has a profiler of its own and can only run in the state `none`. The text
+  /// says why.
   mutable std::string own_profiler_;
-  /// A run has ended well, and no process of it bypassed the tap.
+  /// Set once a run has ended well, with no process that bypassed the tap.
   mutable bool has_been_seen_ = false;
   mutable bool has_tried_warm_start_ = false;
-  /// The counts of its first run.
+  /// The count rows of the program's first run.
   mutable std::vector<Series> first_counts_;
   mutable Redirection redirection_ = Redirection::untried;
 };

@@ -20,7 +20,7 @@ class ProgramTraces {
 
   /// Takes in what is new. Throws UsageError if a tap could not write.
   void refresh() { take_until(monotonic_now()); }
-  /// The same once the program has ended. It can be called once.
+  /// Takes in the rest once the program has ended. Call it only once.
   std::vector<trace::ProcessSummary> finish();
 
   /// See Reducer::begin_steps_at().
@@ -30,7 +30,7 @@ class ProgramTraces {
     int pid = 0;
     TraceEvent event;
   };
-  /// The oldest in a live process, of the start-up calls if there are any.
+  /// The oldest call in flight in any live process. Start-up calls are preferred to all others.
   [[nodiscard]] std::optional<CallInFlight> oldest_call() const;
   [[nodiscard]] bool has_call_from_before(Nanoseconds moment) const;
 
@@ -50,7 +50,7 @@ class ProgramTraces {
     std::ofstream kept;
   };
 
-  /// Those of live processes.
+  /// The calls in flight in processes that are still alive.
   [[nodiscard]] std::vector<CallInFlight> calls_in_flight() const;
   void find_new_processes();
   void take_until(Nanoseconds until);

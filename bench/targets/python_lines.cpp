@@ -17,7 +17,8 @@ std::int64_t line_in_pairs(bool changes_first, std::string_view table, std::int6
   return line;
 }
 
-/// Each byte has six bits of it, the lowest first, and a seventh if more follow. Bit 0 is the sign.
+/// Decodes a signed varint. Each byte holds six bits, lowest first, and a seventh that says more
+/// follow. Bit 0 of the number is its sign.
 std::int64_t signed_number(std::string_view bytes) {
   std::int64_t value = 0;
   for (std::size_t at = 0; at < bytes.size() && at < 6; ++at) {

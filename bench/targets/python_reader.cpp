@@ -20,7 +20,7 @@ namespace {
 
 using protocol::PythonLayout;
 
-// In a string and in bytes.
+// Offsets in Python's objects: of the length in `str` and `bytes`, and of the content in `bytes`.
 constexpr int kLengthOfObject = 16;
 constexpr int kContentOfBytes = 32;
 
@@ -34,7 +34,7 @@ Value field(const std::string& structure, int offset) {
 
 struct MappedPython {
   std::string path;
-  /// Where each is in the process.
+  /// The address of each symbol in the process.
   std::map<std::string, std::uint64_t> symbols;
 };
 
@@ -87,11 +87,12 @@ std::optional<PythonReader> PythonReader::open(int pid, std::string& problem) {
     problem = fmt::format("/proc/PID/mem: {}", std::strerror(error));
     return std::nullopt;
   }
-  // The symbol is new in 3.11.
+  // Py_Version exists only from 3.11 on.
   const int minor_version = python->symbols.contains("Py_Version")
                                 ? reader.value_at<std::uint8_t>(python->symbols["Py_Version"] + 2)
                                 : minor_version_in_name(python->path);
-  // The loader has not yet mapped all of it, or the process has gone.
+  // A version that is too low here means that the loader has not yet mapped the whole file, or that
+  // the process has gone.
   if (python->symbols.contains("Py_Version") && minor_version < 11) return std::nullopt;
   reader.layout_ = protocol::find_python_layout(minor_version);
   reader.runtime_ = python->symbols["_PyRuntime"];
@@ -148,7 +149,8 @@ std::optional<std::uint32_t> PythonReader::number_of(const std::string& frame,
   const std::uint64_t file = field(code, layout.file);
   const std::uint64_t function = field(code, layout.file + PythonLayout::kFunctionAfterFile);
   const std::uint64_t table = field(code, layout.line_table);
-  // A module's code is freed once it has run, and its address is used again.
+  // The address alone is not a safe key, because a module's code is freed once it has run, and its
+  // address is used again.
   const std::uint64_t key = mixed(mixed(mixed(address, offset), mixed(file, function)), table);
   if (const auto known = numbers_.find(key); known != numbers_.end()) return known->second;
   const std::int64_t line = python_line(
@@ -163,7 +165,8 @@ PythonReader::Chain PythonReader::read_chain(std::uint64_t interpreter) const {
   constexpr std::size_t kMostFrames = 1024;
   constexpr std::uint64_t kPage = 4096;
   const std::size_t size = layout_->instruction + sizeof interpreter;
-  // Frames lie side by side, so one read gives many, and as they were at one moment.
+  // Whole pages are read, because frames lie side by side. One read then gives many frames as they
+  // were at one moment.
   std::unordered_map<std::uint64_t, std::string> pages;
   const auto frame_at = [&](std::uint64_t address) {
     if (address % kPage + size > kPage) return bytes_at(address, size);
@@ -181,7 +184,8 @@ PythonReader::Chain PythonReader::read_chain(std::uint64_t interpreter) const {
   return chain;
 }
 
-// A frame that returns while it is read leads nowhere, and seldom to the same place twice.
+// If a function returns while its frame is being read, the chain ends in the wrong place, and
+// seldom in the same one twice. So this reads until two chains end at the same frame.
 PythonReader::Chain PythonReader::read_whole_chain(std::uint64_t interpreter) const {
   constexpr int kMostTries = 12;
   std::set<std::uint64_t> ends;

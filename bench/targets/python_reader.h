@@ -10,16 +10,18 @@ namespace graphbench::runner {
 /// and notices nothing, so any value that is read may be stale, and none is trusted.
 class PythonReader {
  public:
-  /// Nothing if the process has no Python. If it has one that cannot be read, `problem` says why.
+  /// Returns nothing if the process has no Python. If it has one that cannot be read, `problem`
+  /// says why.
   static std::optional<PythonReader> open(int pid, std::string& problem);
 
   struct Stack {
-    /// Places in `frames`, the innermost first.
+    /// Indices into the `frames` that read() was given, innermost first.
     std::vector<std::uint32_t> frames;
     bool collects_garbage = false;
   };
 
-  /// Adds the frames that are new to it. Nothing once the process has ended, or made an exec.
+  /// Reads the stack, and appends frames that were not seen before to `frames`. Returns nothing
+  /// once the process has ended or called exec.
   std::optional<Stack> read(std::vector<trace::Frame>& frames);
 
  private:
@@ -31,16 +33,17 @@ class PythonReader {
 
   explicit PythonReader(Descriptor memory) : memory_(std::move(memory)) {}
 
-  /// Empty if they cannot all be read.
+  /// Returns an empty string unless all the bytes can be read.
   [[nodiscard]] std::string bytes_at(std::uint64_t address, std::size_t size) const;
-  /// 0 if it cannot be read.
+  /// Returns 0 if the value cannot be read.
   template <typename Value = std::uint64_t>
   [[nodiscard]] Value value_at(std::uint64_t address) const;
   [[nodiscard]] std::string text_at(std::uint64_t address) const;
   [[nodiscard]] std::uint64_t top_frame(std::uint64_t interpreter) const;
   [[nodiscard]] Chain read_chain(std::uint64_t interpreter) const;
   [[nodiscard]] Chain read_whole_chain(std::uint64_t interpreter) const;
-  /// Nothing for a frame that only marks where C called Python.
+  /// The frame's index in `frames`. Returns nothing for a frame that only marks where C called
+  /// Python.
   std::optional<std::uint32_t> number_of(const std::string& frame,
                                          std::vector<trace::Frame>& frames);
 
@@ -49,7 +52,8 @@ class PythonReader {
   std::uint64_t runtime_ = 0;
   std::uint64_t code_type_ = 0;
   std::unordered_map<std::uint64_t, std::uint32_t> numbers_;
-  /// The numbers of the last stack's frames, by their bytes. Most are still there at the next look.
+  /// The numbers of the last stack's frames, keyed by the frames' bytes. Most frames are unchanged
+  /// at the next look.
   std::unordered_map<std::string, std::optional<std::uint32_t>> last_frames_;
 };
 

@@ -32,7 +32,7 @@ const char* kind_text(NodeKind kind) {
   return is_empty ? "semaphore nodes and batches of memory operations are replayed as empty" : "";
 }
 
-/// A kernel that may start early counts from its parent's end, since until then it only waits.
+/// A kernel that may start early is timed from its parent's end, because until then it only waits.
 std::int64_t mean_duration(std::span<const RecordedNode> all, std::size_t place,
                            const std::vector<Edge>& edges) {
   const RecordedNode& node = all[place];
@@ -46,7 +46,8 @@ std::int64_t mean_duration(std::span<const RecordedNode> all, std::size_t place,
   return std::max<std::int64_t>(total, 0) / static_cast<std::int64_t>(node.runs);
 }
 
-/// How often each body ran, as far as its kernels show. A body with none has no entry.
+/// How often each body ran, by owner and body, as far as its kernels show. A body with no kernel
+/// has no entry.
 using BodyRuns = std::map<std::pair<std::uint32_t, std::uint32_t>, double>;
 
 BodyRuns count_body_runs(std::span<const RecordedNode> nodes) {
@@ -63,7 +64,8 @@ BodyRuns count_body_runs(std::span<const RecordedNode> nodes) {
   return runs;
 }
 
-/// `runs` gains the counts of this node's bodies that have no kernel, for the nodes inside them.
+/// Decides a conditional node's usual branch or trips. It also adds to `runs` the counts of the
+/// node's bodies that have no kernel, which the nodes inside them need.
 void settle_outcome(std::uint32_t place, double node_runs, BodyRuns& runs, Operation& operation,
                     Omissions& omissions) {
   std::optional<std::uint32_t> uncounted;

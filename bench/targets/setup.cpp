@@ -43,8 +43,8 @@ std::string setup_flags(const Setup& setup) {
   return std::string(trimmed(flags));
 }
 
-/// Before driver 570 a process sees one MIG instance, so the one that is wanted must be the only
-/// one that it is shown.
+/// Before driver 570 a process can use only one MIG instance, so the wanted one is made the only
+/// visible device.
 Setup with_instance_alone(Setup setup) {
   const std::string entry = device_entry(setup);
   if (!entry.starts_with("MIG-")) return setup;
@@ -98,7 +98,7 @@ Setup validated(Setup setup) {
 Environment worker_environment(const Setup& setup) {
   Environment environment = setup.environment;
   environment.merge(own_environment());
-  // Google Benchmark reads its flags from these too, and they are meant for the runner.
+  // Google Benchmark in the worker would read these as flags, but they are meant for the runner.
   std::erase_if(environment,
                 [](const auto& entry) { return entry.first.starts_with("BENCHMARK_"); });
   if (!setup.driver.empty()) {
@@ -144,7 +144,7 @@ Setup with_profilers(Setup setup, const std::vector<protocol::Row>& rows,
       if (is_named && !absence.empty())
         throw UsageError(fmt::format("--profilers={}: {}", state, absence));
     };
-    // A user's program may bring its own CUPTI.
+    // A user's program is not checked, because it may bring its own CUPTI.
     if (is_named && is_cupti_state(state) && !rows.front().metric.is_of_program())
       require(find_cupti(setup, state, execute).absence);
     const Tool* tool = tool_for_state(state);

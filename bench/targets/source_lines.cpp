@@ -14,7 +14,8 @@
 namespace graphbench::runner {
 namespace {
 
-/// An address has a line, and then each function has one for its name and one for its place.
+/// addr2line prints a line for each address, and then two lines for each function there: its name
+/// and its place.
 audit::SourceLines read_addr2line(const std::string& output) {
   static const Pattern place(R"(^(.*):([0-9]+|\?)( \(discriminator [0-9]+\))?$)");
   audit::SourceLines found;
@@ -31,7 +32,7 @@ audit::SourceLines read_addr2line(const std::string& output) {
                         static_cast<int>(std::strtol(std::string(match[2]).c_str(), nullptr, 10))});
     }
   }
-  // For some inlined functions it gives the name of the outermost one.
+  // For some inlined functions, addr2line wrongly gives the name of the outermost one.
   for (auto& [offset, inlined] : found) {
     if (inlined.size() > 1 && inlined.front().function == inlined.back().function)
       inlined.front().function.clear();
@@ -43,7 +44,7 @@ audit::SourceLines read_addr2line(const std::string& output) {
 class SymbolReader {
  public:
   explicit SymbolReader(const Executor& execute) : execute_(execute) {
-    // It would otherwise ask a server for symbols.
+    // addr2line would otherwise ask a server for symbols.
     environment_.erase("DEBUGINFOD_URLS");
   }
 

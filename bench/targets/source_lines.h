@@ -6,7 +6,8 @@
 
 namespace graphbench::runner {
 
-/// How much an audit has. One that is stored also has the places of its counted calls.
+/// How much an audit covers. `stored` is for a results file, and adds the places of the counted
+/// calls.
 enum class Extent { start, start_and_steps, stored };
 
 /// Examines the evidence, with addr2line to read the symbols of native code.

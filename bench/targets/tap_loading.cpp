@@ -22,7 +22,7 @@ void prepend(std::string& list, const std::string& entry) {
   list = entry + (list.empty() ? "" : ":") + list;
 }
 
-/// A linker maps the driver too, but not as code.
+/// Only an executable mapping counts, because a linker also maps the driver's file.
 bool is_code_of_driver(const std::string& mapping) {
   return mapping.find(" r-xp ") != std::string::npos &&
          mapping.find("/libcuda.so") != std::string::npos;
@@ -67,7 +67,8 @@ void load_tap(Command& command, const fs::path& folder, const std::string& drive
 
 void load_redirector(Command& command, const fs::path& folder) {
   prepend(command.environment["LD_AUDIT"], folder / kRedirectorLink);
-  // Under LD_AUDIT the loader sets aside thread-local storage before it knows what jemalloc needs.
+  // Under LD_AUDIT the loader sizes static thread-local storage before it sees libraries such as
+  // jemalloc, so extra room is reserved.
   prepend(command.environment["GLIBC_TUNABLES"], "glibc.rtld.optional_static_tls=8192");
 }
 
@@ -86,7 +87,7 @@ bool was_broken_by_redirector(std::string_view output) {
 void BypassWatch::poll(int command) {
   const std::optional<Activity> activity = read_activity(command);
   if (!found_.empty() || !activity) return;
-  // Its parent is the reaper, which has adopted the orphans.
+  // The command's parent is the reaper, so its descendants include the command's orphans.
   for (const int pid : descendants_of(activity->parent)) {
     if (tapped_.contains(pid)) continue;
     const std::string maps = read_system_file(fmt::format("/proc/{}/maps", pid)).value_or("");

@@ -22,17 +22,17 @@ struct Job {
 std::vector<Job> make_jobs(const std::vector<protocol::Row>& rows);
 
 struct JobResult {
-  /// By row. A row that failed or was skipped has a sample that says so.
+  /// Keyed by row name. A row that failed or was skipped has a sample that says so.
   std::map<std::string, Sample> samples;
   /// The names and the metrics of the samples that belong to none of the job's rows.
   std::vector<Series> unlisted_rows;
   std::vector<std::string> notes;
-  /// What was lost of its measurements, which makes the run incomplete. Empty if nothing was.
+  /// Says which measurements were lost, which makes the run incomplete. Empty if none were.
   std::string lacking;
-  /// Rows that the process died before reaching, for a new one to run.
+  /// Rows that the process died before reaching. A new process must run them.
   std::vector<protocol::Row> unreached;
-  /// Rows that it had passed, but whose trace was lost with it. They are run apart from the others,
-  /// so that each further failure does not cost their time again.
+  /// Rows that the process had finished, but whose trace was lost when it died. They are run again
+  /// separately, so that each further failure does not cost their time again.
   std::vector<protocol::Row> lost;
 
   std::optional<Failure> failure;
@@ -40,14 +40,14 @@ struct JobResult {
   std::string failed_row;
   /// What the process said of its driver and GPU.
   Context facts;
-  /// The phases that it entered, in order, and the times of those that it timed.
+  /// The phases that the process entered, in order, and the times of those that it timed.
   std::vector<std::string> phases;
   std::map<std::string, Clocks> phase_times;
-  /// Of a user's program whose start alone was timed.
+  /// How each process started. This is set only for a user's program with `times_only_start`.
   std::vector<ProcessStart> processes;
   /// From exec to the end of the process.
   Nanoseconds lasted = 0;
-  /// Of the process that used CUDA, if that is known.
+  /// The pid of the process that used CUDA, or 0 if it is not known.
   int pid = 0;
   /// The pid of a process that outlived SIGKILL, or 0.
   int survivor = 0;
@@ -55,7 +55,7 @@ struct JobResult {
   [[nodiscard]] bool failed_by(Failure::Kind kind) const {
     return failure && failure->kind == kind;
   }
-  /// Whether the failure counts against the target, as a skip or an interruption does not.
+  /// Whether there is a failure that counts against the target. A skip or an interruption does not.
   [[nodiscard]] bool has_failed() const;
   [[nodiscard]] bool failed_in_startup() const;
   /// From exec to the first kernel, or to the end if it failed on the way.
@@ -68,7 +68,8 @@ class Target {
   Target(Setup setup, Executor execute) : setup_(std::move(setup)), execute_(std::move(execute)) {}
   virtual ~Target() = default;
 
-  /// Touches no GPU. Returns none if the user interrupts, and throws UsageError if it cannot say.
+  /// Lists the target's rows without touching a GPU. Returns none if the user interrupts, and
+  /// throws UsageError if the target cannot list them.
   [[nodiscard]] virtual std::vector<protocol::Row> rows() const = 0;
   /// Runs the job in a fresh process. What goes wrong in that process is part of the result, and
   /// only an error of graphbench's own is thrown.
@@ -92,7 +93,7 @@ class Target {
   Executor execute_;
 };
 
-/// The sample of a row that this failure fails, or skips.
+/// The sample that records this failure for a row. It is a skip if the work is unsupported.
 Sample failed_sample(const Failure& failure);
 
 }  // namespace graphbench::runner

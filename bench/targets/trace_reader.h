@@ -15,12 +15,13 @@ class TraceReader {
 
   struct Batch {
     std::vector<std::string> notes;
-    /// In the order of their moments.
+    /// Sorted by TraceEvent::moment().
     std::vector<ThreadEvent> events;
   };
 
-  /// What is new, and frees the chunks that held it. `until` must have passed: an event from that
-  /// moment on may depend on one that is yet to be seen, and is kept for the next batch.
+  /// Returns what is new, and frees the chunks that held it. `until` must be in the past. Events
+  /// from that moment on are kept for the next batch, because they may depend on one that has not
+  /// been seen yet.
   Batch take(Nanoseconds until);
 
   /// As of the last take().
@@ -36,7 +37,7 @@ class TraceReader {
   std::vector<std::uint32_t> taken_;
   std::uint32_t note_bytes_ = 0;
   std::vector<ThreadEvent> waiting_;
-  /// Up to two of those that have made calls.
+  /// The threads that have made calls. At most two are kept.
   std::set<int> threads_;
   std::uint64_t damaged_ = 0;
 };

@@ -75,7 +75,7 @@ void add_failed_samples(const std::vector<Row>& rows, JobResult& result) {
   const std::vector<Row> pending = without_sample(rows.begin(), rows.end());
   for (const Row& row : pending) result.samples[row.name] = failed;
   if (rows.size() == 1 && rows.front().metric.is_judged_by_survival()) {
-    result.samples[rows.front().name] = failed;  // also for a crash at exit
+    result.samples[rows.front().name] = failed;  // even if it crashed only at exit
   } else if (pending.empty()) {
     const Metric metric =
         Metric{.stage = Stage::exit, .case_name = "Worker/Exit"}.in_state(rows.front().state);
@@ -104,7 +104,7 @@ JobResult worker_result(const std::vector<Row>& rows, const Transcript& transcri
         Failure{.detail = "the worker finished with no result for this row"}.in_phase(kExitPhase);
   if (!result.failure || result.failed_by(Failure::Kind::interrupted)) return result;
 
-  // The beginning of the log, because a tool's first finding is the cause of the others.
+  // The beginning of the log is kept, because a tool's first finding is the cause of the others.
   constexpr std::size_t kLogBytes = 2048;
   result.failure->output = transcript.output_tail + tool.log.substr(0, kLogBytes);
   add_failed_samples(rows, result);

@@ -26,8 +26,9 @@ protocol::Request request_for(const Job& job) {
   return request;
 }
 
-/// Orders copies: one left alive, then an interrupted one, then the first to fail, which may have
-/// brought the others down, and then the last to be ready.
+/// Ranks copies, so that the worst has the largest value. Worst is one that outlived SIGKILL, then
+/// an interrupted one, then the first to fail (which may have brought the others down), and then
+/// the last to be ready.
 auto badness(const Transcript& transcript, const JobResult& result) {
   const bool has_failed = result.has_failed();
   return std::tuple(
@@ -35,7 +36,8 @@ auto badness(const Transcript& transcript, const JobResult& result) {
       has_failed ? -transcript.ended.wall : transcript.began.wall + result.startup_time());
 }
 
-/// The driver writes its JIT cache from inside a worker. A limit that stops it is no crash.
+/// The driver writes its JIT cache from inside a worker. If the limit on file size kills the worker
+/// there, that is the user's setting and not a crash.
 void check_file_size_limit(const std::vector<Transcript>& transcripts) {
   for (const Transcript& each : transcripts) {
     if (each.ended_by(Failure::Kind::crash) && each.code == SIGXFSZ)

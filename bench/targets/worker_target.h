@@ -10,8 +10,8 @@ class WorkerTarget : public Target {
   using Target::Target;
 
   [[nodiscard]] std::vector<protocol::Row> rows() const override;
-  /// Of several copies, it returns the one that fared worst. Throws UsageError if a tool's traces
-  /// cannot be kept.
+  /// If the job has several copies, returns the result of the one that fared worst. Throws
+  /// UsageError if a tool's traces cannot be kept.
   [[nodiscard]] JobResult run(const Job& job, Supervision supervision) const override;
   [[nodiscard]] std::array<JobResult, 2> run_in_turns(
       const Job& job, const Target& second, const Supervision& supervision) const override;
