@@ -50,7 +50,7 @@ bool parse_audit_flags(CLI::App& parser, Arguments arguments, AuditFlags& flags)
   return true;
 }
 
-/// Returns why the GPU's work was not timed, or nothing.
+/// Runs the program again to time the GPU's work. Returns why that was not done, or an empty text.
 std::string run_again(const AuditFlags& flags, SingleRuns& runs, const SingleRun& first) {
   if (flags.runs_once) return "--once was given";
   if (first.result.failure) return "the program failed";

@@ -102,7 +102,8 @@ Run BisectSteps::samples_of_step(std::size_t setup) const {
   return run;
 }
 
-// With another policy or another number of rounds, the search may part from the saved one.
+// Whether the current step can be taken from the files. With another policy or another number of
+// rounds, the search may ask for other trials than the saved one did.
 bool BisectSteps::is_saved(const std::vector<sweep::Trial>& trials) const {
   return step_ <= saved_steps_ && std::ranges::all_of(variant_of_, [&](const auto& entry) {
            return std::ranges::count(trials, entry.first, &sweep::Trial::setup) > 0 ||

@@ -6,10 +6,11 @@
 namespace graphbench::cli {
 
 /// Runs the steps of a bisection, and keeps them in a results file for each set-up that it tries.
-/// If those files hold an unfinished search, its steps are given out again first.
+/// If those files hold an unfinished search, its saved steps are returned first, without being run
+/// again.
 class BisectSteps {
  public:
-  /// Throws UsageError if the unfinished search was of something else.
+  /// Throws UsageError if the files hold an unfinished search with other settings.
   BisectSteps(Measurement& measurement, const std::vector<NamedSetup>& setups);
 
   /// See sweep::RunStep.
@@ -31,7 +32,7 @@ class BisectSteps {
   std::map<std::size_t, std::size_t> variant_of_;
   /// The rows that the user chose, by set-up.
   std::map<std::size_t, std::vector<protocol::Row>> chosen_rows_;
-  /// Those of an earlier search, which go once this one has results.
+  /// The files of an earlier, finished search. They are removed once this search has results.
   std::map<std::size_t, std::string> outdated_files_;
   int step_ = 0;
   int saved_steps_ = 0;

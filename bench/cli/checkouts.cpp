@@ -39,7 +39,7 @@ Checkouts::Checkouts(const std::string& revision, const fs::path& left_out,
     fs::create_directories(root_of(side) / here_.lexically_relative(top_));
 }
 
-// The names are equally long, so that the two programs' paths are.
+// The two names have the same length, so that the two programs' paths do too.
 fs::path Checkouts::root_of(Side side) const {
   return own_path_ / (side == Side::base ? "old" : "new") / top_.filename();
 }
@@ -59,7 +59,7 @@ void Checkouts::run(runner::Command command, const std::string& what) const {
 
 std::string Checkouts::git(const fs::path& folder, const std::vector<std::string>& arguments,
                            const std::string& what, const Environment& variables) const {
-  // Each of these settings would have git write to the user's repository.
+  // These options turn off each feature that would make git write to the user's repository.
   runner::Command command{.arguments = {"git", "--no-optional-locks", "-c", "core.splitIndex=false",
                                         "-c", "core.fsmonitor=false"},
                           .environment = variables,
@@ -71,7 +71,7 @@ std::string Checkouts::git(const fs::path& folder, const std::vector<std::string
   return read_system_file(command.output_file).value_or("");
 }
 
-// git worktree would change the repository. With an index of its own, read-tree does not.
+// git worktree would change the user's repository. read-tree with a private index does not.
 void Checkouts::copy_revision(const fs::path& from, const std::string& commit,
                               const fs::path& to) const {
   fs::create_directories(to);
@@ -116,7 +116,8 @@ void Checkouts::set_up(Side side, const std::vector<std::string>& command) const
 }
 
 std::optional<fs::path> Checkouts::inside(const fs::path& path) const {
-  // The last name may be a link that leads out of the checkout, as a virtual environment's python.
+  // A link in the last component is not followed, because it may lead out of the checkout, as a
+  // virtual environment's python does.
   std::error_code error;
   fs::path whole = (here_ / path).lexically_normal();
   whole = fs::is_directory(whole, error)
@@ -126,7 +127,7 @@ std::optional<fs::path> Checkouts::inside(const fs::path& path) const {
   return whole.lexically_relative(top_);
 }
 
-// What neither copy has, such as ignored weights, is used where it is.
+// A file that neither copy has, such as ignored model weights, is used from the user's checkout.
 std::string Checkouts::relocated(Side side, const std::string& path) const {
   if (path.find_first_of("/.") == std::string::npos) return path;
   const std::optional<fs::path> name = inside(path);
@@ -140,7 +141,8 @@ std::string Checkouts::relocated(Side side, const std::string& path) const {
              : path;
 }
 
-// A program that was built in the checkout must never stand in for that of the other revision.
+// The program must come from the side's own copy. One that was built in the user's checkout would
+// be of the wrong revision.
 std::string Checkouts::relocated_program(Side side, const std::string& name) const {
   if (name.find('/') == std::string::npos) return name;
   const std::optional<fs::path> within = inside(name);
@@ -178,7 +180,7 @@ std::string Checkouts::find_uncopied(const std::set<std::string>& files) const {
                               file.find("/lib/python") != std::string::npos;
     const std::optional<fs::path> name =
         file.starts_with('/') && !is_installed ? inside(file) : std::nullopt;
-    // A script that only the working tree has can drive both sides.
+    // A script that only the working tree has is allowed, because it can drive both sides.
     if (name &&
         (is_present(root_of(Side::base) / *name) || !is_present(root_of(Side::next) / *name)))
       return *name;

@@ -23,11 +23,11 @@ class Checkouts {
   /// Runs a command in one copy, to its end.
   void set_up(Side side, const std::vector<std::string>& command) const;
 
-  /// Makes the command start in that copy, and has the paths that it names lead there.
+  /// Makes the command start in that copy, and points the paths that it names there.
   void relocate(Side side, runner::Command& command) const;
 
-  /// Of the files that a program's code came from, one that is in the user's checkout and should
-  /// have come from a copy. Empty if there is none.
+  /// `files` are those that a program's code came from. Returns one that lies in the user's
+  /// checkout but should have come from a copy, or an empty text.
   [[nodiscard]] std::string find_uncopied(const std::set<std::string>& files) const;
 
   [[nodiscard]] std::string name_of(Side side) const {
@@ -36,7 +36,7 @@ class Checkouts {
 
  private:
   [[nodiscard]] std::filesystem::path root_of(Side side) const;
-  /// From the top of the user's checkout. Nothing for a path outside it.
+  /// The path relative to the top of the user's checkout. Returns nothing for a path outside it.
   [[nodiscard]] std::optional<std::filesystem::path> inside(
       const std::filesystem::path& path) const;
   [[nodiscard]] std::string relocated(Side side, const std::string& path) const;
@@ -44,7 +44,7 @@ class Checkouts {
 
   /// Throws with `what` and the command's output if it fails.
   void run(runner::Command command, const std::string& what) const;
-  /// Returns its standard output.
+  /// Runs git, and returns its standard output.
   std::string git(const std::filesystem::path& folder, const std::vector<std::string>& arguments,
                   const std::string& what, const Environment& variables = {}) const;
   void copy_revision(const std::filesystem::path& from, const std::string& commit,

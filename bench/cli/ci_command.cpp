@@ -59,7 +59,8 @@ void add_ci_flags(CLI::App& parser, CiFlags& flags) {
                     throw UsageError("--workload: give up to 64 letters, digits, - and _");
                   flags.workload = name;
                 });
-  // Read later, so that a mistake in it leaves no earlier check's verdict behind.
+  // The policy is read only after the output folder is cleared, so that a mistake in it cannot
+  // leave an earlier check's verdict behind.
   add_path_flag(parser, "--policy", "FILE", "As for graphbench compare", flags.policy);
   add_strict_flag(parser, flags.verdict.options.strict);
   parser.add_flag("--all", flags.verdict.show_all, "List every row");
@@ -84,7 +85,7 @@ class Check {
                                  folder_, flags_.verdict.options);
       return result.comparison ? end_with(*result.comparison) : end_after_failed_run(result.status);
     }
-    // Whether a failure is news is for the comparison to say.
+    // A run with failures goes on to the comparison, which says whether they are new.
     const int status = measure();
     if (status > kExitFailed) return end_after_failed_run(status);
     const Run run = read_run_file(folder_.run_file());
@@ -147,7 +148,7 @@ class Check {
     try {
       if (!baseline_) baseline_ = baselines_.find(run);
     } catch (const std::runtime_error&) {
-      return {};  // run() meets the error again, once the results are safe
+      return {};  // run() reports the error once the results are saved
     }
     return baseline_ ? rows_to_repeat(compare(baseline_->run, run, flags_.verdict.options))
                      : std::set<std::string>();
@@ -162,7 +163,7 @@ class Check {
 int run_check(CiFlags& flags, const ci::Baselines& baselines) {
   const ci::CheckFolder folder(flags.out);
   folder.clear();
-  // This stands if the check is killed, or can no longer write.
+  // This status remains if the check is killed, or can no longer write.
   folder.write_status(kExitUsage);
   Check check(flags, baselines, folder);
   int status = kExitUsage;

@@ -28,7 +28,8 @@ int check_node(const doctor::DoctorOptions& options, const std::string& format,
     check = doctor::check_quickly(runner::validated(options.setup), options.budget, options.slow,
                                   interrupts);
   } catch (const std::runtime_error& error) {
-    // To Nagios, the status of a usage error would mean that the node is sick.
+    // A monitor's format reports an error as "unknown". Nagios would take the exit status of a
+    // usage error to mean that the node is sick.
     if (format == "text" || format == "json") throw;
     check = {.status = doctor::QuickCheck::Status::unknown,
              .problem = Credentials().masked(error.what())};

@@ -23,7 +23,7 @@ bool add_one_side(Measurement& measurement, const MeasureFlags& measure, const s
   return !rows.empty();
 }
 
-/// With the exit status.
+/// Returns the explanation and the exit status.
 std::pair<Explanation, int> explain_variants(const std::vector<runner::Variant>& sides) {
   const Run& last = sides.back().recorder.run();
   if (sides.size() == 1) {
@@ -44,7 +44,7 @@ int explain_command(CLI::App& parser, const Arguments& arguments) {
   add_side_flags(parser, flags);
   add_measure_flags(parser, measure);
   parser.footer("");
-  // A recording rules these out, and they are refused with that reason.
+  // These flags are hidden from the help, but still parsed, so that they are refused with a reason.
   for (const char* flag : {"--suite", "--soak"}) parser.get_option(flag)->group("");
   for (const char* flag : kProgramFlags) parser.get_option(flag)->group("");
   parser.remove_option(parser.get_option("--replay"));

@@ -9,7 +9,8 @@
 int main(int argc, char** argv) {
   using namespace graphbench;
   try {
-    // A write past the limit on file size then fails, and is reported like any other.
+    // With SIGXFSZ ignored, a write past the limit on file size fails and is reported like any
+    // other error.
     if (std::signal(SIGXFSZ, SIG_IGN) == SIG_ERR) check_system(-1, "signal");
     const auto parser = cli::make_parser("graphbench",
                                          "Measures CUDA start-up, graphs and conditional loops, "
@@ -18,8 +19,8 @@ int main(int argc, char** argv) {
       const auto& [description, body] = entry;
       if (argc > 1 && name == argv[1])
         return body(*cli::make_parser("graphbench " + name, description), {argv + 2, argv + argc});
-      // Only listed in the help. Parsed as a subcommand, it would take the suite's flags before its
-      // name and ignore them.
+      // The subcommand is added only so that the help lists it. If it were enabled, the suite's
+      // flags before its name would be accepted and ignored.
       parser->add_subcommand(name, description)
           ->disabled()
           ->group("Other commands, each with its own --help");

@@ -70,7 +70,8 @@ void add_schedule_flags(CLI::App& parser, runner::Schedule& schedule) {
       ->transform(
           CLI::AsNumberWithUnit(std::map<std::string, double>{{"s", 1}, {"m", 60}, {"h", 3600}})
               .description(""))
-      // CLI11 would take a unit alone, as in "${UNSET}h", for one of that unit.
+      // CLI11 would read a unit alone, as from "${UNSET}h", as one hour. This makes it zero, which
+      // is refused.
       ->transform([](Text text) { return text.size() == 1 ? "0" + text : text; });
   as_benchmark_flag(
       add_text_flag(parser, "--benchmark_repetitions", "N",

@@ -13,7 +13,7 @@ struct MeasureFlags {
   runner::Schedule schedule;
   runner::Setup setup;
   runner::Program program;
-  /// Of `ab` and `sweep`, as typed. `program` has the first.
+  /// The quoted commands of `ab` and `sweep`, as typed. `program` has the first.
   Arguments commands;
   TimeUnit unit;
   Context user_context;
@@ -39,7 +39,7 @@ void add_program_flags(CLI::App& parser, runner::Setup& setup, runner::Program& 
 /// All of MeasureFlags. Google Benchmark's flags that cannot be honoured are refused by name.
 void add_measure_flags(CLI::App& parser, MeasureFlags& flags);
 
-/// Parses them, and a user's program after "--". Returns false as parse() does.
+/// Parses those flags, and a user's program after "--". Returns false as parse() does.
 bool parse_measure_flags(CLI::App& parser, const Arguments& arguments, MeasureFlags& flags);
 
 /// Takes "--" and the command that follows it off the arguments. Empty if there is none.
@@ -51,10 +51,11 @@ Arguments split_command(const std::string& text, const std::string& what);
 /// Takes any NAME=VALUE off the beginning of a command, and adds it to the variables.
 Arguments without_variables(Arguments command, Environment& variables);
 
-/// A flag of Google Benchmark's, which can also be set by its name in capitals in the environment.
+/// Marks a flag as one of Google Benchmark's. It can then also be set by an environment variable
+/// with its name in capitals.
 CLI::Option* as_benchmark_flag(CLI::Option* option);
 
-/// A number of seconds, from `least`.
+/// Adds a flag that takes a number of seconds, no less than `least`.
 CLI::Option* add_seconds_flag(CLI::App& parser, const std::string& name, double least,
                               Nanoseconds& duration, const std::string& description);
 

@@ -37,7 +37,7 @@ void Measurement::add_variant(std::string label, const runner::Setup& given,
   inputs.insert(inputs.end(), given.replay.files.begin(), given.replay.files.end());
   if (!destination.path.empty()) check_output(destination.path, FileKind::results, inputs);
   std::vector<std::string> required = flags_.selection.profilers;
-  // A version that cannot be used is one result of a sweep, and no reason to refuse it.
+  // In a sweep, a CUPTI version that cannot be used is a result, and not a usage error.
   if (flags_.schedule.passes_over_unloadable && !given.cupti.empty())
     std::erase_if(required, is_cupti_state);
   const runner::Setup setup = runner::with_profilers(given, rows, required, execute_);

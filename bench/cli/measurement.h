@@ -23,12 +23,13 @@ class Measurement {
   /// In place of run(): `search` runs steps of its own choice, and may add variants.
   void run_steps(const std::function<void(runner::Scheduler&)>& search);
 
-  /// Says why, and returns the exit status, if the run ended in a way that outranks its results.
+  /// If the run ended in a way that matters more than its results, prints why and returns the exit
+  /// status.
   [[nodiscard]] std::optional<int> overriding_status();
 
   /// Whether the run stopped because there is nothing here to measure.
   [[nodiscard]] bool never_began() const;
-  /// If it has none, it has replaced no earlier file.
+  /// Whether any variant has results. If none has, no earlier file was replaced.
   [[nodiscard]] bool has_results() const;
   [[nodiscard]] bool was_aborted_by(runner::Abort::Kind kind) const {
     return abort_ && abort_->kind == kind;
@@ -36,7 +37,7 @@ class Measurement {
   void say(const std::string& line) { progress_.say(line); }
   [[nodiscard]] const MeasureFlags& flags() const { return flags_; }
   std::vector<runner::Variant>& variants() { return variants_; }
-  /// Of the variant with this index, which must be of a program.
+  /// The audit evidence of the variant with this index, which must measure a program.
   [[nodiscard]] const audit::Evidence& evidence(std::size_t index) const {
     return *evidence_.at(index);
   }
@@ -54,7 +55,7 @@ class Measurement {
   runner::Executor execute_ = runner::make_executor(interrupts_);
   runner::Progress progress_{stderr};
   std::vector<runner::Variant> variants_;
-  /// By variant. Null for a worker.
+  /// One for each variant. It is null for a worker.
   std::vector<std::shared_ptr<audit::Evidence>> evidence_;
   std::optional<runner::Abort> abort_;
 };

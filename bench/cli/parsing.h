@@ -22,7 +22,7 @@ struct Subcommand {
   using Body = int (*)(CLI::App& parser, const Arguments& arguments);
 
   Subcommand(const char* name, const char* description, Body body);
-  /// By name, with their descriptions.
+  /// Every subcommand's description and body, keyed by its name.
   static std::map<std::string, std::pair<std::string, Body>>& all();
 };
 

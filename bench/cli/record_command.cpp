@@ -68,12 +68,12 @@ class RecordingRuns : public SingleRuns {
 };
 
 struct Durations {
-  /// Why there are none, if so.
+  /// If the recording has no durations, this says why.
   std::string absence;
   bool has_failed = false;
 };
 
-/// From a second run, under CUPTI.
+/// Runs the program a second time, under CUPTI, to time its kernels.
 Durations add_durations(RecordingRuns& runs, Recording& recording) {
   runs.say("run 2 of 2: how long each kernel takes");
   RecordedRun traced = runs.record(kCuptiKernel);
@@ -123,7 +123,7 @@ int write_recording(const RecordFlags& flags, const OutputFile& file, RecordedRu
   if (!durations.absence.empty())
     recording.omitted.push_back("kernels have no durations: " + durations.absence);
   if (flags.omits_names) recording.kernel_names.clear();
-  // Nothing that names the host, the user or the program.
+  // The source lists nothing that names the host, the user or the program.
   recording.source = {{"graphbench_version", version()}};
   for (const char* key : {kGpuNameKey, kComputeCapabilityKey, kDriverVersionKey})
     recording.source[key] = value_in(first.result.facts, key);

@@ -11,7 +11,8 @@ namespace {
 
 using Side = Checkouts::Side;
 
-/// A package that is installed as a link to the checkout gives both sides the same code.
+/// Keeps the check from passing if the base ran code from the user's checkout. That happens when a
+/// package is installed as a link to the checkout.
 void refuse_shared_code(const Checkouts& checkouts, const audit::Evidence& of_base,
                         Comparison& comparison) {
   for (const trace::Rank& rank : of_base.ranks()) {
@@ -69,7 +70,7 @@ RevisionResult check_against_revision(const RevisionCheck& check, const ci::Chec
   try {
     comparison = measure_revisions(check, folder, options, measurement);
   } catch (const Checkouts::Interrupted&) {
-    // The status below says so.
+    // overriding_status() below reports the interruption.
   }
   const std::optional<int> status = measurement.overriding_status();
   if (status || !comparison) return {.status = status.value_or(kExitUsage)};

@@ -9,7 +9,7 @@ namespace graphbench::cli {
 /// What `graphbench ci check --against` is given.
 struct RevisionCheck {
   std::string revision;
-  /// Commands, each as one text.
+  /// The commands of --setup, each as one text.
   Arguments setups;
   /// The flags of a run, and its program after "--".
   Arguments of_the_run;
@@ -17,7 +17,7 @@ struct RevisionCheck {
 };
 
 struct RevisionResult {
-  /// Nothing if the runs ended in a way that outranks their results. `status` then says how.
+  /// Empty if the runs ended in a way that matters more than their results. `status` then says how.
   std::optional<Comparison> comparison;
   int status = kExitGood;
 };

@@ -62,8 +62,8 @@ bool wants_colour(const std::string& choice) {
   return runner::is_capable_terminal(stdout) && !environment_variable("NO_COLOR");
 }
 
-/// Adds the rows that share a process with these. A row that ran with fewer before it would not be
-/// measured as it was in the run that it is compared with.
+/// Adds the rows that share a process with these. If a row ran with fewer rows before it, it would
+/// not be measured as it was in the base.
 std::set<std::string> with_their_processes(std::set<std::string> names,
                                            const std::vector<protocol::Row>& rows) {
   for (const runner::Job& job : runner::make_jobs(rows)) {
@@ -75,7 +75,8 @@ std::set<std::string> with_their_processes(std::set<std::string> names,
   return names;
 }
 
-/// The short form shows few rows, so the others need a file, as those of `ab` do.
+/// Chooses the short form on a terminal. That form shows few rows, so the results also go to a file
+/// with a default name.
 void settle_brief_form(const CLI::App& parser, OutputFlags& output) {
   output.is_brief |= isatty(STDOUT_FILENO) == 1 && parser.count("--benchmark_format") == 0;
   if (output.is_brief && parser.count("--benchmark_out") == 0 && access(".", W_OK) == 0)

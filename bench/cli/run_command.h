@@ -10,7 +10,7 @@ namespace graphbench::cli {
 
 /// What a check adds to a run.
 struct CheckHooks {
-  /// For rounds after the scheduled ones.
+  /// The time allowed for rounds after the scheduled ones.
   Nanoseconds budget = 0;
   /// The rows that need more samples, given the run so far.
   std::function<std::set<std::string>(const Run&)> find_open_rows;

@@ -49,7 +49,8 @@ bool parse_side_flags(CLI::App& parser, const Arguments& arguments, MeasureFlags
   if (!parse_measure_flags(parser, arguments, measure)) return false;
   measure.schedule.takes_turns = !flags.takes_no_turns;
   if (measure.program.command.empty()) return true;
-  // Each set-up multiplies the time, and the question is about the set-ups.
+  // A program runs with no profiler by default. Each state would multiply the time, and the
+  // question is about the set-ups.
   if (measure.selection.profilers.empty()) measure.selection.profilers = {std::string(kNoProfiler)};
   if (measure.schedule.budget > 0 && parser.count("--budget") > 0)
     measure.schedule.budget = std::max<Nanoseconds>(flags.budget, 1);
@@ -88,7 +89,7 @@ Context interleaving_facts(int rounds, Nanoseconds budget) {
 bool add_interleaved(Measurement& measurement, const NamedSetup& named, const Context& facts) {
   std::vector<protocol::Row> rows = measurement.list_rows(named.setup, named.program);
   if (rows.empty()) return false;
-  // Only one set-up could have it.
+  // The first start is left out, because only one of the set-ups could have it.
   std::erase_if(rows,
                 [](const auto& row) { return row.isolation == protocol::Isolation::first_start; });
   if (rows.empty()) throw UsageError("cannot compare Init/FirstStart: a run has only one");

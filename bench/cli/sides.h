@@ -12,27 +12,27 @@ struct SideFlags {
   bool takes_no_turns = false;
   /// "x.json" gives "x-a.json" and "x-b.json". Empty for no files.
   std::string file;
-  /// For extra rounds.
+  /// The time allowed for extra rounds.
   Nanoseconds budget = 0;
 };
 
 struct NamedSetup {
-  /// As the user gave them, with credentials masked.
+  /// The flags as the user gave them, with credentials masked.
   std::string flags;
-  /// Put before its messages.
+  /// The prefix of the set-up's messages.
   std::string label;
   runner::Setup setup;
   runner::Program program;
-  /// Empty for none.
+  /// The path of its results file, or empty if it has none.
   std::string file;
-  /// If `flags` ends in a command: the same with only that command's identity.
+  /// If `flags` ends in a command, this is the same text with the command replaced by its identity.
   std::string published_flags;
 
   /// Takes a command that was given as one argument.
   void set_command(const std::string& text);
 };
 
-/// For those of `ab` and `sweep`.
+/// Adds the positional arguments for the quoted commands of `ab` and `sweep`.
 void add_command_arguments(CLI::App& parser, MeasureFlags& flags, const std::string& description);
 
 /// --a, --b and --no-turns.
@@ -44,24 +44,27 @@ void add_budget_flag(CLI::App& parser, SideFlags& flags);
 bool parse_side_flags(CLI::App& parser, const Arguments& arguments, MeasureFlags& measure,
                       const SideFlags& flags);
 
-/// A set-up's own flags on top of the common ones, validated. An error begins with `name`.
+/// Applies a set-up's own flags on top of the common ones, and validates the result. An error's
+/// message begins with `name`.
 runner::Setup with_own_flags(runner::Setup setup, const std::string& flags,
                              const std::string& name);
 
-/// The file in the folder `given`, or that file's name with `part` added.
+/// If `given` is a folder, returns PART.json in it. Otherwise returns `given` with `part` added to
+/// its name.
 std::string setup_file(const std::string& given, const std::string& part);
 
-/// What tells `compare` how the runs were measured.
+/// The facts that tell `compare` how the runs were measured.
 Context interleaving_facts(int rounds, Nanoseconds budget);
 
-/// Adds its variant. Returns false if the user interrupts.
+/// Adds a variant for the set-up. Returns false if the user interrupts.
 bool add_interleaved(Measurement& measurement, const NamedSetup& named, const Context& facts = {});
 
-/// Returns the files that the sides will write; none if the user interrupts.
+/// Adds the variants of both sides. Returns the files that they will write, or none if the user
+/// interrupts.
 std::vector<std::string> add_sides(Measurement& measurement, const SideFlags& flags);
 
-/// Runs the rounds of the two sides, and more for `budget` while a row is open. Nothing if there is
-/// nothing here to measure.
+/// Runs the rounds of the two sides, and extra ones for up to `budget` while a row is unsettled.
+/// Returns nothing if this machine has nothing to measure.
 std::optional<Comparison> run_sides(Measurement& measurement, Nanoseconds budget,
                                     const CompareOptions& options);
 

@@ -20,7 +20,7 @@ class SingleRuns {
 
   /// Under another profiler the only state is `external`.
   [[nodiscard]] bool has_state(ProfilerState state) const { return find_row(state).has_value(); }
-  /// It must have that state.
+  /// Call this only if has_state() is true for the state.
   SingleRun run(ProfilerState state);
 
   void say(const std::string& line) { progress_.say(line); }

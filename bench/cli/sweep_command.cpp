@@ -21,7 +21,7 @@ class Sweep {
         options_(options),
         setups_(setups) {}
 
-  /// Nothing if the user interrupts before it begins.
+  /// Returns nothing if the user interrupts before the rounds begin.
   std::optional<sweep::Result> measure_all() {
     Context facts = interleaving_facts(schedule_.rounds, budget_);
     facts[kComparisonsKey] = std::to_string(setups_.size() - 1);
@@ -77,7 +77,7 @@ class Sweep {
   const std::vector<NamedSetup>& setups_;
 };
 
-/// For a page, Markdown and JUnit, which hold no whole command.
+/// Replaces each command by its identity, for a page, Markdown or JUnit.
 sweep::Result without_commands(const sweep::Result& result, const std::vector<NamedSetup>& setups) {
   std::map<std::string, std::string> names;
   for (const NamedSetup& each : setups) {

@@ -11,7 +11,7 @@
 namespace graphbench::cli {
 namespace {
 
-/// Each has an open lock file.
+/// The number is limited because each set-up keeps a lock file open.
 constexpr std::size_t kMostSetups = 256;
 
 void check_size(std::size_t setups) {
@@ -19,7 +19,8 @@ void check_size(std::size_t setups) {
     throw UsageError(fmt::format("a sweep can have up to {} set-ups", kMostSetups));
 }
 
-/// The flags for each entry, if `value` is a list. It is then taken out of the common set-up.
+/// If `value` is a list of versions, returns a flag for each entry, and clears `value` so that it
+/// is not part of the common set-up.
 Arguments take_library_list(const versions::Library& library, std::string& value) {
   if (value.empty()) return {};
   Arguments entries = versions::expand_library_list(library, value);

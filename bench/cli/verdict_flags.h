@@ -20,7 +20,7 @@ int exit_status(Gate gate);
 /// --format, --policy, --strict and --all.
 void add_verdict_flags(CLI::App& parser, VerdictFlags& flags);
 
-/// To stderr, for a format that has no place for them.
+/// Prints the verdict to stderr, for a format that has no place for it.
 void print_verdict_aside(Gate gate, const std::string& reason,
                          const std::vector<std::string>& warnings);
 

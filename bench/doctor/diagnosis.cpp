@@ -68,8 +68,8 @@ std::string advice_for(const Evidence& evidence, const Stall& stall) {
          "that with --bundle=FILE to the vendor. Try another driver branch";
 }
 
-/// A suspected cause is kept only if no experiment explains the stall. A stall with neither kind of
-/// cause becomes an unknown one.
+/// A suspected cause is kept only if no experiment explains the stall. A stall with neither a shown
+/// nor a suspected cause gets a finding of cause "unknown".
 void add_unexplained(const SlowPhases& slow_phases, Diagnosis& diagnosis) {
   const Evidence& evidence = slow_phases.evidence;
   for (const Stall& stall : slow_phases.stalls) {
@@ -101,7 +101,8 @@ void add_unexplained(const SlowPhases& slow_phases, Diagnosis& diagnosis) {
   }
 }
 
-/// One for each way in which plain starts failed. A time-out in a slow phase is a stall.
+/// Gives a finding for each way in which plain starts failed. A time-out in a slow phase is left
+/// out, because it is reported as a stall.
 std::vector<Finding> explain_failures(const SlowPhases& slow_phases) {
   std::vector<Finding> findings;
   const auto add = [&](Finding finding) {
@@ -190,7 +191,7 @@ std::vector<std::string> make_notes(const Evidence& evidence) {
   }
   for (const Context& gpu : evidence.machine.gpus) {
     const std::string others = value_in(gpu, kOtherProcessesKey);
-    // Under MPS, the server is always there.
+    // Under MPS the server always uses the GPU, so that is not worth a note.
     if (!others.empty() && others != kEmptyList && evidence.machine.fact(kMpsKey) != "enabled") {
       notes.push_back(
           fmt::format("GPU {} is in use ({}), so a start on an idle GPU may take longer than these",

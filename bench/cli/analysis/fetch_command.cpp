@@ -12,7 +12,7 @@ using versions::Library;
 using versions::Version;
 using versions::VersionStore;
 
-/// "cached", or what is wrong with the entry.
+/// Says where the version is cached, or what is wrong with its entry.
 std::string entry_state(const versions::Cache& cache, const Version& version) {
   try {
     return "cached: " + cache.path_of(version).string();

@@ -19,7 +19,7 @@ int fleet_command(CLI::App& parser, const Arguments& arguments) {
   if (!parse(parser, arguments)) return kExitGood;
 
   const std::optional<OutputFile> page = open_optional_page(flags);
-  // Every node of a job may have died.
+  // With --expect an empty folder is not a usage error, because every node of a job may have died.
   const bool has_no_run =
       !expected.empty() && list_folder(flags.folder, /*may_be_empty=*/true).files.empty();
   const Digests digests = has_no_run ? Digests() : read_digests(flags.folder, flags.filter);

@@ -36,13 +36,14 @@ inline void add_since_flag(CLI::App& parser, FolderFlags& flags, const std::stri
   });
 }
 
-/// Nothing unless a page was asked for. Throws UsageError if it cannot be written.
+/// Returns nothing unless a page was asked for. Throws UsageError if it cannot be written.
 inline std::optional<OutputFile> open_optional_page(const FolderFlags& flags) {
   if (flags.page.empty()) return std::nullopt;
   return open_page(flags.page);
 }
 
-/// One bad file must not hide what the others say, and must not pass either.
+/// Returns the exit status. An unreadable file does not stop the other files from being judged, but
+/// the command must not pass.
 inline int conclude(Gate gate, const Digests& digests) {
   for (const std::string& error : digests.unreadable)
     std::cerr << "graphbench: " << printable(error) << '\n';

@@ -19,7 +19,7 @@ struct ReportInputs {
   std::vector<std::pair<std::string, std::string>> examinations;
 };
 
-/// As JSON that is marked as a copy.
+/// The copy of a doctor's report that may be shared, as JSON.
 std::string shareable_examination(const std::string& file, const std::string& text,
                                   report::Redactor* redactor) {
   try {
