@@ -14,8 +14,8 @@
 
 namespace graphbench::worker {
 
-/// Lets the copies of a worker see how far the others have come. Each leaves an entry, named for
-/// its pid, in a folder for each stage.
+/// Lets the copies of a worker see how far the others have come. Each stage has a folder, in which
+/// each copy leaves an entry named for its pid.
 class Barrier {
  public:
   /// With one member there is nobody to wait for, and no folder is needed.

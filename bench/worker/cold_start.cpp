@@ -124,7 +124,7 @@ void ColdStart::beat_until_killed() {
   phases_.enter(kHeartbeatPhase);
   for (;;) {
     const Clocks begin = Clocks::now();
-    // Unlike a launch, this goes through the kernel module, and so needs its locks.
+    // Unlike a launch, cuMemGetInfo goes through the kernel module, and so needs its locks.
     std::size_t free = 0;
     std::size_t total = 0;
     driver_->call(DRIVER(cuMemGetInfo), &free, &total);
@@ -159,14 +159,15 @@ std::optional<ContextSwitch> ColdStart::make_context_switch() {
     const bool admits_one =
         attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) == CU_COMPUTEMODE_EXCLUSIVE_PROCESS;
     if (!admits_one && !error.failure.is_lack_of_room()) throw;
-    // The context may have been made, and only its module have found no room.
+    // If only the module found no room, the second context is still current, so the first is
+    // restored.
     driver_->call(DRIVER(cuCtxSetCurrent), context_);
     no_second_context_ = error.what();
     return std::nullopt;
   }
 }
 
-// A driver refuses an attribute that is newer than itself.
+// Returns nothing if the driver refuses the attribute, as it does one that is newer than itself.
 std::optional<int> ColdStart::attribute(CUdevice_attribute which) const {
   int value = 0;
   const CUresult result = DRIVER(cuDeviceGetAttribute).address(&value, which, device_);
@@ -210,7 +211,8 @@ protocol::Facts ColdStart::facts() const {
     all.facts[kMpsKey] = *mps != 0 ? "enabled" : "disabled";
   if (!no_second_context_.empty()) all.facts[kNoSecondContextKey] = no_second_context_;
 
-  // These identify the GPU. One that cannot be read is left out, so that it matches no other's.
+  // These identify the GPU. A value that cannot be read is left out, so that two unknown GPUs do
+  // not seem to be the same.
   std::array<char, 256> text{};
   const int size = static_cast<int>(text.size()) - 1;
   if (DRIVER(cuDeviceGetName).address(text.data(), size, device_) == CUDA_SUCCESS)

@@ -14,29 +14,32 @@ inline constexpr const char* kPtxModulePhase = "PtxModuleLoad";
 /// stay to the end of the process, as in most programs, so that Init/Exit times their teardown.
 class ColdStart {
  public:
-  /// The LoadDriver phase.
+  /// Runs the LoadDriver phase.
   ColdStart(Phases& phases, const protocol::Request& request);
 
-  /// From cuInit to FirstKernel. Throws Unsupported if the GPUs are not as the request needs.
+  /// Runs the phases from cuInit to FirstKernel. Throws Unsupported if the GPUs are not as the
+  /// request needs.
   void reach_first_kernel();
   /// The Runtime phase: starts cudart on the same context.
   void start_runtime();
-  /// Runs the phase if it is one that follows the first kernel, and only on request.
+  /// Runs `phase` if it is one of the optional phases that follow the first kernel. It ignores any
+  /// other.
   void run_optional_phase(const std::string& phase);
 
-  // The steps of reach_first_kernel(), for a check of several GPUs.
+  // This and the next two are the steps of reach_first_kernel(). They are public for the check of
+  // several GPUs.
   void initialize();
-  /// A CUDA ordinal or a GPU's UUID. Returns the ordinal.
+  /// `wanted` is a CUDA ordinal or a GPU's UUID. Returns the ordinal.
   int choose_device(const std::string& wanted);
-  /// From Context to FirstKernel. Returns the kernel.
+  /// Runs the phases from Context to FirstKernel. Returns the kernel.
   CUfunction run_first_kernel();
   [[nodiscard]] int device_count() const { return device_count_; }
   /// Whether the GPU's compute mode keeps processes from using it side by side.
   [[nodiscard]] bool is_exclusive() const;
-  /// Empty if the driver does not say.
+  /// Returns an empty text if the driver does not give it.
   [[nodiscard]] std::string pci_address() const;
 
-  /// Nothing if the GPU admits no second context. The facts then say why.
+  /// Returns nothing if the GPU admits no second context. The facts then say why.
   std::optional<ContextSwitch> make_context_switch();
 
   [[nodiscard]] const Driver& driver() const { return *driver_; }

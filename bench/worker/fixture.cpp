@@ -23,7 +23,8 @@ class RowFixture : public benchmark::Fixture {
         sample = entry_.definition->scenario ? run_scenario() : run_case();
       }
     });
-    // Even after a failure: Google Benchmark aborts if repetitions differ in their iterations.
+    // The iteration runs even after a failure, because Google Benchmark aborts if repetitions
+    // differ in their number of iterations.
     while (state.KeepRunning()) state.SetIterationTime(sample.real_ns / kSecond);
     if (failure) {
       // SkipWithMessage would suit a skip, but needs Google Benchmark 1.8.
@@ -75,8 +76,8 @@ class RowFixture : public benchmark::Fixture {
     return sample;
   }
 
-  /// Only when the worker runs by itself. The runner reads phases as they finish, so that a crash
-  /// in a later one does not lose them.
+  /// Used only when the worker runs by itself. The runner reads phases as they finish, so that a
+  /// crash in a later one does not lose them.
   protocol::Measured look_up_phase() {
     if (!entry_.row.group.empty())
       throw Unsupported("only graphbench itself can set this start up");

@@ -65,7 +65,8 @@ void run_fixtures(const protocol::Request& request, Session& session,
   }
 }
 
-/// CUDA starts before Google Benchmark does, whose own start must not be part of Init/Total.
+/// CUDA starts before Google Benchmark does, so that the library's start-up is not part of
+/// Init/Total.
 void run_supervised(const protocol::Request& request, Session& session,
                     std::vector<std::string>& arguments) {
   if (request.phases == std::vector<std::string>{protocol::kNodeCheckPhase}) {
@@ -84,12 +85,13 @@ void run_supervised(const protocol::Request& request, Session& session,
   if (!session.has_failed()) session.turns().finish();
 }
 
-/// Opens the CUPTI, with no GPU, and says which it is.
+/// Opens CUPTI without touching a GPU, and reports which library it is.
 void send_cupti_facts(const protocol::Request& request, const protocol::Sender& sender) {
   sender.send(protocol::Facts{CuptiTracer(open_cupti(request.cupti), Tracing::kernels).facts()});
 }
 
-/// Under a profiler that is not ours, no state but `external` is true to its name.
+/// Under a profiler that is not ours, only the state `external` is listed, because no other would
+/// be true to its name.
 void send_catalogue(const protocol::Request& request, const protocol::Sender& sender) {
   const std::vector<ProfilerState> states = protocol::find_external_profiler(own_environment())
                                                 ? std::vector{kExternalProfiler}
@@ -100,7 +102,7 @@ void send_catalogue(const protocol::Request& request, const protocol::Sender& se
   sender.send(catalogue);
 }
 
-/// With no runner, nothing else sees to it that the state is what its name says.
+/// With no runner, the worker itself must check that it is in the state that was asked for.
 void settle_own_state(protocol::Request& request) {
   const std::optional<std::string> profiler = protocol::find_external_profiler(own_environment());
   if (is_tool_state(parse_state(request.state))) {

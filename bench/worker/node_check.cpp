@@ -15,7 +15,8 @@
 namespace graphbench::worker {
 namespace {
 
-/// CUDA can say how much memory is free only once a context has taken some of it. NVML needs none.
+/// Reads a GPU's free memory through NVML, which needs no context. CUDA can give it only once a
+/// context has taken some.
 class FreeMemory {
  public:
   FreeMemory() {
@@ -27,7 +28,7 @@ class FreeMemory {
     }
   }
 
-  /// Nothing where NVML does not say, as under MIG.
+  /// Returns nothing if NVML does not give the figure, as under MIG.
   [[nodiscard]] std::optional<std::uint64_t> of(const std::string& pci_address) const {
     struct Memory {
       unsigned long long total;
@@ -49,7 +50,7 @@ class FreeMemory {
   std::optional<SharedLibrary> nvml_;
 };
 
-/// The process's end destroys the graph, with its context.
+/// The executable graph is not destroyed here. It goes with its context when the process ends.
 void launch_graph(const Driver& driver, CUfunction kernel) {
   CUstream stream = CU_STREAM_PER_THREAD;  // NOLINT(performance-no-int-to-ptr)
   CUgraph graph = nullptr;
@@ -66,7 +67,8 @@ void launch_graph(const Driver& driver, CUfunction kernel) {
 
 /// Returns why the chosen GPU is busy, or nothing if it has passed.
 std::optional<std::string> check_gpu(ColdStart& start, const FreeMemory& memory, Phases& phases) {
-  // A context takes up to half of this, and must not be what a job then lacks.
+  // Our context takes up to half of this. With less free, it might take memory that a job then
+  // needs.
   constexpr std::uint64_t kLeastFreeBytes = std::uint64_t{1} << 30;
   // Even on an idle GPU, our context would make a job that starts at that moment fail.
   if (start.is_exclusive()) return "exclusive mode";
@@ -93,7 +95,8 @@ void check_node(const protocol::Request& request, Phases& phases, const protocol
   start.initialize();
   const bool checks_all = request.device == protocol::kEveryDevice;
   const int count = checks_all ? start.device_count() : 1;
-  // If the time runs out, later checks leave out other GPUs.
+  // The first GPU is chosen at random, so that checks which run out of time do not always miss the
+  // same GPUs.
   const int first = checks_all
                         ? static_cast<int>(std::random_device()() % static_cast<unsigned>(count))
                         : start.choose_device(request.device);

@@ -34,8 +34,8 @@ Metric row_metric(const Case& definition, const Point& point, bool is_lifecycle)
 }
 
 /// The driver keeps memory from each graph, and what it keeps of a huge one makes later
-/// instantiations up to a fifth slower. So the standard rows have the same process in every suite,
-/// and huge graphs have another than the rest.
+/// instantiations up to a fifth slower. So the standard rows share a process with the same rows in
+/// every suite, and huge graphs get a separate process.
 std::string group_in_full_suite(const Case& definition, const Metric& metric) {
   constexpr double kHugeNodes = 10000;
   const bool is_huge = metric.size_axis() == "nodes" && metric.size() >= kHugeNodes;
@@ -50,7 +50,8 @@ protocol::Row make_row(const Case& definition, const Point& point, ProfilerState
   const bool is_lifecycle = std::ranges::count(definition.lifecycle, point) > 0;
   protocol::Row row{.name = row_name(definition, point, state),
                     .state = std::string(state),
-                    // The lifecycle suite is about CUPTI, whichever of its states a case has.
+                    // The lifecycle suite is about CUPTI, so all of a case's CUPTI states run by
+                    // default.
                     .default_state = std::ranges::count(kDefaultStates, state) > 0 ||
                                      (is_lifecycle && is_cupti_state(state)),
                     .suites = {is_lifecycle ? "lifecycle" : "full"},
@@ -63,8 +64,8 @@ protocol::Row make_row(const Case& definition, const Point& point, ProfilerState
   if (is_standard) row.suites.emplace_back("standard");
   if (definition.arrange) definition.arrange(point, row);
   const bool is_ordinary = row.isolation == protocol::Isolation::shared && row.group.empty();
-  // A profiler's threads, and those that an arranged group's cases leave, would run in the other's
-  // turn.
+  // Only ordinary rows with no profiler take turns. A profiler's threads, or those that a special
+  // group's cases leave behind, would run during the partner's turn.
   row.takes_turns = definition.takes_turns && state == kNoProfiler && is_ordinary;
   if (is_ordinary && !is_standard) row.group = group_in_full_suite(definition, row.metric);
   return row;

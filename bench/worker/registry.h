@@ -28,7 +28,7 @@ using Grid = std::vector<Point>;
 /// Every combination of the axes' values, added to each of `points`; the last axis varies fastest.
 Grid grid(const std::vector<Axis>& axes, Grid points = {Point{}});
 
-/// The points of both, each once.
+/// The points of both grids, with no duplicates.
 Grid operator+(Grid first, const Grid& second);
 
 /// Says what a row needs of its process, such as a group or an environment.
@@ -51,10 +51,10 @@ struct Case {
   /// What the case measures. Each row adds its name, its axes and its state to this.
   Metric metric;
   protocol::Isolation isolation = protocol::Isolation::shared;
-  /// False for kernels that wait on device memory. With two processes on the GPU, those were about
-  /// a tenth slower in one than in the other.
+  /// False for kernels that wait on device memory. With two processes on the GPU, those ran about
+  /// 10% slower in one process than in the other.
   bool takes_turns = true;
-  /// The process group of the rows that the standard suite lacks, unless `arrange` names one.
+  /// The process group of the rows that are not in the standard suite, unless `arrange` names one.
   std::string full_group = "full";
   /// In place of `body`: the start-up phase whose time the row shows.
   std::string phase;
@@ -70,7 +70,7 @@ struct Registration {
 };
 
 /// The same for cases that come from recordings, which are read only when rows are listed. They run
-/// after the others, so that their allocations leave those as they were.
+/// after the other cases, so that their allocations do not affect those.
 struct ReplayRegistration {
   using Source = std::vector<Case> (*)(const protocol::ReplayChoice&);
   explicit ReplayRegistration(Source source);
@@ -83,8 +83,9 @@ struct Entry {
   Point point;
 };
 
-/// Every row of every registered case in each of the `states`, start-up first, or only those of the
-/// recordings that are chosen. Needs no GPU. A process must always give the same choice.
+/// Lists every row of every registered case in each of the `states`, with start-up rows first. If
+/// `replay` names recordings, it lists only their rows. Needs no GPU. Every call in a process must
+/// pass the same `replay`.
 std::vector<Entry> list_entries(const protocol::ReplayChoice& replay,
                                 const std::vector<ProfilerState>& states);
 

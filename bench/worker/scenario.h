@@ -8,15 +8,16 @@
 
 namespace graphbench::worker {
 
-/// What a case gets that happens once, in a process of its own, and that opens and closes the
-/// profile itself. The process has one context, as in the programs that such cases come from.
+/// What a scenario's body is given. A scenario is a case that runs once, in a process of its own,
+/// and opens and closes the profile itself. The process has one context, like the programs that
+/// such cases come from.
 struct Scenario {
   Axes axes;
   const protocol::Request& request;
   Phases& phases;
   Profile& profile;
   const Stream& stream;
-  /// The row's value. If the case leaves it empty, that is the time of the whole case.
+  /// The row's value. If the case leaves it empty, the value is the time of the whole case.
   std::optional<protocol::Measured> sample;
 
   /// Profile::open(), in a phase of this name. Returns what it took.

@@ -8,8 +8,8 @@
 namespace graphbench::worker {
 namespace {
 
-/// The driver may have refused a call in the middle of a capture, and the next row needs the
-/// stream. An error here is only that capture's, and any other will come again in that row.
+/// Ends a capture that a refused call has left open, because the next row needs the stream. Errors
+/// are ignored: they belong to that capture, and any other will come again in the next row.
 void abandon_capture(const Stream& stream) {
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   if (cudaStreamIsCapturing(stream.get(), &status) != cudaSuccess ||
@@ -39,7 +39,7 @@ void Session::start_cold(const std::vector<std::string>& wanted_phases) {
   profiler_.attach();
   start_->reach_first_kernel();
   describe();
-  // Before the proof, whose flush would make the next phase pay for a new record buffer.
+  // These run before prove(), whose flush would make the next phase pay for a new record buffer.
   for (const std::string& phase : wanted_phases) start_->run_optional_phase(phase);
   phases_.enter("Check");
   Counters counters = profiler_.prove({.kernels = 1});
@@ -52,7 +52,7 @@ void Session::start_cold(const std::vector<std::string>& wanted_phases) {
 void Session::start_steady() {
   if (is_steady_) return;
   if (stream_) throw Unsupported("it cannot follow a case that needs a process of its own");
-  // By itself, the worker may have made a cold start for its Init rows already.
+  // A worker that runs by itself may already have made a cold start for its Init rows.
   const bool is_fresh = !is_started_;
   if (is_fresh) start_runtime();
   if (const std::optional<ContextSwitch> made = start_->make_context_switch())
@@ -91,7 +91,8 @@ Trial Session::make_trial(const Point& point) {
   };
   Trial trial(point, phases_, stream_, prepare);
   trial.take_turns(&turns_, request_.rows.size());
-  // There a queued conditional graph faults the GPU, which only the lifecycle suite may risk.
+  // Under the sanitizer a queued conditional graph faults the GPU, which only the lifecycle suite
+  // may risk.
   if (profile_.state() == kSanitizer) trial.forbid_queued_replays();
   return trial;
 }

@@ -32,9 +32,9 @@ class Session {
 
   [[nodiscard]] bool has_failed() const { return failed_; }
   [[nodiscard]] const protocol::Sender& sender() const { return sender_; }
-  /// After start_steady().
+  /// Call start_steady() first.
   Trial make_trial(const Point& point);
-  /// After start_bare().
+  /// Call start_bare() first.
   Scenario make_scenario(const Point& point) {
     return {Axes(point), request_, phases_, profile_, stream_};
   }

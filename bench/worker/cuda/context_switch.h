@@ -15,7 +15,8 @@ class ContextSwitch {
   /// `image` is a module of kernels/modules.h. Like the measured context, the second one stays to
   /// the end of the process.
   ContextSwitch(const Driver& driver, CUdevice device, const void* image) : driver_(driver) {
-    // By its version, since CUDA 13 gave cuCtxCreate other arguments. It pushes the new context.
+    // The versioned symbol is used, because CUDA 13 gave cuCtxCreate other arguments. The call
+    // pushes the new context.
     driver_.call(driver_.get<CUresult(CUcontext*, unsigned, CUdevice)>("cuCtxCreate_v2"), &context_,
                  0U, device);
     CUmodule module = nullptr;

@@ -23,7 +23,7 @@ void check_count(std::string_view what, std::uint64_t counted, std::uint64_t exp
 
 /// Whether toolkit and driver both have this CUDA version, written as 12040 for 12.4.
 bool has_cuda(int version);
-/// Throws Unsupported unless they do.
+/// Throws Unsupported unless has_cuda(version).
 void require_cuda(int version, std::string_view feature);
 
 /// "call returned NAME (code)", with the meaning of the errors that stop CUDA from starting.

@@ -139,7 +139,7 @@ class DeviceArray {
     check(cudaMalloc(&memory, bytes()), "cudaMalloc");
     memory_.reset(static_cast<T*>(memory));
     check(cudaMemcpy(data(), values.data(), bytes(), cudaMemcpyHostToDevice), "cudaMemcpy");
-    // The copy may still be under way, and our streams do not wait for the default one.
+    // The copy may still be under way, and our streams do not wait for the default stream.
     synchronize_device();
   }
   /// Filled with zeros.

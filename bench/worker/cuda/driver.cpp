@@ -43,7 +43,8 @@ void Driver::run_kernel(CUfunction kernel) const {
 
 std::string Driver::path() const {
   const std::filesystem::path opened = library_.path();
-  // On WSL, what is opened is a loader, which maps the driver from Windows's folder.
+  // On WSL the library that is opened is only a loader, which maps the driver from Windows's
+  // folder.
   for (const std::string& file : mapped_files("libcuda.so.1.1")) {
     if (file != opened && file.ends_with(".so.1.1")) return file;
   }

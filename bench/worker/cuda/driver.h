@@ -40,7 +40,7 @@ class Driver {
   /// Throws FailureError unless this is the only libcuda in the process.
   void check_sole_copy() const;
 
-  /// The driver's file, even if a tool stands in front of it.
+  /// The path of the driver's file, even if a tool stands in front of it.
   [[nodiscard]] std::string path() const;
 
  private:

@@ -50,7 +50,8 @@ inline cudaMemAllocNodeParams allocation_parameters(std::size_t bytes) {
 /// A capture in progress.
 struct OpenCapture {
   cudaGraph_t graph = nullptr;
-  /// The nodes that the next one will wait for. They are valid until the next call on the stream.
+  /// The nodes that the next captured node will wait for. They are valid until the next call on the
+  /// stream.
   const cudaGraphNode_t* last = nullptr;
   std::size_t last_count = 0;
 };

@@ -14,8 +14,8 @@ Cupti open_cupti(const std::string& file);
 
 enum class Finalize { directly, in_callback };
 
-/// The controls of whichever profiler a state has: CUPTI, the capture range of a tool, or none, in
-/// which case they do nothing. The device must be idle for all but open() and expect().
+/// Controls whichever profiler a state has: CUPTI, or the capture range of a tool. With neither,
+/// the methods do nothing. The device must be idle for all but open() and expect().
 class Profile {
  public:
   Profile(ProfilerState state, std::string cupti_file, const protocol::Sender& sender)
@@ -26,20 +26,21 @@ class Profile {
   void flush();
   void stop();
   void finalize(Finalize how = Finalize::directly);
-  /// As CuptiTracer does it.
+  /// See CuptiTracer::finalize_with_proof().
   std::uint64_t finalize_with_proof();
   /// Waits for the device, and then stops, flushes and finalizes.
   void close(Finalize how = Finalize::directly);
 
   /// Notes work that the profiler should have seen.
   void expect(const TracedWork& work);
-  /// What was flushed and what was expected since the last call. Throws FailureError if CUPTI fell
-  /// short. A tool's trace is for the runner to count.
+  /// Returns the counts of the records that were flushed, and of those expected, since the last
+  /// call. Throws FailureError if CUPTI gave too few. For a tool's trace, the runner counts the
+  /// records.
   Counters prove();
   /// The kernel records flushed since prove().
   [[nodiscard]] std::uint64_t kernel_records() const { return records_.kernels; }
 
-  /// Under nsys, runs the kernel by which a raw stream is known to hold CUDA work.
+  /// Under nsys, runs the marker kernel, whose name shows that a raw trace holds CUDA work.
   void mark_trace() const;
   /// Tells the runner which CUPTI this is, if any.
   void describe() const;

@@ -11,11 +11,13 @@ class Profiler {
  public:
   Profiler(Profile& profile, Phases& phases) : profile_(profile), phases_(phases) {}
 
-  /// The ProfilerAttach phase, in the states that attach before any case.
+  /// Runs the ProfilerAttach phase, in the states that attach before any case.
   void attach();
-  /// In the states that the profiler has left: traces fixed work, then stops or finalizes.
+  /// In the states `cupti-stopped` and `cupti-finalized`: traces fixed work, and then stops or
+  /// finalizes CUPTI.
   void detach(const Stream& stream);
-  /// The same phase in the states that attach to a graph which is ready. Returns whether it did.
+  /// Runs the ProfilerAttach phase, in the states that attach once the graph is ready. Returns
+  /// whether it attached.
   bool attach_late();
 
   /// Flushes, and returns the record counts since the last call. Throws FailureError if they
@@ -31,8 +33,8 @@ class Profiler {
   Counters before_detach_;
 };
 
-/// A chain and, where CUDA has them, a WHILE loop. What a profiler has seen changes what it leaves
-/// behind, so every worker shows it the same work.
+/// Runs a chain and, where CUDA has them, a WHILE loop. What a profiler has seen changes what it
+/// leaves behind, so every worker shows it the same work.
 TracedWork run_fixed_work(const Stream& stream);
 
 }  // namespace graphbench::worker

@@ -53,7 +53,8 @@ CheckedReplay::CheckedReplay(Skeleton skeleton, const Stream& stream)
   give_others_slots();
 }
 
-// Through a node that is no kernel, a kernel looks at one kernel that came before that node.
+// If a kernel's parent is not a kernel, the kernel checks one kernel that came before that parent
+// instead.
 void CheckedReplay::give_kernels_checks() {
   const std::vector<SkeletonNode>& nodes = stand_ins_.skeleton.nodes;
   std::vector<std::optional<unsigned>> last_kernel(nodes.size());
@@ -131,13 +132,14 @@ void CheckedReplay::verify() const {
     if (counted != expected)
       check_count(fmt::format("{} of node {}", what, place), counted, expected);
   };
-  // Order comes first. Where it is lost, a kernel may still be running, and its count is short.
+  // Order is checked first. If it was violated, a kernel may still be running, and its count would
+  // be short too.
   for (; place < skeleton.nodes.size(); ++place)
     require("starts out of dependency order", totals[place].order_violations, 0);
   for (place = 0; place < skeleton.nodes.size(); ++place) {
     const Operation& operation = skeleton.nodes[place].operation;
     const auto in_first = static_cast<unsigned>(each_launch[place]);
-    // The update before the second launch disables such a node.
+    // The update before the second launch disables a node whose change is `enabling`.
     const unsigned in_second = skeleton.nodes[place].change != NodeChange::enabling ? in_first : 0;
     if (operation.kind == NodeKind::host) require("runs", host_calls_[place], in_first + in_second);
     if (writes_memory(operation))

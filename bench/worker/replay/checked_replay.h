@@ -15,8 +15,8 @@ class CheckedReplay {
  public:
   CheckedReplay(Skeleton skeleton, const Stream& stream);
 
-  /// Launches it before and after an update. `alter` may change the nodes first, and not
-  /// what is expected of them.
+  /// Launches the graph before and after an update. `alter` may change the nodes first, which does
+  /// not change what verify() expects of them.
   void run(const std::function<void(StandInNodes&)>& alter = {});
   /// Throws FailureError unless every node ran as often as it should, in order, and with the
   /// arguments that the updates gave it.

@@ -288,7 +288,7 @@ void GraphBuilder::update(const GraphExec& exec, const BuiltGraph& built, std::u
     case NodeKind::event_record:
       return GRAPHBENCH_SET(cudaGraphExecEventRecordNodeSetEvent, recorded_event_.get());
     default:
-      return;  // it was built as an empty node
+      return;  // any other kind was built as an empty node
   }
 }
 

@@ -5,26 +5,27 @@
 
 namespace graphbench::worker {
 
-/// A skeleton's graph. Its lists are by node.
+/// A skeleton's graph. Its lists and maps are indexed by the skeleton's nodes.
 struct BuiltGraph {
   Graph graph;
   /// A captured kernel has a handle only if something needs it.
   Nodes nodes;
   std::map<std::uint32_t, std::vector<cudaGraph_t>> bodies;
   std::map<std::uint32_t, cudaGraphConditionalHandle> conditions;
-  /// Those that no node frees.
+  /// The allocations that no node frees.
   std::map<std::uint32_t, void*> allocations;
 };
 
-/// Makes the CUDA calls for a skeleton's nodes. Each node's parameters come in two versions, by a
-/// tag of 0 or 1, for updates to change between.
+/// Makes the CUDA calls for a skeleton's nodes. Each node's parameters have two versions, chosen by
+/// a tag of 0 or 1, so that updates can switch between them.
 class GraphBuilder {
  public:
   GraphBuilder(StandInNodes stand_ins, const Stream& stream);
 
   /// If the program captured the graph, its kernels are launched on the capturing stream.
   [[nodiscard]] BuiltGraph build(unsigned tag);
-  /// Gives a node of `exec`, which was made from `built`, the version that it has in `tagged`.
+  /// Updates one node of `exec`, which was instantiated from `built`, to the version `tag`. A child
+  /// graph's new version is taken from `tagged`.
   void update(const GraphExec& exec, const BuiltGraph& built, std::uint32_t place,
               const BuiltGraph& tagged, unsigned tag);
 
@@ -42,7 +43,7 @@ class GraphBuilder {
                             const Nodes& parents) const;
   void arm_inner_loops(const BuiltGraph& built) const;
 
-  /// They point into this object, and are valid until the next call.
+  /// The parameters point into this object, and are valid until the next call.
   cudaKernelNodeParams kernel_parameters(const BuiltGraph& built, std::uint32_t place,
                                          unsigned tag);
   [[nodiscard]] cudaMemcpy3DParms copy_parameters(std::uint32_t place, unsigned tag) const;
@@ -50,13 +51,13 @@ class GraphBuilder {
   [[nodiscard]] cudaHostNodeParams host_parameters(std::uint32_t place) const;
 
   [[nodiscard]] bool is_captured(std::uint32_t place) const;
-  /// Whether it is captured, and waits for just the kernel that was captured before it.
+  /// Whether the node is captured, and waits only for the kernel that was captured just before it.
   [[nodiscard]] bool is_in_line(std::uint32_t place) const;
 
   StandInNodes stand_ins_;
   const Stream& stream_;
   std::vector<bool> needs_handle_;
-  /// Child graphs with allocations or conditional nodes, which CUDA cannot copy.
+  /// Marks the child graphs with allocations or conditional nodes, which CUDA cannot copy.
   std::vector<bool> must_be_moved_;
   std::vector<std::uint32_t> sinks_;
   std::unique_ptr<DeviceArray<unsigned>> trips_made_;

@@ -17,7 +17,8 @@ Replay::Replay(StandInNodes stand_ins, const Stream& stream)
 }
 
 void Replay::instantiate() {
-  // The program may free between launches what its graph allocates. A replay has CUDA do that.
+  // The program may free what its graph allocates between launches. A replay has CUDA do that, with
+  // the auto-free flag.
   const auto flags = static_cast<unsigned long long>(
       skeleton().flags | (built_.allocations.empty() ? 0 : kAutoFreeFlag));
   tag_ = 0;

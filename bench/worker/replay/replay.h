@@ -14,18 +14,18 @@ class Replay {
 
   void build() { built_ = builder_.build(0); }
   void instantiate();
-  /// Builds and instantiates it, with the second graph that its updates may need.
+  /// Builds and instantiates the graph, and builds the second graph that its updates may need.
   void prepare();
-  /// After prepare(): makes the program's updates. Each time, they undo the last ones.
+  /// Makes the program's updates, each time undoing the previous ones. Call prepare() first.
   void update();
-  /// The same, if the program's updates come before most of its launches.
+  /// Calls update() if the program updates the graph before most of its launches.
   void update_if_usual() {
     if (skeleton().is_updated_often) update();
   }
   void launch();
 
   void destroy_exec();
-  /// With its executable graph.
+  /// Destroys the executable graph too.
   void destroy_graph();
   /// Leaves the executable graph to the end of the process, and returns it.
   cudaGraphExec_t abandon_exec() { return exec_.release(); }

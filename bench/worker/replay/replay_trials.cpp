@@ -52,7 +52,7 @@ void time_launches(Trial& trial, Skeleton skeleton, bool includes_the_wait) {
   });
 }
 
-// An upload takes the memory that a launch would, and none of its time.
+// The graph is uploaded and not launched, which takes the same memory without running it.
 void count_bytes(Trial& trial, Skeleton skeleton, std::int64_t (*bytes_in_use)()) {
   with_replay(trial, std::move(skeleton), [&](Replay& replay) {
     const auto make_exec = [&] {

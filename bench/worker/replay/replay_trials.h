@@ -6,12 +6,12 @@
 /// The measurements of a skeleton. Each first proves it with a CheckedReplay.
 namespace graphbench::worker {
 
-/// A capture, if the program made the graph in that way.
+/// Times a capture, if the program made the graph in that way.
 void time_building(Trial& trial, Skeleton skeleton);
 void time_instantiation(Trial& trial, Skeleton skeleton);
-/// The call alone.
+/// Times the launch call alone, without waiting for the graph.
 void time_first_launch(Trial& trial, Skeleton skeleton);
-/// All the updates that come before one launch.
+/// Times all the updates that come before one launch.
 void time_updates(Trial& trial, Skeleton skeleton);
 void time_launch_call(Trial& trial, Skeleton skeleton);
 void time_round_trip(Trial& trial, Skeleton skeleton);

@@ -9,8 +9,8 @@
 namespace graphbench::worker {
 namespace {
 
-/// The duration that a stand-in with no work would be recorded with, on an H100. It spins only for
-/// the rest.
+/// The duration that CUPTI records for a stand-in with no work, on an H100. A stand-in spins only
+/// for the rest of its node's duration.
 std::int64_t idle_duration_ns(const SkeletonNode& node) {
   const bool starts_early = std::any_of(node.edges.begin(), node.edges.end(),
                                         [](const Edge& edge) { return edge.is_programmatic; });
@@ -57,7 +57,7 @@ bool adapt_kernel(const Abilities& gpu, SkeletonNode& node) {
     is_changed |= value > most;
     value = std::min(value, most);
   };
-  // A stand-in has no static shared memory.
+  // A stand-in has no static shared memory, so it takes that much more dynamic memory.
   kernel.shared_bytes += std::exchange(kernel.static_shared_bytes, 0);
   limit(kernel.shared_bytes, gpu.shared_bytes);
   if (!gpu.has_large_arguments) limit(kernel.argument_bytes, kernels::kMostSmallArgumentBytes);
@@ -119,8 +119,8 @@ std::vector<cudaLaunchAttribute> launch_attributes(const Operation& kernel) {
   return all;
 }
 
-/// Chooses the kernel that ends each loop's trips: its last, if everything else in the body comes
-/// before that, or else a new one.
+/// Chooses the kernel that ends each trip of each loop. That is the body's last kernel if all else
+/// in the body comes before it, and otherwise a new kernel.
 std::vector<std::uint32_t> choose_trip_kernels(Skeleton& skeleton) {
   std::vector<SkeletonNode>& nodes = skeleton.nodes;
   std::vector<bool> has_child(nodes.size());
@@ -213,7 +213,7 @@ char* CopyBuffers::get(MemoryKind kind, bool is_source, std::size_t bytes) {
   constexpr std::size_t kLeastBytes = 1 << 16;
   std::vector<Buffer>& buffers = buffers_[{kind, is_source}];
   if (buffers.empty() || buffers.back().bytes < bytes) {
-    // Doubling keeps the buffers that were outgrown smaller than the last.
+    // Doubling keeps the total of the outgrown buffers smaller than the last one.
     bytes = std::max(bytes, buffers.empty() ? kLeastBytes : 2 * buffers.back().bytes);
     const std::shared_ptr<void> memory = allocate(kind, bytes);
     if (!memory) return nullptr;

@@ -12,7 +12,8 @@ namespace graphbench::worker {
 /// The memory that copies and memsets work on. Any number of graphs may share it.
 class CopyBuffers {
  public:
-  /// At least so many bytes, which stay until this is destroyed. Null if there is no room.
+  /// Returns at least `bytes` of memory, valid until this object is destroyed, or null if there is
+  /// no room.
   char* get(MemoryKind kind, bool is_source, std::size_t bytes);
 
  private:
@@ -20,11 +21,11 @@ class CopyBuffers {
     std::shared_ptr<void> memory;
     std::size_t bytes = 0;
   };
-  /// The last of each is the largest.
+  /// In each list, the last buffer is the largest.
   std::map<std::pair<MemoryKind, bool>, std::vector<Buffer>> buffers_;
 };
 
-/// What a node of a skeleton works with.
+/// The kernel, the arguments and the memory that one node of a skeleton uses.
 struct StandInNode {
   void* function = nullptr;
   kernels::StandIn argument{};
@@ -39,14 +40,14 @@ struct StandInNode {
 
 /// A skeleton as this GPU can run it.
 struct StandInNodes {
-  /// It has a kernel more for each loop that did not end in one.
+  /// This has one extra kernel for each loop whose body did not end in a kernel.
   Skeleton skeleton;
   std::vector<StandInNode> nodes;
-  /// The nodes that lost a feature, or shared memory, which this GPU or driver lacks.
+  /// How many nodes lost a feature, or some shared memory, because this GPU or driver lacks it.
   unsigned adapted = 0;
 };
 
-/// Throws Unsupported if the graph needs more than such an adaptation.
+/// Throws Unsupported if dropping such features is not enough to run the graph here.
 StandInNodes make_stand_ins(Skeleton skeleton, CopyBuffers& buffers);
 
 }  // namespace graphbench::worker

@@ -47,7 +47,7 @@ class Phases {
   }
 
   void record(const std::string& phase, const Clocks& took);
-  /// For a span that began at exec.
+  /// Records the end of a span that began at exec.
   void record_milestone(const std::string& phase, const Clocks& at) const;
 
   [[nodiscard]] const std::map<std::string, Clocks>& recorded() const { return recorded_; }

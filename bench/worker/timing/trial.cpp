@@ -23,10 +23,11 @@ constexpr RepeatLimits kWarmUp{2, 100, 3 * kMillisecond};
 // The timed iterations come in slices, with the controls and the partner's turn in between.
 constexpr RepeatLimits kSlices{5, 25, 25 * kMillisecond};
 constexpr RepeatLimits kSlice{1, 40, kMillisecond};
-// The control of a large row takes milliseconds itself.
+// A large row has fewer, longer slices, because its control takes milliseconds itself.
 constexpr RepeatLimits kSlicesOfLargeRow{5, 5, 0};
 constexpr RepeatLimits kSliceOfLargeRow{1, 200, 5 * kMillisecond};
-// Reading the CPU clock would disturb a short span, so there it gets iterations of its own.
+// Reading the CPU clock would disturb a span shorter than this, so its CPU time is taken in
+// separate iterations.
 constexpr double kLongSpanNs = kMillisecond;
 constexpr RepeatLimits kCpuTimed{1, 100, 3 * kMillisecond};
 constexpr RepeatLimits kOnce{1, 1, 0};
@@ -67,15 +68,17 @@ unsigned Trial::measure(const Iteration& iteration) {
   std::size_t iterations = warm_up.size();
   const bool is_large = controls_ && controls_->is_large();
   RepeatLimits limits = is_large ? kSlicesOfLargeRow : kSlices;
-  // Not before the warm-up, because a thread that the driver starts there would inherit the core.
+  // The thread is pinned only after the warm-up, because a thread that the driver starts there
+  // would inherit the pinning.
   std::optional<protocol::PinnedThread> pinned;
   if (turns_ != nullptr && turns_->has_partner()) {
     pinned.emplace(turns_->core());
     limits.most *= length_in_turns_;
     limits.duration = kSlices.duration * length_in_turns_;
   }
-  // What runs between slices leaves the caches cold, so an untimed iteration follows it. Only the
-  // small control is too slight for a long span to show.
+  // What runs between slices leaves the caches cold, so each slice begins with an untimed
+  // iteration. A long span needs none after the small control alone, whose effect is too slight to
+  // show.
   const bool warms_each_slice = pinned || is_large || (controls_ && !is_long);
   std::vector<Stopwatch> timed;
   timed.reserve(kSlices.most * kSlice.most * length_in_turns_);

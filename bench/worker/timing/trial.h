@@ -20,7 +20,7 @@ class Stopwatch {
  public:
   explicit Stopwatch(bool reads_cpu) : reads_cpu_(reads_cpu) {}
 
-  /// The times of several calls add up.
+  /// If it is called several times, the times add up.
   template <typename Work>
   void time(Work work) {
     const Nanoseconds cpu_begin = reads_cpu_ ? process_cpu_now() : 0;
@@ -34,7 +34,7 @@ class Stopwatch {
   /// Reports this in place of the host's time, as when the device timed the work.
   void report(double nanoseconds) { value_ns_ = nanoseconds; }
 
-  /// After time(), if that covered `count` pieces of work and the figure is for one.
+  /// Call this after time(), if that covered `count` pieces of work and the figure is for one.
   void divide(unsigned count) {
     value_ns_ = value_ns_.value() / count;
     cpu_ns_ /= count;
@@ -55,8 +55,8 @@ class Trial : public Axes {
  public:
   using Iteration = std::function<void(Stopwatch&)>;
 
-  /// `prepare` is called before the measurement. It may replace the work that a profiler is
-  /// expected to have seen so far.
+  /// `prepare` is called before the measurement. It may change the work that a profiler is expected
+  /// to have seen so far.
   Trial(Point point, Phases& phases, const Stream& stream, std::function<void(TracedWork&)> prepare)
       : Axes(std::move(point)), phases_(phases), stream_(stream), prepare_(std::move(prepare)) {}
 
@@ -73,8 +73,8 @@ class Trial : public Axes {
 
   /// Has measure() time controls in between its iterations.
   void add_controls(bool is_large) { controls_.emplace(is_large); }
-  /// Has measure() pass the turn in between its iterations. A process with few rows then measures
-  /// each for longer, because starting it costs more than they do.
+  /// Has measure() pass the turn between its iterations. A process with few rows then measures each
+  /// for longer, because starting the process costs more than the rows do.
   void take_turns(protocol::Turns* turns, std::size_t rows_in_process);
   /// For a case that a switch of GPU context would spoil.
   void stop_taking_turns() { turns_ = nullptr; }
@@ -114,7 +114,7 @@ class Trial : public Axes {
 /// The median of the times, with their maximum and, if there are enough, their 99th percentile.
 protocol::Measured summarize(const std::vector<double>& times_ns);
 
-/// The median CPU time of watches that read it, less what the reading costs.
+/// The median CPU time of stopwatches that read the CPU clock, less the cost of reading it.
 double cpu_time_ns(const std::vector<Stopwatch>& watches);
 
 /// Times launch and synchronize, and then calls Trial::replay(). Returns the number of launches,

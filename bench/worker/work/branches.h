@@ -14,13 +14,13 @@ class Branches {
     if_node,
     if_else,
     switch_node,
-    while_node,  ///< of one trip
+    while_node,  ///< a loop of one trip
   };
 
   struct Plan {
     Kind kind = Kind::plain;
     unsigned count = 1;
-    /// Of each condition: true or false, or the branch of a SWITCH.
+    /// The value of each condition: true or false, or the branch of a SWITCH.
     unsigned value = 1;
     unsigned bodies = 1;
   };

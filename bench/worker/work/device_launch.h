@@ -17,7 +17,7 @@ inline GraphExec instantiate_for_device(const Graph& graph, const Stream& stream
 class DeviceLaunchError {
  public:
   [[nodiscard]] int* address() const { return error_.data(); }
-  /// Throws FailureError if there was one.
+  /// Throws FailureError if a launch failed.
   void verify() const {
     check(static_cast<cudaError_t>(error_.read().front()), "cudaGraphLaunch on the device");
   }

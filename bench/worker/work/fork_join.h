@@ -18,8 +18,8 @@ class ForkJoin {
   void enqueue(const Stream& stream) const;
   [[nodiscard]] unsigned kernel_count() const { return kKernelsInFork * forks_; }
 
-  /// The stream must be idle for these. The second throws FailureError unless the output follows
-  /// from `input`.
+  /// The stream must be idle for these two. check_output() throws FailureError unless the output
+  /// follows from `input`.
   void set_input(unsigned input, const Stream& stream) const;
   void check_output(unsigned input, const Stream& stream) const;
 

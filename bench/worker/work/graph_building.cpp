@@ -95,7 +95,7 @@ Nodes add_kernels(cudaGraph_t graph, const Topology& topology,
 }
 
 Graph capture(const Stream& stream, const std::function<void()>& enqueue) {
-  // After an error in between, the session ends either the worker or the capture.
+  // If `enqueue` throws, the capture stays open, and the session then ends either it or the worker.
   check(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeThreadLocal),
         "cudaStreamBeginCapture");
   enqueue();

@@ -36,7 +36,7 @@ class Chain {
 
   cudaGraphNode_t add(const KernelCall& call);
 
-  /// Returns the address that it will have.
+  /// Returns the address that the allocation will have.
   void* add_allocation(std::size_t bytes);
 
   /// For the cudaGraphAdd...Node functions, whose first four arguments this supplies.
@@ -47,10 +47,11 @@ class Chain {
     last_.assign(1, node);
   }
 
-  /// With a default of 0 or 1, which is applied at each launch.
+  /// If `default_value` is given, the condition is reset to it at each launch.
   [[nodiscard]] cudaGraphConditionalHandle make_condition(
       std::optional<unsigned> default_value = {}) const;
-  /// Returns the node's bodies, which it owns. None may be left empty: that hangs old drivers.
+  /// Returns the node's bodies, which the node owns. None may be left empty, because that hangs old
+  /// drivers.
   std::span<cudaGraph_t> add_conditional(cudaGraphConditionalNodeType type,
                                          cudaGraphConditionalHandle condition, unsigned bodies);
 

@@ -18,7 +18,7 @@ class DeviceLoop {
 
   /// One WHILE node.
   [[nodiscard]] Graph build_while() const;
-  /// Appends that node to `chain`. Inside another loop it must be armed anew at every outer trip.
+  /// Appends a WHILE node to `chain`. A nested loop is armed again at every trip of the outer one.
   /// `add_inner` may append to the body, before the loop's own kernels.
   void add_while(Chain& chain, bool is_nested,
                  const std::function<void(Chain&)>& add_inner = {}) const;
@@ -29,7 +29,7 @@ class DeviceLoop {
   /// Launches each trip from the host, and reads back whether to go on.
   void run_from_host(const std::vector<KernelCall>& trip, const Stream& stream) const;
 
-  /// The kernels that a whole loop runs.
+  /// How many kernels a whole loop runs.
   [[nodiscard]] std::uint64_t kernel_count() const { return std::uint64_t{trips_} * body_; }
   /// The kernels of one trip.
   [[nodiscard]] std::vector<KernelCall> trip() const;

@@ -14,7 +14,8 @@ void CUDART_CB fill_cell_on_host(void* address) {
   *cell = *cell + cell[-1] + 1;
 }
 
-/// It overwrites the next cell too, so a memset that runs after its successor spoils that one.
+/// The memset overwrites the next cell too, so that if it runs after its successor, it spoils the
+/// successor's cell.
 void add_memset(Chain& chain, unsigned* cell, unsigned value) {
   cudaMemsetParams parameters{};
   parameters.dst = cell;
@@ -42,7 +43,8 @@ NodeChain::Kind NodeChain::parse_kind(std::string_view name) {
   return static_cast<Kind>(found - kNames.begin());
 }
 
-// One cell before the first node's, and one after the last node's for its memset to spill into.
+// There are two extra cells: one before the first node's, and one after the last node's for a
+// memset to spill into.
 NodeChain::NodeChain(std::string_view kind, unsigned nodes, bool is_checked)
     : kind_(parse_kind(kind)),
       nodes_(nodes),

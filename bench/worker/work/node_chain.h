@@ -38,7 +38,8 @@ class NodeChain {
   DeviceArray<unsigned> device_cells_;
   Pinned<unsigned> host_cells_;
   unsigned* cells_;
-  /// The first is recorded on the stream before the last launch, and the others by nodes.
+  /// The first event is recorded on the stream before the last launch. The graph's nodes record the
+  /// others.
   std::vector<CudaEvent> events_;
 };
 

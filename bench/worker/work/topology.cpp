@@ -11,7 +11,7 @@ namespace {
 
 using Parents = std::vector<unsigned>;
 
-// Each gives the parents of any node but the first.
+// Each of these functions gives the parents of a node, which must not be the first.
 
 Parents in_chain(unsigned node, unsigned /*nodes*/) {
   return {node - 1};

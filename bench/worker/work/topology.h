@@ -7,7 +7,7 @@ namespace graphbench::worker {
 
 /// The edges of a graph, and how it is made. Every node comes after its parents.
 struct Topology {
-  /// All but `plain` are chains.
+  /// Every style but `plain` is a chain.
   enum class Style {
     plain,
     decoder,   ///< distinct kernels with large arguments

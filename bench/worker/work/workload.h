@@ -23,7 +23,7 @@ class Workload {
   /// A node's kernel with a tag other than 0.
   [[nodiscard]] KernelCall call(unsigned node, unsigned tag) const;
 
-  /// Gives the kernel nodes too, if asked.
+  /// Also stores the kernel nodes in `nodes`, unless that is null.
   [[nodiscard]] Graph build(Nodes* nodes = nullptr) const;
   [[nodiscard]] Graph build_tagged(unsigned tag) const;
 
@@ -37,13 +37,14 @@ class Workload {
     launch(exec, stream);
     synchronize(stream);
   }
-  /// Notes a run that was not launched from here.
+  /// Notes a run of the kernels that was not launched through this object.
   void expect_run() { ++other_runs_; }
   /// Notes the sum of the tags of one run.
   void expect_tags(unsigned sum) { expected_tags_ += sum; }
 
-  /// With checked kernels, replays the graph with no synchronize in between. With the others it
-  /// does nothing, so a case that only makes a graph can prove it without changing what is timed.
+  /// With checked kernels, launches the graph twice with no synchronize in between. With other
+  /// kernels it does nothing, so a case that only makes a graph can call it without changing what
+  /// is timed.
   void prove(const GraphExec& exec, const Stream& stream);
   void prove(const Graph& graph, const Stream& stream);
 
@@ -51,7 +52,8 @@ class Workload {
   /// order, and with the tags expected.
   void verify() const;
 
-  /// The runs so far, unless the device launches these kernels.
+  /// The work that a profiler must have recorded so far. There is none if the device launches these
+  /// kernels.
   [[nodiscard]] TracedWork traced_work() const;
   void note_launches_from_device() { is_launched_from_device_ = true; }
 
@@ -74,8 +76,8 @@ class Workload {
   unsigned expected_tags_ = 0;
 };
 
-/// Makes a case's body from one that works on the graph named by the `shape` and `nodes` axes. It
-/// runs twice: rehearsed with checked kernels, then timed with the given ones.
+/// Turns `body` into a case's body, which works on the graph that the `shape` and `nodes` axes
+/// name. `body` runs twice: rehearsed with checked kernels, and then timed with `timed_kernels`.
 std::function<void(Trial&)> on_workload(std::function<void(Trial&, Workload&)> body,
                                         Workload::Kernels timed_kernels = Workload::Kernels::empty);
 

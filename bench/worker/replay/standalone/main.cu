@@ -33,7 +33,7 @@ double now_us() {
   return std::chrono::duration<double, std::micro>(since_epoch).count();
 }
 
-/// Repeats the three steps 5 to 1,000 times, for about 0.3 s, and times the second.
+/// Runs `before`, `timed` and `after` 5 to 1,000 times, for about 0.3 s, and times only `timed`.
 template <typename Before, typename Timed, typename After>
 void measure(const char* name, Before before, Timed timed, After after) {
   std::vector<double> times;

@@ -16,7 +16,7 @@ struct OperationLine {
 struct NodeLine {
   int operation;
   int duration_ns;
-  /// -1 for none.
+  /// The node that owns this one, or -1 if there is none.
   int owner;
   unsigned body;
   /// A NodeChange.
@@ -32,7 +32,7 @@ struct EdgeLine {
 };
 
 extern const std::initializer_list<const char*> recorded_notes;
-/// With no nodes.
+/// The graph's flags and other fields. Its nodes are in the tables below.
 extern const Skeleton recorded_graph;
 extern const std::initializer_list<OperationLine> recorded_operations;
 extern const std::initializer_list<NodeLine> recorded_nodes;
