@@ -50,7 +50,7 @@ Benchmark::Benchmark(const std::string& name, const std::function<void(Bench&)>&
     Bench bench(trial);
     body(bench);
   };
-  // Nothing shows that a user's cases leave each other undisturbed, so each gets its own process.
+  // A user's cases might disturb each other, so each gets its own process.
   const worker::Registration registration({.name = name,
                                            .body = run,
                                            .standard = {worker::Point{}},

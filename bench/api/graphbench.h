@@ -31,7 +31,8 @@ class Bench {
   /// Times `work` on the host's clock. It has to wait for the device itself.
   unsigned time(const std::function<void()>& work);
 
-  // These throw, as may the body. Any other exception fails the row with its message.
+  // The three functions below work by throwing. Any other exception from the body fails the row
+  // with its message.
 
   /// Fails the row unless `result` is cudaSuccess.
   static void check(cudaError_t result, const char* call = "a CUDA call");

@@ -36,7 +36,8 @@ void instantiate_branches(Trial& trial) {
                                              {"while", Kind::while_node}};
   const Branches branches(make_plan(trial, kinds.at(trial.text("kind"))));
   const Graph graph = branches.build();
-  // First, because under compute-sanitizer a launch after many instantiations has faulted.
+  // The check comes first, because under compute-sanitizer a launch after many instantiations has
+  // faulted.
   branches.verify(trial.replay(instantiate(graph)));
   trial.measure([&](Stopwatch& watch) {
     GraphExec exec;
@@ -58,7 +59,7 @@ Case round_trip_case(const char* name, Kind kind, Grid full, Grid standard = {})
           .standard = std::move(standard),
           .full = std::move(full),
           .takes_turns = false,
-          // Up to 1,600 bodies, after which instantiations are slower.
+          // These rows make up to 1,600 bodies, which slows later instantiations in the process.
           .full_group = "branches"};
 }
 

@@ -84,8 +84,8 @@ const Registration unrolled_loops{{.name = "Conditional/Unrolled",
                                    .full = by_body(),
                                    .metric = {.pace = Pace::device},
                                    .takes_turns = false}};
-// Each process falls into one of two modes a fifth apart, and their mix changes from run to run.
-// No control shows that, and a base that stayed in one mode does not either.
+// Each process falls into one of two modes 20% apart, and their mix changes from run to run. No
+// control shows that, nor does a base that stayed in one mode, so the drift is set here.
 const Registration host_loops{{.name = "Conditional/HostLoop",
                                .body = host_loop,
                                .standard = by_trips(),

@@ -66,7 +66,8 @@ void round_trip_after_streams(Trial& trial, Workload& work) {
   bool is_first = true;
   trial.stop_taking_turns();
   trial.measure([&](Stopwatch& watch) {
-    // In the warm-up, because measure() begins by undoing what this leaves behind.
+    // This runs in the warm-up, because measure() begins with a context switch that would undo its
+    // effect.
     if (std::exchange(is_first, false)) use_other_streams();
     watch.time([&] { work.run(exec, trial.stream()); });
   });
@@ -91,7 +92,7 @@ const Registration launch_calls{{.name = "Graph/LaunchCall",
                                  .body = on_workload(launch_call),
                                  .standard = chains() + decoder(),
                                  .full = all_shapes()}};
-// A fan of 10,000 would take seconds to instantiate, each time.
+// There is no fan of 10,000 nodes, because each instantiation would take seconds.
 const Registration round_trips{
     {.name = "Graph/RoundTrip",
      .body = on_workload(round_trip),

@@ -15,7 +15,8 @@ void measure_footprint(Trial& trial, Workload& work, std::int64_t (*bytes_in_use
   const auto make_exec = [&] {
     GraphExec exec = instantiate(graph);
     work.run(exec, trial.stream());
-    // Left to the end of the process: destroyed, its memory would serve the next row for free.
+    // The graph is never destroyed, because the next row would reuse its memory and count too
+    // little.
     static_cast<void>(exec.release());
   };
   trial.record_bytes(bytes_per_graph(make_exec, bytes_in_use, work.size()));

@@ -8,8 +8,8 @@
 namespace graphbench::worker {
 namespace {
 
-/// Makes the change and runs the graph. The driver may leave work to that launch, so with
-/// `span:relaunch` it is timed too.
+/// Makes the change and runs the graph. The driver may put work off until that launch, so with
+/// `span:relaunch` the launch is timed too.
 template <typename Change>
 void change_and_run(const Trial& trial, Stopwatch& watch, Workload& work, const GraphExec& exec,
                     Change change) {
@@ -21,7 +21,7 @@ void change_and_run(const Trial& trial, Stopwatch& watch, Workload& work, const 
   if (!times_the_launch) work.run(exec, trial.stream());
 }
 
-/// Gives every node the other of two arguments, by way of `replace`.
+/// Switches every node between two arguments, by way of `replace`.
 void measure_replacing(Trial& trial, Workload& work, void (*replace)(GraphExec&, const Graph&)) {
   const std::array graphs = {work.build_tagged(0), work.build_tagged(1)};
   GraphExec exec = instantiate(graphs[0]);
@@ -66,7 +66,7 @@ void update_node(Trial& trial, Workload& work) {
   });
 }
 
-/// The node is one more at the end of the graph, with a count of its own.
+/// The node that is switched is an extra one at the end of the graph, and counts its own runs.
 void measure_switching(Trial& trial, Workload& work, bool enable) {
   Nodes nodes;
   const Graph graph = work.build(&nodes);

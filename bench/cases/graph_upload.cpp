@@ -47,7 +47,7 @@ Case upload_case(const char* name, void (*body)(Trial&, Workload&), Grid points,
 
 const Registration upload_calls{
     upload_case("Graph/UploadCall", upload_call, single_stream_graphs())};
-// The upload of 10,000 nodes does not fit in the queue behind a latch.
+// There is no row of 10,000 nodes, because that upload does not fit in the queue behind a latch.
 const Registration upload_device_times{
     upload_case("Graph/UploadDeviceTime", upload_device_time, chains() + decoder(),
                 without_serializing_tools(without_a_ready_graph()))};

@@ -32,13 +32,14 @@ inline Grid all_shapes() {
   return single_stream_graphs() + shaped({"decoder"}, {25, 250}) + other_shapes({10, 100, 1000});
 }
 
-/// For cases that launch no graph which was ready before they began to measure.
+/// The states for a case that launches no graph made before its measurement. The others attach
+/// late, to a graph that is ready.
 inline std::vector<ProfilerState> without_a_ready_graph() {
   return all_states_but({kCuptiLate, kNcu});
 }
 
-/// For cases that hold a stream, or that launch from the device. ncu runs launches one by one, and
-/// the sanitizer may.
+/// Removes ncu and the sanitizer, for cases that hold a stream or launch from the device. ncu runs
+/// launches one by one, and the sanitizer may.
 inline std::vector<ProfilerState> without_serializing_tools(
     std::vector<ProfilerState> states = all_states_but({})) {
   std::erase_if(states, [](ProfilerState state) { return is_survival_state(state); });

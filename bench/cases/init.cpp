@@ -25,7 +25,8 @@ void arrange_variant(const Point& point, Row& row) {
   }
 }
 
-/// nsys starts and ends the process in its own way, so only the phases in between have its state.
+/// nsys starts and ends the process in its own way, so only the phases in between are measured
+/// under it.
 std::vector<ProfilerState> with_nsys() {
   return {kNoProfiler, kCuptiKernel, kNsysNode};
 }
@@ -45,8 +46,9 @@ Case phase_case(const char* phase,
           .phase = phase};
 }
 
-/// Both starting the worker and loading the driver are the kernel's work of mapping a large file.
-/// A busy host slows that several times as much as it slows `control_us`.
+/// Starting the worker and loading the driver are both mostly the kernel's work of mapping a large
+/// file, so each is the other's control. A busy host slows that work several times as much as it
+/// slows `control_us`.
 Case loading_case(const char* phase, const char* other_phase) {
   Case definition = phase_case(phase);
   definition.metric.control_case = std::string("Init/") + other_phase;

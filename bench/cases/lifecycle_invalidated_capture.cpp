@@ -18,7 +18,7 @@ void require_refusal(cudaError_t result, const char* call) {
                      std::string(call) + " succeeded, though the capture forbids it");
 }
 
-/// Returns the body.
+/// Adds an IF node to the capture, and returns its body.
 cudaGraph_t add_if_node(const Stream& capturing) {
   const OpenCapture open = open_capture(capturing.get());
   const Nodes parents(open.last, open.last + open.last_count);

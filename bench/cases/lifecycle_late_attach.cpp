@@ -1,4 +1,4 @@
-// A profiler that comes and goes while graphs from before its time are in use.
+// A profiler that attaches and detaches while graphs that were made before it are in use.
 #include <fmt/format.h>
 
 #include "bench/worker/registry.h"

@@ -49,7 +49,8 @@ void shared_gpu(Scenario& scenario) {
   } while (monotonic_now() < end);
   std::vector<Stopwatch> cpu_timed;
   while (cpu_timed.size() < kCpuTimedReplays) cpu_timed.push_back(replay_and_check(true));
-  // Untimed, so that no other process times a GPU that it has to itself.
+  // A process that has finished keeps replaying, untimed, so that the others do not time a GPU that
+  // they have to themselves.
   barrier.announce_finished();
   while (!barrier.have_all_finished() && monotonic_now() < end + kLongestWait) replay_and_check();
 

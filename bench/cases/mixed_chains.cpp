@@ -5,7 +5,7 @@
 namespace graphbench::worker {
 namespace {
 
-/// About as often as a transformer's layers have one.
+/// A chain has one node of another kind in every 40, about as often as a transformer's layers do.
 constexpr unsigned kNodesForEachOther = 40;
 
 Operation other_operation(const std::string& with) {

@@ -23,7 +23,7 @@ void time_step(Scenario& scenario, const std::string& wanted) {
   profile.flush();
   took["Finalize"] = scenario.phases.time("ProfilerFinalize", [&] { profile.finalize(); });
   if (wanted == "Reattach") {
-    profile.prove();  // leaves the second profile to show records of its own
+    profile.prove();  // resets the counts, so that the second profile must show its own records
     took["Reattach"] = scenario.open_profile("ProfilerReattach");
     trace_fixed_work();
     profile.close();
@@ -36,7 +36,8 @@ Case step_case(const std::string& step) {
           .scenario = [step](Scenario& scenario) { time_step(scenario, step); },
           .standard = {Point{}},
           .states = {kCuptiKernel},
-          // A process for each would add a third to the time of a plain run.
+          // These rows are off by default, because a process for each would add a third to the time
+          // of a plain run.
           .arrange = [](const Point&, protocol::Row& row) { row.default_state = false; }};
 }
 

@@ -52,7 +52,8 @@ bool has_conditionals(const Skeleton& skeleton) {
   return std::ranges::any_of(skeleton.nodes, &Operation::is_conditional, &SkeletonNode::operation);
 }
 
-/// The first of a process is dearer, since the driver has no memory yet that it can use again.
+/// The first instantiation in a process costs more, because the driver has no memory yet that it
+/// can use again.
 void time_first_instantiation(Scenario& scenario, const Skeleton& skeleton) {
   CopyBuffers buffers;
   Replay replay(make_stand_ins(skeleton, buffers), scenario.stream);
@@ -148,7 +149,8 @@ class ReplayCases {
       for (const Recording::Graph* graph : graphs) skeletons.push_back(recording->skeleton(*graph));
       time_rotation(trial, std::move(skeletons), which == kRoundTripCase);
     };
-    // Last in its process, and apart from a partner, since it holds much memory.
+    // The rotation holds much memory, so it runs last in its process and takes no turns with a
+    // partner.
     cases_.push_back({.name = kReplayFamily + std::string(which),
                       .body = body,
                       .standard = {{{kFromAxis, name_}, {kGraphAxis, kRotation}}},

@@ -64,7 +64,8 @@ void copy_on_stream(Trial& trial) {
 
 Case copy_case(const char* name, void (*body)(Trial&)) {
   constexpr int kMiB = 1 << 20;
-  // The driver chooses how to copy by the size, and by whether it is round.
+  // The driver chooses how to copy by the size and by whether that is a round number, so the sizes
+  // vary in both.
   return {.name = name,
           .body = body,
           .full = grid(
