@@ -11,6 +11,9 @@
 namespace graphbench {
 namespace {
 
+/// A call at either end of the steps may be counted in them or not, so one in all is no rise.
+constexpr double kCallAtAnEnd = 1.5;
+
 /// The values of one side's runs, either per step or for the whole run.
 struct Amounts {
   std::vector<double> values;
@@ -63,12 +66,6 @@ class AmountTest {
 
   Judgement judge(RowComparison& row) const {
     if (before_.typical > 0) row.ratio = after_.typical / before_.typical;
-    if (const std::optional<double> ceiling = rules_.policy.ceiling(rules_.name)) {
-      const bool is_over = after_.typical > *ceiling;
-      return {is_over ? Verdict::regressed : Verdict::unchanged, is_over ? Gate::fail : Gate::pass,
-              fmt::format("{}, {} the ceiling of {}", change(), is_over ? "over" : "within",
-                          value_text(rules_.metric.unit, *ceiling))};
-    }
     const bool has_risen = exceeds(before_, after_);
     if (rules_.metric.gating == Gating::none) {
       row.looks_slower = has_risen && is_sure(before_, after_);
@@ -102,9 +99,8 @@ class AmountTest {
     // touches, so 16 MiB are tolerated.
     if (base_.is_of_first_run()) return 16 << 20;
     if (!is_per_step_) return 0;
-    // A call at either end of the steps may fall outside them. With another number of steps, the
-    // mix of large and small ones differs too.
-    const double at_an_end = 1.5 / std::min(before_.steps, after_.steps);
+    // With another number of steps, the mix of large and small ones differs too.
+    const double at_an_end = kCallAtAnEnd / std::min(before_.steps, after_.steps);
     return at_an_end + (before_.steps == after_.steps ? 0 : 0.05 * amounts.typical);
   }
 
@@ -178,10 +174,36 @@ class AmountTest {
   Amounts after_;
 };
 
+/// Holds the new run alone against a ceiling. Returns nothing if the ceiling may be of a step and
+/// the run has none, or if the count depends on how long the run was allowed to last.
+std::optional<Judgement> judge_ceiling(const RowRules& rules, const Series& next,
+                                       const StepMatch& steps, double ceiling) {
+  const bool is_per_step = next.median_counter(kPerStepCounter).has_value();
+  std::string_view basis = is_per_step ? " a step" : " in a run";
+  if (is_level(rules.metric, next)) {
+    basis = "";
+  } else if (!is_per_step && (steps.were_stopped || (steps.base_steps && !steps.new_steps))) {
+    return std::nullopt;
+  }
+  const Amounts amounts(next, is_per_step);
+  const bool is_over = amounts.typical > ceiling + (is_per_step ? kCallAtAnEnd / amounts.steps : 0);
+  const std::string text = fmt::format(
+      "came to {}{}, {} the ceiling of {}", value_text(rules.metric.unit, amounts.typical), basis,
+      is_over ? "over" : "within", value_text(rules.metric.unit, ceiling));
+  return is_over ? Judgement{Verdict::regressed, Gate::fail, text, Rule::rise}
+                 : Judgement{Verdict::unchanged, Gate::pass, text};
+}
+
 }  // namespace
 
 Judgement judge_amount(const RowRules& rules, const Series& base, const Series& next,
                        const StepMatch& steps, RowComparison& row) {
+  if (const std::optional<double> ceiling = rules.policy.ceiling(rules.name)) {
+    return judge_ceiling(rules, next, steps, *ceiling)
+        .value_or(Judgement{Verdict::inconclusive, Gate::cannot_judge,
+                            "its ceiling is for a step, and the new run has none; give --step=NAME",
+                            Rule::other_work});
+  }
   const bool is_per_step =
       !steps.differ && base.median_counter(kPerStepCounter) && next.median_counter(kPerStepCounter);
   if (is_per_step || is_level(rules.metric, base) || !steps.were_stopped) {

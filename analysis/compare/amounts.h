@@ -5,9 +5,9 @@
 
 namespace graphbench {
 
-/// Judges a count or the memory of a program. Both series must have values, and one each is enough.
-/// docs/gating.md has the rules. The reason is worded to follow the name of what is counted, as in
-/// "rose from 1 to 2 a step".
+/// Judges a count or the memory of a program. One value a side is enough, and under a ceiling the
+/// base needs none. docs/gating.md has the rules. The reason is worded to follow the name of what
+/// is counted, as in "rose from 1 to 2 a step".
 Judgement judge_amount(const RowRules& rules, const Series& base, const Series& next,
                        const StepMatch& steps, RowComparison& row);
 

@@ -56,9 +56,17 @@ ProgramRules::ProgramRules(const Run& base, const Run& next, const NameFilter& f
     : own_filter_(next.fact(kFilterKey)),
       is_ready_unlike_(end_of_start(base) != end_of_start(next)) {
   std::set<std::string_view> in_base;
+  for (const Run* run : {&base, &next}) {
+    is_gpu_shared_ |= run->fact(kOtherProcessesKey).find("pid") != std::string::npos;
+    for (const Series& series : run->series) {
+      const Metric& metric = series.metric;
+      if (metric.is_of_program() && !states_.contains(metric.profiler))
+        states_.emplace(metric.profiler, State{{base, next, metric.profiler}});
+      has_chosen_times_ |= metric.gating == Gating::threshold && metric.unit == Unit::time &&
+                           !metric.is_whole_program() && own_filter_.matches(series.name);
+    }
+  }
   for (const Series& series : base.series) {
-    if (series.metric.is_of_program() && !states_.contains(series.metric.profiler))
-      states_.emplace(series.metric.profiler, State{{base, next, series.metric.profiler}});
     if (series.count(Outcome::measured) > 0 && filter.matches(series.name))
       in_base.insert(series.name);
   }
@@ -73,8 +81,6 @@ ProgramRules::ProgramRules(const Run& base, const Run& next, const NameFilter& f
     const CountedInfo* counted = counted_by(metric);
     judges_eager_launches_ |= counted != nullptr && counted->which == Counted::eager_launches;
   }
-  for (const Run* run : {&base, &next})
-    is_gpu_shared_ |= run->fact(kOtherProcessesKey).find("pid") != std::string::npos;
 }
 
 bool ProgramRules::has_better_rows(const Metric& metric) const {
@@ -105,11 +111,10 @@ std::optional<Judgement> ProgramRules::judge_values(const RowRules& rules, const
   };
   const bool is_total = metric.is_program_case(kTotalPhase);
   const bool judges_steps = states_.at(metric.profiler).judges_steps;
-  const bool is_short = std::min(base.samples.size(), next.samples.size()) < kFewestSamples;
   const std::array<OtherWork, 6> ways = {{
       {is_total && steps.were_stopped, true, "--duration sets its length"},
-      {is_total && is_short && !own_filter_.matches(rules.name), true,
-       "the run's filter leaves it out, and it is there only for failures"},
+      {is_total && !has_chosen_times_ && !own_filter_.matches(rules.name), true,
+       "the run's filter chooses no time, so it is there only for failures"},
       {is_step(metric) && steps.differ, judges_steps, steps.why_unlike()},
       {metric.is_program_case(kReadyCase) && is_ready_unlike_, false,
        "the two starts end at different points; give both runs the same --ready and --client"},

@@ -32,6 +32,8 @@ class ProgramRules {
   /// The filter with which the new run was made.
   NameFilter own_filter_;
   bool is_ready_unlike_;
+  /// Whether the filter of the new run chooses any time that is gated, beside Total.
+  bool has_chosen_times_ = false;
   bool judges_eager_launches_ = false;
   bool is_gpu_shared_ = false;
 };

@@ -172,6 +172,42 @@ TEST(ProgramCounts, APolicyAllowsAChangeOrSetsACeilingOrIsRefused) {
     EXPECT_THROW(gate(rule), UsageError) << rule;
 }
 
+TEST(ProgramCounts, ACeilingMeansTheSameWhateverTheBaseIs) {
+  const Runs next = measured(looping("1>>.."));
+  Runs lacking = measured(looping("1>."));
+  std::erase_if(lacking.series, [](const Series& row) { return row.name == count_row("syncs"); });
+  const Policy two = policy_of(R"({"pattern": "syncs", "ceiling": 2})");
+  for (const Runs& base :
+       {lacking, measured(looping("1>.", 50, 100)), measured(looping("1>.", 1))}) {
+    const auto gate = [&](const Policy& policy) {
+      return compare(base, next, {NameFilter("syncs|live"), policy}).gate;
+    };
+    EXPECT_EQ(gate(two), Gate::pass);
+    EXPECT_EQ(gate(policy_of(R"({"pattern": "syncs", "ceiling": 1.5})")), Gate::fail);
+  }
+  EXPECT_EQ(compare(next, measured(looping("1>>>>....", 1)), {NameFilter("syncs"), two}).gate,
+            Gate::cannot_judge);
+}
+
+TEST(ProgramCounts, TheWholeRunIsNotTimedIfTheFilterChoseOnlyCounts) {
+  const auto gate_with = [](const std::string& filter) {
+    std::vector<Runs> runs(2, measured(looping("1>."), 6));
+    for (Series& row : runs[1].series) {
+      for (Sample& sample : row.samples) sample.real_ns *= row.metric.is_whole_program() ? 2 : 1;
+    }
+    for (Runs& run : runs) {
+      run.context[kFilterKey] = filter;
+      std::erase_if(run.series, [&](const Series& row) {
+        return !NameFilter(filter + "|Total").matches(row.name);
+      });
+    }
+    return compare(runs[0], runs[1], {}).gate;
+  };
+  EXPECT_EQ(gate_with("Count"), Gate::pass);
+  EXPECT_EQ(gate_with("Count|Total"), Gate::fail);
+  EXPECT_EQ(gate_with("Count|LaunchCall"), Gate::fail);
+}
+
 TEST(ProgramCounts, WhatIsNotJudgedIsNotUnchangedAndDoesNotPassAlone) {
   const Runs base = measured(looping("1>."), 5);
   const Runs next = measured(looping("1>>."), 5);
