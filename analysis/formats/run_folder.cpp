@@ -82,6 +82,10 @@ bool is_same_run(const Run& one, const Run& other) {
 }
 
 Run pool_runs(std::vector<Run> runs) {
+  // These say how a run was measured. A file that lacks one was measured in another way, so its
+  // absence is kept as an empty value.
+  static constexpr std::array kModeKeys = {kInterleavedKey, kColdKey, kReadyKey, kClientKey,
+                                           kStepRangeKey};
   Run pooled;
   SeriesIndex index;
   std::map<std::string, std::set<std::string>> values;
@@ -93,9 +97,7 @@ Run pool_runs(std::vector<Run> runs) {
     // Audits cannot be pooled, so the last one stands for all.
     if (run.context.contains(kAuditKey)) values[kAuditKey].clear();
     for (const auto& [key, value] : run.context) values[key].insert(value);
-    // An absent key is added as an empty value, so that one file that was not interleaved makes the
-    // pool not interleaved.
-    values[kInterleavedKey].insert(run.fact(kInterleavedKey));
+    for (const char* key : kModeKeys) values[key].insert(run.fact(key));
     if (!run.failed_attempt.empty()) pooled.failed_attempt = run.failed_attempt;
     if (run.is_ours()) caveats.insert(run.caveats.begin(), run.caveats.end());
     for (Series& series : run.series) {
@@ -107,7 +109,12 @@ Run pool_runs(std::vector<Run> runs) {
       std::ranges::move(series.samples, std::back_inserter(all.samples));
     }
   }
+  // One file that was not interleaved makes the pool not interleaved.
   if (values[kInterleavedKey].contains("")) values.erase(kInterleavedKey);
+  std::erase_if(values, [](const auto& entry) {
+    return std::ranges::count(kModeKeys, entry.first) > 0 &&
+           entry.second == std::set<std::string>{""};
+  });
   for (const auto& [key, all] : values) {
     pooled.context[key] = fmt::to_string(fmt::join(all, " | "));
   }

@@ -112,17 +112,25 @@ Digests read_digests(const std::filesystem::path& folder, const NameFilter& filt
   };
   // A program's graphs get the numbers that they have in the first file.
   const Fingerprints first_graphs = read_file(0, nullptr, {});
+  std::vector<std::size_t> graph_counts(files.size());
   std::atomic<std::size_t> next = 1;
   const auto read_files = [&] {
     SharedMetrics metrics;
     for (std::size_t index = 0; (index = next++) < files.size();)
-      read_file(index, &metrics, first_graphs);
+      graph_counts[index] = read_file(index, &metrics, first_graphs).size();
   };
   {
     std::vector<std::jthread> helpers(
         std::clamp(std::thread::hardware_concurrency(), 1U, kMostThreads) - 1);
     for (std::jthread& helper : helpers) helper = std::jthread(read_files);
     read_files();
+  }
+  // Graphs that the first file lacks must be paired among the later files too, which takes an
+  // order.
+  Fingerprints known = first_graphs;
+  SharedMetrics metrics;
+  for (std::size_t index = 1; index < files.size(); ++index) {
+    if (graph_counts[index] > first_graphs.size()) known = read_file(index, &metrics, known);
   }
 
   Digests digests{.warning = listing.warning};

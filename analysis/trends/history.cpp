@@ -80,6 +80,8 @@ std::pair<Gate, std::string> conclusion(const History& history, bool has_judged_
     return {Gate::cannot_judge, fmt::format("no benchmark has times in {} runs", kFewestRuns)};
   if (!history.runs.back().run.is_complete())
     return {Gate::cannot_judge, "the latest run is incomplete"};
+  if (const std::string& attempt = history.runs.back().run.failed_attempt; !attempt.empty())
+    return {Gate::cannot_judge, attempt};
   if (count(Gate::cannot_judge) > 0)
     return {Gate::cannot_judge, counted(count(Gate::cannot_judge), "change") +
                                     " for the worse that chance or the machine may explain"};

@@ -1,10 +1,14 @@
 // Graphs are known by their content: within a process, and between runs.
 #include <gmock/gmock.h>
 
+#include <span>
+
 #include "analysis/formats/run_reader.h"
 #include "analysis/formats/run_writers.h"
+#include "analysis/trends/digest.h"
 #include "model/program.h"
 #include "tests/harness/runs.h"
+#include "tests/harness/scratch.h"
 #include "tests/harness/traces.h"
 
 namespace graphbench::test {
@@ -67,7 +71,8 @@ Runs program_with(const std::vector<Chain>& graphs, bool has_fingerprints = true
       rows.push_back(row);
     }
   }
-  return parse_run(JsonWriter({}).write(our_run(rows, {{kCommandKey, "prog"}})));
+  const Runs run = our_run(rows, {{kCommandKey, "prog"}});
+  return rows.empty() ? run : parse_run(JsonWriter({}).write(run));
 }
 
 TEST(GraphPairing, SwappedCapturesAndOneMoreKernelAreNoChange) {
@@ -81,6 +86,21 @@ TEST(GraphPairing, SwappedCapturesAndOneMoreKernelAreNoChange) {
                                              testing::Optional(testing::DoubleNear(1, 1e-6)))));
     EXPECT_EQ(compare(pool_runs({base, next}), base, {}).gate, Gate::pass);
   }
+}
+
+TEST(GraphPairing, AHistoryPairsGraphsThatItsFirstRunLacks) {
+  const Scratch scratch;
+  const std::vector<std::vector<Chain>> runs = {
+      {}, {model(8), model(512)}, {model(512), model(8)}, {model(8), model(512)}};
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    Runs results = program_with(runs[run]);
+    results.series.push_back(steady("Program/Total/profiler:none", 1e9 + static_cast<double>(run)));
+    scratch.write(std::to_string(run) + ".json", JsonWriter({}).write(results));
+  }
+  const Digests digests = read_digests(scratch.path(), {});
+  ASSERT_EQ(digests.runs.size(), runs.size());
+  for (const RunDigest& digest : std::span(digests.runs).subspan(1))
+    EXPECT_NEAR(digest.rows.at("Program/LaunchCall/graph:1/profiler:none").time.median, 8000, 400);
 }
 
 TEST(GraphPairing, TheGraphThatHasGoneIsTheOneThatIsMissing) {

@@ -59,6 +59,13 @@ TEST(History, TiesAStepToWhatChangedThen) {
                                            HasSubstr(R"(class="step" d="M620 8v216")")));
 }
 
+TEST(History, DoesNotPassIfALaterRunMeasuredNothing) {
+  History history = history_of_times([](int /*day*/) { return 100; });
+  EXPECT_EQ(history.gate, Gate::pass);
+  history.runs.back().run.failed_attempt = "a later run measured nothing";
+  EXPECT_EQ(judge_history(history.runs, {}).gate, Gate::cannot_judge);
+}
+
 TEST(History, ThePageOfFiveHundredRunsOfARealSuiteIsUnderFiveMegabytes) {
   History history;
   history.runs.assign(500, make_digest("run.json", read_runs(kStandardRun)));

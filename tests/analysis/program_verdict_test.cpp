@@ -5,6 +5,7 @@
 
 #include "analysis/ci/workload.h"
 #include "analysis/formats/audit_json.h"
+#include "analysis/formats/run_reader.h"
 #include "analysis/trends/fleet.h"
 #include "model/program.h"
 #include "tests/harness/runs.h"
@@ -77,6 +78,9 @@ TEST(ProgramVerdict, AColdRunHasItsOwnBaselineAndIsNotComparedWithAWarmOneInSile
   const Runs cold = our_run({totals(0)}, {{kCommandKey, "app"}, {kColdKey, "true"}});
   EXPECT_NE(ci::Workload::derive(warm).name, ci::Workload::derive(cold).name);
   EXPECT_EQ(compare(warm, cold, {}).differences.at(0).key, kColdKey);
+  for (const Runs& next : {warm, cold})
+    EXPECT_EQ(compare(pool_runs({warm, cold}), next, {}).differences.at(0).key, kColdKey);
+  EXPECT_TRUE(compare(pool_runs({warm, warm}), warm, {}).differences.empty());
 }
 
 TEST(ProgramVerdict, AFailureOfTheFirstRunIsNoNewsIfTheBaseHadItsLike) {
