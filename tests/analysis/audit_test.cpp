@@ -132,6 +132,23 @@ TEST(AuditFinds, EagerWorkInAllStepsOrFromSomeStepOn) {
   }
 }
 
+TEST(AuditFinds, AProfilerOnlyIfMostLaunchesAfterItAreSlow) {
+  const auto findings_if_slow_from = [](int first, int last, Nanoseconds took) {
+    return audit_steps(
+               [=](MadeUpProgram& program, int step) {
+                 if (step == 20) program.made.call("own_profiler");
+                 program.made.call("cuGraphLaunch", {.subject = 1},
+                                   step >= first && step <= last ? took : 3 * kMicrosecond);
+                 program.wait();
+               },
+               100, false)
+        .findings;
+  };
+  const auto has_tracer = testing::Contains(Field(&AuditFinding::kind, "tracer"));
+  EXPECT_THAT(findings_if_slow_from(20, 100, 90 * kMicrosecond), has_tracer);
+  EXPECT_THAT(findings_if_slow_from(50, 50, 10 * kMillisecond), testing::Not(has_tracer));
+}
+
 TEST(AuditFinds, ManySmallCopiesBeforeAGraph) {
   EXPECT_THAT(expect_fault("eager",
                            [](MadeUpProgram& program, int /*step*/, bool is_faulty) {
