@@ -187,7 +187,8 @@ class Steps {
   void launch_beside_captures(int times) const {
     std::atomic<bool> is_done = false;
     std::thread capturer([&] {
-      while (!is_done) check(cuGraphDestroy(capture(1)));
+      // More could fill the trace while a busy machine keeps the runner from reading it.
+      for (int made = 0; made < 50'000 && !is_done; ++made) check(cuGraphDestroy(capture(1)));
     });
     launch(times);
     is_done = true;

@@ -61,9 +61,18 @@ void crash(int signal) {
 }
 
 void leave_orphan() {
-  if (fork() != 0) return std::this_thread::sleep_for(milliseconds(100));
+  // The parent goes on only once the child has left the session, and has closed its end.
+  std::array<int, 2> ends{};
+  if (pipe(ends.data()) != 0) std::abort();
+  if (fork() != 0) {
+    close(ends[1]);
+    if (char none = 0; read(ends[0], &none, 1) != 0) std::abort();
+    close(ends[0]);
+    return;
+  }
   setsid();
   log_arrival("orphan");
+  close(ends[1]);
   std::this_thread::sleep_for(kHang);
   _exit(0);
 }

@@ -69,7 +69,7 @@ TEST_F(Ab, SpendsExtraRoundsOnlyOnUnsettledRowsAndWithinTheBudget) {
 }
 
 TEST_F(Ab, ASideThatHangsDoesNotEndTheOther) {
-  EXPECT_EQ(ab({"--b=--env=FAKE_SCRIPT=start=hang", "--timeout=0.5"}).status, 1);
+  EXPECT_EQ(ab({"--b=--env=FAKE_SCRIPT=start=hang", "--timeout=2"}).status, 1);
   EXPECT_THAT(counts("a"), ElementsAre(10, 10, 10, 10));
   EXPECT_THAT(counts("b"), ElementsAre(1, 1, 1, 1));
   EXPECT_TRUE(read_run_file(scratch.path("r-a.json")).is_complete());
@@ -95,7 +95,7 @@ TEST_F(Ab, TheSidesTakeTurnsSliceBySlice) {
 TEST_F(Ab, ASideThatCrashesOrHangsInItsTurnCostsTheOtherNothing) {
   for (const std::string fault : {"segv", "hang"}) {
     EXPECT_EQ(ab({kInTurns, "--b=--env=FAKE_SCRIPT='catalogue=return:2;Graph/B=" + fault + "'",
-                  "--timeout=0.6", "--benchmark_repetitions=2", "--budget=0"})
+                  "--timeout=2", "--benchmark_repetitions=2", "--budget=0"})
                   .status,
               1);
     EXPECT_EQ(read_run_file(scratch.path("r-a.json")).count(Outcome::measured), 8);

@@ -92,7 +92,7 @@ TEST_F(Failing, GarbageOnTheEventChannelIsAFailure) {
 }
 
 TEST_F(Failing, TwoStartsThatTimeOutEndTheRun) {
-  const Finished finished = run({kUseScriptedWorker, "--timeout=0.5"}, "start=hang");
+  const Finished finished = run({kUseScriptedWorker, "--timeout=2"}, "start=hang");
   EXPECT_EQ(finished.status, 1);
   EXPECT_EQ(arrivals("start").size(), 2);
   EXPECT_EQ(context("graphbench_complete"), "false");

@@ -66,7 +66,7 @@ TEST_F(Lifecycle, ThePrintedCommandReproducesTheFailure) {
 
 TEST_F(Lifecycle, ASoakGoesOnButNotWithAVariantThatFaultsTheGpu) {
   const Finished finished =
-      run_suite("cupti-late=return:6;soak=sleep:200", {"--soak=3s", "--benchmark_repetitions=1"});
+      run_suite("cupti-late=return:6;soak=sleep:200", {"--soak=6s", "--benchmark_repetitions=1"});
   EXPECT_EQ(finished.status, 1);
   EXPECT_EQ(outcomes(kProfiled), "FFF");
   EXPECT_GT(outcomes(kControl).size(), 3);

@@ -82,7 +82,7 @@ TEST_F(Sweep, EveryRoundHasEverySetUp) {
 
 TEST_F(Sweep, ACrashOrAHangIsAResultAndTheOthersGoOn) {
   EXPECT_EQ(sweep({"--each=", "--each=" + scripted("start=hang"),
-                   "--each=" + scripted("start=segv"), "--each=", "--timeout=0.5"}),
+                   "--each=" + scripted("start=segv"), "--each=", "--timeout=2"}),
             1);
   EXPECT_THAT(verdicts(), ElementsAre("base", "fail", "fail", "pass"));
   EXPECT_EQ(answer.at("monotonic"), false);

@@ -80,7 +80,7 @@ os.wait() if os.fork() else collect()
 TEST(HostSampler, StacksThatChangeWhileTheyAreReadStillReachTheScript) {
   const Scratch scratch;
   const std::string script = scratch.write("busy.py", R"(import ast, inspect, time
-tree, end = ast.parse(inspect.getsource(ast)), time.time() + 1
+tree, end = ast.parse(inspect.getsource(ast)), time.time() + 3
 while time.time() < end: ast.unparse(tree)
 )");
   const trace::HostLog log = looks_at({"/usr/bin/python3", script});

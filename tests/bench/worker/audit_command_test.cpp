@@ -75,7 +75,7 @@ TEST_F(AuditCommand, EachOutcomeHasItsStatus) {
 
 TEST_F(AuditCommand, TakesStepsFromARangeAndStopsAServer) {
   const Finished found =
-      audit({"--once", "--step=token", "--duration=0.5", "--keep-traces=" + scratch.path("a/b")},
+      audit({"--once", "--step=token", "--duration=2", "--keep-traces=" + scratch.path("a/b")},
             {kGraphProgram, "start", "graph:3", "range:token", "launch:1000000"},
             "cuStreamSynchronize=sleep:2");
   EXPECT_EQ(found.status, 0) << found.out << found.err;

@@ -78,7 +78,10 @@ TEST_F(Doctor, TellsUserCpuFromSystemCpuFromSleep) {
   for (const auto& [action, words] : expected) {
     EXPECT_EQ(examine("cuDevicePrimaryCtxRetain=" + action + ":1300", {"--once"}), 1);
     EXPECT_THAT(finding(), testing::ContainsRegex(words));
-    const Json thread = report.at("starts").at(0).at("threads").back();
+    Json thread;
+    for (const Json& view : report.at("starts").at(0).at("threads")) {
+      if (view.at("phase") == "Context" && view.at("samples") > thread["samples"]) thread = view;
+    }
     EXPECT_EQ(thread.at("state"), action == "sleep" ? "S" : "R");
     if (action == "sleep") continue;
     EXPECT_EQ(thread.at("user_seconds") > thread.at("system_seconds"), action == "spin_user");
@@ -97,13 +100,13 @@ TEST_F(Doctor, SeesAWaitOnTheMpsSocket) {
 }
 
 TEST_F(Doctor, NamesOneSlowGpuOfEight) {
-  EXPECT_EQ(examine("gpu5=sleep:700", {"--slow=0.3"}, {{"FAKE_GPUS", "8"}}), 1);
+  EXPECT_EQ(examine("gpu5=sleep:1400", {"--slow=0.6"}, {{"FAKE_GPUS", "8"}}), 1);
   EXPECT_THAT(causes(), ElementsAre("slow_gpu"));
   EXPECT_THAT(finding(), HasSubstr("GPU 5 (0000:54:00.0) is slow"));
 }
 
 TEST_F(Doctor, ShowsThatPersistenceIsTheCause) {
-  EXPECT_EQ(examine("unheld=sleep:500;persistence=return:1", {"--slow=0.4"}), 1);
+  EXPECT_EQ(examine("unheld=sleep:1000;persistence=return:1", {"--slow=0.8"}), 1);
   EXPECT_THAT(causes(), ElementsAre("persistence"));
 }
 
@@ -114,8 +117,8 @@ TEST_F(Doctor, AHolderThatDiesRulesNothingOut) {
 }
 
 TEST_F(Doctor, DescribesAStallUnderADriverWideLockAndDoesNotAdvisePersistence) {
-  EXPECT_EQ(examine("cuInit=lock;cuInit=spin_system:700;nvmlInit=lock;cuMemGetInfo=lock",
-                    {"--budget=9", "--slow=0.3"}, {{"FAKE_GPUS", "8"}}),
+  EXPECT_EQ(examine("cuInit=lock;cuInit=spin_system:1400;nvmlInit=lock;cuMemGetInfo=lock",
+                    {"--budget=18", "--slow=0.6"}, {{"FAKE_GPUS", "8"}}),
             1);
   ASSERT_THAT(causes(), ElementsAre("unknown"));
   // On a busy machine the spin gets only part of a CPU, but it never sleeps.
@@ -180,10 +183,9 @@ TEST_F(Doctor, SplitsAProgramsStartAndRunsItAgainOnlyIfThatIsLong) {
 TEST_F(Doctor, SaysFirstWhereAProgramsTimeWentAndHowOftenItWillRunIt) {
   const std::string framework = scratch.path("libtorch_cuda.so");
   std::filesystem::copy_file(GRAPHBENCH_FAKES "/driver/libnvidia-ml.so.1", framework);
-  const Finished finished =
-      run_program(Arguments{kGraphbench, "doctor", kUseFakeDriver, "--slow=0.3"} + kWatchProgram +
-                      Arguments{framework},
-                  machine("imports=sleep:400"));
+  const Finished finished = run_program(
+      Arguments{kGraphbench, "doctor", kUseFakeDriver} + kWatchProgram + Arguments{framework},
+      machine("imports=sleep:1200"));
   EXPECT_EQ(finished.status, 0);
   EXPECT_THAT(finished.out,
               AllOf(testing::StartsWith("The start takes "), HasSubstr("The PyTorch program has "),
@@ -201,7 +203,7 @@ TEST_F(Doctor, SaysFirstWhereAProgramsTimeWentAndHowOftenItWillRunIt) {
 TEST_F(Doctor, NamesALateRankButNotALaterProcessOfNoLauncher) {
   const auto launch = [&](const std::string& variable) {
     return examine(
-        "", {"--slow=0.4", "--", "sh", "-c", R"(env $1=0 "$0" & sleep 0.8; env $1=1 "$0"; wait)",
+        "", {"--slow=0.8", "--", "sh", "-c", R"(env $1=0 "$0" & sleep 1.6; env $1=1 "$0"; wait)",
              kFakeProgram, variable});
   };
   EXPECT_EQ(launch("RANK"), 1);

@@ -19,20 +19,16 @@ class ProgramGate : public UserProgramTest {
 
 TEST_F(ProgramGate, AbFindsASlowerLaunch) {
   const Finished finished =
-      graphbench(Arguments{"ab", "--a=", "--b=--env=FAKE_SCRIPT=cuGraphLaunch=sleep:20",
+      graphbench(Arguments{"ab", "--a=", "--b=--env=FAKE_SCRIPT=cuGraphLaunch=sleep:50",
                            "--budget=0", "--benchmark_out=" + scratch.path("ab.json")} +
-                     kFlags + kCommand,
-                 "cuGraphLaunch=sleep:1");
+                 kFlags + kCommand);
   EXPECT_EQ(finished.status, 1);
   EXPECT_THAT(finished.out, HasSubstr("Program/LaunchCall/graph:1/profiler:none"));
 }
 
 TEST_F(ProgramGate, ASweepAndABisectionFindWhereAProgramBeginsToCrash) {
   const std::string crashing = "--env=FAKE_SCRIPT=cuGraphLaunch=segv";
-  // This is about crashes, and the times of a busy machine must not decide it.
-  scratch.write("policy.txt", R"({"rules": [{"pattern": ".", "threshold_percent": 10000}]})");
   const Arguments sweep = {"sweep",
-                           "--policy=" + scratch.path("policy.txt"),
                            "--each=",
                            "--each=--env=X=1",
                            "--each=--env=FAKE_SCRIPT=cuInit=return:803",
@@ -55,9 +51,9 @@ TEST_F(ProgramGate, CiChecksAProgramAndItsFileServesEveryCommand) {
   const Arguments folders = {"--baselines=" + scratch.path("base"), "--out=" + scratch.path("out")};
   const Arguments check =
       Arguments{"ci", "check", "--budget=0"} + folders + Arguments{"--"} + kFlags + kCommand;
-  EXPECT_EQ(graphbench(check, "cuGraphLaunch=sleep:1").status, 3);
+  EXPECT_EQ(graphbench(check).status, 3);
   EXPECT_EQ(graphbench(Arguments{"ci", "accept"} + folders).status, 0);
-  const Finished slower = graphbench(check, "cuGraphLaunch=sleep:20");
+  const Finished slower = graphbench(check, "cuGraphLaunch=sleep:50");
   EXPECT_EQ(slower.status, 1) << slower.out;
 
   const std::string file = std::filesystem::directory_iterator(scratch.path("base"))->path();

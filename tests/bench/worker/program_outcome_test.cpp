@@ -126,8 +126,8 @@ TEST_F(ProgramOutcome, NoGraphIsValidButNoCudaIsNoPass) {
 }
 
 TEST_F(ProgramOutcome, AServerIsStoppedAfterItsDurationUnlessItHangsInACall) {
-  const Arguments flags = {"--profilers=none", "--benchmark_repetitions=1", "--duration=1.5",
-                           "--timeout=2"};
+  const Arguments flags = {"--profilers=none", "--benchmark_repetitions=1", "--duration=2",
+                           "--timeout=3"};
   EXPECT_EQ(measure(flags, kTwoGraphs, "end=hang").status, 0);
   EXPECT_GE(milliseconds("Total"), 1400);
   EXPECT_EQ(sample("LaunchCall/graph:2").at("launches"), 4);
@@ -144,7 +144,7 @@ TEST_F(ProgramOutcome, ABudgetEndsTheRoundsAndASoakAddsToThem) {
   EXPECT_THAT(finished.err,
               AllOf(HasSubstr("will take about"), HasSubstr("--budget had room for")));
 
-  finished = measure({"--profilers=none", "--benchmark_repetitions=1", "--soak=2s"}, {"start"});
+  finished = measure({"--profilers=none", "--benchmark_repetitions=1", "--soak=4s"}, {"start"});
   EXPECT_GT(outcomes(kProgramTotal).size(), 1);
 }
 

@@ -106,7 +106,7 @@ TEST_F(ProgramProfiler, TheProgramsOwnCuptiIsNoticedWithItsCostAndRemedy) {
   EXPECT_GE(sample("LaunchCall/graph:1").at("after_own_profiler_us"), 5000);
   EXPECT_EQ(outcomes(total("cupti-kernel")), "s");
 
-  finished = under("none", "attached=sleep:5;cuGraphLaunch=sleep:5",
+  finished = under("none", "attached=sleep:60;cuGraphLaunch=sleep:30",
                    profile + Arguments{"cupti:cuptiFinalize", "launch:20"});
   EXPECT_THAT(finished.out, AllOf(HasSubstr("CUPTI of its own"), Not(HasSubstr("TEARDOWN"))));
   EXPECT_THAT(under("none,cupti-kernel").out, Not(HasSubstr("CUPTI of its own")));

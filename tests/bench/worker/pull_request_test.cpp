@@ -46,9 +46,9 @@ TEST_F(TwoCommands, AbNamesTheCountAndItsLineFromOneRunASide) {
 
 TEST_F(TwoCommands, ACommandMayBeginWithVariablesAndIsNotExpanded) {
   const std::string base = program("graph:1 'range:$(x) *' launch:9");
-  const Finished slower = graphbench({"ab", "FAKE_SCRIPT=cuGraphLaunch=sleep:1 " + base,
-                                      "FAKE_SCRIPT=cuGraphLaunch=sleep:20 " + base, kUseFakeDriver,
-                                      "--benchmark_repetitions=6", "--budget=0"});
+  const Finished slower = graphbench(
+      {"ab", "FAKE_SCRIPT=unused=sleep:1 " + base, "FAKE_SCRIPT=cuGraphLaunch=sleep:50 " + base,
+       kUseFakeDriver, "--profilers=none", "--benchmark_repetitions=6", "--budget=0"});
   EXPECT_THAT(slower.out,
               ContainsRegex("^FAIL: a step takes [^\n]*\n  A launch call of graph 1 takes"));
   EXPECT_THAT(scratch.read("b.json"), HasSubstr("Program/Range/name:$(x) */"));

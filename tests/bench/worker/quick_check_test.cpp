@@ -95,10 +95,10 @@ TEST_F(QuickDoctor, AGpuThatIsFullOrExclusiveIsBusyAndGetsNoContext) {
 
 TEST_F(QuickDoctor, SaysWhichGpusThereWasNoTimeFor) {
   const Finished finished = check({"--format=npd", "--budget=2"},
-                                  "cuDevicePrimaryCtxRetain=sleep:400", {{"FAKE_GPUS", "8"}});
+                                  "cuDevicePrimaryCtxRetain=sleep:600", {{"FAKE_GPUS", "8"}});
   EXPECT_EQ(finished.status, 0);
   EXPECT_THAT(finished.out,
-              MatchesRegex("CUDA starts, and [1-4] of 8 GPUs ran a graph; left out: [0-7,]+\n"));
+              MatchesRegex("CUDA starts, and [1-3] of 8 GPUs ran a graph; left out: [0-7,]+\n"));
 }
 
 TEST_F(QuickDoctor, AWorkerThatCannotBeKilledIsReportedAndNoOtherJoinsIt) {

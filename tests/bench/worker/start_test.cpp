@@ -85,19 +85,19 @@ def load():
 
 TEST_F(ProgramStart, HasEachPartUpToTheLineThatSaysReady) {
   const Json found = audit({"--once", "--ready=^up$"}, R"(start()
-time.sleep(0.3)
-spin(0.3)
-subprocess.run(["timeout", "0.3", "sh", "-c", "while :; do :; done"])
+time.sleep(0.8)
+spin(0.8)
+subprocess.run(["timeout", "0.8", "sh", "-c", "while :; do :; done"])
 print("up")
-time.sleep(0.5)
+time.sleep(2)
 )",
                            "cuInit=sleep:200");
   const Json& start = found.at("start");
   EXPECT_EQ(start.at("until"), "ready");
   EXPECT_GE(seconds_in(start, "cuInit"), 0.2);
   for (const char* part : {"sleeping", "python", "other_process"})
-    EXPECT_GT(seconds_in(start, part), 0.15) << part << start;
-  EXPECT_LT(seconds_in(start, "sleeping"), 0.7);
+    EXPECT_GT(seconds_in(start, part), 0.4) << part << start;
+  EXPECT_LT(seconds_in(start, "sleeping"), 1.6);
   EXPECT_THAT(start.dump(), HasSubstr(R"("where":"app.py:3")"));
 }
 
