@@ -112,14 +112,13 @@ Harm slow_values(const Sides& row, std::string_view what, const Values& suspect,
 std::optional<Harm> find_far_values(const Sides& row, std::string_view what,
                                     Values RowSummary::*part, double factor) {
   constexpr double kLeastShare = 0.02;
-  constexpr double kSureLevel = 1e-4;
   if ((row.usual.*part).empty()) return std::nullopt;
   const double top = spread_of(row.usual.*part).high;
   const FailureCount before = count_over(row.usual.*part, row.bar(top, factor));
   const FailureCount after = count_over(row.suspect.*part, row.bar(top, factor));
   if (after.failed < 2) return std::nullopt;
   Harm harm = slow_values(row, what, row.suspect.*part, after, top);
-  harm.is_sure = share_of(after) > 0.5 || row.p_value(before, after) <= kSureLevel;
+  harm.is_sure = share_of(after) > 0.5;
   const bool is_common = share_of(after) > std::max(kLeastShare, 2 * share_of(before));
   return harm.is_sure || is_common ? std::optional(harm) : std::nullopt;
 }
@@ -134,7 +133,6 @@ std::optional<Harm> find_far_samples(const Sides& row) {
 }
 
 std::optional<Harm> find_slow_mode(const Sides& row) {
-  if (row.is_other_gpu) return std::nullopt;
   const auto [bottom, middle, top] = spread_of(row.usual.times);
   // A row that is already uneven may well have a mode that the usual samples missed.
   const double level = top < 1.15 * bottom ? 0.05 : 0.01;

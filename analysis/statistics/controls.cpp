@@ -1,12 +1,6 @@
 #include "analysis/statistics/controls.h"
 
 #include <algorithm>
-#include <boost/qvm/map_vec_mat.hpp>
-#include <boost/qvm/mat.hpp>
-#include <boost/qvm/mat_operations.hpp>
-#include <boost/qvm/vec.hpp>
-#include <boost/qvm/vec_mat_operations.hpp>
-#include <boost/qvm/vec_operations.hpp>
 #include <cmath>
 
 #include "analysis/statistics/estimates.h"
@@ -15,9 +9,6 @@
 
 namespace graphbench {
 namespace {
-
-using Vector = boost::qvm::vec<double, 2>;
-using Matrix = boost::qvm::mat<double, 2, 2>;
 
 /// The logarithms of one control. Empty unless most of the readings have it.
 std::vector<double> log_controls(const Readings& readings, std::size_t control) {
@@ -36,69 +27,48 @@ std::optional<double> log_level(std::vector<double> values) {
   return values.empty() ? std::nullopt : std::optional(trimmed_mean(std::move(values)).value);
 }
 
-/// The logarithms of one sample's controls, and of its time.
+/// A sample's slowness of the host and its time, as logarithms.
 struct Point {
-  Vector controls{};
+  double host = 0;
   double time = 0;
 };
 
 using Points = std::vector<Point>;
 
 Point middle_of(const Points& points) {
-  const auto middle = [&](auto part) {
+  const auto middle = [&](double Point::*part) {
     std::vector<double> values(points.size());
     std::ranges::transform(points, values.begin(), part);
     return trimmed_mean(std::move(values)).value;
   };
-  return {{middle([](const Point& each) { return each.controls.a[0]; }),
-           middle([](const Point& each) { return each.controls.a[1]; })},
-          middle(&Point::time)};
+  return {middle(&Point::host), middle(&Point::time)};
 }
 
-/// The estimated slopes of the row's time on the two controls, and their uncertainty.
-struct Slopes {
-  Vector mean;
-  Matrix covariance;
-};
-
-/// The prior slopes. With two controls, their sum is the host's share, and is better known than how
-/// it is split between them.
-Slopes usual_slopes(const HostShare& usual, bool has_both) {
-  const double of_sum = usual.error * usual.error;
-  if (!has_both) return {{usual.share, 0}, {{{of_sum, 0}, {0, 0}}}};
-  const double of_split = std::pow(0.3 * usual.share, 2);
-  return {{usual.share / 2, usual.share / 2},
-          {{{of_sum / 4 + of_split, of_sum / 4 - of_split},
-            {of_sum / 4 - of_split, of_sum / 4 + of_split}}}};
-}
-
-/// A Bayesian regression. Each run is centred on its own mean, so that drift between runs does not
-/// affect the slopes.
-Slopes learned_slopes(const Slopes& usual, const std::map<std::size_t, Points>& runs) {
+/// Returns the mean of the usual share and of the slope of time on host within the runs, each
+/// weighted by its precision. Each run is centred on its own level, so that drift between runs does
+/// not affect the slope.
+Estimate learned_share(const HostShare& usual, const std::map<std::size_t, Points>& runs) {
   // However many samples there are, a slope within runs differs this much from that between them.
   constexpr double kCarryOverError = 0.25;
-  Matrix squares{};
-  Vector products{};
+  double squares = 0;
+  double products = 0;
   double unexplained = 0;
   double degrees = 0;
   for (const auto& [number, run] : runs) {
     const Point middle = middle_of(run);
     for (const Point& each : run) {
-      const Vector controls = each.controls - middle.controls;
-      squares += boost::qvm::col_mat(controls) * boost::qvm::row_mat(controls);
-      products += controls * (each.time - middle.time);
-      unexplained += std::pow(each.time - middle.time - boost::qvm::dot(usual.mean, controls), 2);
+      const double host = each.host - middle.host;
+      const double rest = each.time - middle.time - usual.share * host;
+      squares += host * host;
+      products += host * rest;
+      unexplained += rest * rest;
     }
     degrees += static_cast<double>(run.size() - 1);
   }
   const double noise = std::max(unexplained / std::max(degrees, 1.0), 1e-6);
-  const Matrix one = boost::qvm::identity_mat<double, 2>();
-  const Matrix weight =
-      boost::qvm::inverse(one * noise + squares * (kCarryOverError * kCarryOverError));
-  const Matrix precision = weight * squares;
-  const Matrix covariance =
-      boost::qvm::inverse(one + usual.covariance * precision) * usual.covariance;
-  return {usual.mean + covariance * (weight * products - precision * usual.mean), covariance};
+  const double weight = 1 / (noise + squares * kCarryOverError * kCarryOverError);
+  const double variance = 1 / (1 / (usual.error * usual.error) + weight * squares);
+  return {usual.share + variance * weight * products, variance};
 }
 
 }  // namespace
@@ -115,41 +85,38 @@ std::optional<ControlModel> ControlModel::fit(const Metric& metric, const Readin
   if (model.centres_.empty()) return std::nullopt;
 
   std::map<std::size_t, Points> runs;
-  const auto middle_controls = [&](const Readings& readings, bool is_base) {
+  const auto middle_host = [&](const Readings& readings, bool is_base) {
     Points points;
     for (const Reading& each : readings) {
-      const Values controls = model.offsets(each);
-      points.push_back({{controls[0], controls[1]}, log_time(each.time_ns)});
+      points.push_back({model.slowness(each), log_time(each.time_ns)});
       if (is_base) runs[each.run].push_back(points.back());
     }
-    return middle_of(points).controls;
+    return middle_of(points).host;
   };
-  const Vector change = middle_controls(next, false) - middle_controls(base, true);
-  const Slopes slopes =
-      learned_slopes(usual_slopes(usual_host_share(metric), model.centres_.size() == 2), runs);
-  model.slopes_ = {slopes.mean.a[0], slopes.mean.a[1]};
-  model.host_shift_ = boost::qvm::dot(slopes.mean, change);
-  model.host_variance_ = boost::qvm::dot(change, slopes.covariance * change);
+  const double change = middle_host(next, false) - middle_host(base, true);
+  const Estimate share = learned_share(usual_host_share(metric), runs);
+  model.share_ = share.value;
+  model.host_shift_ = share.value * change;
+  model.host_variance_ = share.variance * change * change;
   return model;
 }
 
-ControlModel::Values ControlModel::offsets(const Reading& reading) const {
-  Values values{};
+double ControlModel::slowness(const Reading& reading) const {
+  double sum = 0;
   for (std::size_t control = 0; control < centres_.size(); ++control) {
     if (const double time = reading.controls_us.at(control); time > 0)
-      values.at(control) = log_time(time) - centres_[control];
+      sum += log_time(time) - centres_[control];
   }
-  return values;
+  return sum / static_cast<double>(centres_.size());
 }
 
 Reading ControlModel::corrected(Reading reading) const {
-  const Values controls = offsets(reading);
-  const double of_host = slopes_[0] * controls[0] + slopes_[1] * controls[1];
-  reading.time_ns /= std::exp(of_host);
+  const double host = slowness(reading);
+  reading.time_ns /= std::exp(share_ * host);
   // Slow iterations are caused by the host even in a row that mostly waits for the GPU, so the tail
-  // is corrected by at least the whole change of the calls control.
+  // is corrected by at least the whole change of the controls.
   for (double* tail : {&reading.p99_ns, &reading.max_ns})
-    *tail /= std::exp(std::max(of_host, controls[0]));
+    *tail /= std::exp(std::max(share_ * host, host));
   return reading;
 }
 

@@ -22,15 +22,13 @@ class ControlModel {
   [[nodiscard]] double host_variance() const { return host_variance_; }
 
  private:
-  /// One value for each control. An absent control has zero.
-  using Values = std::array<double, 2>;
-
-  /// The logarithms of a sample's controls, less the base's usual ones.
-  [[nodiscard]] Values offsets(const Reading& reading) const;
+  /// How much slower the host was for a sample than it usually was in the base: the mean, over the
+  /// controls, of the logarithm of that ratio.
+  [[nodiscard]] double slowness(const Reading& reading) const;
 
   /// The mean logarithm in the base of each control that both sides have.
   std::vector<double> centres_;
-  Values slopes_{};
+  double share_ = 0;
   double host_shift_ = 0;
   double host_variance_ = 0;
 };

@@ -9,12 +9,12 @@
 namespace graphbench {
 namespace {
 
-/// The noise in a sequence with these differences of neighbours, once `slope` is taken from each.
-double noise_around(std::vector<double> differences, double slope) {
+/// The noise in a sequence with these differences of neighbours.
+double noise_of(std::vector<double> differences) {
   // For normal noise, the smallest four fifths of the differences between neighbours have a mean of
   // this many standard deviations.
   constexpr double kTrimmedMean = 0.79;
-  for (double& difference : differences) difference = std::abs(difference - slope);
+  for (double& difference : differences) difference = std::abs(difference);
   std::ranges::sort(differences);
   differences.resize(differences.size() - (differences.size() + 4) / 5);
   return mean(differences) / kTrimmedMean;
@@ -29,10 +29,7 @@ std::pair<double, double> change_penalty(std::span<const double> values, double 
   constexpr double kFinestNoise = 0.002;
   std::vector<double> differences;
   for (std::size_t i = 1; i < values.size(); ++i) differences.push_back(values[i] - values[i - 1]);
-  double seen = noise_around(differences, 0);
-  // A sequence that rises at every step would otherwise pass its slope off as noise.
-  if (std::ranges::min(differences) > 0)
-    seen = std::min(seen, noise_around(differences, median(differences)));
+  const double seen = noise_of(differences);
   const double seen_weight = 0.4 * static_cast<double>(differences.size());
   const double prior_weight = least_noise > 0 ? kPriorWeight : 0;
   const double noise = std::max({seen, least_noise, kFinestNoise});

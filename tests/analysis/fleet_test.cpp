@@ -56,6 +56,11 @@ TEST(Fleet, AWideGroupRaisesTheBar) {
   EXPECT_THAT(unhealthy(wide, {node("odd", 400, 100)}), ElementsAre("odd outlier"));
 }
 
+TEST(Fleet, ASmallGroupThatIsUnevenDoesNotHideASlowNode) {
+  EXPECT_THAT(unhealthy({node("a", 100, 100), node("b", 107, 130), node("odd", 150, 130)}),
+              ElementsAre("odd outlier"));
+}
+
 TEST(Fleet, OtherHardwareIsAGroupOfItsOwn) {
   const RunDigest older = node("old", 300, 300, {{"gpu_name", "A100"}});
   EXPECT_THAT(unhealthy(like_nodes(5), {older, older, older}), IsEmpty());

@@ -64,6 +64,23 @@ TEST(Harm, ATailThatGrows) {
   }
 }
 
+TEST(Harm, FarSamplesThatHealthyMachinesHaveToo) {
+  const Series start = steady("Init/cuInit/profiler:none", 1e8);
+  EXPECT_THAT(gates(start, slowed_in(start, 2, 4)), Not(HasSubstr("F")));
+  EXPECT_EQ(gates(start, slowed_in(start, 2, 4)).front(), '.');
+  EXPECT_EQ(gates(start, slowed_in(start, 2, 6)).front(), '?');
+  const Series soak = steady(kHostRow, 1000, 200);
+  EXPECT_EQ(gates(soak, slowed_in(soak, 2, 5)), ".....");
+}
+
+TEST(Harm, ASlowestIterationThatGrowsTenfoldInMostSamples) {
+  const Series usual = with_counter(steady(kHostRow, 2500), kMaxCounter, 4);
+  Series mostly = usual;
+  for (std::size_t sample = 0; sample < 7; ++sample)
+    mostly.samples[sample].counters[kMaxCounter] = 400;
+  EXPECT_EQ(gates(usual, mostly), "FFFFF");
+}
+
 TEST(Harm, FailuresThatSurgeOrChangeTheirCause) {
   const Series good = steady(kHostRow, 1000, 20);
   EXPECT_EQ(gates(with_failures(good, 2), with_failures(good, 14)), "FFFFF");

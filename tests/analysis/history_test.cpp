@@ -59,6 +59,13 @@ TEST(History, TiesAStepToWhatChangedThen) {
                                            HasSubstr(R"(class="step" d="M620 8v216")")));
 }
 
+TEST(History, FindsHarmThatHasLastedSinceItsSecondRun) {
+  const History history = history_of([](int day, Context& /*context*/) {
+    return with_counter(steady(kTracked, 2500), kP99Counter, day == 0 ? 4 : 40);
+  });
+  EXPECT_THAT(changes(history), ElementsAre("regressed step 0-1"));
+}
+
 TEST(History, DoesNotPassIfALaterRunMeasuredNothing) {
   History history = history_of_times([](int /*day*/) { return 100; });
   EXPECT_EQ(history.gate, Gate::pass);
