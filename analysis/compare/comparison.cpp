@@ -211,6 +211,19 @@ class Judge {
     std::tie(result_.gate, result_.reason) = conclusion(share_a_row);
   }
 
+  [[nodiscard]] std::string why_nothing_is_timed() const {
+    for (const auto& [side, name] :
+         {std::pair{&NamedPair::base, "the base"}, {&NamedPair::next, "the new run"}}) {
+      for (const NamedPair& pair : pairs_) {
+        const Series& series = *(pair.*side);
+        if (series.metric.is_whole_program() && series.count(Outcome::failed) > 0 &&
+            series.count(Outcome::measured) == 0)
+          return fmt::format("{} has no times: it {}", name, series.first_message(Outcome::failed));
+      }
+    }
+    return "no benchmark has times in both runs";
+  }
+
   [[nodiscard]] std::pair<Gate, std::string> conclusion(bool share_a_row) const {
     // The file holds an earlier run than the one that was meant, so its rows say nothing either
     // way.
@@ -222,7 +235,7 @@ class Judge {
     if (!share_a_row) return {Gate::cannot_judge, "the runs have no benchmark in common"};
     if (std::ranges::none_of(result_.rows,
                              [](const RowComparison& row) { return row.base_ns && row.new_ns; }))
-      return {Gate::cannot_judge, "no benchmark has times in both runs"};
+      return {Gate::cannot_judge, why_nothing_is_timed()};
     for (const RowComparison& row : result_.rows) {
       if (row.judgement.gate != Gate::cannot_judge) continue;
       return {Gate::cannot_judge, fmt::format("{}, such as {}: {}", tally(Gate::cannot_judge),

@@ -1,7 +1,9 @@
 #include "bench/cli/checkouts.h"
 
 #include <algorithm>
+#include <iostream>
 
+#include "support/display.h"
 #include "support/errors.h"
 #include "support/strings.h"
 
@@ -35,8 +37,43 @@ Checkouts::Checkouts(const std::string& revision, const fs::path& left_out,
                       revision)));
   copy_revision(top_, commit, root_of(Side::base));
   copy_working_tree(top_, root_of(Side::next));
-  for (const Side side : {Side::base, Side::next})
+  for (const Side side : {Side::base, Side::next}) {
     fs::create_directories(root_of(side) / here_.lexically_relative(top_));
+    repoint_links(side);
+  }
+}
+
+// From a copy, a relative link out of the checkout would lead nowhere, and an absolute one into it
+// would lead to the user's own files.
+void Checkouts::repoint_links(Side side) const {
+  std::vector<fs::path> links;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root_of(side))) {
+    if (entry.is_symlink()) links.push_back(entry.path());
+  }
+  for (const fs::path& link : links) {
+    const fs::path folder = link.parent_path().lexically_relative(root_of(side));
+    const fs::path target = (top_ / folder / fs::read_symlink(link)).lexically_normal();
+    if (fs::read_symlink(link).is_relative() && lies_within(target, top_)) continue;
+    fs::remove(link);
+    const fs::path own = root_of(side) / target.lexically_relative(top_);
+    fs::create_symlink(lies_within(target, top_) ? own.lexically_normal() : target, link);
+  }
+}
+
+void Checkouts::share(const std::string& path) {
+  std::optional<fs::path> name = inside(path);
+  if (!name || !is_present(top_ / *name))
+    throw UsageError(fmt::format("--share={}: your checkout has no such file or folder", path));
+  for (const Side side : {Side::base, Side::next}) {
+    const fs::path link = root_of(side) / *name;
+    if (is_present(link)) {
+      throw UsageError(fmt::format("--share={}: {} has its own, so name only what git ignores",
+                                   path, name_of(side)));
+    }
+    fs::create_directories(link.parent_path());
+    fs::create_symlink(top_ / *name, link);
+  }
+  shared_.push_back(*name);
 }
 
 // The two names have the same length, so that the two programs' paths do too.
@@ -52,9 +89,10 @@ void Checkouts::run(runner::Command command, const std::string& what) const {
   const runner::Transcript ended = execute_(command, {kLongestBuild}).front();
   if (ended.ended_by(Failure::Kind::interrupted)) throw Interrupted();
   if (!ended.ending) return;
-  const std::string_view output = trimmed(ended.output_tail);
-  throw UsageError(fmt::format("{} ({}){}{}", what, ended.ending->detail,
-                               output.empty() ? "" : ": ", fmt::join(split(output, '\n'), " | ")));
+  // The message also goes to the check's summary, which must hold none of the output.
+  for (const std::string& line : split(trimmed(ended.output_tail), '\n'))
+    std::cerr << "  " << printable(line) << '\n';
+  throw UsageError(fmt::format("{} ({})", what, ended.ending->detail));
 }
 
 std::string Checkouts::git(const fs::path& folder, const std::vector<std::string>& arguments,
@@ -92,7 +130,7 @@ void Checkouts::copy_revision(const fs::path& from, const std::string& commit,
   }
 }
 
-void Checkouts::copy_working_tree(const fs::path& from, const fs::path& to) const {
+void Checkouts::copy_working_tree(const fs::path& from, const fs::path& to) {
   const std::string names =
       git(from, {"ls-files", "-z", "--cached", "--others", "--exclude-standard"},
           "cannot list the files of " + from.string());
@@ -106,6 +144,7 @@ void Checkouts::copy_working_tree(const fs::path& from, const fs::path& to) cons
     if (fs::is_directory(status) && is_present(file / ".git")) copy_working_tree(file, to / name);
     if (fs::is_regular_file(status) || fs::is_symlink(status))
       fs::copy(file, to / name, fs::copy_options::copy_symlinks);
+    working_files_.insert(file.lexically_relative(top_));
   }
 }
 
@@ -120,25 +159,56 @@ std::optional<fs::path> Checkouts::inside(const fs::path& path) const {
   // virtual environment's python does.
   std::error_code error;
   fs::path whole = (here_ / path).lexically_normal();
-  whole = fs::is_directory(whole, error)
+  if (!whole.has_filename()) whole = whole.parent_path();
+  whole = fs::is_directory(whole, error) && !lies_within(whole, top_)
               ? fs::weakly_canonical(whole, error)
               : fs::weakly_canonical(whole.parent_path(), error) / whole.filename();
   if (error || !lies_within(whole, top_) || lies_within(whole, own_path_)) return std::nullopt;
   return whole.lexically_relative(top_);
 }
 
-// A file that neither copy has, such as ignored model weights, is used from the user's checkout.
-std::string Checkouts::relocated(Side side, const std::string& path) const {
-  if (path.find_first_of("/.") == std::string::npos) return path;
-  const std::optional<fs::path> name = inside(path);
-  const auto is_in = [&](Side copy) { return name && is_present(root_of(copy) / *name); };
-  if (path.starts_with('/'))
-    return is_in(Side::base) && is_in(Side::next)
-               ? (root_of(side) / *name).lexically_normal().string()
-               : path;
-  return !is_in(Side::base) && !is_in(Side::next) && is_present(here_ / path)
-             ? (here_ / path).string()
-             : path;
+bool Checkouts::is_in_virtual_environment(const fs::path& name) const {
+  for (fs::path folder = name; !folder.empty(); folder = folder.parent_path()) {
+    if (is_present(top_ / folder / "pyvenv.cfg")) return true;
+  }
+  return false;
+}
+
+// Any argument may name an output. So one in the checkout always leads to a copy, where writing
+// harms neither the user's file nor the other side.
+std::string Checkouts::relocated_argument(Side side, const std::string& path) const {
+  const std::optional<fs::path> name =
+      path.find('/') != std::string::npos ? inside(path) : std::nullopt;
+  if (!name) return path;
+  if (is_in_virtual_environment(*name)) return here_ / path;
+  if (!path.starts_with('/')) return path;
+  // A script that only the working tree has can drive both sides.
+  const bool is_new = !is_present(root_of(Side::base) / *name) && working_files_.contains(*name);
+  const fs::path moved = root_of(is_new ? Side::next : side) / *name;
+  return moved.lexically_normal().string() + (path.ends_with('/') ? "/" : "");
+}
+
+// A variable such as PATH may name a folder of tools that git ignores, and that stays the user's.
+std::string Checkouts::relocated_variable(Side side, const std::string& path) const {
+  const std::optional<fs::path> name =
+      path.find('/') != std::string::npos ? inside(path) : std::nullopt;
+  const auto is_in = [&](Side copy) { return is_present(root_of(copy) / *name); };
+  const bool moves =
+      name && ((is_in(Side::base) && is_in(Side::next)) || is_in_virtual_environment(*name));
+  return moves ? relocated_argument(side, path) : path;
+}
+
+std::vector<std::string> Checkouts::absent_from_copies(
+    const std::vector<std::string>& words) const {
+  std::vector<std::string> absent;
+  for (const std::string& word : words) {
+    const std::string path = word.substr(word.find('=') + 1);
+    const std::optional<fs::path> name = path.empty() ? std::nullopt : inside(path);
+    if (name && is_present(top_ / *name) && !is_present(root_of(Side::next) / *name) &&
+        !is_in_virtual_environment(*name))
+      absent.push_back(path);
+  }
+  return absent;
 }
 
 // The program must come from the side's own copy. One that was built in the user's checkout would
@@ -147,7 +217,7 @@ std::string Checkouts::relocated_program(Side side, const std::string& name) con
   if (name.find('/') == std::string::npos) return name;
   const std::optional<fs::path> within = inside(name);
   const fs::path given = here_ / name;
-  if (!within || is_present(given.parent_path().parent_path() / "pyvenv.cfg")) return given;
+  if (!within || is_in_virtual_environment(*within)) return given;
   if (!is_present(root_of(side) / *within)) {
     throw UsageError(fmt::format("the copy of {} has no {}. If that is built, give --setup=COMMAND",
                                  name_of(side), within->string()));
@@ -160,13 +230,12 @@ void Checkouts::relocate(Side side, runner::Command& command) const {
   for (std::size_t index = 1; index < command.arguments.size(); ++index) {
     std::string& word = command.arguments[index];
     const std::size_t value = word.find('=') + 1;
-    word = word.substr(0, value) + relocated(side, word.substr(value));
+    word = word.substr(0, value) + relocated_argument(side, word.substr(value));
   }
   for (auto& [name, value] : command.environment) {
     std::vector<std::string> parts = split(value, ':');
     const std::vector<std::string> given = parts;
-    for (std::string& part : parts)
-      part = part.find('/') != std::string::npos ? relocated(side, part) : part;
+    for (std::string& part : parts) part = relocated_variable(side, part);
     if (parts != given) value = fmt::to_string(fmt::join(parts, ":"));
   }
   command.folder = (root_of(side) / here_.lexically_relative(top_)).lexically_normal();
@@ -180,10 +249,8 @@ std::string Checkouts::find_uncopied(const std::set<std::string>& files) const {
                               file.find("/lib/python") != std::string::npos;
     const std::optional<fs::path> name =
         file.starts_with('/') && !is_installed ? inside(file) : std::nullopt;
-    // A script that only the working tree has is allowed, because it can drive both sides.
-    if (name &&
-        (is_present(root_of(Side::base) / *name) || !is_present(root_of(Side::next) / *name)))
-      return *name;
+    const auto holds_it = [&](const fs::path& shared) { return lies_within(*name, shared); };
+    if (name && std::ranges::none_of(shared_, holds_it)) return *name;
   }
   return "";
 }

@@ -20,6 +20,12 @@ class Checkouts {
   Checkouts(const std::string& revision, const std::filesystem::path& left_out,
             runner::Executor execute);
 
+  /// Gives both copies a link to a file or folder of the user's checkout that they lack.
+  void share(const std::string& path);
+  /// The words of a command that name something which the user's checkout has and the copies lack.
+  [[nodiscard]] std::vector<std::string> absent_from_copies(
+      const std::vector<std::string>& words) const;
+
   /// Runs a command in one copy, to its end.
   void set_up(Side side, const std::vector<std::string>& command) const;
 
@@ -39,17 +45,20 @@ class Checkouts {
   /// The path relative to the top of the user's checkout. Returns nothing for a path outside it.
   [[nodiscard]] std::optional<std::filesystem::path> inside(
       const std::filesystem::path& path) const;
-  [[nodiscard]] std::string relocated(Side side, const std::string& path) const;
+  [[nodiscard]] bool is_in_virtual_environment(const std::filesystem::path& name) const;
+  [[nodiscard]] std::string relocated_argument(Side side, const std::string& path) const;
+  [[nodiscard]] std::string relocated_variable(Side side, const std::string& path) const;
   [[nodiscard]] std::string relocated_program(Side side, const std::string& name) const;
 
-  /// Throws with `what` and the command's output if it fails.
+  /// If the command fails, this prints its output and throws with `what`.
   void run(runner::Command command, const std::string& what) const;
   /// Runs git, and returns its standard output.
   std::string git(const std::filesystem::path& folder, const std::vector<std::string>& arguments,
                   const std::string& what, const Environment& variables = {}) const;
   void copy_revision(const std::filesystem::path& from, const std::string& commit,
                      const std::filesystem::path& to) const;
-  void copy_working_tree(const std::filesystem::path& from, const std::filesystem::path& to) const;
+  void copy_working_tree(const std::filesystem::path& from, const std::filesystem::path& to);
+  void repoint_links(Side side) const;
 
   std::string revision_;
   runner::Executor execute_;
@@ -58,6 +67,9 @@ class Checkouts {
   std::filesystem::path left_out_;
   std::filesystem::path here_ = std::filesystem::current_path();
   std::filesystem::path top_;
+  // Both are relative to `top_`.
+  std::set<std::filesystem::path> working_files_;
+  std::vector<std::filesystem::path> shared_;
 };
 
 }  // namespace graphbench::cli

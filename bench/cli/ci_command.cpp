@@ -24,6 +24,7 @@ struct CiFlags {
   std::string policy;
   std::string against;
   Arguments setups;
+  Arguments shared;
   Nanoseconds budget = 60 * kSecond;
   VerdictFlags verdict;
   ci::Baselines::Acceptance acceptance;
@@ -43,6 +44,13 @@ void add_ci_flags(CLI::App& parser, CiFlags& flags) {
       flags.against);
   parser.add_option("--setup", flags.setups, "With --against: builds each side; may be repeated")
       ->type_name("COMMAND")
+      ->allow_extra_args(false)
+      ->take_all()
+      ->needs("--against");
+  parser
+      .add_option("--share", flags.shared,
+                  "With --against: an ignored file or folder that both sides use; may be repeated")
+      ->type_name("PATH")
       ->allow_extra_args(false)
       ->take_all()
       ->needs("--against");
@@ -80,9 +88,9 @@ class Check {
 
   int run() {
     if (!flags_.against.empty()) {
-      const RevisionResult result =
-          check_against_revision({flags_.against, flags_.setups, flags_.of_the_run, flags_.budget},
-                                 folder_, flags_.verdict.options);
+      const RevisionResult result = check_against_revision(
+          {flags_.against, flags_.setups, flags_.shared, flags_.of_the_run, flags_.budget}, folder_,
+          flags_.verdict.options);
       return result.comparison ? end_with(*result.comparison) : end_after_failed_run(result.status);
     }
     // A run with failures goes on to the comparison, which says whether they are new.

@@ -4,6 +4,7 @@
 
 #include "bench/cli/checkouts.h"
 #include "bench/cli/sides.h"
+#include "support/credentials.h"
 #include "support/errors.h"
 
 namespace graphbench::cli {
@@ -33,12 +34,17 @@ std::optional<Comparison> measure_revisions(const RevisionCheck& check,
                                             Measurement& measurement) {
   const MeasureFlags& flags = measurement.flags();
   const runner::Setup setup = runner::validated(flags.setup);
-  const Checkouts checkouts(check.revision, folder.run_file().parent_path(),
-                            measurement.executor());
+  Checkouts checkouts(check.revision, folder.run_file().parent_path(), measurement.executor());
+  for (const std::string& path : check.shared) checkouts.share(path);
   for (const Side side : {Side::base, Side::next}) {
     if (!check.setups.empty()) measurement.say("setting up " + checkouts.name_of(side));
     for (const std::string& command : check.setups)
       checkouts.set_up(side, split_command(command, "--setup"));
+  }
+  for (const std::string& path : checkouts.absent_from_copies(flags.program.command)) {
+    measurement.say(Credentials().masked(fmt::format(
+        "git ignores {0}, so the copies lack it. If the program reads it, give --share={0}",
+        path)));
   }
   const Context facts = interleaving_facts(flags.schedule.rounds, check.budget);
   for (const Side side : {Side::base, Side::next}) {

@@ -11,6 +11,8 @@ struct RevisionCheck {
   std::string revision;
   /// The commands of --setup, each as one text.
   Arguments setups;
+  /// The paths of --share.
+  Arguments shared;
   /// The flags of a run, and its program after "--".
   Arguments of_the_run;
   Nanoseconds budget = 0;

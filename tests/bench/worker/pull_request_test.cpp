@@ -125,6 +125,7 @@ class Revisions : public UserProgramTest {
                      "ci",
                      "check",
                      "--against=HEAD",
+                     "--share=../weights.dat",
                      "--out=" + scratch.path("out")} +
            flags + Arguments{"--"} + kOneRun + Arguments{"--"} + program;
   }
@@ -168,12 +169,40 @@ TEST_F(Revisions, EachSideIsBuiltInItsOwnCopy) {
       run_program(check({"--setup=cp run.sh built", "--setup=chmod +x built"}, program)).status, 1);
   const Finished broken = run_program(check({"--setup=sh -c 'echo no compiler; exit 7'"}, program));
   EXPECT_EQ(broken.status, 2);
-  EXPECT_THAT(broken.err, HasSubstr("--setup failed for HEAD (status 7): no compiler"));
-  const Finished shared =
-      run_program(check({}, {"env", "./built", "start", "graph:1", "launch:30"}));
+  EXPECT_THAT(broken.err,
+              AllOf(HasSubstr("--setup failed for HEAD (status 7)"), HasSubstr("no compiler")));
+  EXPECT_THAT(scratch.read("out/summary.md"), Not(HasSubstr("no compiler")));
+  const Finished shared = run_program(check(
+      {}, {"sh", "-c",
+           "exec " + shell_quoted(scratch.path("repo/app/built")) + " start graph:1 launch:30"}));
   EXPECT_EQ(shared.status, 3);
   EXPECT_THAT(shared.out, HasSubstr("used app/built of your checkout"));
   EXPECT_EQ(files(), before);
+}
+
+TEST_F(Revisions, AnIgnoredFileIsNeitherWrittenNorUsedUnlessItIsShared) {
+  scratch.write("repo/app/own.dat", "precious");
+  const auto before = files();
+  for (const std::string& path : {std::string("./own.dat"), scratch.path("repo/app/own.dat")}) {
+    const Finished lacking = run_program(check({}, {"sh", "run.sh", path}));
+    EXPECT_EQ(lacking.status, 3);
+    EXPECT_THAT(lacking.err, HasSubstr("give --share=" + path));
+    const Arguments setups = {"--setup=" + join_words({"rm", "-f", path}),
+                              "--setup=" + join_words({"cp", "run.sh", path})};
+    EXPECT_EQ(run_program(check(setups, {"sh", "run.sh", path})).status, 0);
+  }
+  EXPECT_EQ(files(), before);
+  for (const char* wrong : {"--share=run.sh", "--share=absent", "--share=/etc"})
+    EXPECT_EQ(run_program(check({wrong})).status, 2) << wrong;
+}
+
+TEST_F(Revisions, ALinkThatLeavesTheCheckoutStillLeadsThere) {
+  scratch.write("outside/data", "");
+  std::filesystem::create_symlink("../../outside", scratch.path("repo/app/link"));
+  git({"add", "."});
+  git({"-c", "user.name=test", "-c", "user.email=", "commit", "-qm", "link"});
+  const Finished finished = run_program(check({}, {"sh", "run.sh", "link/data"}));
+  EXPECT_EQ(finished.status, 0) << finished.err;
 }
 
 TEST_F(Revisions, ASignalLeavesNothingBehind) {
@@ -198,6 +227,7 @@ TEST_F(Revisions, AProgramThatFailsOnBothSidesShowsItsOutputAndDoesNotPass) {
   const Finished finished = run_program(check({}, {"sh", "-c", "echo no weights; exit 1"}));
   EXPECT_EQ(finished.status, 3);
   EXPECT_THAT(finished.err, AllOf(HasSubstr("HEAD: the program failed"), HasSubstr("no weights")));
+  EXPECT_THAT(finished.out, StartsWith("CANNOT JUDGE: the base has no times: it exited"));
 }
 
 TEST_F(Revisions, AnUnknownRevisionIsNamed) {
