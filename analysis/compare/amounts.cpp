@@ -11,9 +11,6 @@
 namespace graphbench {
 namespace {
 
-/// A call at either end of the steps may be counted in them or not, so one in all is no rise.
-constexpr double kCallAtAnEnd = 1.5;
-
 /// The values of one side's runs, either per step or for the whole run.
 struct Amounts {
   std::vector<double> values;
@@ -99,8 +96,9 @@ class AmountTest {
     // touches, so 16 MiB are tolerated.
     if (base_.is_of_first_run()) return 16 << 20;
     if (!is_per_step_) return 0;
-    // With another number of steps, the mix of large and small ones differs too.
-    const double at_an_end = kCallAtAnEnd / std::min(before_.steps, after_.steps);
+    // A call at either end of the steps may fall outside them. With another number of steps, the
+    // mix of large and small ones differs too.
+    const double at_an_end = 1.5 / std::min(before_.steps, after_.steps);
     return at_an_end + (before_.steps == after_.steps ? 0 : 0.05 * amounts.typical);
   }
 
@@ -148,8 +146,8 @@ class AmountTest {
     if (next_.median_counter(kSustainedCounter) < 1 && rules_.metric.is_program_case(kGrowthCase))
       return passes(Verdict::unchanged, "it does not keep growing");
     if (is_per_step_ && steps_.are_as_many && before_.typical > 0 &&
-        next_.median_time() <= base_.median_time())
-      return passes(Verdict::unchanged, "the whole run has no more");
+        next_.median_time() == base_.median_time())
+      return passes(Verdict::unchanged, "the whole run has just as many");
     if (!is_sure(before_, after_)) {
       row.is_unsettled = true;
       row.looks_slower = after_.typical > 2 * before_.typical;
@@ -174,19 +172,20 @@ class AmountTest {
   Amounts after_;
 };
 
-/// Holds the new run alone against a ceiling. Returns nothing if the ceiling may be of a step and
-/// the run has none, or if the count depends on how long the run was allowed to last.
+/// Holds the new run alone against a ceiling. Returns nothing if the ceiling may be of a step
+/// and the run has none, or steps that may mean something else than the base's.
 std::optional<Judgement> judge_ceiling(const RowRules& rules, const Series& next,
                                        const StepMatch& steps, double ceiling) {
   const bool is_per_step = next.median_counter(kPerStepCounter).has_value();
   std::string_view basis = is_per_step ? " a step" : " in a run";
   if (is_level(rules.metric, next)) {
     basis = "";
-  } else if (!is_per_step && (steps.were_stopped || (steps.base_steps && !steps.new_steps))) {
+  } else if (is_per_step ? steps.differ
+                         : steps.were_stopped || (steps.base_steps && !steps.new_steps)) {
     return std::nullopt;
   }
   const Amounts amounts(next, is_per_step);
-  const bool is_over = amounts.typical > ceiling + (is_per_step ? kCallAtAnEnd / amounts.steps : 0);
+  const bool is_over = amounts.typical > ceiling;
   const std::string text = fmt::format(
       "came to {}{}, {} the ceiling of {}", value_text(rules.metric.unit, amounts.typical), basis,
       is_over ? "over" : "within", value_text(rules.metric.unit, ceiling));
@@ -199,9 +198,13 @@ std::optional<Judgement> judge_ceiling(const RowRules& rules, const Series& next
 Judgement judge_amount(const RowRules& rules, const Series& base, const Series& next,
                        const StepMatch& steps, RowComparison& row) {
   if (const std::optional<double> ceiling = rules.policy.ceiling(rules.name)) {
+    const char* key = kPerStepCounter;
+    const auto before = next.median_counter(key) ? base.median_counter(key) : row.base_ns;
+    if (before > 0 && !steps.differ)
+      row.ratio = next.median_counter(key).value_or(*row.new_ns) / *before;
     return judge_ceiling(rules, next, steps, *ceiling)
         .value_or(Judgement{Verdict::inconclusive, Gate::cannot_judge,
-                            "its ceiling is for a step, and the new run has none; give --step=NAME",
+                            "its ceiling is for a step, and " + steps.why_unlike(),
                             Rule::other_work});
   }
   const bool is_per_step =

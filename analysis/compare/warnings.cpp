@@ -45,8 +45,9 @@ std::string selection_text(const Run& run, const Run& other) {
 void add_coverage_warnings(const Run& base, const Run& next, const std::vector<RowComparison>& rows,
                            Warnings& warnings) {
   const auto count = [&](Verdict verdict) {
-    return std::ranges::count(rows, verdict,
-                              [](const RowComparison& row) { return row.judgement.verdict; });
+    return std::ranges::count_if(rows, [&](const RowComparison& row) {
+      return row.judgement.verdict == verdict && !row.is_judged;
+    });
   };
   if (const auto added = count(Verdict::added)) {
     warnings.push_back(fmt::format("not compared: {} of {}, which the base lacks{}", added,

@@ -177,16 +177,25 @@ TEST(ProgramCounts, ACeilingMeansTheSameWhateverTheBaseIs) {
   Runs lacking = measured(looping("1>."));
   std::erase_if(lacking.series, [](const Series& row) { return row.name == count_row("syncs"); });
   const Policy two = policy_of(R"({"pattern": "syncs", "ceiling": 2})");
-  for (const Runs& base :
-       {lacking, measured(looping("1>.", 50, 100)), measured(looping("1>.", 1))}) {
+  for (const Runs& base : {lacking, measured(looping("1>.", 1))}) {
     const auto gate = [&](const Policy& policy) {
       return compare(base, next, {NameFilter("syncs|live"), policy}).gate;
     };
     EXPECT_EQ(gate(two), Gate::pass);
     EXPECT_EQ(gate(policy_of(R"({"pattern": "syncs", "ceiling": 1.5})")), Gate::fail);
   }
+  EXPECT_EQ(compare(measured(looping("1>.", 50, 100)), next, {NameFilter("syncs"), two}).gate,
+            Gate::cannot_judge);
   EXPECT_EQ(compare(next, measured(looping("1>>>>....", 1)), {NameFilter("syncs"), two}).gate,
             Gate::cannot_judge);
+}
+
+TEST(ProgramCounts, AShorterStartHidesNoNewWaitInTheSteps) {
+  const Runs base = measured([](MadeUpTrace& trace) {
+    trace.run(".", 500);
+    looping("1>.")(trace);
+  });
+  EXPECT_EQ(by_counts(base, measured(looping("1>.>."))).gate, Gate::fail);
 }
 
 TEST(ProgramCounts, TheWholeRunIsNotTimedIfTheFilterChoseOnlyCounts) {
