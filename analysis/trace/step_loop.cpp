@@ -108,19 +108,24 @@ bool skips_steps(Calls calls, const Loop& loop, const Loop& inner) {
          quantile(counts, 0.1) == 1 && most > 1 && 2 * graphs_in(calls, loop) > std::ssize(counts);
 }
 
-/// Whether `loop` adds only a copy and a wait to an inner loop, as when a program reports every so
-/// many steps.
+/// Whether `loop` adds only a copy or a wait to an inner loop, as when a program reports or takes
+/// the time every so many steps.
 bool only_reports(Calls calls, const Nest& nest, const Loop& loop) {
   bool copies = false;
   bool has_inner_work = false;
+  bool has_inner_copy = false;
+  bool has_inner_wait = false;
   for (const Loop* other : nest) {
     const Work& anchor = calls[other->first()];
     const bool is_inner = 2 * other->passes() > 3 * loop.passes();
     if (anchor.kind < Work::Kind::copy && !is_inner) return false;
     has_inner_work |= anchor.computes();
-    copies |= anchor.kind == Work::Kind::copy && !is_inner;
+    (is_inner ? has_inner_copy : copies) |= anchor.kind == Work::Kind::copy;
+    has_inner_wait |= is_inner && anchor.waits();
   }
-  return copies && has_inner_work;
+  // An inner loop that copies may be reading whether to go on, and is then part of one step. One
+  // that does not wait may be a model's layers.
+  return has_inner_work && (copies || (has_inner_wait && !has_inner_copy));
 }
 
 const Loop& choose_level(Calls calls, const Nest& nest) {

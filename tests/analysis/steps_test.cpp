@@ -52,6 +52,15 @@ TEST_F(StepSearch, AReportEverySoManyStepsIsNoStep) {
   expect_steps(200);
 }
 
+TEST_F(StepSearch, OneMoreWaitEverySoManyStepsIsNoStep) {
+  for (int block = 0; block < 10; ++block) {
+    made.run("1.", 10);
+    made.run(".");
+    made.run("1.", 10);
+  }
+  expect_steps(200);
+}
+
 TEST_F(StepSearch, StepsMayDifferAndSomeBuildGraphs) {
   for (int step = 0; step < 400; ++step) {
     if (step % 10 == 5) {
