@@ -23,8 +23,9 @@ class Bisection {
         compare_ends(*ends);
         search_symptoms(*ends);
         search_earlier_harm();
-        if (result_.gate == Gate::fail) result_.gate = ends->gate().value();
-        if (!ends->symptoms().empty()) conclude();
+        const bool had_break = result_.gate == Gate::fail;
+        if (had_break) result_.gate = ends->gate().value();
+        if (!ends->symptoms().empty()) conclude(had_break);
       }
     } catch (const SearchEnded&) {
       result_.reason = "the search did not finish";
@@ -123,21 +124,40 @@ class Bisection {
     }
   }
 
+  /// A slowdown with no boundary either creeps in over several set-ups or was never there. Fresh
+  /// rounds of the ends tell which, for all the `open` symptoms, since a bad minute hits many rows.
+  void withdraw_refuted(SetupPair& pair, std::vector<const Symptom*>& open) {
+    constexpr int kRounds = 24;
+    const auto [first, last] = pair.ends();
+    std::set<std::string> rows;
+    for (const Symptom* symptom : open) {
+      if (symptom->is_statistical) rows.insert(symptom->scheduled_row);
+    }
+    std::vector<Run> fresh(2);
+    for (int round = 0; round < kRounds; ++round) trials_.run_ends(pair.ends(), rows, fresh);
+    std::vector<std::string> names;
+    std::erase_if(open, [&](const Symptom* symptom) {
+      if (!symptom->is_statistical || !symptom->confirm(fresh[0], fresh[1]).is_refuted)
+        return false;
+      pair.withdraw(*symptom);
+      names.push_back(symptom->row);
+      return true;
+    });
+    if (names.empty()) return;
+    unconfirmed_.push_back(
+        fmt::format("{} and {} differed at first, but not in {} fresh rounds: {}", name(first),
+                    name(last), kRounds, first_few(names)));
+  }
+
   void search_symptoms(SetupPair& pair) {
     constexpr int kMostSearches = 3;
     std::vector<const Symptom*> open;
     for (const auto& symptom : pair.symptoms()) open.push_back(symptom.get());
     for (int search = 0; !open.empty() && search < kMostSearches; ++search) {
       const Symptom& symptom = *open.front();
-      open.erase(open.begin());
       BoundarySearch::Found found = BoundarySearch(trials_, symptom, pair.ends()).run();
-      if (found.is_gone) {
-        pair.withdraw(symptom);
-        unconfirmed_.push_back(
-            fmt::format("{} differed between {} and {} ({}), but not in fresh rounds", symptom.row,
-                        name(pair.ends().first), name(pair.ends().last), symptom.reason));
-        continue;
-      }
+      if (!found.is_confirmed && symptom.is_statistical) withdraw_refuted(pair, open);
+      if (std::erase(open, &symptom) == 0) continue;
       searched_.push_back(&symptom);
       add_doubts(symptom, found);
       if (found.is_confirmed) {
@@ -194,7 +214,7 @@ class Bisection {
     }
   }
 
-  void conclude() {
+  void conclude(bool had_break) {
     // A boundary is not the first bad set-up if an earlier one is known to be bad.
     const Boundary* first = first_break();
     const bool has_earlier_harm =
@@ -210,7 +230,7 @@ class Bisection {
       if (boundary.is_fix && !result_.first_fixed) result_.first_fixed = boundary.after;
       findings.push_back(finding(boundary));
     }
-    if (result_.gate != Gate::fail && result_.first_fixed) result_.gate = Gate::pass;
+    if (!had_break && result_.first_fixed) result_.gate = Gate::pass;
     const bool is_answered = result_.gate != Gate::fail || result_.first_bad;
     findings.insert(is_answered ? findings.end() : findings.begin(), unconfirmed_.begin(),
                     unconfirmed_.end());

@@ -107,27 +107,18 @@ BoundarySearch::Found BoundarySearch::confirm(const Bracket& around) {
     found.boundary.evidence = fmt::format("{}, and {} in its neighbour", after.text, before.text);
     return found;
   }
-  const Confirmation here = compare_afresh(around);
-  found.is_confirmed = here.is_confirmed;
-  found.boundary.evidence = here.text;
-  // If no boundary is confirmed, the change either creeps in over several set-ups or was never
-  // there. Comparing the ends again tells which.
-  const Bracket whole{ends_.first, ends_.last};
-  found.is_gone = !here.is_confirmed && (around == whole || !compare_afresh(whole).is_confirmed);
-  return found;
-}
-
-Confirmation BoundarySearch::compare_afresh(const Bracket& sides) {
   constexpr int kRoundsForALook = 8;
   constexpr int kLooks = 3;
   std::vector<Run> fresh(2);
   Confirmation confirmation;
   for (int look = 0; look < kLooks && !confirmation.is_final; ++look) {
     for (int round = 0; round < kRoundsForALook; ++round)
-      trials_.run({sides.before, sides.after}, {symptom_.scheduled_row}, &fresh);
+      trials_.run({around.before, around.after}, {symptom_.scheduled_row}, &fresh);
     confirmation = symptom_.confirm(fresh[0], fresh[1]);
   }
-  return confirmation;
+  found.is_confirmed = confirmation.is_confirmed;
+  found.boundary.evidence = confirmation.text;
+  return found;
 }
 
 BoundarySearch::Found BoundarySearch::run() {

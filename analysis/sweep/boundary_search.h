@@ -14,8 +14,6 @@ class BoundarySearch {
   struct Found {
     Boundary boundary;
     bool is_confirmed = false;
-    /// Set if even the two ends did not differ in fresh rounds.
-    bool is_gone = false;
     /// The set-ups after the boundary that are surely like the first end again.
     std::vector<std::size_t> reverted;
   };
@@ -45,8 +43,6 @@ class BoundarySearch {
   /// Looks for set-ups in [from, to) that are not on `side`.
   void check_side(std::size_t from, std::size_t to, int side);
   Found confirm(const Bracket& around);
-  /// Compares the times of two set-ups in rounds that the search has not used.
-  Confirmation compare_afresh(const Bracket& sides);
 
   Trials& trials_;
   const Symptom& symptom_;

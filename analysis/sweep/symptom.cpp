@@ -7,6 +7,7 @@
 
 #include "analysis/compare/harm.h"
 #include "analysis/statistics/controls.h"
+#include "model/program.h"
 #include "support/descriptive.h"
 #include "support/strings.h"
 
@@ -58,7 +59,8 @@ class EventSymptom : public Symptom {
   [[nodiscard]] Confirmation confirm(const Run& before, const Run& after) const override {
     const FailureCount clean = count_(is_fix ? after : before);
     const FailureCount affected = count_(is_fix ? before : after);
-    return {clean.trials > 0 && clean.failed == 0 && affected.failed > 0, true};
+    return {clean.trials > 0 && clean.failed == 0 && affected.failed > 0, true, "",
+            affected.trials > 0 && affected.failed == 0};
   }
 
  private:
@@ -174,7 +176,8 @@ class ShiftSymptom : public Symptom {
       text += fmt::format("; the last end is {} than the first, so more changes elsewhere",
                           change_text(std::exp(shift_), unit_));
     }
-    return {is_confirmed, is_confirmed || size + margin < least, text};
+    return {is_confirmed, is_confirmed || size + margin < least, text,
+            !is_confirmed && size + margin < std::abs(shift_) / 2};
   }
 
  private:
@@ -218,8 +221,11 @@ EventSymptom::Count counting_failures(const std::string& row, const Failures& be
 }
 
 EventSymptom::Count counting_absences(const RowComparison& found) {
-  return [row = found.name, scheduled = row_to_schedule(found)](const Run& run) {
-    const Series& tried = series_named(run, scheduled);
+  const std::string carrier = Series{.metric = found.metric}.is_of_first_run()
+                                  ? program_row(kFirstRunCase, found.metric.profiler).name
+                                  : row_to_schedule(found);
+  return [row = found.name, carrier](const Run& run) {
+    const Series& tried = series_named(run, carrier);
     const auto trials = static_cast<unsigned>(tried.samples.size() - tried.count(Outcome::failed));
     const auto present = static_cast<unsigned>(series_named(run, row).count(Outcome::measured));
     return FailureCount{trials - std::min(present, trials), trials};
@@ -281,8 +287,13 @@ Symptoms find_symptoms(const Comparison& comparison, const SeriesRuns& runs, End
                        const Policy& policy) {
   Symptoms symptoms;
   for (const RowComparison& row : comparison.rows) {
-    // A row that only the last end has is new, and is not a fix.
-    if (row.judgement.gate == Gate::fail && !(is_fix && row.judgement.verdict == Verdict::missing))
+    // A row that only the last end has is new, and is not a fix. A program that always fails lacks
+    // its other rows for that reason alone.
+    const Series& whole = series_named(runs[ends.last], row_to_schedule(row));
+    const bool is_explained =
+        row.judgement.verdict == Verdict::missing &&
+        (is_fix || (whole.count(Outcome::failed) > 0 && whole.count(Outcome::measured) == 0));
+    if (row.judgement.gate == Gate::fail && !is_explained)
       symptoms.push_back(make_symptom(row, runs, ends, is_fix, policy));
   }
   return symptoms;

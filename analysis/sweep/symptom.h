@@ -31,6 +31,8 @@ struct Confirmation {
   /// Set if more rounds would not change the answer.
   bool is_final = false;
   std::string text;
+  /// Set if the samples rule out even half of what was seen at the ends.
+  bool is_refuted = false;
 };
 
 class Symptom {
@@ -39,7 +41,8 @@ class Symptom {
       : row(found.name),
         scheduled_row(row_to_schedule(found)),
         reason(found.judgement.reason),
-        is_fix(is_fixed) {}
+        is_fix(is_fixed),
+        is_statistical(graphbench::is_statistical(found.judgement.rule)) {}
   virtual ~Symptom() = default;
 
   /// Whether the symptom is a shift of a value. If so, each trial also runs the first end, so that
@@ -56,6 +59,8 @@ class Symptom {
   std::string reason;
   /// Set if the first end has the symptom, and the last does not.
   bool is_fix;
+  /// Set if a bad minute of the host could have caused it.
+  bool is_statistical;
 };
 
 using Symptoms = std::vector<std::unique_ptr<Symptom>>;

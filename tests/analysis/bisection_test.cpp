@@ -136,12 +136,16 @@ TEST(Bisection, ASlowdownThatCreepsInFailsWithNoVersionNamed) {
 }
 
 /// One of four set-ups is 90% slower in its first runs only. Those from `first_crash` on crash.
-sweep::Result bisect_with_bad_minute(std::size_t slow_setup, int slow_runs, std::size_t first_crash) {
+sweep::Result bisect_with_bad_minute(std::size_t slow_setup, int slow_runs,
+                                     std::size_t first_crash) {
   std::mt19937 random(1);
-  return SimulatedSeries(4, {named(kFirstRow)}, [&](std::size_t setup, const std::string&, int) {
-           if (setup >= first_crash) return crashed_sample();
-           return sample_of_kind(setup == slow_setup && slow_runs-- > 0 ? '9' : '.', random);
-         }).bisect();
+  return SimulatedSeries(4, {named(kFirstRow)},
+                         [&](std::size_t setup, const std::string&, int) {
+                           if (setup >= first_crash) return crashed_sample();
+                           return sample_of_kind(setup == slow_setup && slow_runs-- > 0 ? '9' : '.',
+                                                 random);
+                         })
+      .bisect();
 }
 
 TEST(Bisection, ASlowdownThatDoesNotRecurIsNotBlamedAndHidesNoCrash) {
@@ -153,6 +157,18 @@ TEST(Bisection, ASlowdownThatDoesNotRecurIsNotBlamedAndHidesNoCrash) {
     EXPECT_NE(alone.gate, Gate::fail) << slow_runs << ": " << alone.reason;
     EXPECT_FALSE(alone.first_bad) << slow_runs;
   }
+}
+
+TEST(Bisection, ABadMinuteThatHitsManyRowsIsWithdrawnFromAll) {
+  std::vector<Series> rows;
+  for (const char letter : std::string("ABCDEF"))
+    rows.push_back(named(fmt::format("Graph/{}/profiler:none", letter)));
+  std::mt19937 random(1);
+  const sweep::Result result =
+      SimulatedSeries(3, rows, [&](std::size_t setup, const std::string&, int step) {
+        return sample_of_kind(setup == 2 && step <= 16 ? '9' : '.', random);
+      }).bisect();
+  EXPECT_EQ(result.gate, Gate::cannot_judge) << result.reason;
 }
 
 TEST(Bisection, ASetUpThatFaultsTheGpuRunsOnce) {
