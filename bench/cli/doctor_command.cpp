@@ -21,16 +21,17 @@ int status_of(doctor::Health health) {
 int check_node(const doctor::DoctorOptions& options, const std::string& format,
                const std::string& out) {
   std::optional<OutputFile> file;
-  if (!out.empty()) file.emplace(open_output(out, FileKind::other));
   runner::Interrupts interrupts;
   doctor::QuickCheck check;
   try {
+    if (!out.empty()) file.emplace(open_output(out, FileKind::other));
     check = doctor::check_quickly(runner::validated(options.setup), options.budget, options.slow,
                                   interrupts);
   } catch (const std::runtime_error& error) {
     // A monitor's format reports an error as "unknown". Nagios would take the exit status of a
     // usage error to mean that the node is sick.
-    if (format == "text" || format == "json") throw;
+    if (format == "text" || format == "json" || (format == "prometheus" && !out.empty() && !file))
+      throw;
     check = {.status = doctor::QuickCheck::Status::unknown,
              .problem = Credentials().masked(error.what())};
   }

@@ -30,13 +30,16 @@ bool is_own_process(int pid) {
   return status.find(fmt::format("\nUid:\t{}\t", getuid())) != std::string::npos;
 }
 
-/// Returns a message if the worker of an earlier check is still alive.
-std::optional<std::string> find_stuck_worker(Nanoseconds budget) {
+/// Returns a message if the worker of an earlier check has outlived that check's budget.
+std::optional<std::string> find_stuck_worker() {
+  const std::string_view prefix = protocol::kNodeCheckProcess;
   timespec now{};
   check_system(clock_gettime(CLOCK_BOOTTIME, &now), "clock_gettime");
   for (const int pid : numbered_entries("/proc")) {
     const std::optional<Activity> process = runner::read_activity(pid);
-    if (!process || process->name != protocol::kNodeCheckProcess) continue;
+    if (!process || !process->name.starts_with(prefix)) continue;
+    const Nanoseconds budget =
+        std::strtoll(process->name.c_str() + prefix.size(), nullptr, 10) * kSecond;
     const Nanoseconds age = now.tv_sec * kSecond + now.tv_nsec - process->started;
     if (age > budget + kTimeToDie / 2 && is_own_process(pid))
       return fmt::format(
@@ -182,14 +185,17 @@ class Reading {
 
 QuickCheck check_quickly(runner::Setup setup, Nanoseconds budget, Nanoseconds slow,
                          runner::Interrupts& interrupts) {
-  if (const std::optional<std::string> stuck = find_stuck_worker(budget))
+  if (const std::optional<std::string> stuck = find_stuck_worker())
     return {.status = Status::failed, .problem = *stuck};
   const Nanoseconds began = monotonic_now();
   if (!setup.is_device_given) setup.device = protocol::kEveryDevice;
   // With one connection, the context is smaller and is made sooner.
   setup.environment.emplace("CUDA_DEVICE_MAX_CONNECTIONS", "1");
   const runner::Command command = runner::worker_command(
-      setup, {.rows = {protocol::kNodeCheckPhase}, .phases = {protocol::kNodeCheckPhase}});
+      setup, {.rows = {protocol::kNodeCheckPhase},
+              .phases = {protocol::kNodeCheckPhase},
+              .process_name = fmt::format("{}{}", protocol::kNodeCheckProcess,
+                                          (budget + kSecond - 1) / kSecond)});
   const Watched watched = watch(command, budget, interrupts);
   QuickCheck check = Reading(setup, slow).of(watched);
   // The worker skips the row of the whole check if this build cannot run here.

@@ -9,7 +9,8 @@ namespace graphbench::protocol {
 inline constexpr const char* kNodeCheckPhase = "NodeCheck";
 /// As a request's device, this asks for every GPU.
 inline constexpr const char* kEveryDevice = "all";
-/// The worker's name in /proc, by which a later check finds it if it is stuck.
-inline constexpr const char* kNodeCheckProcess = "gb-node-check";
+/// The worker's name in /proc is this and its check's budget in seconds. A later check finds it by
+/// that, and knows when it counts as stuck. Reading anything else of a stuck process could block.
+inline constexpr const char* kNodeCheckProcess = "gb-check-";
 
 }  // namespace graphbench::protocol

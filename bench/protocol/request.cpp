@@ -35,6 +35,7 @@ bool read_argument(const std::string& argument, Request& request) {
          read_value(argument, "--device=", request.device) ||
          read_value(argument, "--driver=", request.driver) ||
          read_value(argument, "--meeting=", request.barrier_folder) ||
+         read_value(argument, "--name=", request.process_name) ||
          read_value(argument, "--turn=", request.turn) ||
          read_value(argument, "--cupti=", request.cupti);
 }
@@ -50,6 +51,7 @@ std::vector<std::string> to_arguments(const Request& request) {
   if (request.soak) arguments.emplace_back("--soak");
   if (!request.barrier_folder.empty()) arguments.push_back("--meeting=" + request.barrier_folder);
   if (!request.turn.empty()) arguments.push_back("--turn=" + request.turn);
+  if (!request.process_name.empty()) arguments.push_back("--name=" + request.process_name);
   if (request.gpus > 0) arguments.push_back("--gpus=" + std::to_string(request.gpus));
   if (!request.driver.empty()) arguments.push_back("--driver=" + request.driver);
   if (!request.cupti.empty()) arguments.push_back("--cupti=" + request.cupti);

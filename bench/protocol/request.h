@@ -48,6 +48,8 @@ struct Request {
   bool soak = false;
   /// "first" or "second", if it takes turns with another worker.
   std::string turn;
+  /// The name that the worker of a quick check takes in /proc.
+  std::string process_name;
   ReplayChoice replay;
 
   bool operator==(const Request&) const = default;

@@ -90,7 +90,7 @@ std::optional<std::string> check_gpu(ColdStart& start, const FreeMemory& memory,
 }  // namespace
 
 void check_node(const protocol::Request& request, Phases& phases, const protocol::Sender& sender) {
-  check_system(prctl(PR_SET_NAME, protocol::kNodeCheckProcess), "prctl");
+  check_system(prctl(PR_SET_NAME, request.process_name.c_str()), "prctl");
   ColdStart start(phases, request);
   start.initialize();
   const bool checks_all = request.device == protocol::kEveryDevice;

@@ -4,6 +4,8 @@
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
+#include <thread>
+
 #include "tests/harness/results.h"
 
 namespace graphbench::test {
@@ -116,6 +118,19 @@ TEST_F(QuickDoctor, AWorkerThatCannotBeKilledIsReportedAndNoOtherJoinsIt) {
   EXPECT_THAT(second.out, HasSubstr(std::to_string(worker) + " cannot be killed"));
   EXPECT_EQ(arrivals("cuInit").size(), 1);
   EXPECT_TRUE(eventually([&] { return run_program(flags).status == 0; }));
+}
+
+TEST_F(QuickDoctor, AnotherCheckThatIsWithinItsOwnBudgetIsNotStuck) {
+  Program longer(quick({"--budget=60"}), variables("cuInit=hang"));
+  ASSERT_TRUE(eventually([&] { return !arrivals("cuInit").empty(); }));
+  std::this_thread::sleep_for(std::chrono::seconds(3));
+  EXPECT_EQ(check({"--format=npd", "--budget=2"}).status, 0);
+  ASSERT_EQ(kill(longer.pid(), SIGINT), 0);
+  EXPECT_EQ(longer.wait().status, 130);
+}
+
+TEST_F(QuickDoctor, AFileThatCannotBeWrittenIsUnknownToNagiosAndNotCritical) {
+  EXPECT_EQ(check({"--format=nagios", "--out=" + scratch.path("no/such")}).status, 3);
 }
 
 TEST_F(QuickDoctor, WritesMetricsToAFileThatTheExporterCanRead) {
