@@ -30,6 +30,10 @@ std::vector<CacheSaving> cache_savings(const StartAccount& cold, const WarmStart
       saving.variables += (saving.variables.empty() ? "" : " and ") + size->first;
     }
   }
+  // If compiling fell though these folders stayed empty, the program has a cache of its own.
+  std::erase_if(savings, [&](const CacheSaving& each) {
+    return each.bytes == 0 && 2 * each.saved > compiling_time(cold, each.compiler);
+  });
   // An empty cache saves nothing, and the difference is noise.
   for (CacheSaving& each : savings) each.saved = each.bytes > 0 ? std::max(each.saved, 0.0) : 0;
   std::ranges::stable_sort(savings, std::greater(), &CacheSaving::saved);

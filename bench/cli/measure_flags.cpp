@@ -164,11 +164,15 @@ void add_tool_flags(CLI::App& parser, runner::Setup& setup) {
 }
 
 CLI::Option* add_ready_flag(CLI::App& parser, std::optional<Pattern>& ready) {
-  return add_text_flag(parser, "--ready", "REGEX",
-                       "The line of a program's output that says it is ready", [&](Text pattern) {
-                         if (pattern.empty()) throw UsageError("--ready is empty");
-                         ready.emplace(pattern);
-                       });
+  return add_text_flag(
+      parser, "--ready", "REGEX", "The line of a program's output that says it is ready",
+      [&](Text pattern) {
+        if (pattern.empty()) throw UsageError("--ready is empty");
+        // The C library would take it for the letter, and a server would never be ready.
+        if (pattern.find("\\d") != std::string::npos)
+          throw UsageError("--ready is a POSIX expression, which has no \\d; write [0-9]");
+        ready.emplace(pattern);
+      });
 }
 
 void add_program_flags(CLI::App& parser, runner::Setup& setup, runner::Program& program) {

@@ -184,7 +184,7 @@ Start LocalExperiments::observe(Experiment experiment, const runner::Job& job) {
     result.failure->detail = "--budget ran out";
   machine_.unread.merge(Context(sampler.unread()));
 
-  Start start = describe_start(result, sampler, is_program);
+  Start start = describe_start(result, sampler, is_program, options_.ready.has_value());
   if (query) start.nvml_took = finish_query(*query);
   const audit::Evidence of_run = std::exchange(*last_run_, {});
   if (of_run.has_run() && (experiment == Experiment::first || experiment == Experiment::again))

@@ -37,8 +37,8 @@ void add_lower_bound(const std::string& phase, const ThreadSampler& sampler, Sta
 
 }  // namespace
 
-Start describe_start(const runner::JobResult& result, const ThreadSampler& sampler,
-                     bool is_program) {
+Start describe_start(const runner::JobResult& result, const ThreadSampler& sampler, bool is_program,
+                     bool awaits_line) {
   Start start{.lasted = result.lasted,
               .failure = result.failure,
               .facts = result.facts,
@@ -63,8 +63,9 @@ Start describe_start(const runner::JobResult& result, const ThreadSampler& sampl
   if (!start.phases.empty()) start.phases.push_back({kAttachPhase, {}});
 
   // A program that times out in Rest has started well, and is only going on with its work.
-  const bool outlasted_start =
-      result.failed_by(Failure::Kind::timeout) && result.failure->phase == kRestPhase;
+  // With --ready it would have been stopped by then, so it has not finished its start.
+  const bool outlasted_start = !awaits_line && result.failed_by(Failure::Kind::timeout) &&
+                               result.failure->phase == kRestPhase;
   if (outlasted_start) start.failure.reset();
   explain_unobserved(start);
   if (start.failure && start.failure->was_stopped())

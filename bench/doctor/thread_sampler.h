@@ -36,8 +36,9 @@ class ThreadSampler {
   Context unread_;
 };
 
-/// Joins a target's result with the samples that were taken while it ran.
-Start describe_start(const runner::JobResult& result, const ThreadSampler& sampler,
-                     bool is_program);
+/// Joins a target's result with the samples that were taken while it ran. `awaits_line` says
+/// that the program was to be stopped at the line of --ready.
+Start describe_start(const runner::JobResult& result, const ThreadSampler& sampler, bool is_program,
+                     bool awaits_line = false);
 
 }  // namespace graphbench::doctor

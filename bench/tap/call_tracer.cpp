@@ -198,6 +198,7 @@ CUresult CallTracer::initialize(const DriverCall& call) {
   describe_libraries(trace_);
   trace_.add_now(with_cpu_time({.function = function_id("driver_entered")}, Clocks::now()));
   describe_process(trace_);
+  cache_folders_.note_changes(trace_);
   profiler_.before_init([&](CuptiTracer& tracer) {
     if (recorder_) recorder_->take_kernel_times(tracer);
     if (environment_variable(protocol::kTapWorkVariable)) device_work_.emplace(trace_, tracer);
@@ -241,6 +242,7 @@ CUresult CallTracer::load_code(const DriverCall& call) {
   });
   if (result == CUDA_SUCCESS && call.function.call == Call::kernel && event.subject != 0)
     describe_kernel(event.subject, trace_);
+  if (event.info().loads_module()) cache_folders_.note_changes(trace_);
   return result;
 }
 

@@ -5,6 +5,7 @@
 #include "bench/tap/device_timer.h"
 #include "bench/tap/device_work.h"
 #include "bench/tap/executables.h"
+#include "bench/tap/facts.h"
 #include "bench/tap/first_uses.h"
 #include "bench/tap/graph_contents.h"
 #include "bench/tap/profiler.h"
@@ -65,6 +66,7 @@ class CallTracer {
   void (*on_exit_)();
   Captures captures_;
   Conditionals conditionals_;
+  CacheFolders cache_folders_;
   GraphContents contents_{trace_, conditionals_};
   RangeNames range_names_{trace_};
   DeviceTimer device_timer_{trace_, captures_};

@@ -1,7 +1,7 @@
 #include "bench/tap/facts.h"
 
-#include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "bench/tap/real_driver.h"
 #include "model/compilers.h"
@@ -16,13 +16,19 @@ void describe_process(TraceWriter& trace) {
     if (const auto value = environment_variable(name.c_str()))
       trace.add_fact(kVariablePrefix + name, *value);
   }
-  const auto note_setting = [&](const char* name) {
-    if (const auto value = name != nullptr ? environment_variable(name) : std::nullopt)
-      trace.add_note(std::string(kSettingNote) + name, *value);
-  };
-  note_setting(kDisabledCacheVariable);
-  for (const Compiler& compiler : kCompilers)
-    std::ranges::for_each(compiler.cache_variables, note_setting);
+  if (const auto value = environment_variable(kDisabledCacheVariable))
+    trace.add_note(std::string(kSettingNote) + kDisabledCacheVariable, *value);
+}
+
+void CacheFolders::note_changes(TraceWriter& trace) {
+  const std::scoped_lock lock(mutex_);
+  for (const Compiler& compiler : kCompilers) {
+    for (const char* name : compiler.cache_variables) {
+      const auto value = name != nullptr ? environment_variable(name) : std::nullopt;
+      if (value && std::exchange(noted_[name], *value) != *value)
+        trace.add_note(std::string(kSettingNote) + name, *value);
+    }
+  }
 }
 
 void describe_gpu(int device, TraceWriter& trace) {

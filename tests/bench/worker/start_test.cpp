@@ -196,6 +196,22 @@ TEST_F(ProgramStart, ColdRunsLeaveTheUsersCacheAloneAndSayWhatItSaves) {
 TEST_F(ProgramStart, ColdSaysWhichCacheTheProgramChoosesItself) {
   EXPECT_THAT(examine({"audit", "--cold"}, "os.environ['CUPY_CACHE_DIR'] = '.'\nstart()\n").out,
               HasSubstr("the program sets CUPY_CACHE_DIR itself"));
+  EXPECT_THAT(
+      examine({"audit", "--cold"}, R"(from triton.runtime.build import load
+start()
+os.environ["TRITON_CACHE_DIR"] = sys.path[0]
+load(), cu.cuModuleLoadData(out, b"code"), steps()
+)")
+          .out,
+      AllOf(HasSubstr("the program sets TRITON_CACHE_DIR itself"), Not(HasSubstr("none to ship"))));
+}
+
+TEST_F(ProgramStart, DoctorCallsNoServerHealthyThatNeverBecomesReady) {
+  const Finished doctor =
+      examine({"doctor", "--once", "--ready=^up$", "--timeout=3"}, "start()\ntime.sleep(100)\n");
+  EXPECT_EQ(doctor.status, 1) << doctor.out;
+  EXPECT_THAT(doctor.out, HasSubstr("--ready"));
+  EXPECT_THAT(examine({"doctor", "--ready=up in \\d+"}, "").err, HasSubstr("write [0-9]"));
 }
 
 TEST_F(ProgramStart, DoctorStopsAServerOnceItIsReady) {
