@@ -39,7 +39,7 @@ void propose_for_tracer(const SteadyPhase& steady, Fixes& fixes) {
   const std::map<std::uint64_t, double> before = launch_times_before(log, attached);
 
   std::vector<std::pair<std::size_t, double>> usual_times;
-  std::vector<double> slowdowns;
+  std::map<std::uint64_t, std::vector<double>> by_content;
   double traced = 0;
   double untraced = 0;
   for (std::size_t place = 0; place < steady.operations.size(); ++place) {
@@ -49,13 +49,14 @@ void propose_for_tracer(const SteadyPhase& steady, Fixes& fixes) {
       continue;
     usual_times.emplace_back(
         place, before.contains(each.call->content) ? before.at(each.call->content) : kPlainLaunch);
-    slowdowns.push_back(each.took / usual_times.back().second);
-    traced += each.took;
+    by_content[each.call->content].push_back(each.took);
     untraced += usual_times.back().second;
   }
+  // Each graph's calls count at their median, since one pause inside a call would raise a mean.
+  for (const auto& [content, times] : by_content)
+    traced += median(times) * static_cast<double>(times.size());
   // A host that changes speed can by itself make a call 1.7 times as slow, so a finding needs 2.
-  // It goes by the median, since one pause inside a call can raise a mean as far.
-  if (slowdowns.empty() || median(slowdowns) <= 2) return;
+  if (traced <= 2 * untraced) return;
   const auto launches = static_cast<double>(usual_times.size());
   // No step is predicted, because what the profiler costs on the GPU is not known.
   Fix fix{.finding = {.kind = "tracer", .count = usual_times.size()}, .predicts = false};

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "analysis/formats/run_reader.h"
+#include "model/privacy.h"
 #include "model/program.h"
 #include "model/result.h"
 #include "support/errors.h"
@@ -116,7 +117,11 @@ Run pool_runs(std::vector<Run> runs) {
            entry.second == std::set<std::string>{""};
   });
   for (const auto& [key, all] : values) {
-    pooled.context[key] = fmt::to_string(fmt::join(all, " | "));
+    // Joined commands could not be told apart again, so each is first cut to its identity.
+    std::set<std::string> parts;
+    for (const std::string& each : all)
+      parts.insert(all.size() > 1 ? published_fact(key, each) : each);
+    pooled.context[key] = fmt::to_string(fmt::join(parts, " | "));
   }
   if (values[kGpuUuidKey].size() > 1) caveats.insert("its files come from more than one GPU");
   if (values[kDriverLibraryKey].size() > 1)

@@ -7,6 +7,7 @@
 #include "analysis/formats/audit_json.h"
 #include "analysis/formats/run_reader.h"
 #include "analysis/trends/fleet.h"
+#include "model/privacy.h"
 #include "model/program.h"
 #include "tests/harness/runs.h"
 
@@ -71,6 +72,13 @@ TEST(ProgramVerdict, StartsThatEndAtDifferentPointsAreNotJudged) {
       EXPECT_EQ(comparison.rows.at(0).judgement.rule, Rule::other_work);
     }
   }
+}
+
+TEST(ProgramVerdict, APoolOfARunAndABaselineHoldsNoWholeCommand) {
+  const Runs run = our_run({totals(0)}, {{kCommandKey, "./app --private"}});
+  const Runs other = our_run({totals(0)}, {{kCommandKey, "app # 0123abcd"}});
+  EXPECT_EQ(published(pool_runs({run, other})).fact(kCommandKey).find("private"),
+            std::string::npos);
 }
 
 TEST(ProgramVerdict, AColdRunHasItsOwnBaselineAndIsNotComparedWithAWarmOneInSilence) {

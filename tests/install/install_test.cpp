@@ -24,8 +24,8 @@ TEST_F(Installed, RunsWithItsOwnLibraries) {
 }
 
 TEST_F(Installed, SearchesNoFolderOutsideItself) {
-  for (const char* file : {"bin/graphbench", "bin/graphbench-probe", "bin/graphbench-worker",
-                           "lib/graphbench/libgraphbench-worker.so"}) {
+  for (const char* file : {"bin/graphbench", "bin/graphbench-probe", "bin/graphbench-start-control",
+                           "bin/graphbench-worker", "lib/graphbench/libgraphbench-worker.so"}) {
     const Finished dynamic = run_program({GRAPHBENCH_READELF, "--dynamic", path(file)});
     EXPECT_THAT(dynamic.out, testing::ContainsRegex(R"(path: \[\$ORIGIN[^]:]*])")) << file;
   }
