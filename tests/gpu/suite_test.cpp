@@ -42,7 +42,7 @@ class GpuSuite : public NeedsGpu {
 /// on a shared GPU, loops can fault under CUPTI (docs/profilers.md).
 class GpuFullSuite : public GpuSuite, public testing::WithParamInterface<const char*> {};
 
-INSTANTIATE_TEST_SUITE_P(Part, GpuFullSuite,
+INSTANTIATE_TEST_SUITE_P(Portion, GpuFullSuite,
                          testing::Values("Bytes",
                                          "-Bytes|profiler:cupti-(kernel|stopped|finalized)",
                                          "profiler:cupti-kernel", "profiler:cupti-stopped",
