@@ -19,7 +19,7 @@ from pathlib import Path
 ROWS = "Init/(Process|LoadDriver|cuInit|Context|ModuleLoad|FirstKernel|Total)/"
 REPEATS = 6
 # Each core gets one of these. `timeout` ends it even if this script is killed.
-LOADS = {
+LOADS: dict[str, list[str]] = {
     "idle": [],
     "spin": ["sh", "-c", "while :; do :; done"],
     "memory": [sys.executable, "-c", "while True: bytes(bytearray(200_000_000))"],
