@@ -1,5 +1,7 @@
 #include "bench/cli/checkouts.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <iostream>
 
@@ -19,6 +21,25 @@ bool is_present(const fs::path& path) {
 
 bool lies_within(const fs::path& path, const fs::path& folder) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
+/// A folder of ignored files often has a tracked one, such as its .gitignore, so the copy has it
+/// too.
+void link_what_is_absent(const fs::path& own, const fs::path& copy) {
+  if (!is_present(copy)) {
+    fs::create_directories(copy.parent_path());
+    fs::create_symlink(own, copy);
+  } else if (fs::is_directory(own) && fs::is_directory(fs::symlink_status(copy))) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(own))
+      link_what_is_absent(entry.path(), copy / entry.path().filename());
+  }
+}
+
+/// Where the path begins in a word such as "/a", "--out=/a", "-B/a" or "--in=a/b".
+std::size_t start_of_path(const std::string& word) {
+  const std::size_t slash = word.find('/');
+  if (word.starts_with('-') && slash == 2) return slash;
+  return word.substr(0, slash).rfind('=') + 1;
 }
 
 std::string first_line(const std::string& output) {
@@ -52,11 +73,12 @@ void Checkouts::repoint_links(Side side) const {
   }
   for (const fs::path& link : links) {
     const fs::path folder = link.parent_path().lexically_relative(root_of(side));
-    const fs::path target = (top_ / folder / fs::read_symlink(link)).lexically_normal();
-    if (fs::read_symlink(link).is_relative() && lies_within(target, top_)) continue;
+    const fs::path text = fs::read_symlink(link);
+    const fs::path target = (top_ / folder / text).lexically_normal();
+    if (text.is_relative() && lies_within(target, top_)) continue;
+    const std::optional<fs::path> name = inside(target);
     fs::remove(link);
-    const fs::path own = root_of(side) / target.lexically_relative(top_);
-    fs::create_symlink(lies_within(target, top_) ? own.lexically_normal() : target, link);
+    fs::create_symlink(name ? root_of(side) / *name : target, link);
   }
 }
 
@@ -64,16 +86,11 @@ void Checkouts::share(const std::string& path) {
   std::optional<fs::path> name = inside(path);
   if (!name || !is_present(top_ / *name))
     throw UsageError(fmt::format("--share={}: your checkout has no such file or folder", path));
-  for (const Side side : {Side::base, Side::next}) {
-    const fs::path link = root_of(side) / *name;
-    if (is_present(link)) {
-      throw UsageError(fmt::format("--share={}: {} has its own, so name only what git ignores",
-                                   path, name_of(side)));
-    }
-    fs::create_directories(link.parent_path());
-    fs::create_symlink(top_ / *name, link);
-  }
-  shared_.push_back(*name);
+  if (working_files_.contains(*name))
+    throw UsageError(
+        fmt::format("--share={}: git does not ignore it, so each side has its own", path));
+  for (const Side side : {Side::base, Side::next})
+    link_what_is_absent(top_ / *name, root_of(side) / *name);
 }
 
 // The two names have the same length, so that the two programs' paths do too.
@@ -148,64 +165,73 @@ void Checkouts::copy_working_tree(const fs::path& from, const fs::path& to) {
   }
 }
 
-void Checkouts::set_up(Side side, const std::vector<std::string>& command) const {
+void Checkouts::set_up(Side side, const std::vector<std::string>& command) {
   runner::Command moved{command, own_environment()};
-  relocate(side, moved);
+  move_to_copy(side, Use::setup, moved);
+  const auto began = std::chrono::system_clock::now();
   run(moved, "--setup failed for " + name_of(side));
+  if (side == Side::next) next_setups_.emplace_back(began, std::chrono::system_clock::now());
 }
 
+// Links inside the checkout are not followed, since each copy has its own. Those that lead to the
+// checkout are.
 std::optional<fs::path> Checkouts::inside(const fs::path& path) const {
-  // A link in the last component is not followed, because it may lead out of the checkout, as a
-  // virtual environment's python does.
+  const fs::path whole = (here_ / path).lexically_normal();
+  fs::path reached;
   std::error_code error;
-  fs::path whole = (here_ / path).lexically_normal();
-  if (!whole.has_filename()) whole = whole.parent_path();
-  whole = fs::is_directory(whole, error) && !lies_within(whole, top_)
-              ? fs::weakly_canonical(whole, error)
-              : fs::weakly_canonical(whole.parent_path(), error) / whole.filename();
-  if (error || !lies_within(whole, top_) || lies_within(whole, own_path_)) return std::nullopt;
-  return whole.lexically_relative(top_);
+  for (const fs::path& part : whole) {
+    if (part.empty()) continue;
+    reached =
+        lies_within(reached, top_) ? reached / part : fs::weakly_canonical(reached / part, error);
+    if (error) return std::nullopt;
+  }
+  if (!lies_within(reached, top_) || lies_within(reached, own_path_)) return std::nullopt;
+  return reached.lexically_relative(top_);
 }
 
-bool Checkouts::is_in_virtual_environment(const fs::path& name) const {
+bool Checkouts::is_in_users_environment(Side side, const fs::path& name) const {
   for (fs::path folder = name; !folder.empty(); folder = folder.parent_path()) {
-    if (is_present(top_ / folder / "pyvenv.cfg")) return true;
+    if (is_present(top_ / folder / "pyvenv.cfg") || is_present(top_ / folder / "conda-meta"))
+      return !is_present(root_of(side) / folder);
   }
   return false;
 }
 
-// Any argument may name an output. So one in the checkout always leads to a copy, where writing
-// harms neither the user's file nor the other side.
-std::string Checkouts::relocated_argument(Side side, const std::string& path) const {
-  const std::optional<fs::path> name =
-      path.find('/') != std::string::npos ? inside(path) : std::nullopt;
+// Any word may name an output. So a path in the checkout leads to a copy, where writing harms
+// neither the user's file nor the other side.
+std::string Checkouts::moved_path(Side side, Use use, const std::string& path) const {
+  const std::optional<fs::path> name = path.empty() ? std::nullopt : inside(path);
   if (!name) return path;
-  if (is_in_virtual_environment(*name)) return here_ / path;
+  if (use == Use::program && path.find('/') != std::string::npos &&
+      is_in_users_environment(side, *name))
+    return top_ / *name;
+  // A script that only the working tree has can drive both sides, each from its own copy.
+  const fs::path own = root_of(side) / *name;
+  const fs::path newer = root_of(Side::next) / *name;
+  if (!is_present(own) && working_files_.contains(*name) && fs::is_regular_file(newer)) {
+    fs::create_directories(own.parent_path());
+    fs::copy(top_ / *name, own);
+  }
   if (!path.starts_with('/')) return path;
-  // A script that only the working tree has can drive both sides.
-  const bool is_new = !is_present(root_of(Side::base) / *name) && working_files_.contains(*name);
-  const fs::path moved = root_of(is_new ? Side::next : side) / *name;
-  return moved.lexically_normal().string() + (path.ends_with('/') ? "/" : "");
+  return own.lexically_normal().string() + (path.ends_with('/') ? "/" : "");
 }
 
 // A variable such as PATH may name a folder of tools that git ignores, and that stays the user's.
-std::string Checkouts::relocated_variable(Side side, const std::string& path) const {
-  const std::optional<fs::path> name =
-      path.find('/') != std::string::npos ? inside(path) : std::nullopt;
-  const auto is_in = [&](Side copy) { return is_present(root_of(copy) / *name); };
-  const bool moves =
-      name && ((is_in(Side::base) && is_in(Side::next)) || is_in_virtual_environment(*name));
-  return moves ? relocated_argument(side, path) : path;
+std::string Checkouts::moved_variable(Side side, const std::string& path) const {
+  const std::optional<fs::path> name = path.starts_with('/') ? inside(path) : std::nullopt;
+  const bool is_ignored =
+      name && is_present(top_ / *name) && !is_present(root_of(Side::next) / *name);
+  return !name || is_ignored ? path : moved_path(side, Use::setup, path);
 }
 
 std::vector<std::string> Checkouts::absent_from_copies(
     const std::vector<std::string>& words) const {
   std::vector<std::string> absent;
   for (const std::string& word : words) {
-    const std::string path = word.substr(word.find('=') + 1);
+    const std::string path = word.substr(start_of_path(word));
     const std::optional<fs::path> name = path.empty() ? std::nullopt : inside(path);
     if (name && is_present(top_ / *name) && !is_present(root_of(Side::next) / *name) &&
-        !is_in_virtual_environment(*name))
+        !is_in_users_environment(Side::next, *name))
       absent.push_back(path);
   }
   return absent;
@@ -213,29 +239,29 @@ std::vector<std::string> Checkouts::absent_from_copies(
 
 // The program must come from the side's own copy. One that was built in the user's checkout would
 // be of the wrong revision.
-std::string Checkouts::relocated_program(Side side, const std::string& name) const {
+std::string Checkouts::moved_program(Side side, Use use, const std::string& name) const {
   if (name.find('/') == std::string::npos) return name;
-  const std::optional<fs::path> within = inside(name);
-  const fs::path given = here_ / name;
-  if (!within || is_in_virtual_environment(*within)) return given;
-  if (!is_present(root_of(side) / *within)) {
-    throw UsageError(fmt::format("the copy of {} has no {}. If that is built, give --setup=COMMAND",
-                                 name_of(side), within->string()));
+  const fs::path moved = moved_path(side, use, here_ / name);
+  if (const std::optional<fs::path> within = inside(name); within && !is_present(moved)) {
+    throw UsageError(fmt::format(
+        "the copy of {} has no {}. If that is built, give --setup=COMMAND. If it is a tool that "
+        "git ignores, give --share with its folder",
+        name_of(side), within->string()));
   }
-  return root_of(side) / *within;
+  return moved;
 }
 
-void Checkouts::relocate(Side side, runner::Command& command) const {
-  command.arguments.front() = relocated_program(side, command.arguments.front());
+void Checkouts::move_to_copy(Side side, Use use, runner::Command& command) const {
+  command.arguments.front() = moved_program(side, use, command.arguments.front());
   for (std::size_t index = 1; index < command.arguments.size(); ++index) {
     std::string& word = command.arguments[index];
-    const std::size_t value = word.find('=') + 1;
-    word = word.substr(0, value) + relocated_argument(side, word.substr(value));
+    const std::size_t start = start_of_path(word);
+    word = word.substr(0, start) + moved_path(side, use, word.substr(start));
   }
   for (auto& [name, value] : command.environment) {
     std::vector<std::string> parts = split(value, ':');
     const std::vector<std::string> given = parts;
-    for (std::string& part : parts) part = relocated_variable(side, part);
+    for (std::string& part : parts) part = moved_variable(side, part);
     if (parts != given) value = fmt::to_string(fmt::join(parts, ":"));
   }
   command.folder = (root_of(side) / here_.lexically_relative(top_)).lexically_normal();
@@ -243,14 +269,31 @@ void Checkouts::relocate(Side side, runner::Command& command) const {
   command.scratch.push_back(folder_.path());
 }
 
+bool Checkouts::was_written_by_next_setup(const fs::path& file) const {
+  struct stat status {};
+  if (stat(file.c_str(), &status) != 0) return false;
+  // An installer may keep a file's old time of modification, but not that of its last change.
+  const std::chrono::system_clock::time_point changed(
+      std::chrono::seconds(status.st_ctim.tv_sec) +
+      std::chrono::nanoseconds(status.st_ctim.tv_nsec));
+  // Files are stamped by a clock that may lag by a tick.
+  constexpr std::chrono::milliseconds kTick(10);
+  return std::ranges::any_of(next_setups_, [&](const auto& span) {
+    return changed >= span.first - kTick && changed <= span.second;
+  });
+}
+
 std::string Checkouts::find_uncopied(const std::set<std::string>& files) const {
   for (const std::string& file : files) {
+    std::error_code error;
+    const fs::path real = fs::weakly_canonical(file, error);
+    if (!file.starts_with('/') || error || lies_within(real, root_of(Side::base))) continue;
     const bool is_installed = file.find("-packages/") != std::string::npos ||
                               file.find("/lib/python") != std::string::npos;
-    const std::optional<fs::path> name =
-        file.starts_with('/') && !is_installed ? inside(file) : std::nullopt;
-    const auto holds_it = [&](const fs::path& shared) { return lies_within(*name, shared); };
-    if (name && std::ranges::none_of(shared_, holds_it)) return *name;
+    const std::optional<fs::path> name = inside(real);
+    if (name && !is_installed && !is_in_users_environment(Side::base, *name)) return *name;
+    if (lies_within(real, root_of(Side::next)) || was_written_by_next_setup(real))
+      return real.filename();
   }
   return "";
 }

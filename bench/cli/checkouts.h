@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <set>
 
 #include "bench/process/supervisor.h"
@@ -27,13 +28,16 @@ class Checkouts {
       const std::vector<std::string>& words) const;
 
   /// Runs a command in one copy, to its end.
-  void set_up(Side side, const std::vector<std::string>& command) const;
+  void set_up(Side side, const std::vector<std::string>& command);
 
   /// Makes the command start in that copy, and points the paths that it names there.
-  void relocate(Side side, runner::Command& command) const;
+  void relocate(Side side, runner::Command& command) const {
+    move_to_copy(side, Use::program, command);
+  }
 
-  /// `files` are those that a program's code came from. Returns one that lies in the user's
-  /// checkout but should have come from a copy, or an empty text.
+  /// `files` are those that the base's code came from. Returns one that is not of that revision, or
+  /// an empty text. It may lie in the user's checkout or the other copy, or have been written by
+  /// the working tree's --setup.
   [[nodiscard]] std::string find_uncopied(const std::set<std::string>& files) const;
 
   [[nodiscard]] std::string name_of(Side side) const {
@@ -41,14 +45,21 @@ class Checkouts {
   }
 
  private:
+  /// Only the measured program may run from a Python environment in the user's checkout. A set-up
+  /// could install into it, or delete it.
+  enum class Use { setup, program };
+
   [[nodiscard]] std::filesystem::path root_of(Side side) const;
   /// The path relative to the top of the user's checkout. Returns nothing for a path outside it.
   [[nodiscard]] std::optional<std::filesystem::path> inside(
       const std::filesystem::path& path) const;
-  [[nodiscard]] bool is_in_virtual_environment(const std::filesystem::path& name) const;
-  [[nodiscard]] std::string relocated_argument(Side side, const std::string& path) const;
-  [[nodiscard]] std::string relocated_variable(Side side, const std::string& path) const;
-  [[nodiscard]] std::string relocated_program(Side side, const std::string& name) const;
+  /// Whether it is in a virtual or conda environment of the user's, of which the side has no own.
+  [[nodiscard]] bool is_in_users_environment(Side side, const std::filesystem::path& name) const;
+  [[nodiscard]] std::string moved_path(Side side, Use use, const std::string& path) const;
+  [[nodiscard]] std::string moved_variable(Side side, const std::string& path) const;
+  [[nodiscard]] std::string moved_program(Side side, Use use, const std::string& name) const;
+  void move_to_copy(Side side, Use use, runner::Command& command) const;
+  [[nodiscard]] bool was_written_by_next_setup(const std::filesystem::path& file) const;
 
   /// If the command fails, this prints its output and throws with `what`.
   void run(runner::Command command, const std::string& what) const;
@@ -67,9 +78,12 @@ class Checkouts {
   std::filesystem::path left_out_;
   std::filesystem::path here_ = std::filesystem::current_path();
   std::filesystem::path top_;
-  // Both are relative to `top_`.
+  /// Relative to `top_`.
   std::set<std::filesystem::path> working_files_;
-  std::vector<std::filesystem::path> shared_;
+  /// When each --setup of the working tree began and ended.
+  std::vector<
+      std::pair<std::chrono::system_clock::time_point, std::chrono::system_clock::time_point>>
+      next_setups_;
 };
 
 }  // namespace graphbench::cli

@@ -21,9 +21,9 @@ void refuse_shared_code(const Checkouts& checkouts, const audit::Evidence& of_ba
     if (file.empty() || comparison.gate == Gate::fail) continue;
     comparison.gate = Gate::cannot_judge;
     comparison.reason = fmt::format(
-        "the run of {} used {} of your checkout, and not its own. Build it with --setup=COMMAND "
-        "or, for a Python package, give the run --env=PYTHONPATH=FOLDER with the folder that "
-        "holds it",
+        "the run of {} used the working tree's {}, and not its own. Have --setup=COMMAND build it "
+        "inside each copy or, for a Python package, give the run --env=PYTHONPATH=FOLDER with the "
+        "folder that holds it",
         checkouts.name_of(Side::base), file);
   }
 }

@@ -176,14 +176,15 @@ TEST_F(Revisions, EachSideIsBuiltInItsOwnCopy) {
       {}, {"sh", "-c",
            "exec " + shell_quoted(scratch.path("repo/app/built")) + " start graph:1 launch:30"}));
   EXPECT_EQ(shared.status, 3);
-  EXPECT_THAT(shared.out, HasSubstr("used app/built of your checkout"));
+  EXPECT_THAT(shared.out, HasSubstr("used the working tree's app/built"));
   EXPECT_EQ(files(), before);
 }
 
 TEST_F(Revisions, AnIgnoredFileIsNeitherWrittenNorUsedUnlessItIsShared) {
   scratch.write("repo/app/own.dat", "precious");
+  scratch.write("repo/app/a=b.dat", "precious");
   const auto before = files();
-  for (const std::string& path : {std::string("./own.dat"), scratch.path("repo/app/own.dat")}) {
+  for (const std::string& path : {std::string("./own.dat"), scratch.path("repo/app/a=b.dat")}) {
     const Finished lacking = run_program(check({}, {"sh", "run.sh", path}));
     EXPECT_EQ(lacking.status, 3);
     EXPECT_THAT(lacking.err, HasSubstr("give --share=" + path));
@@ -194,6 +195,30 @@ TEST_F(Revisions, AnIgnoredFileIsNeitherWrittenNorUsedUnlessItIsShared) {
   EXPECT_EQ(files(), before);
   for (const char* wrong : {"--share=run.sh", "--share=absent", "--share=/etc"})
     EXPECT_EQ(run_program(check({wrong})).status, 2) << wrong;
+}
+
+TEST_F(Revisions, ABuildOutsideTheCopiesIsNoPassAndAnEnvironmentIsLeftAlone) {
+  const std::string outside = scratch.path("installed");
+  const Finished shared =
+      run_program(check({"--setup=" + join_words({"cp", kGraphProgram, outside})},
+                        {"env", outside, "start", "graph:1", "launch:30"}));
+  EXPECT_EQ(shared.status, 3);
+  EXPECT_THAT(shared.out, HasSubstr("used the working tree's installed"));
+
+  scratch.write("repo/app/built/pyvenv.cfg", "");
+  std::filesystem::create_symlink("/bin/sh", scratch.path("repo/app/built/sh"));
+  const auto before = files();
+  EXPECT_EQ(run_program(check({"--setup=rm -rf ./built"}, {"built/sh", "run.sh", "run.sh"})).status,
+            0);
+  EXPECT_EQ(files(), before);
+}
+
+TEST_F(Revisions, ANewScriptRunsEachSidesOwnCode) {
+  write_program("rebuild:30");
+  const std::string script =
+      scratch.write("repo/app/new.sh", R"sh(exec sh "$(dirname "$0")/run.sh" "$0")sh");
+  for (const std::string& path : {script, std::string("new.sh")})
+    EXPECT_EQ(run_program(check({}, {"sh", path})).status, 1) << path;
 }
 
 TEST_F(Revisions, ALinkThatLeavesTheCheckoutStillLeadsThere) {
