@@ -17,7 +17,9 @@ namespace graphbench::trace {
 namespace {
 
 bool has_crashed(const ProcessSummary& process) {
-  return process.signal != 0 && process.signal != SIGTERM;
+  // A handler of the program's may have recovered from the signal by a jump, and never returned.
+  return process.signal != 0 && process.signal != SIGTERM &&
+         process.exit_began <= process.signal_came;
 }
 
 /// When one rank fails, a launcher ends the others. So the rank with the most serious sign of
@@ -51,7 +53,9 @@ std::string phase_of_failure(const ProcessSummary& process) {
 std::optional<Failure> find_death(const ProcessSummary& process, const Kills& kills) {
   constexpr Nanoseconds kLongestUsualCall = kSecond;
   if (has_crashed(process)) return Failure{Failure::Kind::crash, signal_name(process.signal)};
-  if (process.exit_began != 0 || kills.is_stopped) return std::nullopt;
+  if (process.exit_began != 0 ||
+      (kills.is_stopped && !kills.ended_before_stop.contains(process.pid)))
+    return std::nullopt;
   const bool was_left = std::ranges::count(kills.pids, process.pid) > 0;
   for (const auto& [call, is_on_main_thread] : process.in_flight) {
     if (process.signal == 0 && !was_left) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "analysis/trace/summary.h"
 
 /// Whether a run of a user's program counts, and why it failed.
@@ -12,6 +14,8 @@ struct Kills {
   /// The processes that outlived the command, and the time at which the command ended.
   std::vector<int> pids;
   Nanoseconds at = 0;
+  /// The processes that had already ended when graphbench stopped the program.
+  std::set<int> ended_before_stop;
 };
 
 /// Finds a process that died by a fault or in a CUDA call, although the command ended well. A

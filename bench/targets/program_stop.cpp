@@ -14,15 +14,17 @@ void ProgramStop::poll(int command, PhaseStatus& status) {
   const auto call = traces_.oldest_call();
   const Nanoseconds in_call = call ? now - call->event.began : 0;
   // For a program that will be stopped, the time-out applies to each call, and not to the whole
-  // run. After the stop it limits how long a tool may take to write its report.
+  // run. After the stop it also limits how long a tool may take to write its report.
   if (status.position.phase == kRestPhase || has_stopped())
-    status.elapsed = has_stopped() ? std::max<Nanoseconds>(now - asked_at_ - kGrace, 0) : in_call;
+    status.elapsed = has_stopped() ? std::max(now - asked_at_ - kGrace, in_call) : in_call;
   // A call that began before the stop was due must first return or time out. Otherwise a hang would
   // pass as a clean stop.
   if (!has_stopped() && now >= due_ && !traces_.has_call_from_before(due_)) {
     asked_at_ = now;
+    ended_before_stop_ = traces_.ended_processes();
     signal_program(command, SIGTERM);
-  } else if (has_stopped() && now >= asked_at_ + kGrace) {
+  } else if (has_stopped() && now >= asked_at_ + kGrace &&
+             !traces_.has_call_from_before(asked_at_ + kGrace)) {
     signal_program(command, SIGKILL);
   }
 }

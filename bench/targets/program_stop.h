@@ -20,6 +20,7 @@ class ProgramStop {
   void poll(int command, PhaseStatus& status);
 
   [[nodiscard]] bool has_stopped() const { return asked_at_ != 0; }
+  [[nodiscard]] const std::set<int>& ended_before_stop() const { return ended_before_stop_; }
   /// Whether the way in which the command ended is explained by our stopping it.
   [[nodiscard]] bool explains(const Transcript& transcript) const;
 
@@ -29,6 +30,7 @@ class ProgramStop {
   const ProgramTraces& traces_;
   Nanoseconds due_;
   Nanoseconds asked_at_ = 0;
+  std::set<int> ended_before_stop_;
 };
 
 }  // namespace graphbench::runner

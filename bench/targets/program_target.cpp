@@ -118,6 +118,7 @@ struct ProgramTarget::Ended {
   Nanoseconds client_time = 0;
   std::optional<Failure> failure_as_server;
   trace::HostLog host;
+  std::set<int> ended_before_stop;
 
   [[nodiscard]] trace::CommandSpan span() const {
     return {transcript.pid, transcript.began, transcript.ended, ready};
@@ -275,6 +276,7 @@ ProgramTarget::Ended ProgramTarget::follow(const Command& command, ProgramTraces
               client.ready_at(),
               client.client_time()};
   ended.host = sampler.finish();
+  ended.ended_before_stop = stop.ended_before_stop();
   if (stop.explains(ended.transcript)) ended.transcript.ending.reset();
   ended.failure_as_server = client.find_failure(ended.transcript);
   if (!program_.take_graphs) trace::number_graphs(ended.processes, *program_.graphs);
@@ -294,7 +296,8 @@ JobResult ProgramTarget::result_of_start(const protocol::Row& row, const Ended& 
                    .survivor = transcript.survived ? transcript.pid : 0};
   if (!result.failure) {
     result.failure = trace::find_hidden_death(
-        ended.processes, {ended.was_stopped, transcript.killed, transcript.ended.wall});
+        ended.processes,
+        {ended.was_stopped, transcript.killed, transcript.ended.wall, ended.ended_before_stop});
     if (result.failure) result.failure = result.failure->in_phase(kRestPhase);
     if (result.failure) result.failure->output = transcript.output_tail;
   }

@@ -97,6 +97,14 @@ std::vector<ProgramTraces::CallInFlight> ProgramTraces::calls_in_flight() const 
   return calls;
 }
 
+std::set<int> ProgramTraces::ended_processes() const {
+  std::set<int> pids;
+  for (const auto& [path, process] : processes_) {
+    if (const int pid = process.reader.state().pid; !is_running(pid)) pids.insert(pid);
+  }
+  return pids;
+}
+
 bool ProgramTraces::has_call_from_before(Nanoseconds moment) const {
   return std::ranges::any_of(calls_in_flight(),
                              [&](const CallInFlight& call) { return call.event.began < moment; });

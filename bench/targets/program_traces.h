@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fstream>
+#include <set>
 
 #include "analysis/trace/reducer.h"
 #include "bench/targets/target.h"
@@ -33,6 +34,8 @@ class ProgramTraces {
   /// The oldest call in flight in any live process. Start-up calls are preferred to all others.
   [[nodiscard]] std::optional<CallInFlight> oldest_call() const;
   [[nodiscard]] bool has_call_from_before(Nanoseconds moment) const;
+  /// The pids of the traced processes that have ended.
+  [[nodiscard]] std::set<int> ended_processes() const;
 
   /// Turns the status of the whole program into that of the process that last called the driver.
   void find_phase(PhaseStatus& status) const;

@@ -45,6 +45,15 @@ TEST_F(ProgramOutcome, ADeathFailsTheRunThoughTheParentExitsWithZero) {
       << "a worker may be told to end";
 }
 
+TEST_F(ProgramOutcome, AWorkerThatDiedBeforeTheStopIsNotExcusedByIt) {
+  EXPECT_EQ(run({kUseFakeDriver, "--profilers=none", "--benchmark_repetitions=1", "--duration=2",
+                 "--", "sh", "-c", R"("$0" start graph:1 launch:3; exec sleep 60)", kGraphProgram},
+                "cuGraphLaunch=raise:9")
+                .status,
+            1);
+  EXPECT_THAT(first_error(kProgramTotal), HasSubstr("died in a CUDA call"));
+}
+
 TEST_F(ProgramOutcome, AWorkerThatIsLeftHangingFailsTheRun) {
   EXPECT_EQ(run({kUseFakeDriver, "--profilers=none", "--benchmark_repetitions=1", "--", "sh", "-c",
                  R"("$0" start copy & sleep 2)", kGraphProgram},

@@ -206,6 +206,31 @@ load(), cu.cuModuleLoadData(out, b"code"), steps()
       AllOf(HasSubstr("the program sets TRITON_CACHE_DIR itself"), Not(HasSubstr("none to ship"))));
 }
 
+TEST_F(ProgramStart, ACrashUnderFaulthandlerIsSeenAndASignalThatIsHandledIsNone) {
+  const auto status_with = [&](const std::string& handler) {
+    return examine({"audit", "--once", "--env=PYTHONFAULTHANDLER=1"}, R"(import signal
+)" + handler + R"(
+if os.fork() == 0: start(), steps(), os.kill(os.getpid(), signal.SIGSEGV), os._exit(0)
+os.wait()
+)")
+        .out;
+  };
+  EXPECT_THAT(status_with(""), HasSubstr("SIGSEGV"));
+  EXPECT_THAT(status_with("signal.signal(signal.SIGSEGV, lambda *_: 0)"),
+              Not(HasSubstr("SIGSEGV")));
+}
+
+TEST_F(ProgramStart, AHangInACallAfterTheStopIsAFailure) {
+  const Finished finished =
+      examine({"audit", "--once", "--duration=2", "--timeout=2"}, R"(import signal
+signal.signal(signal.SIGTERM, lambda *_: cu.cuMemcpyDtoH_v2(out, ctypes.c_ulonglong(), ctypes.c_size_t(4)))
+start(), steps(), time.sleep(60)
+)",
+              "cuMemcpyDtoH=hang");
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_THAT(finished.out, HasSubstr("cuMemcpyDtoH"));
+}
+
 TEST_F(ProgramStart, DoctorCallsNoServerHealthyThatNeverBecomesReady) {
   const Finished doctor =
       examine({"doctor", "--once", "--ready=^up$", "--timeout=3"}, "start()\ntime.sleep(100)\n");
