@@ -1,5 +1,6 @@
 #include "analysis/trace/loops.h"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "support/descriptive.h"
@@ -22,6 +23,7 @@ struct Totals {
 struct Pass {
   std::uint64_t calls = 0;
   bool loads = false;
+  bool builds = false;
   bool works = false;
   bool is_usual = false;
   /// The last pass that has the same launches.
@@ -71,7 +73,8 @@ class LoopFinder {
       // A pass counts as set-up if it only copies, or if it builds graphs and launches none.
       const bool works = after.graphs > before.graphs ||
                          (after.kernels > before.kernels && after.builds == before.builds);
-      passes.push_back({after.keys - before.keys, after.loads > before.loads, works, works});
+      passes.push_back({after.keys - before.keys, after.loads > before.loads,
+                        after.builds > before.builds, works, works});
       if (works)
         first_and_last.try_emplace(passes.back().calls, pass, pass).first->second.second = pass;
     }
@@ -102,8 +105,13 @@ class LoopFinder {
     constexpr std::size_t kFewPasses = 8;
     const bool always_loads =
         10 * std::ranges::count_if(passes, &Pass::loads) > 9 * std::ssize(passes);
-    std::size_t first = 0;
-    for (std::size_t pass = 0; pass < passes.size() && pass <= first + passes.size() / 10; ++pass) {
+    // A program may try each graph once as it builds them.
+    const auto built = std::ranges::find(passes, false, &Pass::builds);
+    const bool builds_first = built - passes.begin() < passes.end() - built &&
+                              std::ranges::none_of(built, passes.end(), &Pass::builds);
+    std::size_t first = builds_first ? built - passes.begin() : 0;
+    for (std::size_t pass = first; pass < passes.size() && pass <= first + passes.size() / 10;
+         ++pass) {
       const bool warms_up = passes[pass].loads && !always_loads ? pass <= first + kFewPasses
                                                                 : has_long_pause(anchors, pass);
       if (warms_up || (pass == first && !passes[pass].is_usual)) first = pass + 1;

@@ -113,6 +113,7 @@ bool skips_steps(Calls calls, const Loop& loop, const Loop& inner) {
 bool only_reports(Calls calls, const Nest& nest, const Loop& loop) {
   bool copies = false;
   bool has_inner_work = false;
+  bool has_inner_graph = false;
   bool has_inner_copy = false;
   bool has_inner_wait = false;
   for (const Loop* other : nest) {
@@ -120,12 +121,13 @@ bool only_reports(Calls calls, const Nest& nest, const Loop& loop) {
     const bool is_inner = 2 * other->passes() > 3 * loop.passes();
     if (anchor.kind < Work::Kind::copy && !is_inner) return false;
     has_inner_work |= anchor.computes();
+    has_inner_graph |= anchor.kind == Work::Kind::graph;
     (is_inner ? has_inner_copy : copies) |= anchor.kind == Work::Kind::copy;
     has_inner_wait |= is_inner && anchor.waits();
   }
   // An inner loop that copies may be reading whether to go on, and is then part of one step. One
-  // that does not wait may be a model's layers.
-  return has_inner_work && (copies || (has_inner_wait && !has_inner_copy));
+  // that launches no graph or does not wait may be a model's layers.
+  return has_inner_work && (copies || (has_inner_graph && has_inner_wait && !has_inner_copy));
 }
 
 const Loop& choose_level(Calls calls, const Nest& nest) {

@@ -61,6 +61,20 @@ TEST_F(StepSearch, OneMoreWaitEverySoManyStepsIsNoStep) {
   expect_steps(200);
 }
 
+TEST_F(StepSearch, LayersThatEachWaitAreNoSteps) {
+  made.run("ab.ab.ab.ab.ab.ab..", 30);
+  expect_steps(30);
+}
+
+TEST_F(StepSearch, GraphsThatAreTriedAsTheyAreBuiltAreWarmUp) {
+  for (int graph = 0; graph < 12; ++graph) {
+    made.build(1);
+    made.run("1.");
+  }
+  made.run("1.", 300);
+  EXPECT_NEAR(static_cast<double>(made.finish().steps.value().count), 300, 2);
+}
+
 TEST_F(StepSearch, StepsMayDifferAndSomeBuildGraphs) {
   for (int step = 0; step < 400; ++step) {
     if (step % 10 == 5) {
