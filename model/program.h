@@ -69,7 +69,7 @@ inline constexpr const char* kCountedStepsCounter = "counted_steps";
 /// On a count: its value in the first run, and its mean in that run's steps.
 inline constexpr const char* kFirstRunCounter = "first_run";
 inline constexpr const char* kFirstRunPerStepCounter = "first_run_per_step";
-/// On GrowthBytes: 1 if the memory grew in each quarter of the steps.
+/// On GrowthBytes: 1 if the memory grew in each of the last three quarters of the steps.
 inline constexpr const char* kSustainedCounter = "sustained";
 
 /// The label of a Total sample whose run was stopped by --duration.

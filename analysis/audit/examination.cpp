@@ -139,6 +139,18 @@ std::vector<CallPlace> places_of_counts(const trace::ProcessSummary& process,
   return places;
 }
 
+/// They are worded for the audit of another rank, whose steps lose no time by them.
+std::vector<AuditFinding> leaks_of(const Audit& audit, const trace::Rank& rank) {
+  std::vector<AuditFinding> leaks;
+  for (AuditFinding each : audit.findings) {
+    if (each.kind != "leak") continue;
+    each.text = fmt::format("In rank {}: {}", rank.number, each.text);
+    each.lost = 0;
+    leaks.push_back(std::move(each));
+  }
+  return leaks;
+}
+
 /// Orders ranks by their worst finding, and then by the time in which they do not wait. Ranks that
 /// work together have the same step, and the one that waits least holds up the others.
 std::pair<double, double> loss_of(const Audit& audit) {
@@ -155,15 +167,20 @@ Audit examine(const Evidence& evidence, const FindSourceLines& find_lines,
   const Audit of_start = examine_start(evidence, find_lines);
   Audit worst = of_start;
   const trace::Rank* chosen = ranks.data();
+  std::vector<AuditFinding> leaks;
   for (const trace::Rank& rank : ranks) {
     if (!rank.process->steps) continue;
     const SteadyPhase steady(*rank.process, evidence.work_times(rank));
     if (steady.operations.empty()) continue;
     Audit audit = with_steps(of_start, steady, find_lines);
+    if (leaks.empty()) leaks = leaks_of(audit, rank);
     if (worst.steps > 0 && loss_of(audit) <= loss_of(worst)) continue;
     worst = std::move(audit);
     chosen = &rank;
   }
+  // A leak may cost no time, and must not be hidden by another rank's loss.
+  if (leaks_of(worst, *chosen).empty())
+    std::ranges::move(leaks, std::back_inserter(worst.findings));
   if (worst.steps > 0 && read_line)
     worst.places = places_of_counts(*chosen->process, find_lines, read_line);
   if (worst.steps > 0 && ranks.size() > 1)

@@ -1,6 +1,7 @@
 #include "analysis/audit/steady_phase.h"
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/audit/simulation.h"
 #include "support/strings.h"
@@ -107,12 +108,22 @@ Operations operations_within(const trace::CallLog& log, const std::vector<Nanose
 }
 
 void divide_host_time(Operations& operations, const std::vector<Nanoseconds>& bounds) {
+  std::set<int> working_threads;
+  for (const Operation& each : operations) {
+    if (each.role == Role::work) working_threads.insert(each.call->thread);
+  }
   Nanoseconds next_work = bounds.back();
   for (std::size_t place = operations.size(); place > 0; --place) {
     Operation* each = &operations[place - 1];
     const bool is_beside_work = next_work < std::min(each->call->ended, bounds.back());
     if (is_beside_work) each->awaits = Awaited::nothing;
-    each->took = is_beside_work ? 0 : static_cast<double>(each->call->took());
+    each->took =
+        static_cast<double>(is_beside_work ? next_work - each->call->began : each->call->took());
+    // A thread that launches nothing, such as a monitor, holds the steps up only where they wait
+    // for it.
+    const bool is_aside = !working_threads.contains(each->call->thread) &&
+                          (is_beside_work || each->kind == Call::query);
+    if (is_aside) each->took = 0;
     if (each->role == Role::work) next_work = each->call->began;
   }
   Nanoseconds now = bounds.front();

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <random>
 
+#include "analysis/audit/examination.h"
 #include "analysis/formats/audit_json.h"
 #include "analysis/report/audit_text.h"
 #include "support/errors.h"
@@ -147,6 +148,44 @@ TEST(AuditFinds, AProfilerOnlyIfMostLaunchesAfterItAreSlow) {
   const auto has_tracer = testing::Contains(Field(&AuditFinding::kind, "tracer"));
   EXPECT_THAT(findings_if_slow_from(20, 100, 90 * kMicrosecond), has_tracer);
   EXPECT_THAT(findings_if_slow_from(50, 50, 10 * kMillisecond), testing::Not(has_tracer));
+}
+
+TEST(AuditFinds, AQueryOnlyOnAThreadThatLaunches) {
+  const auto findings_on = [](int thread) {
+    return audit_steps([=](MadeUpProgram& program, int /*step*/) {
+             program.launch();
+             program.wait();
+             program.made.thread = thread;
+             program.made.call("cuMemGetInfo", {}, kMillisecond);
+             program.made.thread = 0;
+           })
+        .findings;
+  };
+  EXPECT_THAT(findings_on(0), ElementsAre(Field(&AuditFinding::kind, "slow_call")));
+  EXPECT_THAT(findings_on(1), IsEmpty());
+}
+
+TEST(AuditFinds, ALateLeakInARankThatLosesLessThanAnother) {
+  std::vector<trace::ProcessSummary> processes;
+  for (const int rank : {0, 1}) {
+    MadeUpProgram program;
+    program.made.reducer().add_note(fmt::format("{}={}", kRankNote, rank));
+    for (std::uint64_t step = 1; step <= 100; ++step) {
+      program.launch();
+      program.wait();
+      if (rank == 0) program.made.call("cuMemGetInfo", {}, kMillisecond);
+      if (rank == 1 && step > 30)
+        program.made.call("cuMemAlloc", {.subject = step << 20, .amount = 1 << 20});
+    }
+    processes.push_back(program.made.finish());
+  }
+  audit::Evidence evidence;
+  evidence.add_run({std::move(processes), {.began = {kSecond - kMillisecond}}});
+  const Audit audit =
+      audit::examine(evidence, [](const auto&, const auto&) { return audit::SourceLines(); });
+  EXPECT_THAT(audit.findings,
+              ElementsAre(Field(&AuditFinding::kind, "slow_call"),
+                          Field(&AuditFinding::text, HasSubstr("In rank 1: Device memory"))));
 }
 
 TEST(AuditFinds, ManySmallCopiesBeforeAGraph) {

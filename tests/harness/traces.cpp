@@ -19,7 +19,7 @@ void MadeUpTrace::call(std::string_view function, TraceEvent event, Nanoseconds 
   event.began = now_;
   event.ended = now_ + took;
   now_ = event.ended + kMicrosecond;
-  reducer_.add({event});
+  reducer_.add({event, thread});
 }
 
 void MadeUpTrace::run(std::string_view letters, int times) {

@@ -25,6 +25,9 @@ class MadeUpTrace {
   trace::Reducer& reducer() { return reducer_; }
   trace::ProcessSummary finish() { return reducer_.finish({}); }
 
+  /// The thread of the calls that follow.
+  int thread = 0;
+
  private:
   trace::Reducer reducer_;
   Nanoseconds now_ = kSecond;
