@@ -67,6 +67,29 @@ bool leave_out_shared(SideRuns& side, const SideRuns& other) {
   return true;
 }
 
+/// These say how a run was measured. A file that lacks one was measured in another way, so its
+/// absence is kept as an empty value.
+constexpr std::array kModeKeys = {kInterleavedKey, kColdKey, kReadyKey, kClientKey, kStepRangeKey};
+
+/// `values` has, for each key, all that the pooled runs say.
+Context joined_facts(std::map<std::string, std::set<std::string>> values) {
+  Context context;
+  // One file that was not interleaved makes the pool not interleaved.
+  if (values[kInterleavedKey].contains("")) values.erase(kInterleavedKey);
+  std::erase_if(values, [](const auto& entry) {
+    return std::ranges::count(kModeKeys, entry.first) > 0 &&
+           entry.second == std::set<std::string>{""};
+  });
+  for (const auto& [key, all] : values) {
+    // Joined commands could not be told apart again, so each is first cut to its identity.
+    std::set<std::string> parts;
+    for (const std::string& each : all)
+      parts.insert(all.size() > 1 ? published_fact(key, each) : each);
+    context[key] = fmt::to_string(fmt::join(parts, " | "));
+  }
+  return context;
+}
+
 }  // namespace
 
 bool is_same_run(const Run& one, const Run& other) {
@@ -83,10 +106,6 @@ bool is_same_run(const Run& one, const Run& other) {
 }
 
 Run pool_runs(std::vector<Run> runs) {
-  // These say how a run was measured. A file that lacks one was measured in another way, so its
-  // absence is kept as an empty value.
-  static constexpr std::array kModeKeys = {kInterleavedKey, kColdKey, kReadyKey, kClientKey,
-                                           kStepRangeKey};
   Run pooled;
   SeriesIndex index;
   std::map<std::string, std::set<std::string>> values;
@@ -110,19 +129,7 @@ Run pool_runs(std::vector<Run> runs) {
       std::ranges::move(series.samples, std::back_inserter(all.samples));
     }
   }
-  // One file that was not interleaved makes the pool not interleaved.
-  if (values[kInterleavedKey].contains("")) values.erase(kInterleavedKey);
-  std::erase_if(values, [](const auto& entry) {
-    return std::ranges::count(kModeKeys, entry.first) > 0 &&
-           entry.second == std::set<std::string>{""};
-  });
-  for (const auto& [key, all] : values) {
-    // Joined commands could not be told apart again, so each is first cut to its identity.
-    std::set<std::string> parts;
-    for (const std::string& each : all)
-      parts.insert(all.size() > 1 ? published_fact(key, each) : each);
-    pooled.context[key] = fmt::to_string(fmt::join(parts, " | "));
-  }
+  pooled.context = joined_facts(values);
   if (values[kGpuUuidKey].size() > 1) caveats.insert("its files come from more than one GPU");
   if (values[kDriverLibraryKey].size() > 1)
     caveats.insert("its files come from more than one driver");

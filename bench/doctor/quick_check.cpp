@@ -40,6 +40,7 @@ std::optional<std::string> find_stuck_worker() {
     if (!process || !process->name.starts_with(prefix)) continue;
     const Nanoseconds budget =
         std::strtoll(process->name.c_str() + prefix.size(), nullptr, 10) * kSecond;
+    if (budget <= 0) continue;  // some other program with a similar name
     const Nanoseconds age = now.tv_sec * kSecond + now.tv_nsec - process->started;
     if (age > budget + kTimeToDie / 2 && is_own_process(pid))
       return fmt::format(
