@@ -13,7 +13,7 @@ std::uint64_t key_of(Work::Kind kind, std::uint64_t which) {
 
 }  // namespace
 
-void StepFinder::add(const TraceEvent& event, std::uint64_t launched) {
+void StepFinder::add(const ThreadEvent& event, std::uint64_t launched) {
   if (event.result != 0) return;
   const Call call = event.call();
   has_loaded_ |= event.phase() == Call::module;
@@ -38,8 +38,10 @@ void StepFinder::add(const TraceEvent& event, std::uint64_t launched) {
     const bool may_reach_host = is_copy && !event.info().name.starts_with("cuMemcpyDtoD");
     add_as(may_reach_host ? Work::Kind::copy : Work::Kind::other, event.function);
   }
-  if (call == Call::wait || call == Call::blocking_copy)
-    add_as(is_idle_ ? Work::Kind::idle_wait : Work::Kind::wait, event.function);
+  if (call != Call::wait && call != Call::blocking_copy) return;
+  // The waits of two threads follow each other by chance, which says nothing about a loop.
+  const bool is_same_thread = std::exchange(last_waiting_thread_, event.thread) == event.thread;
+  add_as(is_idle_ && is_same_thread ? Work::Kind::idle_wait : Work::Kind::wait, event.function);
 }
 
 // PyTorch waits for the device and launches a kernel before it captures. That is no part of a loop.

@@ -12,7 +12,7 @@ class StepFinder {
 
   /// Takes an event of any kind. `launched` tells what a launch runs: it is the structure of a
   /// graph, or the hash of a kernel's name.
-  void add(const TraceEvent& event, std::uint64_t launched);
+  void add(const ThreadEvent& event, std::uint64_t launched);
   void add_marked_step(const TraceEvent& range);
 
   std::optional<Steps> finish();
@@ -34,6 +34,7 @@ class StepFinder {
   bool has_built_ = false;
   bool has_graphs_ = false;
   bool is_idle_ = false;
+  int last_waiting_thread_ = 0;
   /// The last marked step has left work that no call has waited for.
   bool is_marked_work_open_ = false;
 };

@@ -16,7 +16,7 @@ struct Work {
     other,
     copy,
     wait,
-    /// A wait that follows another wait, with no work in between.
+    /// A wait that follows another wait of its thread, with no work in between.
     idle_wait,
   };
 

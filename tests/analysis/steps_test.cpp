@@ -75,6 +75,17 @@ TEST_F(StepSearch, GraphsThatAreTriedAsTheyAreBuiltAreWarmUp) {
   EXPECT_NEAR(static_cast<double>(made.finish().steps.value().count), 300, 2);
 }
 
+TEST_F(StepSearch, TwoThreadsGiveTheSumOfTheirStepsHoweverTheyInterleave) {
+  for (int pass = 0; pass < 100; ++pass) {
+    const bool in_step = pass % 10 != 0;
+    made.thread = 0;
+    made.run(in_step ? "11." : "1.");
+    made.thread = 1;
+    made.run(in_step ? "." : "1.");
+  }
+  EXPECT_NEAR(static_cast<double>(made.finish().steps.value().count), 200, 2);
+}
+
 TEST_F(StepSearch, StepsMayDifferAndSomeBuildGraphs) {
   for (int step = 0; step < 400; ++step) {
     if (step % 10 == 5) {
