@@ -289,7 +289,8 @@ Symptoms find_symptoms(const Comparison& comparison, const SeriesRuns& runs, End
   for (const RowComparison& row : comparison.rows) {
     // A row that only the last end has is new, and is not a fix. A program that always fails lacks
     // its other rows for that reason alone.
-    const Series& whole = series_named(runs[ends.last], row_to_schedule(row));
+    const std::string scheduled = row_to_schedule(row);
+    const Series& whole = series_named(runs[ends.last], scheduled);
     const bool is_explained =
         row.judgement.verdict == Verdict::missing &&
         (is_fix || (whole.count(Outcome::failed) > 0 && whole.count(Outcome::measured) == 0));
