@@ -82,8 +82,9 @@ void add_calls(const ProcessSummary& process, Nanoseconds end, TimeUses& uses) {
 /// sign is work that ends with the loading of code that no file holds, at the same Python line if
 /// there is one.
 void add_run_time_compiling(const ProcessSummary& process, HostReading& host, TimeUses& uses) {
-  // The last look before the call may have come up to one interval before it.
-  constexpr std::ptrdiff_t kLookedAt = 2;
+  // Two looks may show what came after the call, for a time before it: the first look after the
+  // call, and one that began before the call but was itself held up.
+  constexpr std::ptrdiff_t kLookedAt = 3;
   for (const LoggedCall& call : process.log.calls()) {
     if (!call.has(TraceEvent::kCompiledAtRunTime)) continue;
     const std::vector<Frame> site = process.log.frames(call.site);
