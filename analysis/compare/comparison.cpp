@@ -172,10 +172,12 @@ class Judge {
     } else {
       Circumstances of_row = circumstances_;
       of_row.others.is_other_timing = base.summary.took_turns != next.summary.took_turns;
-      const StartControls before = start_control_levels(base_, base.series);
-      const StartControls after = start_control_levels(next_, next.series);
-      for (std::size_t each = 0; each < before.size() && !of_row.design.is_interleaved; ++each)
-        of_row.others.add_control(before.at(each), after.at(each));
+      if (!of_row.design.is_interleaved) {
+        const StartControls before = start_control_levels(base_, base.series);
+        const StartControls after = start_control_levels(next_, next.series);
+        for (std::size_t each = 0; each < before.size(); ++each)
+          of_row.others.add_control(before.at(each), after.at(each));
+      }
       judge_and_confirm_times(rules, base, next, of_row, row);
     }
     row.is_judged = row.judgement.verdict != Verdict::skipped || row.judgement.rule != Rule::none ||

@@ -32,8 +32,7 @@ std::set<std::string> SetupPair::look(Purpose purpose) {
       comparison_.emplace(graphbench::compare(runs_[0], runs_[1], options_.compare));
   symptoms_ = find_symptoms(forwards, trials_.runs(), ends_, false, policy);
   unconfirmed_.clear();
-  add_unconfirmed(forwards);
-  std::set<std::string> open = rows_to_repeat(forwards);
+  std::set<std::string> open = take_open_rows(forwards);
   if (purpose == Purpose::find_harm) return open;
 
   const Comparison backwards = graphbench::compare(runs_[1], runs_[0], options_.compare);
@@ -41,18 +40,18 @@ std::set<std::string> SetupPair::look(Purpose purpose) {
     const auto is_same = [&](const auto& symptom) { return symptom->row == fix->row; };
     if (std::ranges::none_of(symptoms_, is_same)) symptoms_.push_back(std::move(fix));
   }
-  add_unconfirmed(backwards);
-  open.merge(rows_to_repeat(backwards));
+  open.merge(take_open_rows(backwards));
   return open;
 }
 
-void SetupPair::add_unconfirmed(const Comparison& comparison) {
-  const std::set<std::string> open = rows_to_repeat(comparison);
+std::set<std::string> SetupPair::take_open_rows(const Comparison& comparison) {
+  std::set<std::string> open = rows_to_repeat(comparison);
   for (const RowComparison& row : comparison.rows) {
     const std::string scheduled = row_to_schedule(row);
     if (row.is_unconfirmed && row.judgement.gate == Gate::fail && open.contains(scheduled))
       unconfirmed_.insert(scheduled);
   }
+  return open;
 }
 
 const Comparison& SetupPair::compare(Purpose purpose) {

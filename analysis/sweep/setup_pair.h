@@ -34,7 +34,8 @@ class SetupPair {
  private:
   /// Compares the rounds so far, and returns the rows that more rounds could settle.
   std::set<std::string> look(Purpose purpose);
-  void add_unconfirmed(const Comparison& comparison);
+  /// Returns the rows to repeat, and adds those of them that fail to `unconfirmed_`.
+  std::set<std::string> take_open_rows(const Comparison& comparison);
   [[nodiscard]] bool is_every_break_withdrawn() const;
 
   Trials& trials_;

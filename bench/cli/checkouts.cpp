@@ -189,6 +189,10 @@ std::optional<fs::path> Checkouts::inside(const fs::path& path) const {
   return reached.lexically_relative(top_);
 }
 
+bool Checkouts::is_only_users(const fs::path& name) const {
+  return is_present(top_ / name) && !is_present(root_of(Side::next) / name);
+}
+
 bool Checkouts::is_in_users_environment(Side side, const fs::path& name) const {
   for (fs::path folder = name; !folder.empty(); folder = folder.parent_path()) {
     if (is_present(top_ / folder / "pyvenv.cfg") || is_present(top_ / folder / "conda-meta"))
@@ -219,9 +223,7 @@ std::string Checkouts::moved_path(Side side, Use use, const std::string& path) c
 // A variable such as PATH may name a folder of tools that git ignores, and that stays the user's.
 std::string Checkouts::moved_variable(Side side, const std::string& path) const {
   const std::optional<fs::path> name = path.starts_with('/') ? inside(path) : std::nullopt;
-  const bool is_ignored =
-      name && is_present(top_ / *name) && !is_present(root_of(Side::next) / *name);
-  return !name || is_ignored ? path : moved_path(side, Use::setup, path);
+  return !name || is_only_users(*name) ? path : moved_path(side, Use::setup, path);
 }
 
 std::vector<std::string> Checkouts::absent_from_copies(
@@ -230,8 +232,7 @@ std::vector<std::string> Checkouts::absent_from_copies(
   for (const std::string& word : words) {
     const std::string path = word.substr(start_of_path(word));
     const std::optional<fs::path> name = path.empty() ? std::nullopt : inside(path);
-    if (name && is_present(top_ / *name) && !is_present(root_of(Side::next) / *name) &&
-        !is_in_users_environment(Side::next, *name))
+    if (name && is_only_users(*name) && !is_in_users_environment(Side::next, *name))
       absent.push_back(path);
   }
   return absent;

@@ -53,6 +53,8 @@ class Checkouts {
   /// The path relative to the top of the user's checkout. Returns nothing for a path outside it.
   [[nodiscard]] std::optional<std::filesystem::path> inside(
       const std::filesystem::path& path) const;
+  /// Whether the user's checkout has it and the working tree's copy does not, as git ignores it.
+  [[nodiscard]] bool is_only_users(const std::filesystem::path& name) const;
   /// Whether it is in a virtual or conda environment of the user's, of which the side has no own.
   [[nodiscard]] bool is_in_users_environment(Side side, const std::filesystem::path& name) const;
   [[nodiscard]] std::string moved_path(Side side, Use use, const std::string& path) const;

@@ -42,18 +42,17 @@ void add_ci_flags(CLI::App& parser, CiFlags& flags) {
       parser, "--against", "REVISION",
       "Run a program of this git revision beside that of the working tree, in place of a baseline",
       flags.against);
-  parser.add_option("--setup", flags.setups, "With --against: builds each side; may be repeated")
-      ->type_name("COMMAND")
-      ->allow_extra_args(false)
-      ->take_all()
-      ->needs("--against");
-  parser
-      .add_option("--share", flags.shared,
-                  "With --against: an ignored file or folder that both sides use; may be repeated")
-      ->type_name("PATH")
-      ->allow_extra_args(false)
-      ->take_all()
-      ->needs("--against");
+  const auto add_list = [&](const char* flag, const char* type, Arguments& values,
+                            const char* help) {
+    parser.add_option(flag, values, help)
+        ->type_name(type)
+        ->allow_extra_args(false)
+        ->take_all()
+        ->needs("--against");
+  };
+  add_list("--setup", "COMMAND", flags.setups, "With --against: builds each side; may be repeated");
+  add_list("--share", "PATH", flags.shared,
+           "With --against: an ignored file or folder that both sides use; may be repeated");
   add_path_flag(parser, "--baselines", "DIR", "Where baselines are kept (graphbench-baselines)",
                 flags.baselines);
   add_path_flag(parser, "--out", "DIR", "Where a check writes its files (graphbench-out)",
