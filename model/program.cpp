@@ -52,6 +52,11 @@ double threshold_by_share(const Series& series) {
   return std::max(series.metric.threshold, kLeastLossOfWhole / share);
 }
 
+std::string end_of_start(const Run& run) {
+  if (std::string pattern = run.fact(kReadyKey); !pattern.empty()) return pattern;
+  return run.fact(kClientKey).empty() ? "step" : "port";
+}
+
 Series program_row(std::string_view which, std::string_view state,
                    const std::map<std::string, std::string>& axes) {
   static const std::set<std::string_view> of_startup = {

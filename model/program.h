@@ -75,6 +75,9 @@ inline constexpr const char* kSustainedCounter = "sustained";
 /// The label of a Total sample whose run was stopped by --duration.
 inline constexpr const char* kStoppedLabel = "stopped after --duration";
 
+/// The end of a failure's detail if the program ended, or ran out of time, before it was ready.
+inline constexpr const char* kNoReadyLine = "no line of its output matched --ready";
+
 /// What a Count row counts.
 enum class Counted : std::uint8_t {
   failed_updates,
@@ -130,6 +133,12 @@ double threshold_by_share(const Series& series);
 /// Whether this is a program's row with a threshold above 10%, as when threshold_by_share() has
 /// raised it. The sensitivity of such a row says nothing about the program as a whole.
 bool is_small_part(const Metric& metric);
+
+/// What ends a run's Ready: a line of output, a port that listens, or the first step. The row can
+/// be compared only between runs in which this is equal.
+std::string end_of_start(const Run& run);
+inline constexpr const char* kOtherEndOfStart =
+    "the starts end at different points; give the runs the same --ready and --client";
 
 /// An empty series, with its name and its metric.
 Series program_row(std::string_view which, std::string_view state,

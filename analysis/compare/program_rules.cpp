@@ -44,12 +44,6 @@ bool is_sum_of_other_builds(const Series& base, const Series& next) {
          builds(base) != builds(next);
 }
 
-/// What ends a run's Ready: a line of output, a port that listens, or the first step.
-std::string end_of_start(const Run& run) {
-  if (run.context.contains(kReadyKey)) return run.fact(kReadyKey);
-  return run.context.contains(kClientKey) ? "port" : "step";
-}
-
 }  // namespace
 
 ProgramRules::ProgramRules(const Run& base, const Run& next, const NameFilter& filter)
@@ -116,8 +110,7 @@ std::optional<Judgement> ProgramRules::judge_values(const RowRules& rules, const
       {is_total && !has_chosen_times_ && !own_filter_.matches(rules.name), true,
        "the run's filter chooses no time, so it is there only for failures"},
       {is_step(metric) && steps.differ, judges_steps, steps.why_unlike()},
-      {metric.is_program_case(kReadyCase) && is_ready_unlike_, false,
-       "the two starts end at different points; give both runs the same --ready and --client"},
+      {metric.is_program_case(kReadyCase) && is_ready_unlike_, false, kOtherEndOfStart},
       {steps.were_stopped && is_sum_of_other_builds(base, next), true,
        "it is a sum over as many builds as --duration had time for"},
       {is_mean_of_other_graphs(base, next, steps), judges_steps,

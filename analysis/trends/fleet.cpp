@@ -26,7 +26,6 @@ constexpr double kFalseOutlierLevel = 0.01;
 struct Member {
   const RunDigest* digest;
   Node* node;
-  bool has_been_compared = false;
 
   /// Records a problem for the node, unless the policy allows it.
   void add(const RowRules& rules, const Judgement& found, std::optional<double> ratio = {}) const {
@@ -141,12 +140,12 @@ class GroupRow {
     return std::max(least_ratio_, least_ * std::exp(margin)) * std::exp(kNineInTen * spread_);
   }
 
-  void judge(Member& member) const {
+  void judge(const Member& member) const {
     if (nodes_ == 0) return;
     const RowDigest* row = member.digest->find(rules_.name);
     if (row == nullptr) return judge_absence(member);
     if (row->times.empty()) return;
-    member.has_been_compared |= is_compared();
+    member.node->has_been_compared |= is_compared();
     const Unit unit = rules_.metric.unit;
     const double ratio = row->time.median / centre_;
     if (is_compared() && ratio > least_ratio_ &&
@@ -216,7 +215,7 @@ Run usual_setup(const std::vector<Member>& group) {
   return usual;
 }
 
-void judge_group(std::vector<Member>& group, const Policy& policy, Sensitivity& sensitivity) {
+void judge_group(const std::vector<Member>& group, const Policy& policy, Sensitivity& sensitivity) {
   std::vector<const RunDigest*> runs;
   for (const Member& member : group) {
     judge_own_outcomes(member, group, policy);
@@ -226,18 +225,28 @@ void judge_group(std::vector<Member>& group, const Policy& policy, Sensitivity& 
   constexpr double kNormal = 1e6;
   const double deviations = critical_value(
       kFalseOutlierLevel / static_cast<double>(group.size() * (metrics.size() + 1)), kNormal);
+  const Run usual = usual_setup(group);
+  const std::string usual_end = end_of_start(usual);
   for (const auto& [name, metric] : metrics) {
     const RowRules rules{name, metric, policy};
-    const GroupRow row(rules, group, deviations);
-    for (Member& member : group) row.judge(member);
+    std::vector<Member> alike;
+    for (const Member& member : group) {
+      if (!metric.is_program_case(kReadyCase) || end_of_start(member.digest->run) == usual_end) {
+        alike.push_back(member);
+      } else {
+        member.add(rules,
+                   {Verdict::inconclusive, Gate::cannot_judge, kOtherEndOfStart, Rule::other_work});
+      }
+    }
+    const GroupRow row(rules, alike, deviations);
+    for (const Member& member : alike) row.judge(member);
     if (row.is_compared() && !is_small_part(metric))
       sensitivity[name] = std::max(sensitivity[name], row.detectable());
   }
 
-  const Run usual = usual_setup(group);
   for (const Member& member : group) {
     Node& node = *member.node;
-    if (!member.has_been_compared && node.status == Status::healthy) {
+    if (!node.has_been_compared && node.status == Status::healthy) {
       node.add_problem(
           Status::not_judged,
           {"", fmt::format("fewer than {} nodes with this hardware have its times", kFewestNodes)});

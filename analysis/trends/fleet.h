@@ -33,6 +33,8 @@ struct Node {
   /// An index into Fleet::groups. A node with no file has no group.
   std::optional<std::size_t> group;
   Status status = Status::healthy;
+  /// Whether any of its times was set beside those of enough other nodes.
+  bool has_been_compared = false;
   /// Worst first.
   std::vector<Problem> problems;
   /// For a node that is not healthy: how its set-up differs from that of most of its group.

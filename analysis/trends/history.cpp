@@ -55,6 +55,21 @@ void warn_of_rows_left_out(History& history) {
                   counted(names.size(), "row"), first_few({names.begin(), names.end()})));
 }
 
+void drop_starts_with_another_end(History& history) {
+  std::vector<std::string> names;
+  for (RunDigest& digest : history.runs) {
+    if (end_of_start(digest.run) == end_of_start(history.runs.back().run)) continue;
+    const auto is_ready = [](const auto& row) {
+      return row.second.metric->is_program_case(kReadyCase);
+    };
+    if (std::erase_if(digest.rows, is_ready) > 0) names.push_back(digest.name);
+  }
+  if (!names.empty()) {
+    history.warnings.push_back(
+        fmt::format("Ready is left out of {}, because {}", first_few(names), kOtherEndOfStart));
+  }
+}
+
 std::vector<bool> check_controls(const std::vector<RunDigest>& runs) {
   std::vector<bool> follows;
   for (const RunDigest& run : runs) {
@@ -96,6 +111,7 @@ History judge_history(std::vector<RunDigest> runs, const Policy& policy) {
   History history{.runs = std::move(runs)};
   const bool is_in_order = put_in_order(history);
   warn_of_rows_left_out(history);
+  drop_starts_with_another_end(history);
   std::vector<const RunDigest*> in_order;
   in_order.reserve(history.runs.size());
   for (const RunDigest& run : history.runs) in_order.push_back(&run);

@@ -4,6 +4,7 @@
 
 #include "bench/doctor/causes.h"
 #include "bench/doctor/start_times.h"
+#include "model/program.h"
 #include "support/strings.h"
 
 namespace graphbench::doctor {
@@ -155,6 +156,14 @@ Finding explain_failure(const Evidence& evidence, const Start& start) {
     finding = {meaning->cause,      Basis::shown, meaning->summary, 0,
                {failure.message()}, meaning->fix};
     add_facts(evidence.machine, *meaning, finding.evidence);
+  } else if (is_command && failure.detail.ends_with(kNoReadyLine)) {
+    finding = {
+        "never_ready",
+        Basis::shown,
+        "The command never said that it was ready",
+        0,
+        {failure.message()},
+        "Check --ready against the line that it prints, and raise --timeout if it needs longer"};
   } else if (is_command) {
     finding = {"command_failed",     Basis::unknown,
                "The command failed", 0,

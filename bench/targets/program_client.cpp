@@ -46,7 +46,7 @@ void ProgramClient::become_ready() {
 std::optional<Failure> ProgramClient::find_failure(const Transcript& program) const {
   if ((pattern_ || client_) && ready_at_ == 0 &&
       (!program.ending || program.ended_by(Failure::Kind::timeout))) {
-    const std::string why = pattern_ ? "no line of its output matched --ready"
+    const std::string why = pattern_ ? kNoReadyLine
                                      : "it never listened on a TCP port; --ready=REGEX can name "
                                        "the line that says when it is ready";
     Failure failure =

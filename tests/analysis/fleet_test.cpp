@@ -48,6 +48,18 @@ TEST(Fleet, WhatHealthyMachinesDifferByIsNoOutlierEvenInATightGroup) {
   }
 }
 
+TEST(Fleet, AStartThatEndsAtAnotherLineIsNotJudged) {
+  const auto ready = [](const char* name, const char* end, double time) {
+    return make_digest(name,
+                       our_run({steady("Program/Ready/profiler:none", time)}, {{kReadyKey, end}}));
+  };
+  const std::vector<RunDigest> usual = {ready("a", "up", 1e9), ready("b", "up", 1e9),
+                                        ready("c", "up", 1e9)};
+  EXPECT_THAT(unhealthy(usual, {ready("odd", "up", 3e9)}), testing::ElementsAre("odd outlier"));
+  EXPECT_THAT(unhealthy(usual, {ready("odd", "serving", 3e9)}),
+              testing::ElementsAre("odd not_judged"));
+}
+
 TEST(Fleet, AWideGroupRaisesTheBar) {
   std::vector<RunDigest> wide;
   wide.reserve(30);

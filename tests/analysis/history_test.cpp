@@ -129,6 +129,19 @@ TEST(History, AChangeToTakingTurnsCannotBeJudged) {
   EXPECT_EQ(from_day_six(160), Gate::fail);
 }
 
+TEST(History, AStartIsJudgedOnlyAmongRunsThatEndItAlike) {
+  const auto later_ending_at = [](const char* end) {
+    return history_of([=](int day, Context& context) {
+      context[kReadyKey] = day < 6 ? "first" : end;
+      return steady("Program/Ready/profiler:none", day < 6 ? 1e9 : 3e9);
+    });
+  };
+  EXPECT_EQ(later_ending_at("first").gate, Gate::fail);
+  const History changed = later_ending_at("second");
+  EXPECT_EQ(changed.gate, Gate::pass);
+  EXPECT_THAT(changed.warnings, testing::ElementsAre(HasSubstr("Ready is left out of day0")));
+}
+
 TEST(History, SidesOfAnAbLackOnlyTheSuitesFirstStart) {
   const auto once_lost = [](const std::string& name) {
     return changes(history_of([&](int day, Context& context) {

@@ -235,7 +235,7 @@ TEST_F(ProgramStart, DoctorCallsNoServerHealthyThatNeverBecomesReady) {
   const Finished doctor =
       examine({"doctor", "--once", "--ready=^up$", "--timeout=3"}, "start()\ntime.sleep(100)\n");
   EXPECT_EQ(doctor.status, 1) << doctor.out;
-  EXPECT_THAT(doctor.out, HasSubstr("--ready"));
+  EXPECT_THAT(doctor.out, HasSubstr("never said that it was ready"));
   EXPECT_THAT(examine({"doctor", "--ready=up in \\d+"}, "").err, HasSubstr("write [0-9]"));
 }
 
