@@ -67,6 +67,13 @@ struct CallPlace {
   double per_step = 0;
 };
 
+/// The longest single stretch of the steps that is spent in one call, or between two.
+struct LongestDelay {
+  double time = 0;
+  /// One sentence with the step, the call and its place.
+  std::string text;
+};
+
 struct Audit {
   /// 0 if the program has no step. Then there are only a start and notes.
   std::uint64_t steps = 0;
@@ -86,6 +93,7 @@ struct Audit {
   std::vector<StepGroup> chart;
   /// For each kind of call, the lines that make the most calls.
   std::vector<CallPlace> places;
+  LongestDelay longest_delay;
 
   StartAccount start;
   /// Most time lost first.

@@ -35,6 +35,8 @@ struct TraceEvent {
   static constexpr std::uint8_t kHasDriversCompiler = 8;
   /// The call loads an image that lies in no library, and the process has NVRTC or nvJitLink.
   static constexpr std::uint8_t kCompiledAtRunTime = 16;
+  /// The range was pushed inside another of the same name.
+  static constexpr std::uint8_t kNested = 32;
 
   Nanoseconds began = 0;
   Nanoseconds ended = 0;
@@ -121,6 +123,10 @@ inline constexpr std::array kNodeKinds = {"kernel",         "memcpy",       "mem
                                           "semaphore_wait", "alloc",        "free",
                                           "batch_memop",    "conditional",  "other"};
 using NodeCounts = std::array<std::uint32_t, kNodeKinds.size()>;
+
+/// A busy host pauses a program for less than this, which is a few of its scheduler's slices. A
+/// call that takes longer, with the time before it, always has a site.
+inline constexpr Nanoseconds kLongDelay = 10 * kMillisecond;
 
 /// At most this many graphs of a process get rows of their own, or are recorded.
 inline constexpr std::size_t kMostGraphs = 2048;

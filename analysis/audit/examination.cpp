@@ -90,10 +90,29 @@ void describe_step(const SteadyPhase& steady, Audit& audit) {
   audit.chart = chart_of(steady);
 }
 
+/// The first and the last step are left out, as they are from the slowest step.
+LongestDelay longest_delay(const SteadyPhase& steady, const FindSourceLines& find_lines) {
+  const auto delay_of = [&](const Operation& each) {
+    const bool counts = each.step > 0 && each.step + 1 < steady.steps();
+    return counts ? std::max(each.gap, static_cast<double>(each.call->took())) : 0;
+  };
+  const Operation& worst = *std::ranges::max_element(steady.operations, {}, delay_of);
+  const double time = delay_of(worst);
+  if (time < kLongDelay) return {time};
+  Sites sites;
+  sites.add(*worst.call);
+  return {time,
+          fmt::format("Step {} loses {} {} {}, at {}.",
+                      steady.process.steps->count - steady.steps() + worst.step + 1,
+                      duration_text(time), time == worst.gap ? "on the host before" : "in",
+                      worst.call->info().name, place_text(sites, steady.process.log, find_lines))};
+}
+
 Audit with_steps(Audit audit, const SteadyPhase& steady, const FindSourceLines& find_lines) {
   audit.steps = steady.process.steps->count;
   audit.step = steady.process.steps->mean();
   describe_step(steady, audit);
+  audit.longest_delay = longest_delay(steady, find_lines);
   const auto step_after = [&](double gain) { return audit.step * (1 - gain / steady.duration()); };
   double gain_of_all = 0;
   for (const Fix& fix : choose_fixes(steady, gain_of_all)) {

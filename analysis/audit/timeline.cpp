@@ -21,7 +21,8 @@ struct StepWindow {
   std::size_t end = 0;
 };
 
-/// Chooses the steps to show, around the slowest step whose calls were kept.
+/// Chooses the steps to show, around the slowest step whose calls were kept. If the process ended
+/// inside a call of its main thread, they are the last steps.
 StepWindow choose_window(const trace::ProcessSummary& process,
                          const std::vector<Nanoseconds>& bounds) {
   constexpr std::size_t kMostSteps = 100;
@@ -33,6 +34,8 @@ StepWindow choose_window(const trace::ProcessSummary& process,
   for (std::size_t step = earliest; step < steps; ++step) {
     if (bounds[step + 1] - bounds[step] > bounds[slowest + 1] - bounds[slowest]) slowest = step;
   }
+  if (std::ranges::any_of(process.in_flight, &trace::CallInFlight::is_on_main_thread))
+    slowest = steps - 1;
   const auto calls = static_cast<std::size_t>(std::ranges::count_if(
       process.log.calls(), [&](const TraceEvent& call) { return call.began >= bounds[earliest]; }));
   const std::size_t size =
@@ -68,7 +71,11 @@ class TimelineWriter {
       add_span(fmt::format("step {}", dropped + step + 1), "step", bounds[step], bounds[step + 1],
                kStepTrack);
     add_calls(origin_, started);
-    add_calls(bounds[first], bounds[end]);
+    add_calls(bounds[first], end > 0 && end + 1 == bounds.size() ? command_ended : bounds[end]);
+    for (const trace::CallInFlight& each : process_->in_flight) {
+      add_span(fmt::format("{} (did not return)", each.event.info().name), "cuda", each.event.began,
+               std::max(command_ended, each.event.began), each.event.thread);
+    }
   }
 
   [[nodiscard]] std::string text() const {
@@ -119,7 +126,7 @@ class TimelineWriter {
     const auto place = process_->range_places.find(range.subject);
     const std::string name = place != process_->range_places.end()
                                  ? credentials_.masked(process_->ranges[place->second].first)
-                                 : "range";
+                                 : fmt::format("a range past the first {} names", kMostRangeNames);
     ++ranges_;
     for (const auto& [phase, time] : {std::pair{"b", range.began}, {"e", range.ended}})
       add({{"ph", phase},

@@ -88,6 +88,12 @@ std::optional<std::pair<double, double>> AuditChange::account(std::size_t activi
   return std::pair(base_->account.at(activity) * steps_ratio_, next_->account.at(activity));
 }
 
+std::string AuditChange::grown_delay() const {
+  return base_ && next_ && next_->longest_delay.time > 2 * base_->longest_delay.time
+             ? next_->longest_delay.text
+             : "";
+}
+
 std::string AuditChange::place_text(const CountedInfo& counted) const {
   const std::vector<CallPlace> before = places_of(base_, counted);
   const std::vector<CallPlace> after = places_of(next_, counted);

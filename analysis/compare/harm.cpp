@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "model/program.h"
+#include "model/trace.h"
 #include "support/clock.h"
 #include "support/display.h"
 #include "support/strings.h"
@@ -159,9 +160,8 @@ std::optional<Harm> find_both_ends(const Sides& row) {
 std::optional<Harm> find_growth(const Sides& row, std::string_view what, Values RowSummary::*part) {
   constexpr std::size_t kFewest = 3;
   if (std::min((row.usual.*part).size(), (row.suspect.*part).size()) < kFewest) return std::nullopt;
-  // A program's iterations are not warmed or shielded, and a busy host pauses them for a few of
-  // its scheduler's slices.
-  const double least_growth = row.rules.metric.is_of_program() ? 10 * kMillisecond : 0;
+  // A program's iterations are not warmed, or shielded from a busy host.
+  const double least_growth = row.rules.metric.is_of_program() ? kLongDelay : 0;
   const Spread before = spread_of(row.usual.*part);
   const Spread after = spread_of(row.suspect.*part);
   const bool has_grown_in_all =

@@ -336,6 +336,12 @@ class Wording {
       return std::accumulate(causes.begin(), causes.end(), lost,
                              [](double rest, const Cause& each) { return rest - each.lost; });
     };
+    // One slow step adds little to the mean, so the account of a step would not show its cause.
+    const RowComparison* step = find(kStepCase);
+    if (const std::string delay = audits_.grown_delay();
+        causes.empty() && !delay.empty() && state_ == kNoProfiler && has_regressed(step) &&
+        step->judgement.rule == Rule::tail)
+      causes.push_back({lost, delay});
     if (causes.empty() || unexplained() > lost / 2)
       std::ranges::move(causes_in_parts(lost > 0), std::back_inserter(causes));
     const double rest = unexplained();

@@ -125,6 +125,8 @@ Audit read_audit(const JsonValue& document) {
                               each.at("per_step").number()});
     });
   }
+  if (const std::optional<JsonValue> delay = document.find("longest_delay"))
+    audit.longest_delay = {read_time(delay->at("seconds"), kSecond), delay->at("text").text()};
   for_each("notes", [&](const JsonValue& each) { audit.notes.push_back(each.text()); });
   return audit;
 }
@@ -156,6 +158,8 @@ std::string audit_fact(const Audit& audit) {
                       {"from_key", each.from_key},
                       {"per_step", each.per_step}};
   });
+  json["longest_delay"] = {{"seconds", in_seconds(audit.longest_delay.time)},
+                           {"text", audit.longest_delay.text}};
   return json.dump(-1, ' ', false, OutputJson::error_handler_t::replace);
 }
 

@@ -97,31 +97,43 @@ class LoopFinder {
     return false;
   }
 
-  /// Returns how many leading passes are warm-up. Warm-up lasts while code is loaded every few
-  /// passes, unless nearly all passes load code. It also lasts until an early long pause, as when
-  /// the program waits for its first request.
-  [[nodiscard]] std::size_t warm_up_passes(std::span<const Pass> passes,
-                                           std::span<const std::uint32_t> anchors) const {
+  struct WarmUp {
+    std::size_t passes = 0;
+    bool keeps_loading = false;
+  };
+
+  /// Finds how many leading passes are warm-up. Warm-up lasts while code is loaded every few
+  /// passes, unless that never stops. It also lasts until an early long pause, as when the program
+  /// waits for its first request.
+  [[nodiscard]] WarmUp find_warm_up(std::span<const Pass> passes,
+                                    std::span<const std::uint32_t> anchors) const {
     constexpr std::size_t kFewPasses = 8;
-    const bool always_loads =
-        10 * std::ranges::count_if(passes, &Pass::loads) > 9 * std::ssize(passes);
     // A program may try each graph once as it builds them.
     const auto built = std::ranges::find(passes, false, &Pass::builds);
     const bool builds_first = built - passes.begin() < passes.end() - built &&
                               std::ranges::none_of(built, passes.end(), &Pass::builds);
-    std::size_t first = builds_first ? built - passes.begin() : 0;
-    for (std::size_t pass = first; pass < passes.size() && pass <= first + passes.size() / 10;
-         ++pass) {
-      const bool warms_up = passes[pass].loads && !always_loads ? pass <= first + kFewPasses
-                                                                : has_long_pause(anchors, pass);
-      if (warms_up || (pass == first && !passes[pass].is_usual)) first = pass + 1;
-    }
-    return first;
+    const std::size_t after_builds = builds_first ? built - passes.begin() : 0;
+    std::vector<std::size_t> loads;
+    const auto first_after_warm_up = [&](std::size_t last_that_may_load) {
+      std::size_t first = after_builds;
+      for (std::size_t pass = first; pass < passes.size() && pass <= first + passes.size() / 10;
+           ++pass) {
+        const bool is_loading = passes[pass].loads && pass <= last_that_may_load;
+        const bool warms_up =
+            is_loading ? pass <= first + kFewPasses : has_long_pause(anchors, pass);
+        if (is_loading && warms_up) loads.push_back(pass);
+        if (warms_up || (pass == first && !passes[pass].is_usual)) first = pass + 1;
+      }
+      return first;
+    };
+    const std::size_t first = first_after_warm_up(passes.size());
+    if (!goes_on_until(loads, passes.size())) return {first};
+    return {first_after_warm_up(after_builds), true};
   }
 
   void add_loop(std::span<const Pass> passes, std::span<const std::uint32_t> anchors,
                 std::vector<Loop>& loops) const {
-    const std::size_t first = warm_up_passes(passes, anchors);
+    const auto [first, keeps_loading] = find_warm_up(passes, anchors);
     std::vector<double> times;
     std::vector<std::uint32_t> working;
     std::size_t usual_calls = 0;
@@ -139,7 +151,8 @@ class LoopFinder {
     loops.push_back({calls_[anchors.front()].key,
                      {anchors.begin() + static_cast<std::ptrdiff_t>(first), anchors.end()},
                      std::move(working),
-                     median(times) * static_cast<double>(count)});
+                     median(times) * static_cast<double>(count),
+                     keeps_loading});
   }
 
   std::span<const Work> calls_;
@@ -147,6 +160,14 @@ class LoopFinder {
 };
 
 }  // namespace
+
+bool goes_on_until(std::span<const std::size_t> places, std::size_t end) {
+  if (places.size() < kFewestPasses) return false;
+  std::size_t longest = 0;
+  for (std::size_t each = 1; each < places.size(); ++each)
+    longest = std::max(longest, places[each] - places[each - 1]);
+  return end - places.back() <= 2 * longest;
+}
 
 std::vector<Loop> find_loops(std::span<const Work> calls) {
   // Anchors are kept in the order of their first calls, because keys differ between processes.
@@ -162,6 +183,13 @@ std::vector<Loop> find_loops(std::span<const Work> calls) {
   for (const std::vector<std::uint32_t>& anchors : places) {
     if (anchors.size() > kFewestPasses) finder.add_loops(anchors, loops);
   }
+  // A loop that keeps loading code and is followed by another is a warm-up, such as autotuning.
+  std::uint32_t last_began = 0;
+  for (const Loop& loop : loops) {
+    if (!loop.keeps_loading) last_began = std::max(last_began, loop.first());
+  }
+  std::erase_if(loops,
+                [&](const Loop& loop) { return loop.keeps_loading && loop.last() < last_began; });
   return loops;
 }
 

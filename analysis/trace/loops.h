@@ -18,6 +18,8 @@ struct Loop {
   std::vector<std::uint32_t> working_anchors;
   /// What it would take if every pass took the median time.
   double usual_time = 0;
+  /// Whether it loads code every few passes until its end.
+  bool keeps_loading = false;
 
   [[nodiscard]] std::size_t passes() const { return anchors.size() - 1; }
   [[nodiscard]] std::uint32_t first() const { return anchors.front(); }
@@ -27,6 +29,10 @@ struct Loop {
 using Calls = std::span<const Work>;
 /// Loops over one stretch of the program, from the outermost to the innermost.
 using Nest = std::vector<const Loop*>;
+
+/// Whether something that happens at these rising places has not stopped by `end`. That is so if it
+/// has recurred, and what follows its last place is at most twice its longest gap.
+bool goes_on_until(std::span<const std::size_t> places, std::size_t end);
 
 /// Finds the loops of every anchor, so the result has both inner and outer loops. It takes linear
 /// time.

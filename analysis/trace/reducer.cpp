@@ -140,7 +140,8 @@ void Reducer::add_range(const TraceEvent& event) {
   if (place == summary_.range_places.end()) return;
   auto& [name, durations] = summary_.ranges[place->second];
   durations.add(event.took());
-  if (!name.empty() && name == options_.step_range && event.began >= steps_from_)
+  if (!name.empty() && name == options_.step_range && event.began >= steps_from_ &&
+      !event.has(TraceEvent::kNested))
     steps_.add_marked_step(event);
 }
 

@@ -1,5 +1,6 @@
 #include "analysis/trace/step_finder.h"
 
+#include <unordered_map>
 #include <utility>
 
 #include "support/mixing.h"
@@ -11,12 +12,32 @@ std::uint64_t key_of(Work::Kind kind, std::uint64_t which) {
   return mixed(static_cast<std::uint64_t>(kind), which);
 }
 
+/// If graphs that are each launched once go on coming until the end, the program builds another for
+/// each step. They then get one key.
+void unite_changing_graphs(std::vector<Work>& calls) {
+  std::vector<Work*> launches;
+  std::unordered_map<std::uint64_t, std::size_t> counts;
+  for (Work& call : calls) {
+    if (call.kind != Work::Kind::graph) continue;
+    launches.push_back(&call);
+    ++counts[call.key];
+  }
+  std::vector<std::size_t> lone;
+  for (std::size_t place = 0; place < launches.size(); ++place) {
+    if (counts[launches[place]->key] == 1) lone.push_back(place);
+  }
+  if (!goes_on_until(lone, launches.size())) return;
+  for (const std::size_t place : lone) launches[place]->key = key_of(Work::Kind::graph, 1);
+}
+
 }  // namespace
 
 void StepFinder::add(const ThreadEvent& event, std::uint64_t launched) {
   if (event.result != 0) return;
   const Call call = event.call();
   has_loaded_ |= event.phase() == Call::module;
+  if (call == Call::unload) last_unload_ = event.began;
+  if (event.info().loads_module()) last_replacement_ = {last_unload_, event.began};
   has_built_ |= call == Call::instantiate;
   // What comes before a program's first graph is no part of a loop that launches graphs.
   if (call == Call::instantiate && !std::exchange(has_graphs_, true)) search(0);
@@ -81,22 +102,32 @@ void StepFinder::add_marked_step(const TraceEvent& range) {
   add_start(range.began);
 }
 
-// Starts must rise. So of marked steps that overlap, a later one is left out if it began earlier.
+// Marked steps come in the order of their ends, and may overlap. So the starts need sorting.
 void StepFinder::add_start(Nanoseconds began) {
   constexpr std::size_t kMostStarts = CallLog::kMostCalls;
-  if (starts_.size() == kMostStarts)
+  if (starts_.size() == kMostStarts) {
+    std::ranges::sort(starts_);
     starts_.erase(starts_.begin(), starts_.begin() + kMostStarts / 2);
-  if (starts_.empty() || began > starts_.back()) starts_.push_back(began);
+    starts_whole_from_ = starts_.front();
+  }
+  if (began >= starts_whole_from_) starts_.push_back(began);
 }
 
 void StepFinder::search(std::size_t kept) {
+  unite_changing_graphs(calls_);
   std::optional<StepLoop> found = find_step_loop(calls_);
+  // Autotuning loads, tries and unloads each candidate, and afterwards loads the code that it
+  // chose.
+  if (found && found->keeps_loading && last_replacement_.first > found->steps.began &&
+      last_replacement_.second > found->steps.ended)
+    found.reset();
   if (found) {
     for (const Nanoseconds began : std::exchange(found->steps.starts, {})) {
       if (loops_.empty() || began >= loops_.back().steps.ended) add_start(began);
     }
   }
   if (found && (loops_.empty() || found->steps.began >= loops_.back().steps.ended)) {
+    if (!loops_.empty() && loops_.back().keeps_loading) loops_.pop_back();
     loops_.push_back(*found);
   } else if (found && found->steps.ended > loops_.back().steps.ended) {
     // The loop of the last search continues. It keeps its anchor for as long as that call recurs.
@@ -120,6 +151,7 @@ std::optional<Steps> StepFinder::finish() {
   if (!loops_.empty())
     steps = main_loop(loops_, [](const StepLoop& loop) { return loop.steps.ended; }).steps;
   if (steps) {
+    std::ranges::sort(starts_);
     steps->starts.assign(std::ranges::lower_bound(starts_, steps->began),
                          std::ranges::lower_bound(starts_, steps->ended));
   }

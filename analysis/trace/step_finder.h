@@ -30,6 +30,11 @@ class StepFinder {
   std::optional<Steps> marked_;
   /// When each step began, over all the loops found.
   std::vector<Nanoseconds> starts_;
+  Nanoseconds starts_whole_from_ = 0;
+  Nanoseconds last_unload_ = 0;
+  /// The last time that code was unloaded and other code then loaded: when each of the two
+  /// happened.
+  std::pair<Nanoseconds, Nanoseconds> last_replacement_;
   bool has_loaded_ = false;
   bool has_built_ = false;
   bool has_graphs_ = false;

@@ -63,7 +63,7 @@ struct Steps {
 };
 
 struct CallInFlight {
-  TraceEvent event;
+  ThreadEvent event;
   /// A process can end normally while another thread is in a call, but not while its main one is.
   bool is_on_main_thread = false;
 };

@@ -37,9 +37,10 @@ bool is_slow_query(const DriverCall& call) {
 }
 
 /// Whether the call's stack is always taken. Such a call may happen only once and still cost the
-/// program much, so sampling could miss it.
-bool always_has_site(const TraceEvent& event, Call call) {
+/// program much, so sampling could miss it. `last_ended` is when the thread's previous call ended.
+bool always_has_site(const TraceEvent& event, Call call, Nanoseconds last_ended) {
   return event.has(TraceEvent::kFirstUse | TraceEvent::kCompiledAtRunTime) ||
+         event.ended - last_ended > kLongDelay ||
          ((call == Call::module || call == Call::pin) && event.took() > 100 * kMicrosecond);
 }
 
@@ -82,9 +83,10 @@ template <typename Describe, typename Complete>
   written.ended = thread.clock.now();
   written.result = static_cast<std::uint16_t>(result);
   complete(written);
-  const unsigned stands_for = always_has_site(written, call.function.call)
-                                  ? 1
-                                  : thread.sampler.count_if_due(call.function.id, &call);
+  const unsigned stands_for =
+      always_has_site(written, call.function.call, std::exchange(thread.last_ended, written.ended))
+          ? 1
+          : thread.sampler.count_if_due(call.function.id, &call);
   thread.cursor.end();
   if (stands_for > 0) sites_.add_site(stands_for);
   return result;
@@ -161,11 +163,13 @@ void CallTracer::notice_cupti() {
   sites_.add_site();
 }
 
-void CallTracer::add_range(const std::string& name, Nanoseconds began, Nanoseconds ended) {
+void CallTracer::add_range(const std::string& name, Nanoseconds began, Nanoseconds ended,
+                           bool is_nested) {
   trace_.add({.began = began,
               .ended = ended,
               .subject = range_names_.number_of(name),
-              .function = function_id("range")});
+              .function = function_id("range"),
+              .flags = is_nested ? TraceEvent::kNested : std::uint8_t{0}});
 }
 
 void CallTracer::at_exit() {

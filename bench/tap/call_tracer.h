@@ -23,7 +23,7 @@ class CallTracer {
 
   CUresult watch(const DriverCall& call);
   void notice_cupti();
-  void add_range(const std::string& name, Nanoseconds began, Nanoseconds ended);
+  void add_range(const std::string& name, Nanoseconds began, Nanoseconds ended, bool is_nested);
   void at_exit();
   /// It takes no lock, and allocates nothing.
   void notice_fork() {

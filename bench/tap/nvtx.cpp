@@ -100,7 +100,8 @@ int pop_in(nvtxDomainHandle_t domain) {
   if (pushed.too_deep > 0) {
     --pushed.too_deep;
   } else if (last != ranges.rend()) {
-    add_range(last->name, last->began, ended);
+    add_range(last->name, last->began, ended,
+              std::ranges::count(ranges, last->name, &OpenRange::name) > 1);
     ranges.erase(std::next(last).base());
   }
   return NVTX_NO_PUSH_POP_TRACKING;
@@ -121,7 +122,7 @@ void end_in(nvtxDomainHandle_t /*domain*/, nvtxRangeId_t id) {
   std::unique_lock lock(setup_mutex());
   const auto range = nvtx_state().started.extract(id);
   lock.unlock();
-  if (range) add_range(range.mapped().name, range.mapped().began, ended);
+  if (range) add_range(range.mapped().name, range.mapped().began, ended, /*is_nested=*/false);
 }
 
 /// Returns the handle for a domain or a registered string. One name always gets the same handle.

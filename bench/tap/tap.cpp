@@ -102,8 +102,8 @@ void notice_unwatched_function() {
   if (CallTracer* tracer = find_tracer()) tracer->trace().count_dropped();
 }
 
-void add_range(const std::string& name, Nanoseconds began, Nanoseconds ended) {
-  if (CallTracer* tracer = find_tracer()) tracer->add_range(name, began, ended);
+void add_range(const std::string& name, Nanoseconds began, Nanoseconds ended, bool is_nested) {
+  if (CallTracer* tracer = find_tracer()) tracer->add_range(name, began, ended, is_nested);
 }
 
 }  // namespace graphbench::tap

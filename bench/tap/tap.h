@@ -17,7 +17,7 @@ void notice_cupti();
 void notice_unwatched_function();
 
 /// Traces one NVTX range.
-void add_range(const std::string& name, Nanoseconds began, Nanoseconds ended);
+void add_range(const std::string& name, Nanoseconds began, Nanoseconds ended, bool is_nested);
 
 /// Guards the state that a forked child inherits. It is never held across a fork.
 std::mutex& setup_mutex();

@@ -12,6 +12,8 @@ struct ThreadState {
   /// While this is set, the thread's driver calls come from a profiler and not from the program.
   bool is_in_tap = false;
   ThreadClock clock;
+  /// When its latest traced call returned.
+  Nanoseconds last_ended = 0;
   TraceWriter::Cursor cursor;
   SiteSampler sampler;
   /// Keys of FirstUses that are known to have been used.

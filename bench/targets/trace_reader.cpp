@@ -56,7 +56,7 @@ void TraceReader::take_chunk(std::size_t index) {
     damaged_ += is_whole ? 0 : 1;
   }
   if (state == TraceChunk::kOpen && progress % 2 == 1) {
-    TraceEvent call = chunk.events.at(finished);
+    ThreadEvent call{chunk.events.at(finished), chunk.thread};
     call.ended = call.began;
     if (trace::is_plausible(call)) state_.in_flight.push_back({call, chunk.thread == state_.pid});
   }

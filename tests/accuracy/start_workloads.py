@@ -66,7 +66,15 @@ def jax_model() -> None:
 def numba_kernel() -> None:
     import numba
     import numpy
-    numba.njit(lambda values: numpy.sort(values).cumsum())(numpy.ones(64))
+    # numba-cuda still names this function, which NumPy has removed.
+    setattr(numpy, "row_stack", numpy.vstack)
+    cuda = importlib.import_module("numba.cuda")
+    values = numba.njit(lambda values: numpy.sort(values).cumsum())(numpy.ones(64))
+
+    def square(values: Any) -> None:
+        values[0] *= values[0]
+    if cuda.is_available():
+        cuda.jit(square)[1, 1](cuda.to_device(values))
 
 
 WORKLOADS = {"transformers": transformers_model, "torch.compile": compiled_model,

@@ -267,8 +267,11 @@ TEST(ProgramSteps, OneVerySlowStepFailsThoughTheMeanHidesIt) {
   };
   const Runs base = pausing(0);
   EXPECT_EQ(compare(base, pausing(5 * kMillisecond), {}).gate, Gate::pass);
-  EXPECT_THAT(compare(base, pausing(50 * kMillisecond), {}).reason,
-              HasSubstr("its slowest iteration is 50.5 ms"));
+  const Comparison slow = compare(base, pausing(50 * kMillisecond), {});
+  EXPECT_THAT(slow.reason, HasSubstr("its slowest iteration is 50.5 ms"));
+  EXPECT_THAT(
+      slow.causes,
+      testing::ElementsAre(HasSubstr("Step 4001 loses 50.5 ms on the host before cuGraphLaunch")));
 }
 
 TEST(ProgramSteps, WaitingLessOftenMakesNoStepSlow) {

@@ -87,6 +87,14 @@ TEST_F(RealTraces, GiveTheStepThatEachProgramMeasured) {
   EXPECT_GT(checked, 15);
 }
 
+TEST_F(RealTraces, AutotuningIsNoLoop) {
+  const std::string text = scratch.read("jax.trace");
+  ASSERT_THAT(text, HasSubstr("cuGraphInstantiate"));
+  const std::size_t end = text.rfind('\n', text.find("cuGraphInstantiate"));
+  const auto steps = reduce_kept_trace(text.substr(0, end + 1)).steps;
+  EXPECT_FALSE(steps) << steps->count;
+}
+
 TEST_F(RealTraces, AKernelThatLoadsLateHasTheStallThatItCauses) {
   EXPECT_NEAR(static_cast<double>(reduced("lazy_load1").time_in(Call::module)) / kMillisecond, 50,
               5);

@@ -198,7 +198,44 @@ TEST_F(StepSearch, StepsThatAllLoadCodeAreSteps) {
     made.call("cuModuleLoadData");
     made.run("b.");
   }
-  EXPECT_NEAR(static_cast<double>(made.finish().steps.value_or(trace::Steps()).count), 50, 1);
+  // The passes that hold the first step's calls are warm-up.
+  EXPECT_EQ(made.finish().steps.value_or(trace::Steps()).count, 48);
+}
+
+TEST_F(StepSearch, LoadsThatNeverStopAreNoWarmUp) {
+  for (int block = 0; block < 40; ++block) {
+    made.run("1.", 4);
+    made.call("cuModuleLoadData");
+    made.run("1.");
+  }
+  expect_steps(200);
+}
+
+TEST_F(StepSearch, LoadsEveryFewPassesThatStopAreWarmUp) {
+  for (int size = 0; size < 8; ++size) {
+    made.run("1.", 2);
+    made.call("cuModuleLoadData");
+    made.run("1.");
+  }
+  made.run("1.", 20);
+  EXPECT_NEAR(static_cast<double>(made.finish().steps.value().count), 20, 1);
+}
+
+TEST_F(StepSearch, EachStepMayBuildAGraphOfAnotherStructure) {
+  for (int step = 0; step < 100; ++step) {
+    made.build(1, 2 + step);
+    made.run("1.");
+  }
+  EXPECT_NEAR(static_cast<double>(made.finish().steps.value().count), 100, 1);
+}
+
+TEST_F(StepSearch, ManyDifferentGraphsThatAreEachTriedOnceAreNoSteps) {
+  for (int graph = 0; graph < 50; ++graph) {
+    made.build(1, 2 + graph);
+    made.run("1.");
+  }
+  made.run("2.", 20);
+  EXPECT_NEAR(static_cast<double>(made.finish().steps.value().count), 20, 1);
 }
 
 TEST(StepSearchFindsNone, InAProgramWithNoLoop) {
@@ -226,6 +263,15 @@ TEST(MarkedSteps, EndWhenTheWorkOfTheLastHas) {
   made.run("c.");
   const trace::Steps steps = made.finish().steps.value_or(trace::Steps());
   EXPECT_EQ(std::tuple(steps.began, steps.ended, steps.count), std::tuple(began, ended, 3));
+}
+
+TEST(MarkedSteps, ThatOverlapEachHaveAStart) {
+  MadeUpTrace made({.step_range = "step"});
+  made.reducer().add_note("range.7=step");
+  for (const auto& [began, ended] : {std::pair{20, 30}, {40, 50}, {10, 60}})
+    made.reducer().add(
+        {{.began = began, .ended = ended, .subject = 7, .function = function_id("range")}});
+  EXPECT_THAT(made.finish().steps.value().starts, testing::ElementsAre(10, 20, 40));
 }
 
 }  // namespace

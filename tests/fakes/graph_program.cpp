@@ -50,7 +50,8 @@ class Steps {
         {"loop", [&] { launch_loop_with_updates(number); }},
         {"rotate", [&] { launch_in_rotation(number); }},
         {"graphs", [&] { make_graphs(number); }},
-        {"range", [&] { range_ = text_; }},
+        {"range", [&] { ranges_ = {text_}; }},
+        {"nest", [&] { ranges_.push_back(text_); }},
         {"lookup", [&] { look_up_launch(number); }},
         {"captures", [&] { launch_beside_captures(number); }},
         {"fork", [&] { fork_and_wait(); }},
@@ -82,10 +83,10 @@ class Steps {
 
   void launch(int times) const {
     for (int each = 0; each < times; ++each) {
-      if (!range_.empty()) nvtxRangePushA(range_.c_str());
+      for (const std::string& range : ranges_) nvtxRangePushA(range.c_str());
       check(launch_(executable_, nullptr));
       check(cuStreamSynchronize(nullptr));
-      if (!range_.empty()) nvtxRangePop();
+      for (std::size_t open = ranges_.size(); open > 0; --open) nvtxRangePop();
     }
   }
 
@@ -207,7 +208,7 @@ class Steps {
   }
 
   std::string text_;
-  std::string range_;
+  std::vector<std::string> ranges_;
   int groups_ = 0;
   CUgraphExec executable_ = nullptr;
   decltype(&cuGraphLaunch) launch_ = cuGraphLaunch;

@@ -42,7 +42,8 @@ void work(int number, CUgraphExec shared) {
       require(cuGraphLaunch(own, nullptr));
       require(cuGraphLaunch(shared, nullptr));
       require(cuStreamSynchronize(nullptr));
-      graphbench::tap::add_range(std::to_string(number), began, graphbench::monotonic_now());
+      graphbench::tap::add_range(std::to_string(number), began, graphbench::monotonic_now(),
+                                 /*is_nested=*/false);
     }
     require(cuGraphExecDestroy(own));
   }

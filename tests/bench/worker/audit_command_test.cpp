@@ -104,6 +104,25 @@ TEST_F(AuditCommand, WritesAPageAndATimelineInWhichUsersTextStaysText) {
                     Contains(testing::StartsWith("cuGraphLaunch: 1 x "))));
 }
 
+TEST_F(AuditCommand, TheTimelineOfAHungProgramEndsWithItsLastStepsAndTheCall) {
+  const Finished found = audit({"--once", "--timeout=3", "--timeline=" + scratch.path("t.json")},
+                               {kGraphProgram, "start", "graph:1", "launch:300", "copy"},
+                               "cuStreamSynchronize=sleep:100@20;cuMemcpyDtoH=hang");
+  EXPECT_EQ(found.status, 1);
+  EXPECT_THAT(scratch.read("t.json"),
+              AllOf(HasSubstr("step 300"), HasSubstr("cuMemcpyDtoH (did not return)")));
+}
+
+TEST_F(AuditCommand, TheLongestDelayOfAnOrdinaryRunHasItsLine) {
+  EXPECT_EQ(measure({"--profilers=none", "--benchmark_repetitions=1"},
+                    {"start", "graph:1", "launch:300"}, "cuGraphLaunch=sleep:900@500")
+                .status,
+            0);
+  EXPECT_THAT(results().at("context").at("graphbench_audit").get<std::string>(),
+              testing::ContainsRegex("Step 20[01] loses [^,]* in cuGraphLaunch, at "
+                                     "graph_program.cpp:[0-9]+, in Steps::launch"));
+}
+
 // GRAPHBENCH_TEST_PYTHONS may list other interpreters, with colons between.
 TEST_F(AuditCommand, NamesTheLineOfAPythonProgramAndSeesTheCallsOfNewerDrivers) {
 #ifdef __SANITIZE_ADDRESS__

@@ -80,6 +80,14 @@ TEST_F(ProgramRows, AStepIsWallTimeWithOrWithoutARange) {
   }
 }
 
+TEST_F(ProgramRows, ARangeInsideOneOfItsNameIsNoFurtherStep) {
+  EXPECT_EQ(
+      measure(kOnce + Arguments{"--step=a"}, {"start", "graph:1", "range:a", "nest:a", "launch:10"})
+          .status,
+      0);
+  EXPECT_EQ(sample("Step").at("iterations"), 10);
+}
+
 TEST_F(ProgramRows, AProgramWithNoLoopOrWithoutTheRangeHasNoStep) {
   EXPECT_THAT(measure(kOnce, {"start", "graph:1", "launch:2"}).out, HasSubstr("no loop was found"));
   EXPECT_EQ(outcomes("Program/Step/profiler:none"), "");
