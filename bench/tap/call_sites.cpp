@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unwind.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -13,18 +12,6 @@
 #include "support/mixing.h"
 
 namespace graphbench::tap {
-namespace {
-
-constexpr std::size_t kMostFrames = 128;
-
-_Unwind_Reason_Code add_return_address(_Unwind_Context* context, void* list) {
-  auto& addresses = *static_cast<std::vector<std::uint64_t>*>(list);
-  // A return address may belong to the next line. The byte before it belongs to the call.
-  if (const std::uintptr_t address = _Unwind_GetIP(context)) addresses.push_back(address - 1);
-  return addresses.size() < kMostFrames ? _URC_NO_REASON : _URC_END_OF_STACK;
-}
-
-}  // namespace
 
 void CallSites::add_site(unsigned stands_for) {
   Frames frames = python_frames();
@@ -60,9 +47,7 @@ CallSites::Frames CallSites::python_frames() {
 
 // The compiler's unwinder takes no lock that is held while a library's constructors run.
 CallSites::Frames CallSites::native_frames() {
-  Frames addresses;
-  addresses.reserve(kMostFrames);
-  _Unwind_Backtrace(add_return_address, &addresses);  // a stack that is cut short still helps
+  Frames addresses = native_stack();
   for (const std::uint64_t address : addresses) {
     const std::optional<CodePlace> place =
         described_.is_first(address) ? find_code(address) : std::nullopt;

@@ -1,6 +1,7 @@
 #include "bench/tap/loaded_code.h"
 
 #include <link.h>
+#include <unwind.h>
 
 #include <algorithm>
 #include <cstring>
@@ -83,6 +84,21 @@ int look_for_compilers(dl_phdr_info* library, std::size_t /*size*/, void* state)
   return 0;
 }
 
+/// cuBLAS unpacks its precompiled kernels into memory, where they look like a compiler's output.
+bool is_called_by_cublas() {
+  return std::ranges::any_of(native_stack(), [](std::uint64_t address) {
+    const std::optional<CodePlace> place = find_code(address);
+    return place && place->file.find("/libcublas") != std::string::npos;
+  });
+}
+
+_Unwind_Reason_Code add_return_address(_Unwind_Context* context, void* list) {
+  auto& addresses = *static_cast<std::vector<std::uint64_t>*>(list);
+  // A return address may belong to the next line. The byte before it belongs to the call.
+  if (const std::uintptr_t address = _Unwind_GetIP(context)) addresses.push_back(address - 1);
+  return addresses.size() < kMostFrames ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
 }  // namespace
 
 // The driver loads its compiler when it first has PTX that is not in its cache.
@@ -92,7 +108,8 @@ std::uint8_t signs_of_compiling(const DriverCall& call, const TraceEvent& event)
   if (image < 0 && !is_slow) return 0;
   CompilerSearch search{image >= 0 ? call.words[image] : 0};
   dl_iterate_phdr(look_for_compilers, &search);
-  const bool is_new_code = image >= 0 && !search.is_image_in_library && search.has_other_compiler;
+  const bool is_new_code = image >= 0 && !search.is_image_in_library && search.has_other_compiler &&
+                           !is_called_by_cublas();
   return (is_slow && search.has_drivers_compiler ? TraceEvent::kHasDriversCompiler : 0) |
          (is_new_code ? TraceEvent::kCompiledAtRunTime : 0);
 }
@@ -103,6 +120,13 @@ void describe_libraries(TraceWriter& trace) {
   trace.add_note(kLibrariesNote, std::to_string(found.count));
   trace.add_note(kLibraryBytesNote, std::to_string(found.bytes));
   trace.add_note(kFrameworkNote, found.framework);
+}
+
+std::vector<std::uint64_t> native_stack() {
+  std::vector<std::uint64_t> addresses;
+  addresses.reserve(kMostFrames);
+  _Unwind_Backtrace(add_return_address, &addresses);  // a stack that is cut short still helps
+  return addresses;
 }
 
 std::optional<CodePlace> find_code(std::uintptr_t address) {

@@ -18,6 +18,11 @@ std::uint8_t signs_of_compiling(const DriverCall& call, const TraceEvent& event)
 /// Notes the name of a kernel that has been launched, if the driver gives it.
 void describe_kernel(std::uintptr_t handle, TraceWriter& trace);
 
+inline constexpr std::size_t kMostFrames = 128;
+
+/// The addresses of the calls that the calling thread is in, innermost first.
+std::vector<std::uint64_t> native_stack();
+
 struct CodePlace {
   /// The path by which the loader found the file.
   std::string file;

@@ -37,6 +37,7 @@ graphbench_fake_library(nvidia-ml fake_nvml.cpp)
 if(GRAPHBENCH_CUDA)
   graphbench_fake_library(cuda fake_driver.cpp)
   graphbench_fake_library(cupti fake_cupti.cpp)
+  graphbench_fake_library(cublas fake_cublas.cpp)
   target_sources(fake_cuda PRIVATE fake_graphs.cpp)
   # Like the real driver, it binds its own calls to its own functions.
   target_link_options(fake_cuda PRIVATE LINKER:-Bsymbolic)

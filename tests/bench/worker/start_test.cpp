@@ -161,6 +161,14 @@ list(map(operator.methodcaller("__call__"), calls))
   EXPECT_THAT(start.dump(), HasSubstr(R"("name":"app.py:5")"));
 }
 
+TEST_F(ProgramStart, AKernelThatCublasUnpacksIsNotCompiled) {
+  const std::string lines = loads("libnvrtc.so.13") +
+                            "start()\nctypes.CDLL('" GRAPHBENCH_FAKES
+                            "/driver/libcublas.so.1').unpack_kernel(cu.cuModuleLoadData)\n";
+  EXPECT_THAT(audit({"--once"}, lines).at("start").dump(),
+              AllOf(HasSubstr(R"("name":"app.py:4")"), testing::Not(HasSubstr("NVRTC"))));
+}
+
 TEST_F(ProgramStart, NamesAForkAfterTheStartOfCudaOnlyIfTheChildNeedsCuda) {
   const std::string lines = "cu.cuInit(0)\nsys.exit(os.wait()[1] != 0 if os.fork() else start())\n";
   EXPECT_THAT(first_finding(audit({"--once"}, lines, "cuInit=return:3@2")),
