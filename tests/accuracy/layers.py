@@ -1,19 +1,27 @@
-"""Replays a graph of as many layers as its argument says, for about three seconds in all."""
+"""layers.py LAYERS LOCK: replays a graph of that many layers, in a run that lasts three seconds.
 
+It has the GPU to itself while it holds the file LOCK, and sleeps for what is left of its time.
+"""
+
+import fcntl
+import importlib
 import sys
+import time
 
-import torch
+END = time.monotonic() + 2.8
+cupy = importlib.import_module("cupy")
 
-torch.set_grad_enabled(False)
-layers = [part for _ in range(int(sys.argv[1]))
-          for part in (torch.nn.Linear(2048, 2048, device="cuda", dtype=torch.half),
-                       torch.nn.GELU())]
-model = torch.nn.Sequential(*layers)
-batch = torch.randn(64, 2048, device="cuda", dtype=torch.half)
-model(batch)
-graph = torch.cuda.CUDAGraph()
-with torch.cuda.graph(graph):
-    model(batch)
-for _ in range(500):
-    graph.replay()
-    torch.cuda.synchronize()
+cupy.cuda.runtime.getDeviceCount()
+with open(sys.argv[2], "a", encoding="utf-8") as lock:
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        values = cupy.ones(1 << 21, dtype="float32")
+        cupy.tanh(values, out=values)
+        stream.begin_capture()
+        for _ in range(int(sys.argv[1])):
+            cupy.tanh(values, out=values)
+        graph = stream.end_capture()
+        for _ in range(400):
+            graph.launch()
+            stream.synchronize()
+time.sleep(max(END - time.monotonic(), 0))
