@@ -62,8 +62,8 @@ Case creation_case(const char* name, void (*body)(Trial&, Workload&), Grid stand
 const Registration captures{creation_case("Graph/Capture", capture_graph, chains())};
 const Registration builds{creation_case("Graph/Build", build_graph)};
 const Registration clones{creation_case("Graph/Clone", clone_graph)};
-const Registration instantiations{
-    creation_case("Graph/Instantiate", instantiate_graph, chains() + decoder(), all_shapes())};
+const Registration instantiations{timing_instantiation(
+    creation_case("Graph/Instantiate", instantiate_graph, chains() + decoder(), all_shapes()))};
 const Registration destructions{creation_case("Graph/Destroy", destroy_graph)};
 const Registration exec_destructions{creation_case("Graph/DestroyExec", destroy_exec)};
 

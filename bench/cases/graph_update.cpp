@@ -104,7 +104,8 @@ Case update_case(const char* name, void (*body)(Trial&, Workload&), Grid standar
 const Registration updates{update_case("Graph/Update", update_graph,
                                        grid({{"span", {"relaunch"}}}, shaped({"chain"}, {1000})))};
 const Registration node_updates{update_case("Graph/UpdateNode", update_node)};
-const Registration reinstantiations{update_case("Graph/Reinstantiate", reinstantiate)};
+const Registration reinstantiations{
+    timing_instantiation(update_case("Graph/Reinstantiate", reinstantiate))};
 const Registration disablings{update_case("Graph/DisableNode", disable_node)};
 const Registration enablings{update_case("Graph/EnableNode", enable_node)};
 

@@ -56,6 +56,11 @@ inline void unprofiled_by_default(const Point& /*point*/, protocol::Row& row) {
   if (is_cupti_state(row.state)) row.default_state = false;
 }
 
+inline Case timing_instantiation(Case definition) {
+  definition.times_instantiation = true;
+  return definition;
+}
+
 /// For cases that leave something behind in their process, such as threads or pools of memory.
 inline Arrangement in_group(const std::string& group) {
   return [group](const Point& /*point*/, protocol::Row& row) { row.group = group; };

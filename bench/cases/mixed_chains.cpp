@@ -61,8 +61,8 @@ Case many_case(const char* name, bool includes_the_wait) {
           }};
 }
 
-const Registration mixed_instantiations{
-    chain_case("Mixed/Instantiate", time_instantiation, {}, without_a_ready_graph())};
+const Registration mixed_instantiations{timing_instantiation(
+    chain_case("Mixed/Instantiate", time_instantiation, {}, without_a_ready_graph()))};
 const Registration mixed_launch_calls{
     chain_case("Mixed/LaunchCall", time_launch_call,
                grid({{"with", {"memsets", "copies"}}, {"nodes", {1000}}}))};

@@ -54,8 +54,8 @@ Case node_case(const char* name, void (*body)(Trial&, NodeChain&),
           .arrange = in_group("nodes")};
 }
 
-const Registration node_instantiations{
-    node_case("Node/Instantiate", instantiate_nodes, without_a_ready_graph())};
+const Registration node_instantiations{timing_instantiation(
+    node_case("Node/Instantiate", instantiate_nodes, without_a_ready_graph()))};
 const Registration node_launch_calls{node_case("Node/LaunchCall", node_launch_call)};
 const Registration node_round_trips{node_case("Node/RoundTrip", node_round_trip)};
 

@@ -136,7 +136,8 @@ class ReplayCases {
                                           .standard = {point},
                                           .states = kind.states,
                                           .metric = kind.metric,
-                                          .takes_turns = !has_conditionals(whole)});
+                                          .takes_turns = !has_conditionals(whole),
+                                          .times_instantiation = kind.body == time_instantiation});
     // The size decides which controls a row gets, and whether the device paces it.
     made.metric.axes[kNodesCounter] = std::to_string(graph.nodes);
     if (kind.metric.unit == Unit::bytes) made.arrange = in_group("memory");

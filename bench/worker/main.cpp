@@ -80,7 +80,11 @@ void run_supervised(const protocol::Request& request, Session& session,
   const std::vector<Entry> entries = requested_entries(request);
   // A scenario makes its own start.
   const bool needs_start = entries.empty() || !entries.front().definition->scenario;
-  if (needs_start && session.attempt(request.rows, [&] { session.start_steady(); })) return;
+  const bool needs_second_context =
+      entries.empty() || std::ranges::any_of(entries, &Entry::needs_second_context);
+  if (needs_start &&
+      session.attempt(request.rows, [&] { session.start_steady(needs_second_context); }))
+    return;
   run_fixtures(request, session, arguments);
   if (!session.has_failed()) session.turns().finish();
 }

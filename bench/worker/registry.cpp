@@ -42,6 +42,12 @@ std::string group_in_full_suite(const Case& definition, const Metric& metric) {
   return is_huge ? "huge" : definition.full_group;
 }
 
+/// A large instantiation is slowed by what any earlier case has left on the heap, so it runs alone.
+/// To save time, the standard rows of a profiler's state share one process.
+std::string group_of_large_instantiation(const protocol::Row& row, bool is_standard) {
+  return is_standard && row.state != kNoProfiler ? "large-instantiations" : row.name;
+}
+
 protocol::Row make_row(const Case& definition, const Point& point, ProfilerState state) {
   constexpr std::array kDefaultStates = {kNoProfiler, kExternalProfiler, kCuptiKernel,
                                          kCuptiStopped, kCuptiFinalized};
@@ -68,6 +74,8 @@ protocol::Row make_row(const Case& definition, const Point& point, ProfilerState
   // group's cases leave behind, would run during the partner's turn.
   row.takes_turns = definition.takes_turns && state == kNoProfiler && is_ordinary;
   if (is_ordinary && !is_standard) row.group = group_in_full_suite(definition, row.metric);
+  if (definition.times_instantiation && row.metric.is_large())
+    row.group = group_of_large_instantiation(row, is_standard);
   return row;
 }
 
@@ -77,6 +85,11 @@ bool has_meaning(const Case& definition, ProfilerState state) {
 }
 
 }  // namespace
+
+bool Entry::needs_second_context() const {
+  return !definition->times_instantiation || !row.metric.is_large() ||
+         std::ranges::count(definition->standard, point) == 0;
+}
 
 Grid grid(const std::vector<Axis>& axes, Grid points) {
   for (const Axis& axis : axes) {

@@ -54,6 +54,8 @@ struct Case {
   /// False for kernels that wait on device memory. With two processes on the GPU, those ran about
   /// 10% slower in one process than in the other.
   bool takes_turns = true;
+  /// Whether it times an instantiation. Its large graphs then get processes of their own.
+  bool times_instantiation = false;
   /// The process group of the rows that are not in the standard suite, unless `arrange` names one.
   std::string full_group = "full";
   /// In place of `body`: the start-up phase whose time the row shows.
@@ -81,6 +83,9 @@ struct Entry {
   protocol::Row row;
   const Case* definition;
   Point point;
+
+  /// A fresh process that only times instantiation calls has no use for a second context.
+  [[nodiscard]] bool needs_second_context() const;
 };
 
 /// Lists every row of every registered case in each of the `states`, with start-up rows first. If

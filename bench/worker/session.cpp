@@ -49,13 +49,13 @@ void Session::start_cold(const std::vector<std::string>& wanted_phases) {
   is_started_ = true;
 }
 
-void Session::start_steady() {
+void Session::start_steady(bool with_second_context) {
   if (is_steady_) return;
   if (stream_) throw Unsupported("it cannot follow a case that needs a process of its own");
   // A worker that runs by itself may already have made a cold start for its Init rows.
   const bool is_fresh = !is_started_;
   if (is_fresh) start_runtime();
-  if (const std::optional<ContextSwitch> made = start_->make_context_switch())
+  if (const auto made = with_second_context ? start_->make_context_switch() : std::nullopt)
     context_switch_.emplace(*made);
   stream_ = make_stream();
   if (is_fresh) profiler_.attach();

@@ -19,7 +19,7 @@ class Session {
   void start_cold(const std::vector<std::string>& wanted_phases);
   /// A start for the other rows: a profiler attaches to the live context. Does nothing the
   /// second time.
-  void start_steady();
+  void start_steady(bool with_second_context = true);
 
   /// A start for a scenario: no profiler attaches.
   void start_bare();

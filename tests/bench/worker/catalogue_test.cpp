@@ -121,6 +121,18 @@ TEST(Catalogue, NoInstantiationFollowsAFarLargerGraph) {
   EXPECT_GT(checked, 0);
 }
 
+TEST(Catalogue, ALargeInstantiationWithNoProfilerHasAProcessOfItsOwn) {
+  const Pattern is_large("nstantiate/.*(nodes:[0-9]{4}|from:llama).*/profiler:none");
+  int checked = 0;
+  for (const Names& names : processes_of("full")) {
+    if (std::ranges::none_of(names, [&](const std::string& name) { return is_large.is_in(name); }))
+      continue;
+    EXPECT_THAT(names, testing::SizeIs(1));
+    ++checked;
+  }
+  EXPECT_GT(checked, 15);
+}
+
 TEST(Catalogue, RowsOfTheFullSuiteTakeTurnsUnlessTheirCasesLeaveSomethingBehind) {
   Names in_turns;
   for (const protocol::Row& row : catalogue_rows()) {
