@@ -97,16 +97,11 @@ class LoopFinder {
     return false;
   }
 
-  struct WarmUp {
-    std::size_t passes = 0;
-    bool keeps_loading = false;
-  };
-
-  /// Finds how many leading passes are warm-up. Warm-up lasts while code is loaded every few
+  /// Returns how many leading passes are warm-up. Warm-up lasts while code is loaded every few
   /// passes, unless that never stops. It also lasts until an early long pause, as when the program
   /// waits for its first request.
-  [[nodiscard]] WarmUp find_warm_up(std::span<const Pass> passes,
-                                    std::span<const std::uint32_t> anchors) const {
+  [[nodiscard]] std::size_t warm_up_passes(std::span<const Pass> passes,
+                                           std::span<const std::uint32_t> anchors) const {
     constexpr std::size_t kFewPasses = 8;
     // A program may try each graph once as it builds them.
     const auto built = std::ranges::find(passes, false, &Pass::builds);
@@ -127,13 +122,12 @@ class LoopFinder {
       return first;
     };
     const std::size_t first = first_after_warm_up(passes.size());
-    if (!goes_on_until(loads, passes.size())) return {first};
-    return {first_after_warm_up(after_builds), true};
+    return goes_on_until(loads, passes.size()) ? first_after_warm_up(after_builds) : first;
   }
 
   void add_loop(std::span<const Pass> passes, std::span<const std::uint32_t> anchors,
                 std::vector<Loop>& loops) const {
-    const auto [first, keeps_loading] = find_warm_up(passes, anchors);
+    const std::size_t first = warm_up_passes(passes, anchors);
     std::vector<double> times;
     std::vector<std::uint32_t> working;
     std::size_t usual_calls = 0;
@@ -151,8 +145,7 @@ class LoopFinder {
     loops.push_back({calls_[anchors.front()].key,
                      {anchors.begin() + static_cast<std::ptrdiff_t>(first), anchors.end()},
                      std::move(working),
-                     median(times) * static_cast<double>(count),
-                     keeps_loading});
+                     median(times) * static_cast<double>(count)});
   }
 
   std::span<const Work> calls_;
@@ -183,13 +176,6 @@ std::vector<Loop> find_loops(std::span<const Work> calls) {
   for (const std::vector<std::uint32_t>& anchors : places) {
     if (anchors.size() > kFewestPasses) finder.add_loops(anchors, loops);
   }
-  // A loop that keeps loading code and is followed by another is a warm-up, such as autotuning.
-  std::uint32_t last_began = 0;
-  for (const Loop& loop : loops) {
-    if (!loop.keeps_loading) last_began = std::max(last_began, loop.first());
-  }
-  std::erase_if(loops,
-                [&](const Loop& loop) { return loop.keeps_loading && loop.last() < last_began; });
   return loops;
 }
 

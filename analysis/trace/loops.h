@@ -18,8 +18,6 @@ struct Loop {
   std::vector<std::uint32_t> working_anchors;
   /// What it would take if every pass took the median time.
   double usual_time = 0;
-  /// Whether it loads code every few passes until its end.
-  bool keeps_loading = false;
 
   [[nodiscard]] std::size_t passes() const { return anchors.size() - 1; }
   [[nodiscard]] std::uint32_t first() const { return anchors.front(); }

@@ -36,8 +36,9 @@ void StepFinder::add(const ThreadEvent& event, std::uint64_t launched) {
   if (event.result != 0) return;
   const Call call = event.call();
   has_loaded_ |= event.phase() == Call::module;
-  if (call == Call::unload) last_unload_ = event.began;
-  if (event.info().loads_module()) last_replacement_ = {last_unload_, event.began};
+  if (call == Call::unload && !calls_.empty() && calls_.back().began > last_unload_)
+    unload_before_ = std::exchange(last_unload_, event.began);
+  if (event.info().loads_module() && unload_before_ != 0) drop_trial();
   has_built_ |= call == Call::instantiate;
   // What comes before a program's first graph is no part of a loop that launches graphs.
   if (call == Call::instantiate && !std::exchange(has_graphs_, true)) search(0);
@@ -72,6 +73,23 @@ void StepFinder::drop_preparation_of_capture() {
   if (!wait.waits() || wait.key != key_of(wait.kind, function_id("cuCtxSynchronize"))) return;
   calls_.resize(calls_.size() - 2);
   is_idle_ = calls_.back().waits();
+}
+
+// An autotuner loads a kernel, times it a few times, unloads it, and loads the next. Such a trial
+// is no part of a loop.
+void StepFinder::drop_trial() {
+  constexpr std::ptrdiff_t kMostCalls = 512;
+  constexpr std::ptrdiff_t kFewestWaits = 3;
+  const Nanoseconds began = std::exchange(unload_before_, 0);
+  const auto latest = std::span(calls_).last(std::min<std::size_t>(calls_.size(), kMostCalls));
+  const auto first =
+      std::ranges::find_if(latest, [&](const Work& each) { return each.began > began; });
+  const std::span trial(first, latest.end());
+  if (std::ssize(trial) == kMostCalls ||
+      std::ranges::count_if(trial, &Work::waits) < kFewestWaits ||
+      std::ranges::count(trial, Work::Kind::graph, &Work::kind) > 0)
+    return;
+  calls_.resize(calls_.size() - trial.size());
 }
 
 void StepFinder::add_work(Work work) {
@@ -116,18 +134,12 @@ void StepFinder::add_start(Nanoseconds began) {
 void StepFinder::search(std::size_t kept) {
   unite_changing_graphs(calls_);
   std::optional<StepLoop> found = find_step_loop(calls_);
-  // Autotuning loads, tries and unloads each candidate, and afterwards loads the code that it
-  // chose.
-  if (found && found->keeps_loading && last_replacement_.first > found->steps.began &&
-      last_replacement_.second > found->steps.ended)
-    found.reset();
   if (found) {
     for (const Nanoseconds began : std::exchange(found->steps.starts, {})) {
       if (loops_.empty() || began >= loops_.back().steps.ended) add_start(began);
     }
   }
   if (found && (loops_.empty() || found->steps.began >= loops_.back().steps.ended)) {
-    if (!loops_.empty() && loops_.back().keeps_loading) loops_.pop_back();
     loops_.push_back(*found);
   } else if (found && found->steps.ended > loops_.back().steps.ended) {
     // The loop of the last search continues. It keeps its anchor for as long as that call recurs.

@@ -20,6 +20,7 @@ class StepFinder {
  private:
   void add_work(Work work);
   void drop_preparation_of_capture();
+  void drop_trial();
   void add_start(Nanoseconds began);
   /// Looks for a loop in the calls that are held, and then drops all but the last `kept`.
   void search(std::size_t kept);
@@ -31,10 +32,9 @@ class StepFinder {
   /// When each step began, over all the loops found.
   std::vector<Nanoseconds> starts_;
   Nanoseconds starts_whole_from_ = 0;
+  /// When the program last unloaded code, and the time before that with calls in between.
   Nanoseconds last_unload_ = 0;
-  /// The last time that code was unloaded and other code then loaded: when each of the two
-  /// happened.
-  std::pair<Nanoseconds, Nanoseconds> last_replacement_;
+  Nanoseconds unload_before_ = 0;
   bool has_loaded_ = false;
   bool has_built_ = false;
   bool has_graphs_ = false;

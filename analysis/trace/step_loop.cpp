@@ -183,7 +183,7 @@ std::optional<StepLoop> find_step_loop(Calls calls) {
   const Loop& loop = with_graph_steps(calls, nest, choose_level(calls, nest));
   const Steps steps = bound_steps(calls, nest, loop);
   if (steps.count < kFewestSteps) return std::nullopt;
-  return StepLoop{steps, loop.key, loop.usual_time, loop.keeps_loading};
+  return StepLoop{steps, loop.key, loop.usual_time};
 }
 
 }  // namespace graphbench::trace

@@ -12,7 +12,6 @@ struct StepLoop {
   Steps steps;
   std::uint64_t key = 0;
   double usual_time = 0;
-  bool keeps_loading = false;
 };
 
 /// Returns the last loop that takes at least a tenth as long as the longest. A program's start

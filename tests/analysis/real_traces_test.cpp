@@ -88,11 +88,12 @@ TEST_F(RealTraces, GiveTheStepThatEachProgramMeasured) {
 }
 
 TEST_F(RealTraces, AutotuningIsNoLoop) {
+  EXPECT_GT(reduced("jax_one_call").counts[Counted::syncs], 100);
+  EXPECT_FALSE(reduced("jax_one_call").steps);
   const std::string text = scratch.read("jax.trace");
-  ASSERT_THAT(text, HasSubstr("cuGraphInstantiate"));
   const std::size_t end = text.rfind('\n', text.find("cuGraphInstantiate"));
-  const auto steps = reduce_kept_trace(text.substr(0, end + 1)).steps;
-  EXPECT_FALSE(steps) << steps->count;
+  ASSERT_GT(end, 0);
+  EXPECT_FALSE(reduce_kept_trace(text.substr(0, end + 1)).steps);
 }
 
 TEST_F(RealTraces, AKernelThatLoadsLateHasTheStallThatItCauses) {

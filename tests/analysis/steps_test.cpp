@@ -221,6 +221,15 @@ TEST_F(StepSearch, LoadsEveryFewPassesThatStopAreWarmUp) {
   EXPECT_NEAR(static_cast<double>(made.finish().steps.value().count), 20, 1);
 }
 
+TEST_F(StepSearch, StepsThatEachLoadAndUnloadTheirKernelAreSteps) {
+  for (int step = 0; step < 50; ++step) {
+    made.call("cuModuleLoadData");
+    made.run("a.");
+    made.call("cuModuleUnload");
+  }
+  EXPECT_NEAR(static_cast<double>(made.finish().steps.value().count), 50, 2);
+}
+
 TEST_F(StepSearch, EachStepMayBuildAGraphOfAnotherStructure) {
   for (int step = 0; step < 100; ++step) {
     made.build(1, 2 + step);
