@@ -272,8 +272,27 @@ class Wording {
     return causes_among(rows, steps_.new_steps.value_or(1));
   }
 
+  /// Finds a graph's call that is surely slower, and explains over half of the time that each step
+  /// has lost, although it has not regressed by its own threshold. Returns null if there is none.
+  [[nodiscard]] const RowComparison* find_slower_part(double lost) const {
+    const RowComparison* found = nullptr;
+    double most = lost * steps_.new_steps.value_or(1) / 2;
+    for (const RowComparison* row : rows_) {
+      const std::string graph = value_in(row->metric.axes, kGraphAxis);
+      if (!is_part_of_steps(row->metric) || graph.empty() || graph == kAllGraphs ||
+          has_regressed(row) || !row->interval || row->interval->front() <= 1 ||
+          time_lost(*row) <= most)
+        continue;
+      most = time_lost(*row);
+      found = row;
+    }
+    return found;
+  }
+
   /// What else has changed, for a loss that nothing so far explains.
   void add_further_changes(double unexplained, std::vector<AuditFinding>& findings) {
+    if (const RowComparison* part = find_slower_part(unexplained))
+      return lines_.push_back(change_of_time(*part) + graph_text(*part));
     for (std::size_t activity = 0; activity < kHostActivities.size(); ++activity) {
       const auto times = audits_.account(activity);
       if (!times || times->second - times->first < unexplained / 2) continue;

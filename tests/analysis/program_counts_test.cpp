@@ -274,6 +274,27 @@ TEST(ProgramSteps, OneVerySlowStepFailsThoughTheMeanHidesIt) {
       testing::ElementsAre(HasSubstr("Step 4001 loses 50.5 ms on the host before cuGraphLaunch")));
 }
 
+TEST(ProgramSteps, AGraphThatIsSlowerByLessThanItsThresholdIsStillTheCause) {
+  const auto of_kernels = [](int kernels) {
+    Runs run = measured(
+        [kernels](MadeUpTrace& trace) {
+          const Nanoseconds work = 10 * kMicrosecond * kernels;
+          trace.build(1, kernels);
+          for (int step = 0; step < 100; ++step) {
+            trace.run("1");
+            trace.call("cuStreamSynchronize", {}, work);
+            trace.call("device_time", {.amount = static_cast<std::uint64_t>(work), .detail = 1}, 0);
+          }
+        },
+        5);
+    run.context[kInterleavedKey] = "one";
+    return run;
+  };
+  EXPECT_THAT(compare(of_kernels(100), of_kernels(104), {}).causes,
+              testing::ElementsAre(AllOf(HasSubstr("The GPU's work of graph 1 takes 1.04 ms"),
+                                         HasSubstr("Nodes rose from 100 to 104"))));
+}
+
 TEST(ProgramSteps, WaitingLessOftenMakesNoStepSlow) {
   const auto waiting_every = [](int steps) {
     return measured(
