@@ -173,6 +173,7 @@ class Judge {
       Circumstances of_row = circumstances_;
       of_row.others.is_other_timing = base.summary.took_turns != next.summary.took_turns;
       if (!of_row.design.is_interleaved) {
+        of_row.others.is_gpu_shared = may_sharing_explain(row.metric, base_, next_);
         const StartControls before = start_control_levels(base_, base.series);
         const StartControls after = start_control_levels(next_, next.series);
         for (std::size_t each = 0; each < before.size(); ++each)

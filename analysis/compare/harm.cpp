@@ -233,11 +233,21 @@ bool is_stall(double time_ns, double usual_ns) {
   return time_ns > 10 * usual_ns && time_ns - usual_ns > kSecond;
 }
 
+bool may_sharing_explain(const Metric& metric, const Run& base, const Run& next) {
+  const auto users = [](const Run& run) {
+    const std::string both =
+        run.fact(kOtherProcessesKey) + run.fact(std::string(kOtherProcessesKey) + kAtEndSuffix);
+    return both.find("pid") != std::string::npos ? both : "";
+  };
+  return users(base) != users(next) && (!users(next).empty() || metric.stage == Stage::startup);
+}
+
 void OtherCauses::add_control(std::optional<double> before, std::optional<double> after) {
   if (before && after) control = std::max(control.value_or(0), std::exp(*after - *before));
 }
 
 std::optional<std::string> OtherCauses::explaining(Pace pace, double ratio, double limit) const {
+  if (is_gpu_shared && pace != Pace::memory) return "other processes on the GPU may explain it";
   if (is_other_gpu && ratio <= kOtherGpuRatio) return "another GPU may explain it";
   if (is_other_timing && pace == Pace::host && ratio <= kOtherTimingRatio)
     return "only one run's workers took turns, which may explain it";

@@ -26,6 +26,8 @@ struct OtherCauses {
   bool is_other_gpu = false;
   /// Whether the row's workers took turns on one side only.
   bool is_other_timing = false;
+  /// See may_sharing_explain().
+  bool is_gpu_shared = false;
   /// The control's time in the new run over that in the base, if it is known and applies to the
   /// row.
   std::optional<double> control;
@@ -36,6 +38,11 @@ struct OtherCauses {
   /// one.
   [[nodiscard]] std::optional<std::string> explaining(Pace pace, double ratio, double limit) const;
 };
+
+/// Whether other processes on the GPU may have made the row slower in `next`. They slow any row of
+/// the run that has them. They also keep the driver awake, so a start is slower once they have
+/// gone.
+bool may_sharing_explain(const Metric& metric, const Run& base, const Run& next);
 
 /// One row, and what is tolerated of it.
 struct RowRules {

@@ -27,6 +27,13 @@ std::optional<double> log_level(std::vector<double> values) {
   return values.empty() ? std::nullopt : std::optional(trimmed_mean(std::move(values)).value);
 }
 
+std::optional<double> pooled_level(const Run& run, const char* counter) {
+  std::vector<double> values;
+  for (const Series& series : run.series)
+    std::ranges::copy(series.counter(counter), std::back_inserter(values));
+  return log_level(std::move(values));
+}
+
 /// A sample's slowness of the host and its time, as logarithms.
 struct Point {
   double host = 0;
@@ -141,20 +148,20 @@ bool ControlCheck::do_rows_follow() const {
 }
 
 std::optional<double> control_level(const Run& run) {
-  std::vector<double> values;
-  for (const Series& series : run.series)
-    std::ranges::copy(series.counter(kControlCounter), std::back_inserter(values));
-  return log_level(std::move(values));
+  return pooled_level(run, kControlCounter);
 }
 
 StartControls start_control_levels(const Run& run, const Series& series) {
   const Metric& metric = series.metric;
   StartControls levels = {log_level(series.counter(kStartControlCounter))};
+  // A start and an exit are mostly the kernel's work on pages of memory.
+  if (metric.stage == Stage::startup && !metric.is_of_program())
+    levels[1] = pooled_level(run, kMemoryControlCounter);
   if (metric.control_case.empty()) return levels;
   const auto other = std::ranges::find_if(run.series, [&](const Series& each) {
     return each.metric.case_name == metric.control_case && each.metric.profiler == metric.profiler;
   });
-  if (other != run.series.end()) levels[1] = log_level(other->real_times());
+  if (other != run.series.end()) levels[2] = log_level(other->real_times());
   return levels;
 }
 

@@ -49,9 +49,9 @@ class ControlCheck {
 /// pooled because one process's value is too noisy to say anything about one row.
 std::optional<double> control_level(const Run& run);
 
-/// The same level for each of the two controls that resemble a start: the row's `control_start_us`,
-/// and the run's times for the row's Metric::control_case.
-using StartControls = std::array<std::optional<double>, 2>;
+/// The same level for each control that resembles a start: the row's `control_start_us`, the run's
+/// `control_memory_us`, and the run's times for the row's Metric::control_case.
+using StartControls = std::array<std::optional<double>, 3>;
 StartControls start_control_levels(const Run& run, const Series& series);
 
 }  // namespace graphbench

@@ -111,6 +111,9 @@ class RowTimes {
       return 2 * in_turns > std::ssize(members);
     };
     others.is_other_timing = took_turns(before) != took_turns(after);
+    others.is_gpu_shared = std::ranges::all_of(after, [&](std::size_t member) {
+      return may_sharing_explain(rules_.metric, run(before.back()).run, run(member).run);
+    });
     const auto level = [&](const Members& members, auto control_of) {
       std::vector<double> levels;
       for (const std::size_t member : members) {

@@ -107,5 +107,31 @@ TEST(HostSpeed, ASlowerStartIsExcusedOnlyAsFarAsItsOwnControlHasSlowed) {
   EXPECT_THAT(gates(3e6, 1500), testing::Each(Gate::pass));
 }
 
+TEST(HostSpeed, SlowerMemoryMayExplainASlowerExit) {
+  const auto run_with = [](double time, double control_us) {
+    return our_run(
+        {steady("Init/Exit/profiler:none", time),
+         with_counter(steady("Graph/A/profiler:none", 100), kMemoryControlCounter, control_us)});
+  };
+  EXPECT_EQ(compare(run_with(1e8, 3000), run_with(1.6e8, 3000), {}).gate, Gate::fail);
+  EXPECT_EQ(compare(run_with(1e8, 3000), run_with(1.6e8, 4000), {}).gate, Gate::cannot_judge);
+}
+
+TEST(SharedGpu, ExplainsASlowdownOnlyIfItsUsersHaveChanged) {
+  const auto gates = [](const std::string& row, const char* before, const char* after) {
+    const Runs base = our_run({steady(row, 1e7)}, {{kOtherProcessesKey, before}});
+    const Runs next = our_run({steady(row, 1e8)}, {{kOtherProcessesKey, after}});
+    std::vector<RunDigest> digests(4, make_digest("", base));
+    digests.push_back(make_digest("", next));
+    return std::array{compare(base, next, {}).gate, judge_history(std::move(digests), {}).gate};
+  };
+  const std::string steady_row = "Graph/A/profiler:none";
+  EXPECT_THAT(gates(steady_row, "none", "pid 7"), testing::Each(Gate::cannot_judge));
+  EXPECT_THAT(gates(steady_row, "pid 7", "pid 7"), testing::Each(Gate::fail));
+  EXPECT_THAT(gates(steady_row, "pid 7", "none"), testing::Each(Gate::fail));
+  EXPECT_THAT(gates("Init/cuInit/profiler:none", "pid 7", "none"),
+              testing::Each(Gate::cannot_judge));
+}
+
 }  // namespace
 }  // namespace graphbench::test
