@@ -1,5 +1,6 @@
 #include "analysis/trace/step_finder.h"
 
+#include <functional>
 #include <unordered_map>
 #include <utility>
 
@@ -36,9 +37,8 @@ void StepFinder::add(const ThreadEvent& event, std::uint64_t launched) {
   if (event.result != 0) return;
   const Call call = event.call();
   has_loaded_ |= event.phase() == Call::module;
-  if (call == Call::unload && !calls_.empty() && calls_.back().began > last_unload_)
-    unload_before_ = std::exchange(last_unload_, event.began);
-  if (event.info().loads_module() && unload_before_ != 0) drop_trial();
+  has_unloaded_ |= call == Call::unload;
+  if (event.info().loads_module()) drop_trial();
   has_built_ |= call == Call::instantiate;
   // What comes before a program's first graph is no part of a loop that launches graphs.
   if (call == Call::instantiate && !std::exchange(has_graphs_, true)) search(0);
@@ -56,7 +56,8 @@ void StepFinder::add(const ThreadEvent& event, std::uint64_t launched) {
   if (call == Call::kernel) add_as(Work::Kind::kernel, launched);
   if (call == Call::launch) add_as(Work::Kind::graph, launched);
   const bool is_copy = call == Call::copy || call == Call::blocking_copy;
-  if (call == Call::host_function || call == Call::memset || is_copy) {
+  if (call == Call::host_function) add_as(Work::Kind::host_function, event.function);
+  if (call == Call::memset || is_copy) {
     const bool may_reach_host = is_copy && !event.info().name.starts_with("cuMemcpyDtoD");
     add_as(may_reach_host ? Work::Kind::copy : Work::Kind::other, event.function);
   }
@@ -80,16 +81,20 @@ void StepFinder::drop_preparation_of_capture() {
 void StepFinder::drop_trial() {
   constexpr std::ptrdiff_t kMostCalls = 512;
   constexpr std::ptrdiff_t kFewestWaits = 3;
-  const Nanoseconds began = std::exchange(unload_before_, 0);
-  const auto latest = std::span(calls_).last(std::min<std::size_t>(calls_.size(), kMostCalls));
-  const auto first =
-      std::ranges::find_if(latest, [&](const Work& each) { return each.began > began; });
-  const std::span trial(first, latest.end());
-  if (std::ssize(trial) == kMostCalls ||
-      std::ranges::count_if(trial, &Work::waits) < kFewestWaits ||
-      std::ranges::count(trial, Work::Kind::graph, &Work::kind) > 0)
-    return;
-  calls_.resize(calls_.size() - trial.size());
+  if (!std::exchange(has_unloaded_, false)) return;
+  // The trial reaches back to the end of the last one. The first begins with a load.
+  const auto farthest = calls_.rbegin() + std::min(std::ssize(calls_), kMostCalls);
+  const auto stop = std::find_if(calls_.rbegin(), farthest, [&](const Work& each) {
+    return each.kind == Work::Kind::graph || each.began < last_trial_ended_;
+  });
+  const bool follows_trial =
+      last_trial_ended_ != 0 && (stop == calls_.rend() || stop->began < last_trial_ended_);
+  const auto load = std::find_if(calls_.rbegin(), stop, std::mem_fn(&Work::follows_load));
+  if (!follows_trial && load == stop) return;
+  const auto first = (follows_trial ? stop : std::next(load)).base();
+  if (std::count_if(first, calls_.end(), std::mem_fn(&Work::waits)) < kFewestWaits) return;
+  last_trial_ended_ = calls_.back().ended;
+  calls_.erase(first, calls_.end());
 }
 
 void StepFinder::add_work(Work work) {

@@ -32,9 +32,8 @@ class StepFinder {
   /// When each step began, over all the loops found.
   std::vector<Nanoseconds> starts_;
   Nanoseconds starts_whole_from_ = 0;
-  /// When the program last unloaded code, and the time before that with calls in between.
-  Nanoseconds last_unload_ = 0;
-  Nanoseconds unload_before_ = 0;
+  Nanoseconds last_trial_ended_ = 0;
+  bool has_unloaded_ = false;
   bool has_loaded_ = false;
   bool has_built_ = false;
   bool has_graphs_ = false;

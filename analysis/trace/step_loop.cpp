@@ -135,7 +135,9 @@ const Loop& choose_level(Calls calls, const Nest& nest) {
     const Work::Kind anchor = calls[loop->first()].kind;
     // Graphs that repeat within a pass are normally the steps. But if the outer loop has a graph or
     // a wait of its own, they are a loop that the host drives within one step.
-    const bool may_repeat_graphs = anchor == Work::Kind::graph || anchor == Work::Kind::idle_wait;
+    // JAX waits through a host function.
+    const bool may_repeat_graphs = anchor == Work::Kind::graph || anchor == Work::Kind::idle_wait ||
+                                   anchor == Work::Kind::host_function;
     const auto has_the_steps = [&](const Loop* inner) {
       return skips_steps(calls, *loop, *inner) || is_variant_in(calls, *loop, *inner);
     };

@@ -12,8 +12,9 @@ struct Work {
   enum class Kind : std::uint8_t {
     kernel,
     graph,
-    /// A memset, a copy within the device, or a host function.
+    /// A memset, or a copy within the device.
     other,
+    host_function,
     copy,
     wait,
     /// A wait that follows another wait of its thread, with no work in between.

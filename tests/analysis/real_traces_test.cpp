@@ -96,6 +96,14 @@ TEST_F(RealTraces, AutotuningIsNoLoop) {
   EXPECT_FALSE(reduce_kept_trace(text.substr(0, end + 1)).steps);
 }
 
+TEST_F(RealTraces, AutotuningBetweenStepsAddsNoStep) {
+  EXPECT_NEAR(static_cast<double>(reduced("jax_shapes").steps.value().count), 60, 1);
+}
+
+TEST_F(RealTraces, AWhileLoopOfGraphsThatXlaDrivesIsPartOfAStep) {
+  EXPECT_NEAR(static_cast<double>(reduced("power_iteration").steps.value().count), 100, 1);
+}
+
 TEST_F(RealTraces, AKernelThatLoadsLateHasTheStallThatItCauses) {
   EXPECT_NEAR(static_cast<double>(reduced("lazy_load1").time_in(Call::module)) / kMillisecond, 50,
               5);
