@@ -164,8 +164,11 @@ std::optional<Harm> find_growth(const Sides& row, std::string_view what, Values 
   const double least_growth = row.rules.metric.is_of_program() ? kLongDelay : 0;
   const Spread before = spread_of(row.usual.*part);
   const Spread after = spread_of(row.suspect.*part);
+  // One pause of the host can triple the slowest iteration of any row.
+  const bool may_be_pause =
+      part == &RowSummary::maxima && after.median - before.median < kLongDelay;
   const bool has_grown_in_all =
-      after.median > row.bar(before.median, 3) && after.low > 1.5 * before.high;
+      !may_be_pause && after.median > row.bar(before.median, 3) && after.low > 1.5 * before.high;
   const bool has_grown_in_most =
       after.median > row.bar(before.median, 10) && after.median > 3 * before.high;
   if (after.median - before.median < least_growth || !(has_grown_in_all || has_grown_in_most))

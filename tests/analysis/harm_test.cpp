@@ -56,7 +56,10 @@ TEST(Harm, ATailThatGrows) {
     const auto with_tail = [&](double us) {
       return with_counter(steady(kHostRow, 2500), tail, us);
     };
-    EXPECT_EQ(gates(with_tail(4), with_tail(20)), "FFFFF") << tail;
+    // One short pause of the host can make a slowest iteration five times as slow.
+    EXPECT_EQ(gates(with_tail(4), with_tail(20)), tail == kP99Counter ? "FFFFF" : ".....");
+    EXPECT_EQ(gates(with_tail(4), with_tail(60)), "FFFFF") << tail;
+    EXPECT_EQ(gates(with_tail(4000), with_tail(20000)), "FFFFF") << tail;
     EXPECT_EQ(gates(with_tail(4), with_tail(6)), ".....") << tail;
     Series twice = with_tail(4);
     twice.samples[0].counters[tail] = twice.samples[1].counters[tail] = 2e6;
