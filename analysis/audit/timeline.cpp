@@ -22,7 +22,7 @@ struct StepWindow {
 };
 
 /// Chooses the steps to show, around the slowest step whose calls were kept. If the process ended
-/// inside a call of its main thread, they are the last steps.
+/// inside one of its last calls, they are the last steps.
 StepWindow choose_window(const trace::ProcessSummary& process,
                          const std::vector<Nanoseconds>& bounds) {
   constexpr std::size_t kMostSteps = 100;
@@ -34,8 +34,9 @@ StepWindow choose_window(const trace::ProcessSummary& process,
   for (std::size_t step = earliest; step < steps; ++step) {
     if (bounds[step + 1] - bounds[step] > bounds[slowest + 1] - bounds[slowest]) slowest = step;
   }
-  if (std::ranges::any_of(process.in_flight, &trace::CallInFlight::is_on_main_thread))
-    slowest = steps - 1;
+  for (const trace::CallInFlight& each : process.in_flight) {
+    if (each.event.began >= bounds[steps - 1]) slowest = steps - 1;
+  }
   const auto calls = static_cast<std::size_t>(std::ranges::count_if(
       process.log.calls(), [&](const TraceEvent& call) { return call.began >= bounds[earliest]; }));
   const std::size_t size =

@@ -88,10 +88,11 @@ std::optional<std::pair<double, double>> AuditChange::account(std::size_t activi
   return std::pair(base_->account.at(activity) * steps_ratio_, next_->account.at(activity));
 }
 
-std::string AuditChange::grown_delay() const {
-  return base_ && next_ && next_->longest_delay.time > 2 * base_->longest_delay.time
-             ? next_->longest_delay.text
-             : "";
+std::optional<LongestDelay> AuditChange::grown_delay() const {
+  if (!base_ || !next_ || next_->longest_delay.text.empty() ||
+      next_->longest_delay.time <= 2 * base_->longest_delay.time)
+    return std::nullopt;
+  return next_->longest_delay;
 }
 
 std::string AuditChange::place_text(const CountedInfo& counted) const {

@@ -18,9 +18,8 @@ class AuditChange {
   /// The time per step in one HostActivity, for the base and the new run. Returns nothing unless
   /// both runs have an audit of steps.
   [[nodiscard]] std::optional<std::pair<double, double>> account(std::size_t activity) const;
-  /// Says where the longest delay of the steps is, if it has more than doubled. Otherwise it is
-  /// empty.
-  [[nodiscard]] std::string grown_delay() const;
+  /// The new run's longest delay, if that has a place and has more than doubled.
+  [[nodiscard]] std::optional<LongestDelay> grown_delay() const;
   /// Such as "New at server.py:61." Empty if those calls have no known line.
   [[nodiscard]] std::string place_text(const CountedInfo& counted) const;
 

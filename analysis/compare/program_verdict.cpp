@@ -355,12 +355,13 @@ class Wording {
       return std::accumulate(causes.begin(), causes.end(), lost,
                              [](double rest, const Cause& each) { return rest - each.lost; });
     };
-    // One slow step adds little to the mean, so the account of a step would not show its cause.
-    const RowComparison* step = find(kStepCase);
-    if (const std::string delay = audits_.grown_delay();
-        causes.empty() && !delay.empty() && state_ == kNoProfiler && has_regressed(step) &&
-        step->judgement.rule == Rule::tail)
-      causes.push_back({lost, delay});
+    if (const auto delay = audits_.grown_delay();
+        delay && causes.empty() && state_ == kNoProfiler) {
+      const RowComparison* step = find(kStepCase);
+      const bool is_one_slow_step = has_regressed(step) && step->judgement.rule == Rule::tail;
+      if (is_one_slow_step || (lost > 0 && delay->time / steps_.new_steps.value_or(1) > lost / 2))
+        causes.push_back({lost, delay->text});
+    }
     if (causes.empty() || unexplained() > lost / 2)
       std::ranges::move(causes_in_parts(lost > 0), std::back_inserter(causes));
     const double rest = unexplained();

@@ -114,8 +114,9 @@ class LoopFinder {
       for (std::size_t pass = first; pass < passes.size() && pass <= first + passes.size() / 10;
            ++pass) {
         const bool is_loading = passes[pass].loads && pass <= last_that_may_load;
+        const bool is_early = pass <= first + (passes.size() - first) / 10;
         const bool warms_up =
-            is_loading ? pass <= first + kFewPasses : has_long_pause(anchors, pass);
+            is_loading ? pass <= first + kFewPasses : is_early && has_long_pause(anchors, pass);
         if (is_loading && warms_up) loads.push_back(pass);
         if (warms_up || (pass == first && !passes[pass].is_usual)) first = pass + 1;
       }

@@ -1,6 +1,5 @@
 #include "analysis/trace/step_finder.h"
 
-#include <functional>
 #include <unordered_map>
 #include <utility>
 
@@ -36,9 +35,9 @@ void unite_changing_graphs(std::vector<Work>& calls) {
 void StepFinder::add(const ThreadEvent& event, std::uint64_t launched) {
   if (event.result != 0) return;
   const Call call = event.call();
-  has_loaded_ |= event.phase() == Call::module;
-  has_unloaded_ |= call == Call::unload;
-  if (event.info().loads_module()) drop_trial();
+  has_loaded_ |= event.phase() == Call::module || call == Call::unload;
+  if (call == Call::unload) unloaded_after_ = calls_.size();
+  if (event.info().loads_module()) drop_trials();
   has_built_ |= call == Call::instantiate;
   // What comes before a program's first graph is no part of a loop that launches graphs.
   if (call == Call::instantiate && !std::exchange(has_graphs_, true)) search(0);
@@ -76,25 +75,28 @@ void StepFinder::drop_preparation_of_capture() {
   is_idle_ = calls_.back().waits();
 }
 
-// An autotuner loads a kernel, times it a few times, unloads it, and loads the next. Such a trial
-// is no part of a loop.
-void StepFinder::drop_trial() {
-  constexpr std::ptrdiff_t kMostCalls = 512;
+// An autotuner loads a kernel, times it by waiting for an event, unloads it, and loads the next.
+// Such a trial is no part of a loop, and nor are those of library kernels just before it.
+void StepFinder::drop_trials() {
+  constexpr std::size_t kMostCallsWithNoEvent = 64;
   constexpr std::ptrdiff_t kFewestWaits = 3;
-  if (!std::exchange(has_unloaded_, false)) return;
-  // The trial reaches back to the end of the last one. The first begins with a load.
-  const auto farthest = calls_.rbegin() + std::min(std::ssize(calls_), kMostCalls);
-  const auto stop = std::find_if(calls_.rbegin(), farthest, [&](const Work& each) {
-    return each.kind == Work::Kind::graph || each.began < last_trial_ended_;
-  });
-  const bool follows_trial =
-      last_trial_ended_ != 0 && (stop == calls_.rend() || stop->began < last_trial_ended_);
-  const auto load = std::find_if(calls_.rbegin(), stop, std::mem_fn(&Work::follows_load));
-  if (!follows_trial && load == stop) return;
-  const auto first = (follows_trial ? stop : std::next(load)).base();
-  if (std::count_if(first, calls_.end(), std::mem_fn(&Work::waits)) < kFewestWaits) return;
-  last_trial_ended_ = calls_.back().ended;
-  calls_.erase(first, calls_.end());
+  if (unloaded_after_ <= trials_sought_to_) return;
+  const std::size_t end = std::min(unloaded_after_, calls_.size());
+  std::size_t first = end;
+  std::size_t event = end;
+  for (std::size_t place = end;
+       place-- > trials_sought_to_ && event - place <= kMostCallsWithNoEvent;) {
+    const Work& call = calls_[place];
+    if (call.kind == Work::Kind::graph || call.kind == Work::Kind::host_function) break;
+    if (call.waits() && call.key == key_of(call.kind, function_id("cuEventSynchronize")))
+      event = place;
+    if (call.follows_load && event < end) first = place;
+  }
+  const auto trials = std::ranges::subrange(calls_.begin() + static_cast<std::ptrdiff_t>(first),
+                                            calls_.begin() + static_cast<std::ptrdiff_t>(end));
+  const bool is_trial = std::ranges::count_if(trials, &Work::waits) >= kFewestWaits;
+  if (is_trial) calls_.erase(trials.begin(), trials.end());
+  unloaded_after_ = trials_sought_to_ = is_trial ? first : end;
 }
 
 void StepFinder::add_work(Work work) {
@@ -160,6 +162,7 @@ void StepFinder::search(std::size_t kept) {
     loop.steps = {loop.steps.began, found->steps.ended, loop.steps.count + more};
   }
   calls_.erase(calls_.begin(), calls_.end() - static_cast<std::ptrdiff_t>(kept));
+  unloaded_after_ = trials_sought_to_ = 0;
 }
 
 std::optional<Steps> StepFinder::finish() {

@@ -20,7 +20,7 @@ class StepFinder {
  private:
   void add_work(Work work);
   void drop_preparation_of_capture();
-  void drop_trial();
+  void drop_trials();
   void add_start(Nanoseconds began);
   /// Looks for a loop in the calls that are held, and then drops all but the last `kept`.
   void search(std::size_t kept);
@@ -32,8 +32,9 @@ class StepFinder {
   /// When each step began, over all the loops found.
   std::vector<Nanoseconds> starts_;
   Nanoseconds starts_whole_from_ = 0;
-  Nanoseconds last_trial_ended_ = 0;
-  bool has_unloaded_ = false;
+  /// How many of the calls precede the last unloading, and how many are known to be no trial.
+  std::size_t unloaded_after_ = 0;
+  std::size_t trials_sought_to_ = 0;
   bool has_loaded_ = false;
   bool has_built_ = false;
   bool has_graphs_ = false;

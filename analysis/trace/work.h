@@ -26,7 +26,7 @@ struct Work {
   /// A hash of the executable graph's handle, for the launch of a graph.
   std::uint32_t executable = 0;
   Kind kind = Kind::kernel;
-  /// Whether, since the call before it, the program has loaded code or built a graph.
+  /// Whether, since the call before it, the program has loaded or unloaded code, or built a graph.
   bool follows_load = false;
   bool follows_build = false;
   /// Whether this call itself loads code.

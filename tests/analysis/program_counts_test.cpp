@@ -274,6 +274,20 @@ TEST(ProgramSteps, OneVerySlowStepFailsThoughTheMeanHidesIt) {
       testing::ElementsAre(HasSubstr("Step 4001 loses 50.5 ms on the host before cuGraphLaunch")));
 }
 
+TEST(ProgramSteps, OneStepThatRaisesTheMeanIsNamed) {
+  const auto pausing = [](Nanoseconds pause) {
+    return measured(
+        [pause](MadeUpTrace& trace) {
+          looping("1.", 100)(trace);
+          trace.pause(pause);
+          trace.run("1.", 100);
+        },
+        5);
+  };
+  EXPECT_THAT(compare(pausing(0), pausing(30 * kMillisecond), {}).causes,
+              testing::ElementsAre(HasSubstr("Step 101 loses 30.0 ms")));
+}
+
 TEST(ProgramSteps, AGraphThatIsSlowerByLessThanItsThresholdIsStillTheCause) {
   const auto of_kernels = [](int kernels) {
     Runs run = measured(

@@ -230,6 +230,43 @@ TEST_F(StepSearch, StepsThatEachLoadAndUnloadTheirKernelAreSteps) {
   EXPECT_NEAR(static_cast<double>(made.finish().steps.value().count), 50, 2);
 }
 
+TEST_F(StepSearch, ALoopThatReplacesItsModuleIsNoAutotuning) {
+  for (int block = 0; block < 10; ++block) {
+    made.call("cuModuleLoadData");
+    made.run("abc.", 20);
+    made.call("cuModuleUnload");
+  }
+  EXPECT_NEAR(static_cast<double>(made.finish().steps.value().count), 200, 1);
+}
+
+TEST_F(StepSearch, ALoopBetweenTwoRoundsOfAutotuningIsKept) {
+  const auto tune = [&] {
+    for (int trial = 0; trial < 10; ++trial) {
+      made.call("cuModuleLoadData");
+      for (int repeat = 0; repeat < 5; ++repeat) {
+        made.run("tu");
+        made.call("cuEventSynchronize");
+      }
+      made.call("cuModuleUnload");
+    }
+    made.call("cuModuleLoadData");
+  };
+  tune();
+  made.run("abc.", 100);
+  tune();
+  EXPECT_NEAR(static_cast<double>(made.finish().steps.value().count), 100, 1);
+}
+
+TEST_F(StepSearch, ALongWarmUpLeavesTheFewStepsAfterIt) {
+  for (int block = 0; block < 36; ++block) {
+    made.run("1.", 4);
+    made.call("cuModuleLoadData");
+    made.run("1.");
+  }
+  made.run("1.", 20);
+  EXPECT_NEAR(static_cast<double>(made.finish().steps.value().count), 20, 1);
+}
+
 TEST_F(StepSearch, EachStepMayBuildAGraphOfAnotherStructure) {
   for (int step = 0; step < 100; ++step) {
     made.build(1, 2 + step);
