@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Shows whether cases that share a process disturb each other. Needs a GPU.
 
-Takes one row of every case, and the large instantiations, from a run just made on this machine.
+Takes one row of every case from a run just made on this machine.
 Measures each again in a process that does nothing else, and prints the comparison: alone as the
 base, the run as the new.
 """
@@ -16,9 +16,6 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-# These allocate the most, so they are the first to feel what earlier cases left on the heap.
-LARGE = r"(Instantiate|Reinstantiate)/.*(nodes:\d{4}|count:100/|from:llama)"
-
 
 def distance_from_usual_size(name: str) -> float:
     size = re.search(r"/(?:nodes|trips|count):(\d+)", name)
@@ -31,9 +28,7 @@ def choose_rows(run: Path) -> list[str]:
         name = row["run_name"]
         if name.endswith("/profiler:none") and not name.startswith("Init/") and row["iterations"]:
             by_case[tuple(name.split("/")[:2])].append(name)
-    usual = [min(names, key=distance_from_usual_size) for names in by_case.values()]
-    large = [name for names in by_case.values() for name in names if re.search(LARGE, name)]
-    return list(dict.fromkeys(usual + large))
+    return [min(names, key=distance_from_usual_size) for names in by_case.values()]
 
 
 def main() -> int:

@@ -24,6 +24,25 @@ TEST(HostSpeed, AHostThatChangesSpeedBetweenRunsRaisesNoAlarm) {
   }
 }
 
+TEST(HostSpeed, LoadOnTheOtherCoresFailsNoUnchangedRun) {
+  for (const char* archive : {"repeated-under-load.tar.xz", "standard-under-load.tar.xz"})
+    EXPECT_EQ(compare_repeats(unprofiled_runs(archive)).whole.failed, 0) << archive;
+}
+
+TEST(SharedGpu, FailsNoUnchangedProgram) {
+  const std::vector<Runs> runs = unprofiled_runs("programs/shared-gpu.tar.xz");
+  int passed = 0;
+  for (const Runs& base : runs) {
+    for (const Runs& next : runs) {
+      if (&base == &next || base.fact(kCommandKey) != next.fact(kCommandKey)) continue;
+      const Comparison comparison = compare(base, next, {});
+      EXPECT_NE(comparison.gate, Gate::fail) << comparison.reason;
+      passed += comparison.gate == Gate::pass ? 1 : 0;
+    }
+  }
+  EXPECT_GE(passed, 20);
+}
+
 TEST(HostSpeed, ControlsThatChangeAloneFailNothingAndHideNothing) {
   const std::vector<Runs> runs = unprofiled_runs("repeated.tar.xz");
   const std::string slowed = "Graph/Instantiate/shape:chain/nodes:100/profiler:none";
