@@ -60,6 +60,9 @@ struct Series {
   [[nodiscard]] std::string name_without_size() const;
 
   [[nodiscard]] std::size_t count(Outcome outcome) const;
+  [[nodiscard]] bool has_only_failed() const {
+    return count(Outcome::failed) > 0 && count(Outcome::measured) == 0;
+  }
   /// The message of the first sample with this outcome, or an empty one.
   [[nodiscard]] std::string first_message(Outcome outcome) const;
   /// These four functions use only the measured samples.

@@ -49,10 +49,10 @@ struct Growth {
   }
 
   /// Whether this is a leak and not a cache that fills up. A cache grows ever more slowly, and what
-  /// it holds is used again. A leak may begin only after the first steps.
+  /// it holds is used again.
   [[nodiscard]] bool goes_on() const {
     constexpr std::int64_t kFewest = 8;
-    return count >= kFewest && *std::min_element(by_quarter.begin() + 1, by_quarter.end()) > 0 &&
+    return count >= kFewest && trace::is_sustained(by_quarter) &&
            by_quarter.back() >= total() / 8 && 4 * reused.size() < kept.size();
   }
 };

@@ -219,8 +219,7 @@ class Judge {
          {std::pair{&NamedPair::base, "the base"}, {&NamedPair::next, "the new run"}}) {
       for (const NamedPair& pair : pairs_) {
         const Series& series = *(pair.*side);
-        if (series.metric.is_whole_program() && series.count(Outcome::failed) > 0 &&
-            series.count(Outcome::measured) == 0)
+        if (series.metric.is_whole_program() && series.has_only_failed())
           return fmt::format("{} has no times: it {}", name, series.first_message(Outcome::failed));
       }
     }

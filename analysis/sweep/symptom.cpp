@@ -292,8 +292,7 @@ Symptoms find_symptoms(const Comparison& comparison, const SeriesRuns& runs, End
     const std::string scheduled = row_to_schedule(row);
     const Series& whole = series_named(runs[ends.last], scheduled);
     const bool is_explained =
-        row.judgement.verdict == Verdict::missing &&
-        (is_fix || (whole.count(Outcome::failed) > 0 && whole.count(Outcome::measured) == 0));
+        row.judgement.verdict == Verdict::missing && (is_fix || whole.has_only_failed());
     if (row.judgement.gate == Gate::fail && !is_explained)
       symptoms.push_back(make_symptom(row, runs, ends, is_fix, policy));
   }

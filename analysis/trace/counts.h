@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "analysis/trace/call_log.h"
 #include "model/program.h"
 
@@ -51,5 +53,10 @@ double slowest_step(const CallLog& log, const CountedSteps& steps);
 
 /// Returns the net bytes of device and pinned memory allocated in each quarter of the steps.
 std::array<double, 4> memory_growth(const CallLog& log, const CountedSteps& steps);
+
+/// Whether something grows in each quarter of the steps after the first. A leak may begin late.
+inline bool is_sustained(const std::array<double, 4>& growth) {
+  return std::min({growth[1], growth[2], growth[3]}) > 0;
+}
 
 }  // namespace graphbench::trace

@@ -244,8 +244,7 @@ Figures count_figures(const ProcessSummary& process, Ending ending) {
   const double growth = std::max(std::accumulate(quarters.begin(), quarters.end(), 0.0), 0.0);
   figures.push_back(
       {kGrowthCase, {}, {.real_ns = growth, .iterations = 1, .counters = per_step(growth)}});
-  figures.back().sample.counters[kSustainedCounter] =
-      *std::min_element(quarters.begin() + 1, quarters.end()) > 0 ? 1 : 0;
+  figures.back().sample.counters[kSustainedCounter] = is_sustained(quarters) ? 1 : 0;
   return figures;
 }
 

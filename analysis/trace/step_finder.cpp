@@ -92,10 +92,12 @@ void StepFinder::drop_trials() {
       event = place;
     if (call.follows_load && event < end) first = place;
   }
-  const auto trials = std::ranges::subrange(calls_.begin() + static_cast<std::ptrdiff_t>(first),
-                                            calls_.begin() + static_cast<std::ptrdiff_t>(end));
-  const bool is_trial = std::ranges::count_if(trials, &Work::waits) >= kFewestWaits;
-  if (is_trial) calls_.erase(trials.begin(), trials.end());
+  const bool is_trial = std::ranges::count_if(std::span(calls_).subspan(first, end - first),
+                                              &Work::waits) >= kFewestWaits;
+  if (is_trial) {
+    calls_.erase(calls_.begin() + static_cast<std::ptrdiff_t>(first),
+                 calls_.begin() + static_cast<std::ptrdiff_t>(end));
+  }
   unloaded_after_ = trials_sought_to_ = is_trial ? first : end;
 }
 

@@ -169,6 +169,14 @@ TEST_F(ProgramStart, AKernelThatCublasUnpacksIsNotCompiled) {
               AllOf(HasSubstr(R"("name":"app.py:4")"), testing::Not(HasSubstr("NVRTC"))));
 }
 
+TEST_F(ProgramStart, ALoopThatEndsBeforeTheProgramIsReadyHasNoSteps) {
+  const auto steps_of = [&](const std::string& lines) {
+    return audit({"--once", "--ready=^up$"}, "start()\n" + lines).at("step").at("count");
+  };
+  EXPECT_EQ(steps_of("steps()\ntime.sleep(.2)\nprint('up')\n"), 0);
+  EXPECT_GT(steps_of("print('up')\ntime.sleep(1)\nsteps()\n"), 0);
+}
+
 TEST_F(ProgramStart, NamesAForkAfterTheStartOfCudaOnlyIfTheChildNeedsCuda) {
   const std::string lines = "cu.cuInit(0)\nsys.exit(os.wait()[1] != 0 if os.fork() else start())\n";
   EXPECT_THAT(first_finding(audit({"--once"}, lines, "cuInit=return:3@2")),
