@@ -236,13 +236,22 @@ bool is_stall(double time_ns, double usual_ns) {
   return time_ns > 10 * usual_ns && time_ns - usual_ns > kSecond;
 }
 
+std::set<std::string> other_users_of_gpu(const Run& run) {
+  std::set<std::string> users;
+  for (const char* suffix : {"", kAtEndSuffix}) {
+    const std::string list = run.fact(std::string(kOtherProcessesKey) + suffix);
+    // Pooled runs list all their values. If one run was alone, their spread shows what sharing did.
+    if (list.find("none") != std::string::npos) continue;
+    for (const std::string& each : split(list, ',')) {
+      if (each.find("pid") != std::string::npos) users.emplace(trimmed(each));
+    }
+  }
+  return users;
+}
+
 bool may_sharing_explain(const Metric& metric, const Run& base, const Run& next) {
-  const auto users = [](const Run& run) {
-    const std::string both =
-        run.fact(kOtherProcessesKey) + run.fact(std::string(kOtherProcessesKey) + kAtEndSuffix);
-    return both.find("pid") != std::string::npos ? both : "";
-  };
-  return users(base) != users(next) && (!users(next).empty() || metric.stage == Stage::startup);
+  const std::set<std::string> users = other_users_of_gpu(next);
+  return users != other_users_of_gpu(base) && (!users.empty() || metric.stage == Stage::startup);
 }
 
 void OtherCauses::add_control(std::optional<double> before, std::optional<double> after) {
@@ -250,7 +259,7 @@ void OtherCauses::add_control(std::optional<double> before, std::optional<double
 }
 
 std::optional<std::string> OtherCauses::explaining(Pace pace, double ratio, double limit) const {
-  if (is_gpu_shared && pace != Pace::memory) return "other processes on the GPU may explain it";
+  if (is_gpu_shared && pace != Pace::memory) return kSharingMayExplain;
   if (is_other_gpu && ratio <= kOtherGpuRatio) return "another GPU may explain it";
   if (is_other_timing && pace == Pace::host && ratio <= kOtherTimingRatio)
     return "only one run's workers took turns, which may explain it";

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "analysis/compare/policy.h"
 #include "analysis/compare/row_summary.h"
 #include "analysis/compare/verdict.h"
@@ -38,6 +40,11 @@ struct OtherCauses {
   /// one.
   [[nodiscard]] std::optional<std::string> explaining(Pace pace, double ratio, double limit) const;
 };
+
+inline constexpr const char* kSharingMayExplain = "other processes on the GPU may explain it";
+
+/// The other processes that had a context on the GPU when the run began or ended.
+std::set<std::string> other_users_of_gpu(const Run& run);
 
 /// Whether other processes on the GPU may have made the row slower in `next`. They slow any row of
 /// the run that has them. They also keep the driver awake, so a start is slower once they have

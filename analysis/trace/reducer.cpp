@@ -95,6 +95,11 @@ void Reducer::begin_steps_at(Nanoseconds moment) {
   steps_ = StepFinder(!options_.step_range.empty());
 }
 
+bool Reducer::has_loop_before(Nanoseconds moment) const {
+  const std::optional<Steps> so_far = StepFinder(steps_).finish();
+  return so_far && so_far->began < moment;
+}
+
 // The peak of live graphs is read at launches. A graph is built before the one that it replaces is
 // destroyed, and that brief overlap should not count.
 void Reducer::count(const TraceEvent& event) {

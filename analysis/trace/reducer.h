@@ -27,6 +27,8 @@ class Reducer {
   void add(const ThreadEvent& event);
   /// Leaves out of the steps all events added so far, and any that began before `moment`.
   void begin_steps_at(Nanoseconds moment);
+  /// Whether the events added so far hold a loop that began before `moment`.
+  [[nodiscard]] bool has_loop_before(Nanoseconds moment) const;
 
   [[nodiscard]] const Progress& progress() const { return summary_; }
   /// Call this only once, because it moves the summary out.

@@ -37,15 +37,6 @@ const TraceEvent* ProcessSummary::find_in_flight(bool (*is_wanted)(Call)) const 
   return found != in_flight.end() ? &found->event : nullptr;
 }
 
-void drop_steps_before(Nanoseconds ready, std::vector<ProcessSummary>& processes) {
-  // The line is read some time after it is printed, and a short loop may run in between.
-  constexpr Nanoseconds kLongestLag = 100 * kMillisecond;
-  for (ProcessSummary& process : processes) {
-    std::optional<Steps>& steps = process.steps;
-    if (steps && steps->ended < ready && steps->began < ready - kLongestLag) steps.reset();
-  }
-}
-
 std::vector<Rank> find_ranks(const std::vector<ProcessSummary>& processes) {
   const bool any_has_context = std::ranges::any_of(processes, &Progress::has_context);
   std::vector<Rank> ranks;

@@ -143,9 +143,6 @@ struct ProcessSummary : Progress, ProcessState {
   [[nodiscard]] const TraceEvent* find_in_flight(bool (*is_wanted)(Call)) const;
 };
 
-/// A loop that has ended when the program says that it is ready was its warm-up.
-void drop_steps_before(Nanoseconds ready, std::vector<ProcessSummary>& processes);
-
 /// One process of a user's program that did work for the GPU.
 struct Rank {
   int number = 0;

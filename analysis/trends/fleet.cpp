@@ -26,6 +26,7 @@ constexpr double kFalseOutlierLevel = 0.01;
 struct Member {
   const RunDigest* digest;
   Node* node;
+  bool shares_gpu = !other_users_of_gpu(digest->run).empty();
 
   /// Records a problem for the node, unless the policy allows it.
   void add(const RowRules& rules, const Judgement& found, std::optional<double> ratio = {}) const {
@@ -106,6 +107,7 @@ class GroupRow {
       const RowDigest* row = member.digest->find_timed(rules.name);
       if (row == nullptr) continue;
       measurer_ = member.digest;
+      sharing_nodes_ += member.shares_gpu ? 1 : 0;
       by_time.emplace_back(row->time.median, row);
     }
     nodes_ = by_time.size();
@@ -147,17 +149,26 @@ class GroupRow {
     if (row->times.empty()) return;
     member.node->has_been_compared |= is_compared();
     const Unit unit = rules_.metric.unit;
+    // As in may_sharing_explain(), except that no two nodes have the same processes.
+    const OtherCauses others{
+        .is_other_gpu = true,
+        .is_gpu_shared = member.shares_gpu != (2 * sharing_nodes_ > nodes_) &&
+                         (member.shares_gpu || rules_.metric.stage == Stage::startup)};
     const double ratio = row->time.median / centre_;
     if (is_compared() && ratio > least_ratio_ &&
         Shift(rules_.metric, at_least_, row->readings, {}).is_slower(0, kTail) == Slower::yes) {
-      const Judgement slower{
+      Judgement slower{
           Verdict::regressed, Gate::fail,
           fmt::format("{} against the group's {}: {}", value_text(unit, row->time.median),
                       value_text(unit, centre_), change_text(ratio, unit)),
           Rule::slower};
+      if (others.is_gpu_shared && unit == Unit::time) {
+        slower = {Verdict::inconclusive, Gate::cannot_judge,
+                  slower.reason + ", but " + kSharingMayExplain, Rule::slower};
+      }
       if (rules_.relaxed(slower).gate != Gate::pass) return member.add(rules_, slower, ratio);
     }
-    auto harm = is_compared() ? find_harm(rules_, usual_, *row, {.is_other_gpu = true})
+    auto harm = is_compared() ? find_harm(rules_, usual_, *row, others)
                               : find_certain_harm(rules_, usual_, *row);
     if (!harm) harm = find_occasional(rules_, usual_, *row);
     if (!harm) return;
@@ -187,6 +198,7 @@ class GroupRow {
   std::size_t nodes_ = 0;
   const RunDigest* measurer_ = nullptr;
   RowSummary usual_;
+  std::size_t sharing_nodes_ = 0;
   double centre_ = 0;
   double spread_ = 0;
   /// The ratio that an outlier must exceed, given the group's spread.

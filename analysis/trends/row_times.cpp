@@ -111,9 +111,14 @@ class RowTimes {
       return 2 * in_turns > std::ssize(members);
     };
     others.is_other_timing = took_turns(before) != took_turns(after);
-    others.is_gpu_shared = std::ranges::all_of(after, [&](std::size_t member) {
-      return may_sharing_explain(rules_.metric, run(before.back()).run, run(member).run);
-    });
+    const auto may_explain = [&](std::size_t earlier, std::size_t later) {
+      return may_sharing_explain(rules_.metric, run(earlier).run, run(later).run);
+    };
+    others.is_gpu_shared =
+        std::ranges::all_of(after,
+                            [&](std::size_t each) { return may_explain(before.back(), each); }) &&
+        std::ranges::all_of(before,
+                            [&](std::size_t each) { return may_explain(each, after.back()); });
     const auto level = [&](const Members& members, auto control_of) {
       std::vector<double> levels;
       for (const std::size_t member : members) {

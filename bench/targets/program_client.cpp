@@ -37,7 +37,7 @@ void ProgramClient::attach(Supervision& supervision) {
 
 void ProgramClient::become_ready() {
   ready_at_ = monotonic_now();
-  if (!client_) return;
+  if (!client_) return traces_.drop_warm_up(ready_at_);
   // Steps count only from now, because a server's warm-up may look just like its steps.
   traces_.begin_steps_at(ready_at_);
   stop_.stop_at(ProgramStop::kLater);

@@ -279,7 +279,6 @@ ProgramTarget::Ended ProgramTarget::follow(const Command& command, ProgramTraces
   ended.ended_before_stop = stop.ended_before_stop();
   if (stop.explains(ended.transcript)) ended.transcript.ending.reset();
   ended.failure_as_server = client.find_failure(ended.transcript);
-  if (program_.step_range.empty()) trace::drop_steps_before(ended.ready, ended.processes);
   if (!program_.take_graphs) trace::number_graphs(ended.processes, *program_.graphs);
   ended.ranks = trace::find_ranks(ended.processes);
   has_been_seen_ |= !ended.ranks.empty() && !ended.transcript.ending && ended.bypasser.empty();

@@ -77,6 +77,16 @@ void ProgramTraces::begin_steps_at(Nanoseconds moment) {
   for (auto& [path, process] : processes_) process.reducer.begin_steps_at(moment);
 }
 
+void ProgramTraces::drop_warm_up(Nanoseconds ready) {
+  // The line is read a little after it is printed, so a loop that has only just begun may follow
+  // it.
+  constexpr Nanoseconds kLongestLag = 100 * kMillisecond;
+  refresh();
+  for (auto& [path, process] : processes_) {
+    if (process.reducer.has_loop_before(ready - kLongestLag)) process.reducer.begin_steps_at(ready);
+  }
+}
+
 std::vector<trace::ProcessSummary> ProgramTraces::finish() {
   take_until(std::numeric_limits<Nanoseconds>::max());
   std::vector<trace::ProcessSummary> summaries;

@@ -26,6 +26,8 @@ class ProgramTraces {
 
   /// See Reducer::begin_steps_at().
   void begin_steps_at(Nanoseconds moment);
+  /// Begins the steps anew in each process that ran a loop before the program was ready.
+  void drop_warm_up(Nanoseconds ready);
 
   struct CallInFlight {
     int pid = 0;

@@ -60,6 +60,11 @@ TEST(Fleet, AStartThatEndsAtAnotherLineIsNotJudged) {
               testing::ElementsAre("odd not_judged"));
 }
 
+TEST(Fleet, TheOnlyNodeThatSharesItsGpuIsNotJudgedSlow) {
+  EXPECT_THAT(unhealthy(like_nodes(5), {node("odd", 300, 100, {{kOtherProcessesKey, "pid 7"}})}),
+              testing::ElementsAre("odd not_judged"));
+}
+
 TEST(Fleet, AWideGroupRaisesTheBar) {
   std::vector<RunDigest> wide;
   wide.reserve(30);

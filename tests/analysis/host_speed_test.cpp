@@ -146,7 +146,9 @@ TEST(SharedGpu, ExplainsASlowdownOnlyIfItsUsersHaveChanged) {
   };
   const std::string steady_row = "Graph/A/profiler:none";
   EXPECT_THAT(gates(steady_row, "none", "pid 7"), testing::Each(Gate::cannot_judge));
-  EXPECT_THAT(gates(steady_row, "pid 7", "pid 7"), testing::Each(Gate::fail));
+  EXPECT_THAT(gates("Init/cuInit/profiler:none", "none | pid 7", "none"),
+              testing::Each(Gate::fail));
+  EXPECT_THAT(gates(steady_row, "pid 7, pid 8", "pid 8, pid 7"), testing::Each(Gate::fail));
   EXPECT_THAT(gates(steady_row, "pid 7", "none"), testing::Each(Gate::fail));
   EXPECT_THAT(gates("Init/cuInit/profiler:none", "pid 7", "none"),
               testing::Each(Gate::cannot_judge));

@@ -169,12 +169,16 @@ TEST_F(ProgramStart, AKernelThatCublasUnpacksIsNotCompiled) {
               AllOf(HasSubstr(R"("name":"app.py:4")"), testing::Not(HasSubstr("NVRTC"))));
 }
 
-TEST_F(ProgramStart, ALoopThatEndsBeforeTheProgramIsReadyHasNoSteps) {
+TEST_F(ProgramStart, PassesBeforeTheProgramIsReadyAreNoSteps) {
   const auto steps_of = [&](const std::string& lines) {
     return audit({"--once", "--ready=^up$"}, "start()\n" + lines).at("step").at("count");
   };
   EXPECT_EQ(steps_of("steps()\ntime.sleep(.2)\nprint('up')\n"), 0);
-  EXPECT_GT(steps_of("print('up')\ntime.sleep(1)\nsteps()\n"), 0);
+  // The first pass loads the kernel, so it is no step.
+  EXPECT_EQ(steps_of("print('up')\nsteps()\n"), 29);
+  EXPECT_EQ(steps_of("print('up')\ntime.sleep(1)\nsteps()\n"), 29);
+  EXPECT_EQ(steps_of("steps(), steps()\ntime.sleep(.2)\nprint('up')\ntime.sleep(1)\nsteps()\n"),
+            30);
 }
 
 TEST_F(ProgramStart, NamesAForkAfterTheStartOfCudaOnlyIfTheChildNeedsCuda) {
