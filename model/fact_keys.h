@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 
 /// A fact is a text in a run's context. These are the keys of the facts that code reads back.
@@ -27,9 +28,10 @@ inline constexpr const char* kClientKey = "graphbench_client";
 inline constexpr const char* kStepRangeKey = "graphbench_step_range";
 /// A digest of the pattern of --ready. The pattern itself may quote private output.
 inline constexpr const char* kReadyKey = "graphbench_ready";
-
 /// Set if each run of the program had empty compilation caches.
 inline constexpr const char* kColdKey = "graphbench_cold";
+/// The facts that say how a program was run. Each is absent if its flag was not given.
+inline constexpr std::array kProgramOptionKeys = {kClientKey, kStepRangeKey, kReadyKey, kColdKey};
 
 // The options that chose the run's rows. The profiler states are separated by commas.
 inline constexpr const char* kSuiteKey = "graphbench_suite";

@@ -151,9 +151,7 @@ class Judge {
     Side base{*pair.base};
     if (row.metric.is_whole_program()) add_program_causes(base_, base.summary.failures);
     const Side next{*pair.next};
-    const bool has_ceiling = row.metric.is_of_program() && row.metric.unit != Unit::time &&
-                             options_.policy.ceiling(pair.name);
-    const bool is_timed = row.new_ns && (row.base_ns || has_ceiling);
+    const bool is_timed = row.new_ns && (row.base_ns || ProgramRules::needs_no_base(rules));
     if (is_timed) judge_values(rules, base, next, row);
     if (const auto of_outcomes = judge_outcomes(rules, base, next, next_))
       row.judgement = is_timed ? combine(*of_outcomes, row) : *of_outcomes;

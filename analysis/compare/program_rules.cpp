@@ -51,7 +51,7 @@ ProgramRules::ProgramRules(const Run& base, const Run& next, const NameFilter& f
       is_ready_unlike_(end_of_start(base) != end_of_start(next)) {
   std::set<std::string_view> in_base;
   for (const Run* run : {&base, &next}) {
-    is_gpu_shared_ |= run->fact(kOtherProcessesKey).find("pid") != std::string::npos;
+    is_gpu_shared_ |= !other_users_of_gpu(*run).empty();
     for (const Series& series : run->series) {
       const Metric& metric = series.metric;
       if (metric.is_of_program() && !states_.contains(metric.profiler))
@@ -79,6 +79,11 @@ ProgramRules::ProgramRules(const Run& base, const Run& next, const NameFilter& f
 
 bool ProgramRules::has_better_rows(const Metric& metric) const {
   return judges_eager_launches_ && states_.at(metric.profiler).judges_steps;
+}
+
+bool ProgramRules::needs_no_base(const RowRules& rules) {
+  return rules.metric.is_of_program() && rules.metric.unit != Unit::time &&
+         rules.policy.ceiling(rules.name);
 }
 
 std::optional<Judgement> ProgramRules::judge_values(const RowRules& rules, const Series& base,

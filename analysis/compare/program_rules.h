@@ -10,6 +10,8 @@ class ProgramRules {
  public:
   ProgramRules(const Run& base, const Run& next, const NameFilter& filter);
 
+  /// Whether the policy gives the row a ceiling, which takes the place of the base's value.
+  static bool needs_no_base(const RowRules& rules);
   /// Judges a row that has values in both runs. Returns nothing if they are times that the usual
   /// test should judge.
   std::optional<Judgement> judge_values(const RowRules& rules, const Series& base,

@@ -69,17 +69,20 @@ bool leave_out_shared(SideRuns& side, const SideRuns& other) {
 
 /// These say how a run was measured. A file that lacks one was measured in another way, so its
 /// absence is kept as an empty value.
-constexpr std::array kModeKeys = {kInterleavedKey, kColdKey, kReadyKey, kClientKey, kStepRangeKey};
+std::set<std::string> mode_keys() {
+  std::set<std::string> keys(kProgramOptionKeys.begin(), kProgramOptionKeys.end());
+  keys.insert(kInterleavedKey);
+  return keys;
+}
 
 /// `values` has, for each key, all that the pooled runs say.
 Context joined_facts(std::map<std::string, std::set<std::string>> values) {
   Context context;
   // One file that was not interleaved makes the pool not interleaved.
   if (values[kInterleavedKey].contains("")) values.erase(kInterleavedKey);
-  std::erase_if(values, [](const auto& entry) {
-    return std::ranges::count(kModeKeys, entry.first) > 0 &&
-           entry.second == std::set<std::string>{""};
-  });
+  for (const std::string& key : mode_keys()) {
+    if (values.contains(key) && values[key] == std::set<std::string>{""}) values.erase(key);
+  }
   for (const auto& [key, all] : values) {
     // Joined commands could not be told apart again, so each is first cut to its identity.
     std::set<std::string> parts;
@@ -117,7 +120,7 @@ Run pool_runs(std::vector<Run> runs) {
     // Audits cannot be pooled, so the last one stands for all.
     if (run.context.contains(kAuditKey)) values[kAuditKey].clear();
     for (const auto& [key, value] : run.context) values[key].insert(value);
-    for (const char* key : kModeKeys) values[key].insert(run.fact(key));
+    for (const std::string& key : mode_keys()) values[key].insert(run.fact(key));
     if (!run.failed_attempt.empty()) pooled.failed_attempt = run.failed_attempt;
     if (run.is_ours()) caveats.insert(run.caveats.begin(), run.caveats.end());
     for (Series& series : run.series) {

@@ -363,7 +363,7 @@ std::vector<Series> memory_rows(const std::vector<Rank>& ranks) {
 }
 
 std::vector<std::string> notes_on_rows(const std::vector<Rank>& ranks,
-                                       const std::string& step_range) {
+                                       const std::string& no_step_note) {
   std::set<std::string> notes;
   for (const Rank& rank : ranks) {
     const std::vector<GraphSummary>& graphs = rank.process->graphs;
@@ -379,15 +379,16 @@ std::vector<std::string> notes_on_rows(const std::vector<Rank>& ranks,
         fmt::format("the ranks have over {} graphs, so a graph has only the slowest rank's rows",
                     kMostGraphsByRank));
   if (std::ranges::none_of(ranks, [](const Rank& rank) { return rank.process->steps.has_value(); }))
-    notes.insert(no_step_text(step_range));
+    notes.insert(no_step_note);
   return {notes.begin(), notes.end()};
 }
 
-std::string no_step_text(const std::string& step_range) {
+std::string no_step_text(const std::string& step_range, bool after_ready) {
+  const char* when = after_ready ? " once it was ready" : "";
   if (!step_range.empty())
-    return fmt::format("the program has no step: no NVTX range named '{}' ended", step_range);
-  return "the program has no step: no loop was found in its calls. If it has one, put an NVTX "
-         "range around it and give --step=NAME";
+    return fmt::format("the program has no step: no NVTX range named '{}' ended{}", step_range, when);
+  return fmt::format("the program has no step: no loop was found in its calls{}. If it has one, put an NVTX "
+         "range around it and give --step=NAME", when);
 }
 
 }  // namespace graphbench::trace

@@ -101,7 +101,7 @@ int audit_command(CLI::App& parser, const Arguments& arguments) {
     audit.notes.push_back("CUPTI did not time the GPU's work: " + untimed);
   if (first.result.failure) audit.notes.insert(audit.notes.begin(), "the program " + first.problem);
   if (!first.result.failure && !evidence->has_steps() && audit.start.until != kUntilReady)
-    audit.notes.push_back(trace::no_step_text(flags.program.step_range));
+    audit.notes.push_back(trace::no_step_text(flags.program.step_range, /*after_ready=*/false));
   print(flags.format == "json" ? json_document(audit_json(audit))
                                : report::audit_text(audit, runner::output_width(stdout)));
   if (first.result.failure) std::cerr << last_lines("output", first.result.failure->output);

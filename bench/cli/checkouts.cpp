@@ -1,7 +1,5 @@
 #include "bench/cli/checkouts.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <iostream>
 
@@ -13,15 +11,6 @@ namespace graphbench::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool is_present(const fs::path& path) {
-  std::error_code absent;
-  return fs::exists(fs::symlink_status(path, absent));
-}
-
-bool lies_within(const fs::path& path, const fs::path& folder) {
-  return std::ranges::mismatch(folder, path).in1 == folder.end();
-}
 
 /// A folder of ignored files often has a tracked one, such as its .gitignore, so the copy has it
 /// too.
@@ -35,18 +24,20 @@ void link_what_is_absent(const fs::path& own, const fs::path& copy) {
   }
 }
 
-/// Where the path begins in a word such as "/a", "--out=/a", "-B/a" or "--in=a/b".
-std::size_t start_of_path(const std::string& word) {
-  const std::size_t slash = word.find('/');
-  if (word.starts_with('-') && slash == 2) return slash;
-  return word.substr(0, slash).rfind('=') + 1;
-}
-
 std::string first_line(const std::string& output) {
   return output.substr(0, output.find('\n'));
 }
 
 }  // namespace
+
+bool is_present(const fs::path& path) {
+  std::error_code absent;
+  return fs::exists(fs::symlink_status(path, absent));
+}
+
+bool lies_within(const fs::path& path, const fs::path& folder) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
+}
 
 Checkouts::Checkouts(const std::string& revision, const fs::path& left_out,
                      runner::Executor execute)
@@ -59,7 +50,7 @@ Checkouts::Checkouts(const std::string& revision, const fs::path& left_out,
   copy_revision(top_, commit, root_of(Side::base));
   copy_working_tree(top_, root_of(Side::next));
   for (const Side side : {Side::base, Side::next}) {
-    fs::create_directories(root_of(side) / here_.lexically_relative(top_));
+    fs::create_directories(start_folder(side));
     repoint_links(side);
   }
 }
@@ -96,6 +87,10 @@ void Checkouts::share(const std::string& path) {
 // The two names have the same length, so that the two programs' paths do too.
 fs::path Checkouts::root_of(Side side) const {
   return own_path_ / (side == Side::base ? "old" : "new") / top_.filename();
+}
+
+fs::path Checkouts::start_folder(Side side) const {
+  return (root_of(side) / here_.lexically_relative(top_)).lexically_normal();
 }
 
 void Checkouts::run(runner::Command command, const std::string& what) const {
@@ -165,14 +160,6 @@ void Checkouts::copy_working_tree(const fs::path& from, const fs::path& to) {
   }
 }
 
-void Checkouts::set_up(Side side, const std::vector<std::string>& command) {
-  runner::Command moved{command, own_environment()};
-  move_to_copy(side, Use::setup, moved);
-  const auto began = std::chrono::system_clock::now();
-  run(moved, "--setup failed for " + name_of(side));
-  if (side == Side::next) next_setups_.emplace_back(began, std::chrono::system_clock::now());
-}
-
 // Links inside the checkout are not followed, since each copy has its own. Those that lead to the
 // checkout are.
 std::optional<fs::path> Checkouts::inside(const fs::path& path) const {
@@ -187,116 +174,6 @@ std::optional<fs::path> Checkouts::inside(const fs::path& path) const {
   }
   if (!lies_within(reached, top_) || lies_within(reached, own_path_)) return std::nullopt;
   return reached.lexically_relative(top_);
-}
-
-bool Checkouts::is_only_users(const fs::path& name) const {
-  return is_present(top_ / name) && !is_present(root_of(Side::next) / name);
-}
-
-bool Checkouts::is_in_users_environment(Side side, const fs::path& name) const {
-  for (fs::path folder = name; !folder.empty(); folder = folder.parent_path()) {
-    if (is_present(top_ / folder / "pyvenv.cfg") || is_present(top_ / folder / "conda-meta"))
-      return !is_present(root_of(side) / folder);
-  }
-  return false;
-}
-
-// Any word may name an output. So a path in the checkout leads to a copy, where writing harms
-// neither the user's file nor the other side.
-std::string Checkouts::moved_path(Side side, Use use, const std::string& path) const {
-  const std::optional<fs::path> name = path.empty() ? std::nullopt : inside(path);
-  if (!name) return path;
-  if (use == Use::program && path.find('/') != std::string::npos &&
-      is_in_users_environment(side, *name))
-    return top_ / *name;
-  // A script that only the working tree has can drive both sides, each from its own copy.
-  const fs::path own = root_of(side) / *name;
-  const fs::path newer = root_of(Side::next) / *name;
-  if (!is_present(own) && working_files_.contains(*name) && fs::is_regular_file(newer)) {
-    fs::create_directories(own.parent_path());
-    fs::copy(top_ / *name, own);
-  }
-  if (!path.starts_with('/')) return path;
-  return own.lexically_normal().string() + (path.ends_with('/') ? "/" : "");
-}
-
-// A variable such as PATH may name a folder of tools that git ignores, and that stays the user's.
-std::string Checkouts::moved_variable(Side side, const std::string& path) const {
-  const std::optional<fs::path> name = path.starts_with('/') ? inside(path) : std::nullopt;
-  return !name || is_only_users(*name) ? path : moved_path(side, Use::setup, path);
-}
-
-std::vector<std::string> Checkouts::absent_from_copies(
-    const std::vector<std::string>& words) const {
-  std::vector<std::string> absent;
-  for (const std::string& word : words) {
-    const std::string path = word.substr(start_of_path(word));
-    const std::optional<fs::path> name = path.empty() ? std::nullopt : inside(path);
-    if (name && is_only_users(*name) && !is_in_users_environment(Side::next, *name))
-      absent.push_back(path);
-  }
-  return absent;
-}
-
-// The program must come from the side's own copy. One that was built in the user's checkout would
-// be of the wrong revision.
-std::string Checkouts::moved_program(Side side, Use use, const std::string& name) const {
-  if (name.find('/') == std::string::npos) return name;
-  const fs::path moved = moved_path(side, use, here_ / name);
-  if (const std::optional<fs::path> within = inside(name); within && !is_present(moved)) {
-    throw UsageError(fmt::format(
-        "the copy of {} has no {}. If that is built, give --setup=COMMAND. If it is a tool that "
-        "git ignores, give --share with its folder",
-        name_of(side), within->string()));
-  }
-  return moved;
-}
-
-void Checkouts::move_to_copy(Side side, Use use, runner::Command& command) const {
-  command.arguments.front() = moved_program(side, use, command.arguments.front());
-  for (std::size_t index = 1; index < command.arguments.size(); ++index) {
-    std::string& word = command.arguments[index];
-    const std::size_t start = start_of_path(word);
-    word = word.substr(0, start) + moved_path(side, use, word.substr(start));
-  }
-  for (auto& [name, value] : command.environment) {
-    std::vector<std::string> parts = split(value, ':');
-    const std::vector<std::string> given = parts;
-    for (std::string& part : parts) part = moved_variable(side, part);
-    if (parts != given) value = fmt::to_string(fmt::join(parts, ":"));
-  }
-  command.folder = (root_of(side) / here_.lexically_relative(top_)).lexically_normal();
-  command.environment["PWD"] = command.folder;
-  command.scratch.push_back(folder_.path());
-}
-
-bool Checkouts::was_written_by_next_setup(const fs::path& file) const {
-  struct stat status {};
-  if (stat(file.c_str(), &status) != 0) return false;
-  // An installer may keep a file's old time of modification, but not that of its last change.
-  const std::chrono::system_clock::time_point changed(
-      std::chrono::seconds(status.st_ctim.tv_sec) +
-      std::chrono::nanoseconds(status.st_ctim.tv_nsec));
-  // Files are stamped by a clock that may lag by a tick.
-  constexpr std::chrono::milliseconds kTick(10);
-  return std::ranges::any_of(next_setups_, [&](const auto& span) {
-    return changed >= span.first - kTick && changed <= span.second;
-  });
-}
-
-std::string Checkouts::find_uncopied(const std::set<std::string>& files) const {
-  for (const std::string& file : files) {
-    std::error_code error;
-    const fs::path real = fs::weakly_canonical(file, error);
-    if (!file.starts_with('/') || error || lies_within(real, root_of(Side::base))) continue;
-    const bool is_installed = file.find("-packages/") != std::string::npos ||
-                              file.find("/lib/python") != std::string::npos;
-    const std::optional<fs::path> name = inside(real);
-    if (name && !is_installed && !is_in_users_environment(Side::base, *name)) return *name;
-    if (lies_within(real, root_of(Side::next)) || was_written_by_next_setup(real))
-      return real.filename();
-  }
-  return "";
 }
 
 }  // namespace graphbench::cli

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "bench/cli/checkouts.h"
+#include "bench/cli/copy_commands.h"
 #include "bench/cli/sides.h"
 #include "support/credentials.h"
 #include "support/errors.h"
@@ -14,17 +14,17 @@ using Side = Checkouts::Side;
 
 /// Keeps the check from passing if the base ran code from the user's checkout. That happens when a
 /// package is installed as a link to the checkout.
-void refuse_shared_code(const Checkouts& checkouts, const audit::Evidence& of_base,
+void refuse_shared_code(const CopyCommands& commands, const std::string& revision, const audit::Evidence& of_base,
                         Comparison& comparison) {
   for (const trace::Rank& rank : of_base.ranks()) {
-    const std::string file = checkouts.find_uncopied(rank.process->log.files());
+    const std::string file = commands.find_uncopied(rank.process->log.files());
     if (file.empty() || comparison.gate == Gate::fail) continue;
     comparison.gate = Gate::cannot_judge;
     comparison.reason = fmt::format(
         "the run of {} used the working tree's {}, and not its own. Have --setup=COMMAND build it "
         "inside each copy or, for a Python package, give the run --env=PYTHONPATH=FOLDER with the "
         "folder that holds it",
-        checkouts.name_of(Side::base), file);
+        revision, file);
   }
 }
 
@@ -36,12 +36,13 @@ std::optional<Comparison> measure_revisions(const RevisionCheck& check,
   const runner::Setup setup = runner::validated(flags.setup);
   Checkouts checkouts(check.revision, folder.run_file().parent_path(), measurement.executor());
   for (const std::string& path : check.shared) checkouts.share(path);
+  CopyCommands commands(checkouts);
   for (const Side side : {Side::base, Side::next}) {
     if (!check.setups.empty()) measurement.say("setting up " + checkouts.name_of(side));
     for (const std::string& command : check.setups)
-      checkouts.set_up(side, split_command(command, "--setup"));
+      commands.set_up(side, split_command(command, "--setup"));
   }
-  for (const std::string& path : checkouts.absent_from_copies(flags.program.command)) {
+  for (const std::string& path : commands.absent_from_copies(flags.program.command)) {
     measurement.say(Credentials().masked(fmt::format(
         "git ignores {0}, so the copies lack it. If the program reads it, give --share={0}",
         path)));
@@ -50,11 +51,11 @@ std::optional<Comparison> measure_revisions(const RevisionCheck& check,
   for (const Side side : {Side::base, Side::next}) {
     NamedSetup named{"", checkouts.name_of(side) + ": ", setup, flags.program,
                      side == Side::base ? folder.base_file() : folder.run_file()};
-    named.program.relocate = std::bind_front(&Checkouts::relocate, &checkouts, side);
+    named.program.relocate = std::bind_front(&CopyCommands::relocate, &commands, side);
     if (!add_interleaved(measurement, named, facts)) return std::nullopt;
   }
   std::optional<Comparison> comparison = run_sides(measurement, check.budget, options);
-  if (comparison) refuse_shared_code(checkouts, measurement.evidence(0), *comparison);
+  if (comparison) refuse_shared_code(commands, check.revision, measurement.evidence(0), *comparison);
   return comparison;
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "bench/tap/driver_call.h"
@@ -27,20 +28,24 @@ class Conditionals {
     if (made->type != CU_GRAPH_NODE_TYPE_CONDITIONAL) return;
     const CUDA_CONDITIONAL_NODE_PARAMS& node = made->conditional;
     const std::scoped_lock lock(mutex_);
-    if (nodes_.size() == kMost) nodes_.clear();
+    if (nodes_.size() == kMost) older_ = std::exchange(nodes_, {});
     nodes_[*call.pointer<CUgraphNode*>(0)] = {node.type,
                                               {node.phGraph_out, node.phGraph_out + node.size}};
   }
 
   std::optional<Node> find(CUgraphNode node) {
     const std::scoped_lock lock(mutex_);
-    const auto found = nodes_.find(node);
-    return found != nodes_.end() ? std::optional(found->second) : std::nullopt;
+    for (const auto* nodes : {&nodes_, &older_}) {
+      if (const auto found = nodes->find(node); found != nodes->end()) return found->second;
+    }
+    return std::nullopt;
   }
 
  private:
   std::mutex mutex_;
   std::map<CUgraphNode, Node> nodes_;
+  /// What `nodes_` held when it was last full. A graph that is being built may still need those.
+  std::map<CUgraphNode, Node> older_;
 };
 
 }  // namespace graphbench::tap

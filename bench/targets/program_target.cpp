@@ -492,7 +492,7 @@ void ProgramTarget::add_rows(const protocol::Row& row, const Ended& ended,
         "the program chooses its own driver, and with this glibc, tracing it slows its calls into "
         "libraries");
   if (!result.failure)
-    std::ranges::move(trace::notes_on_rows(ended.ranks, program_.step_range),
+    std::ranges::move(trace::notes_on_rows(ended.ranks, trace::no_step_text(program_.step_range, ended.ready != 0)),
                       std::back_inserter(result.notes));
 }
 
