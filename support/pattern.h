@@ -9,7 +9,8 @@
 
 namespace graphbench {
 
-/// A POSIX extended regular expression. std::regex would overflow the stack on a long text.
+/// A POSIX extended regular expression. std::regex would overflow the stack on a long text. RE2 has
+/// no back-references, and reads a backslash in brackets differently, so filters would change.
 class Pattern {
  public:
   /// The whole match, and then each group. They point into the text that was searched.

@@ -13,7 +13,8 @@ namespace {
 
 bool describes_the_setup(const std::string& key) {
   if (key.starts_with(kOwnFactPrefix))
-    return key == kCommitKey || key == kCommandKey || std::ranges::count(kProgramOptionKeys, key) > 0;
+    return key == kCommitKey || key == kCommandKey ||
+           std::ranges::count(kProgramOptionKeys, key) > 0;
   const std::set<std::string_view> incidental = {
       kDateKey, kExecutableKey, "mhz_per_cpu", "json_schema_version", kSmClockKey, kProbeKey};
   return !incidental.contains(key) && !key.ends_with(kAtEndSuffix);

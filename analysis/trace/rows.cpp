@@ -386,9 +386,12 @@ std::vector<std::string> notes_on_rows(const std::vector<Rank>& ranks,
 std::string no_step_text(const std::string& step_range, bool after_ready) {
   const char* when = after_ready ? " once it was ready" : "";
   if (!step_range.empty())
-    return fmt::format("the program has no step: no NVTX range named '{}' ended{}", step_range, when);
-  return fmt::format("the program has no step: no loop was found in its calls{}. If it has one, put an NVTX "
-         "range around it and give --step=NAME", when);
+    return fmt::format("the program has no step: no NVTX range named '{}' ended{}", step_range,
+                       when);
+  return fmt::format(
+      "the program has no step: no loop was found in its calls{}. If it has one, put an NVTX "
+      "range around it and give --step=NAME",
+      when);
 }
 
 }  // namespace graphbench::trace

@@ -55,8 +55,9 @@ bool BisectSteps::add_variant(std::size_t setup) {
 
 void BisectSteps::resume(std::size_t setup, const Run& saved) {
   runner::Recorder& recorder = variant(setup).recorder;
-  std::vector<std::string> keys = {
-      kSearchKey, kSetupKey,     kSuiteKey, kFilterKey, kStatesKey,   kGraphChoiceKey, kCommandKey, kHostNameKey, kCommitKey};
+  std::vector<std::string> keys = {kSearchKey,  kSetupKey,    kSuiteKey,
+                                   kFilterKey,  kStatesKey,   kGraphChoiceKey,
+                                   kCommandKey, kHostNameKey, kCommitKey};
   keys.insert(keys.end(), kProgramOptionKeys.begin(), kProgramOptionKeys.end());
   for (const auto& fact : measurement_.flags().replay_facts) {
     if (fact.first.starts_with(kRecordingPrefix)) keys.push_back(fact.first);

@@ -37,7 +37,8 @@ bool CopyCommands::is_only_users(const fs::path& name) const {
 
 bool CopyCommands::is_in_users_environment(Side side, const fs::path& name) const {
   for (fs::path folder = name; !folder.empty(); folder = folder.parent_path()) {
-    if (is_present(copies_.top() / folder / "pyvenv.cfg") || is_present(copies_.top() / folder / "conda-meta"))
+    if (is_present(copies_.top() / folder / "pyvenv.cfg") ||
+        is_present(copies_.top() / folder / "conda-meta"))
       return !is_present(copies_.root_of(side) / folder);
   }
   return false;

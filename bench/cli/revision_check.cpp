@@ -14,8 +14,8 @@ using Side = Checkouts::Side;
 
 /// Keeps the check from passing if the base ran code from the user's checkout. That happens when a
 /// package is installed as a link to the checkout.
-void refuse_shared_code(const CopyCommands& commands, const std::string& revision, const audit::Evidence& of_base,
-                        Comparison& comparison) {
+void refuse_shared_code(const CopyCommands& commands, const std::string& revision,
+                        const audit::Evidence& of_base, Comparison& comparison) {
   for (const trace::Rank& rank : of_base.ranks()) {
     const std::string file = commands.find_uncopied(rank.process->log.files());
     if (file.empty() || comparison.gate == Gate::fail) continue;
@@ -55,7 +55,8 @@ std::optional<Comparison> measure_revisions(const RevisionCheck& check,
     if (!add_interleaved(measurement, named, facts)) return std::nullopt;
   }
   std::optional<Comparison> comparison = run_sides(measurement, check.budget, options);
-  if (comparison) refuse_shared_code(commands, check.revision, measurement.evidence(0), *comparison);
+  if (comparison)
+    refuse_shared_code(commands, check.revision, measurement.evidence(0), *comparison);
   return comparison;
 }
 

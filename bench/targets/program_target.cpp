@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include "analysis/trace/outcome.h"
-#include "analysis/trace/start.h"
-#include "bench/control/control.h"
 #include "bench/protocol/external_profiler.h"
 #include "bench/protocol/recorded_graph.h"
 #include "bench/protocol/tap.h"
@@ -20,11 +18,6 @@ namespace graphbench::runner {
 namespace {
 
 namespace fs = std::filesystem;
-
-using trace::Rank;
-
-constexpr const char* kHowToBypass =
-    "as a process does that clears its environment, or runs in a container";
 
 /// The program's own variables, with those of the set-up and the job.
 Environment program_environment(const Setup& setup, const Job& job) {
@@ -50,85 +43,7 @@ Counters review_trace(const TracedRun& traced, const protocol::Row& row, Counter
   return review.counters[row.name];
 }
 
-/// Finds why a run measured nothing: CUDA was never seen, the tap was bypassed, or CUDA could not
-/// start.
-std::optional<Failure> find_unmeasured(const std::vector<Rank>& ranks, const std::string& bypasser,
-                                       const JobResult& result) {
-  constexpr int kNoDeviceError = 100;
-  if (!result.failure && (ranks.empty() || !bypasser.empty())) {
-    return Failure{Failure::Kind::unsupported,
-                   bypasser.empty()
-                       ? fmt::format("no CUDA call reached graphbench. The program either never "
-                                     "used CUDA, or bypassed the tap, {}",
-                                     kHowToBypass)
-                       : fmt::format("the process '{}' loaded the driver and bypassed the tap, {}",
-                                     bypasser, kHowToBypass)};
-  }
-  const auto has_gpu = [](const Rank& rank) { return rank.process->start_error == 0; };
-  if (ranks.empty() || std::ranges::any_of(ranks, has_gpu)) return std::nullopt;
-  const int error = ranks.front().process->start_error;
-  if (result.failure && error != kNoDeviceError) return std::nullopt;
-  return Failure{error == kNoDeviceError ? Failure::Kind::no_gpu : Failure::Kind::error,
-                 fmt::format("the program got CUDA error {}", error), error}
-      .in_phase(trace::startup_phase_at_end(*ranks.front().process));
-}
-
-/// Gives `result` the pid, the facts and the phases of one process.
-void add_start(const trace::ProcessSummary& process, const trace::CommandSpan& command,
-               JobResult& result) {
-  result.pid = process.pid;
-  result.facts = process.facts;
-  // If the program was killed in a start-up call, Rest is left out, because it would include that
-  // call's time.
-  const bool has_rest = !result.failure || !result.failure->was_stopped() ||
-                        process.find_in_flight(is_startup_call) == nullptr;
-  for (const auto& [phase, took] : trace::phase_times(process, command)) {
-    if (phase == kRestPhase && !has_rest) continue;
-    result.phases.push_back(phase);
-    result.phase_times[phase] = took;
-  }
-}
-
-bool has_own_profiler(const std::vector<Rank>& ranks) {
-  return std::ranges::any_of(ranks,
-                             [](const Rank& rank) { return rank.process->has_own_profiler; });
-}
-
-Sample whole_run_sample(const JobResult& result, const std::vector<Rank>& ranks,
-                        const Transcript& transcript) {
-  if (!result.failure) return phase_sample(transcript.ended - transcript.began);
-  Sample sample = failed_sample(*result.failure);
-  if (sample.outcome == Outcome::failed) sample.message += trace::last_calls_text(ranks);
-  return sample;
-}
-
 }  // namespace
-
-/// Everything that is known about one run once it has ended.
-struct ProgramTarget::Ended {
-  Transcript transcript;
-  std::vector<trace::ProcessSummary> processes;
-  /// These point into `processes`.
-  std::vector<Rank> ranks;
-  bool was_stopped = false;
-  /// The name of a process that bypassed the tap, if one was seen.
-  std::string bypasser;
-  // See ProgramClient.
-  Nanoseconds ready = 0;
-  Nanoseconds client_time = 0;
-  std::optional<Failure> failure_as_server;
-  trace::HostLog host;
-  std::set<int> ended_before_stop;
-
-  [[nodiscard]] trace::CommandSpan span() const {
-    return {transcript.pid, transcript.began, transcript.ended, ready};
-  }
-  /// Moves `processes` out, so `ranks` is no longer valid afterwards.
-  trace::ProgramRun take_run(const std::optional<Failure>& failure) {
-    return {std::move(processes), span(), std::move(host),
-            failure ? std::optional(transcript.output_tail) : std::nullopt};
-  }
-};
 
 ProgramTarget::ProgramTarget(Setup given, Executor execute, Program program)
     : Target(std::move(given), std::move(execute)), program_(std::move(program)) {
@@ -235,8 +150,8 @@ Command ProgramTarget::tapped_command(const Job& job, const fs::path& folder) co
   return command;
 }
 
-ProgramTarget::Ended ProgramTarget::follow(const Command& command, ProgramTraces& traces,
-                                           bool samples_host, Supervision supervision) const {
+EndedProgram ProgramTarget::follow(const Command& command, ProgramTraces& traces, bool samples_host,
+                                   Supervision supervision) const {
   ProgramStop stop(traces, program_.duration);
   BypassWatch bypasses;
   // Looking for a bypass disturbs the program a little, so it stops after one good run. It is off
@@ -268,13 +183,14 @@ ProgramTarget::Ended ProgramTarget::follow(const Command& command, ProgramTraces
     };
   }
 
-  Ended ended{executor()(command, supervision).front(),
-              traces.finish(),
-              {},
-              stop.has_stopped(),
-              bypasses.found(),
-              client.ready_at(),
-              client.client_time()};
+  EndedProgram ended{executor()(command, supervision).front(),
+                     traces.finish(),
+                     {},
+                     stop.has_stopped(),
+                     program_.duration > 0,
+                     bypasses.found(),
+                     client.ready_at(),
+                     client.client_time()};
   ended.host = sampler.finish();
   ended.ended_before_stop = stop.ended_before_stop();
   if (stop.explains(ended.transcript)) ended.transcript.ending.reset();
@@ -286,59 +202,6 @@ ProgramTarget::Ended ProgramTarget::follow(const Command& command, ProgramTraces
     redirection_ = Redirection::needed;
   if (redirection_ == Redirection::untried && has_been_seen_) redirection_ = Redirection::needless;
   return ended;
-}
-
-JobResult ProgramTarget::result_of_start(const protocol::Row& row, const Ended& ended) const {
-  const Transcript& transcript = ended.transcript;
-  JobResult result{.failure = find_failure(transcript),
-                   .failed_row = row.name,
-                   .lasted = transcript.lasted(),
-                   .survivor = transcript.survived ? transcript.pid : 0};
-  if (!result.failure) {
-    result.failure = trace::find_hidden_death(
-        ended.processes,
-        {ended.was_stopped, transcript.killed, transcript.ended.wall, ended.ended_before_stop});
-    if (result.failure) result.failure = result.failure->in_phase(kRestPhase);
-    if (result.failure) result.failure->output = transcript.output_tail;
-  }
-  if (ended.failure_as_server && (!result.failure || result.failed_by(Failure::Kind::timeout)))
-    result.failure = ended.failure_as_server;
-  const auto* slowest = trace::slowest_start(ended.processes, transcript.ended.wall);
-  if (slowest != nullptr) add_start(*slowest, ended.span(), result);
-  if (program_.times_only_start) {
-    for (const Rank& rank : ended.ranks)
-      result.processes.push_back(trace::describe_start(rank, ended.span()));
-    // The phase last polled is right only for a program that graphbench stopped. For any other, the
-    // trace says where it ended.
-    if (result.failure && !result.failure->was_stopped())
-      result.failure->phase =
-          slowest != nullptr ? trace::startup_phase_at_end(*slowest) : kBeforeDriverPhase;
-  }
-  return result;
-}
-
-trace::Ending ProgramTarget::ending_of(const Ended& ended, const JobResult& result) const {
-  if (result.failure) return trace::Ending::failed;
-  return ended.was_stopped && program_.duration > 0 ? trace::Ending::stopped
-                                                    : trace::Ending::by_itself;
-}
-
-void ProgramTarget::add_total(const protocol::Row& row, const Ended& ended, Counters proof,
-                              JobResult& result) const {
-  Sample& whole = result.samples[row.name] =
-      whole_run_sample(result, ended.ranks, ended.transcript);
-  if (result.failed_by(Failure::Kind::timeout) && result.failure->phase != kExitPhase) {
-    whole.message += "; if it needs longer, raise --timeout";
-    if (!ended.failure_as_server) whole.message += ", and if it never ends, give --duration";
-  }
-  if (!result.failure) {
-    whole.counters.merge(proof);
-    whole.counters[kControlCounter] = time_control_us();
-    if (has_own_profiler(ended.ranks)) whole.counters[kOwnProfilerCounter] = 1;
-    const trace::Ending ending = ending_of(ended, result);
-    whole.counters.merge(trace::step_counters(ended.ranks, ending));
-    if (ending == trace::Ending::stopped) whole.label = kStoppedLabel;
-  }
 }
 
 JobResult ProgramTarget::run(const Job& job, Supervision supervision) const {
@@ -359,8 +222,9 @@ void ProgramTarget::add_warm_start(const ColdCaches& caches, const Job& job,
   ProgramTraces traces({.step_range = program_.step_range, .keeps_calls = true}, {});
   Command command = tapped_command(job, traces.folder());
   caches.give_to(command);
-  Ended ended = follow(command, traces, /*samples_host=*/true, supervision);
-  if (const std::optional<Failure> failure = result_of_start(job.rows.front(), ended).failure) {
+  EndedProgram ended = follow(command, traces, /*samples_host=*/true, supervision);
+  if (const std::optional<Failure> failure =
+          ended.result_of_start(job.rows.front(), /*is_for_doctor=*/false).failure) {
     program_.evidence->notes.insert("with the caches that a cold run had filled, the program " +
                                     failure->message());
   } else {
@@ -382,7 +246,8 @@ JobResult ProgramTarget::run_with(const ColdCaches* caches, const Job& job,
   if (const Tool* tool = tool_for_state(row.state))
     traced.emplace(*tool, setup().tools.at(std::string(tool->name)).program, job.rows)
         .wrap(command);
-  Ended ended = follow(command, traces, gives_calls(row) || gives_work_times(row), supervision);
+  EndedProgram ended =
+      follow(command, traces, gives_calls(row) || gives_work_times(row), supervision);
   const Transcript& transcript = ended.transcript;
   if (redirection_ == Redirection::untried && was_broken_by_redirector(transcript.output_tail)) {
     redirection_ = Redirection::needless;
@@ -390,7 +255,7 @@ JobResult ProgramTarget::run_with(const ColdCaches* caches, const Job& job,
   }
 
   if (program_.take_graphs) program_.take_graphs(traces.folder(), ended.ranks);
-  JobResult result = result_of_start(row, ended);
+  JobResult result = ended.result_of_start(row, program_.times_only_start);
   if (program_.times_only_start) {
     add_evidence(row, std::move(ended), result);
     return result;
@@ -402,8 +267,9 @@ JobResult ProgramTarget::run_with(const ColdCaches* caches, const Job& job,
     proof.merge(review_trace(*traced, row, proof, transcript, result));
   if (traced && !kept.empty()) result.notes = traced->keep_traces(kept);
   if (result.failed_by(Failure::Kind::interrupted)) return result;
-  judge_outcome(row, ended, result);
-  add_total(row, ended, proof, result);
+  note_own_profiler(row, ended, result);
+  ended.judge_outcome(row, result);
+  ended.add_total(row, proof, result);
   add_rows(row, ended, result);
   if (caches != nullptr && program_.evidence)
     program_.evidence->notes.merge(caches->notes_on(ended.processes));
@@ -411,7 +277,7 @@ JobResult ProgramTarget::run_with(const ColdCaches* caches, const Job& job,
   return result;
 }
 
-void ProgramTarget::add_evidence(const protocol::Row& row, Ended ended,
+void ProgramTarget::add_evidence(const protocol::Row& row, EndedProgram ended,
                                  const JobResult& result) const {
   if (!program_.evidence || !result.lacking.empty()) return;
   audit::Evidence& evidence = *program_.evidence;
@@ -426,35 +292,18 @@ void ProgramTarget::add_evidence(const protocol::Row& row, Ended ended,
   }
 }
 
-void ProgramTarget::judge_outcome(const protocol::Row& row, const Ended& ended,
-                                  JobResult& result) const {
+void ProgramTarget::note_own_profiler(const protocol::Row& row, const EndedProgram& ended,
+                                      const JobResult& result) const {
   if (result.facts.contains(kInjectedTracerKey)) {
     own_profiler_ =
         fmt::format("the program injects the tracer {}, which leaves no room for another",
                     result.facts.at(kInjectedTracerKey));
-  } else if (row.state == kNoProfiler && has_own_profiler(ended.ranks)) {
+  } else if (row.state == kNoProfiler && ended.has_own_profiler()) {
     own_profiler_ = protocol::kOwnProfilerReason;
   }
-  if (result.failed_by(Failure::Kind::unsupported)) return;
-  const std::string log = result.failure ? result.failure->output : ended.transcript.output_tail;
-  // A client's failure is blamed on the program's calls only if they met a fault.
-  const bool is_of_client = result.failure && result.failure->phase == kClientCase;
-  if (const auto explained =
-          trace::explain_failure(is_of_client ? std::nullopt : result.failure, ended.ranks))
-    result.failure = explained;
-  result.lacking = trace::lost_events_text(ended.processes);
-  if (const auto unmeasured = find_unmeasured(ended.ranks, ended.bypasser, result)) {
-    result.failure = unmeasured;
-  } else if (!result.failure && !result.lacking.empty()) {
-    result.failure = Failure{Failure::Kind::unproven, result.lacking}.in_phase(kRestPhase);
-  } else if (const auto unproven =
-                 trace::find_unproven_state(ended.ranks, row.state, result.has_failed())) {
-    result.failure = unproven->in_phase(kAttachPhase);
-  }
-  if (result.failure) result.failure->output = log;
 }
 
-std::vector<Series> ProgramTarget::find_rows(const protocol::Row& row, const Ended& ended,
+std::vector<Series> ProgramTarget::find_rows(const protocol::Row& row, const EndedProgram& ended,
                                              trace::Ending ending) const {
   if (row.isolation == protocol::Isolation::first_run) {
     first_counts_ = trace::count_rows(ended.ranks, ending, row.state);
@@ -471,14 +320,14 @@ std::vector<Series> ProgramTarget::find_rows(const protocol::Row& row, const End
   return rows;
 }
 
-void ProgramTarget::add_rows(const protocol::Row& row, const Ended& ended,
+void ProgramTarget::add_rows(const protocol::Row& row, const EndedProgram& ended,
                              JobResult& result) const {
   const bool is_first_run = row.isolation == protocol::Isolation::first_run;
   // What was measured before a crash is kept, but not what was measured in an unproven state.
   if (result.failed_by(Failure::Kind::unsupported) || result.failed_by(Failure::Kind::unproven) ||
       is_survival_state(row.state) || !result.lacking.empty() || (is_first_run && result.failure))
     return;
-  for (Series& found : find_rows(row, ended, ending_of(ended, result))) {
+  for (Series& found : find_rows(row, ended, ended.ending(result))) {
     if (!program_.filter.matches(found.name)) continue;
     result.samples[found.name] = std::move(found.samples.front());
     found.samples.clear();
@@ -492,7 +341,8 @@ void ProgramTarget::add_rows(const protocol::Row& row, const Ended& ended,
         "the program chooses its own driver, and with this glibc, tracing it slows its calls into "
         "libraries");
   if (!result.failure)
-    std::ranges::move(trace::notes_on_rows(ended.ranks, trace::no_step_text(program_.step_range, ended.ready != 0)),
+    std::ranges::move(trace::notes_on_rows(
+                          ended.ranks, trace::no_step_text(program_.step_range, ended.ready != 0)),
                       std::back_inserter(result.notes));
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "analysis/audit/evidence.h"
-#include "analysis/trace/rows.h"
 #include "bench/targets/cold_caches.h"
+#include "bench/targets/ended_program.h"
 #include "bench/targets/program_traces.h"
 #include "model/fingerprint.h"
 #include "model/name_filter.h"
@@ -55,7 +55,6 @@ class ProgramTarget : public Target {
   [[nodiscard]] JobResult run(const Job& job, Supervision supervision) const override;
 
  private:
-  struct Ended;
   /// Whether the program's runs get the redirector. The first run finds out whether they need it.
   enum class Redirection { untried, needed, needless };
 
@@ -72,19 +71,15 @@ class ProgramTarget : public Target {
   /// warm start.
   void add_warm_start(const ColdCaches& caches, const Job& job,
                       const Supervision& supervision) const;
-  void add_evidence(const protocol::Row& row, Ended ended, const JobResult& result) const;
+  void add_evidence(const protocol::Row& row, EndedProgram ended, const JobResult& result) const;
   /// Runs the command, and watches it until it ends.
-  [[nodiscard]] Ended follow(const Command& command, ProgramTraces& traces, bool samples_host,
-                             Supervision supervision) const;
-  /// A result with only the failure, the facts and the phases, which are all that `doctor` needs.
-  [[nodiscard]] JobResult result_of_start(const protocol::Row& row, const Ended& ended) const;
-  void add_total(const protocol::Row& row, const Ended& ended, Counters proof,
-                 JobResult& result) const;
-  [[nodiscard]] trace::Ending ending_of(const Ended& ended, const JobResult& result) const;
-  [[nodiscard]] std::vector<Series> find_rows(const protocol::Row& row, const Ended& ended,
+  [[nodiscard]] EndedProgram follow(const Command& command, ProgramTraces& traces,
+                                    bool samples_host, Supervision supervision) const;
+  [[nodiscard]] std::vector<Series> find_rows(const protocol::Row& row, const EndedProgram& ended,
                                               trace::Ending ending) const;
-  void judge_outcome(const protocol::Row& row, const Ended& ended, JobResult& result) const;
-  void add_rows(const protocol::Row& row, const Ended& ended, JobResult& result) const;
+  void note_own_profiler(const protocol::Row& row, const EndedProgram& ended,
+                         const JobResult& result) const;
+  void add_rows(const protocol::Row& row, const EndedProgram& ended, JobResult& result) const;
 
   Program program_;
   std::optional<Command> client_;
