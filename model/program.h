@@ -59,6 +59,8 @@ inline constexpr const char* kShareCounter = "share";
 inline constexpr const char* kMedianCounter = "median_us";
 /// On Total: the number of steps.
 inline constexpr const char* kStepsCounter = "steps";
+/// On Total: the passes of a loop that comes before the steps and takes longer, or 0.
+inline constexpr const char* kEarlierPassesCounter = "earlier_passes";
 /// How many kernels ran, eagerly or in graphs. Total and the count of eager launches have the
 /// number per step. The count also has the number for the whole run.
 inline constexpr const char* kKernelsPerStepCounter = "kernels_per_step";

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "model/program.h"
 #include "support/descriptive.h"
@@ -95,16 +96,27 @@ class AmountTest {
     // GPU memory is allocated in pages of 2 MiB, and host memory includes whatever else the program
     // touches, so 16 MiB are tolerated.
     if (base_.is_of_first_run()) return 16 << 20;
-    if (!is_per_step_) return 0;
-    // A call at either end of the steps may fall outside them. With another number of steps, the
-    // mix of large and small ones differs too.
-    const double at_an_end = 1.5 / std::min(before_.steps, after_.steps);
-    return at_an_end + (before_.steps == after_.steps ? 0 : 0.05 * amounts.typical);
+    // A few more calls may come from the rest of the start, and not from its longer loop.
+    if (!is_per_step_) return is_level(rules_.metric, base_) ? 0 : 0.05 * steps_.earlier_passes;
+    // With another number of steps, the mix of large and small ones differs too.
+    return slack_of_ends() + (before_.steps == after_.steps ? 0 : 0.05 * amounts.typical);
+  }
+
+  /// A call at either end of the steps may fall outside them.
+  [[nodiscard]] double slack_of_ends() const { return 1.5 / std::min(before_.steps, after_.steps); }
+
+  /// Whether the runs have about as many steps, and their totals show the change in a step too. It
+  /// then does not come from where the steps begin or end.
+  [[nodiscard]] bool is_change_in_totals() const {
+    if (!is_per_step_ || !steps_.are_as_many) return false;
+    const double in_steps = (after_.typical - before_.typical) * after_.steps;
+    const double in_run = next_.median_time().value_or(0) - base_.median_time().value_or(0);
+    return std::abs(in_run - in_steps) < std::abs(in_steps) / 2;
   }
 
   [[nodiscard]] bool exceeds(const Amounts& low, const Amounts& high) const {
-    return high.typical >
-           std::max(low.typical * rules_.limit(low.typical), low.typical + slack(low));
+    const double least = is_change_in_totals() ? slack_of_ends() : slack(low);
+    return high.typical > std::max(low.typical * rules_.limit(low.typical), low.typical + least);
   }
 
   /// Whether `high` is surely above `low`. A count that varies, such as that of a polling loop, may
@@ -211,6 +223,13 @@ Judgement judge_amount(const RowRules& rules, const Series& base, const Series& 
       !steps.differ && base.median_counter(kPerStepCounter) && next.median_counter(kPerStepCounter);
   if (is_per_step || is_level(rules.metric, base) || !steps.were_stopped) {
     Judgement judgement = AmountTest(rules, base, next, steps, is_per_step).judge(row);
+    // An earlier and longer loop may be the one that matters, as training is before an evaluation.
+    if (is_per_step && steps.earlier_passes > 0 && judgement.gate == Gate::pass &&
+        counted_by(rules.metric) != nullptr) {
+      RowComparison of_run = row;
+      const Judgement whole = AmountTest(rules, base, next, steps, false).judge(of_run);
+      if (whole.gate == Gate::fail) std::tie(judgement, row) = std::tie(whole, of_run);
+    }
     if (judgement.verdict <= Verdict::inconclusive) judgement.rule = Rule::rise;
     return judgement;
   }

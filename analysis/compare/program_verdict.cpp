@@ -216,6 +216,16 @@ class Wording {
     for (Cause& cause : causes) lines_.push_back(std::move(cause.text));
   }
 
+  /// An audit has the places of the steps' calls only. A count may also rise in an earlier loop.
+  [[nodiscard]] bool has_risen_in_steps(const CountedInfo& counted,
+                                        const RowComparison& row) const {
+    const auto before = std::ranges::find(base_.series, row.name, &Series::name);
+    return steps_.earlier_passes == 0 || counted.which == Counted::live_graphs ||
+           before == base_.series.end() ||
+           new_series_.at(row.name)->median_counter(kPerStepCounter) >
+               before->median_counter(kPerStepCounter);
+  }
+
   /// Gives causes for the counts that regressed or, if `have_regressed` is false, for those that
   /// rose without regressing.
   std::vector<Cause> causes_in_counts(bool have_regressed, std::vector<AuditFinding>& findings) {
@@ -232,7 +242,8 @@ class Wording {
         findings.erase(finding);
       }
       // One line of a program may capture, instantiate, wait and launch. Such counts are one cause.
-      const std::string place = audits_.place_text(counted);
+      const std::string place =
+          has_risen_in_steps(counted, *row) ? audits_.place_text(counted) : "";
       const bool follows = (!place.empty() && !places_.insert(place).second) ||
                            (counted.which == Counted::instantiations && !causes.empty());
       if (follows && !causes.empty()) causes.back().lost = std::max(causes.back().lost, cause.lost);

@@ -126,7 +126,8 @@ std::string Redactor::notes(const std::string& lines) {
   // Only these notes are kept. Others may name files and folders, and a name with no "/" cannot be
   // recognised.
   static const Pattern about_the_machine(
-      "^(the GPU |other processes |the driver |a start took |NVML |the sides |--budget |"
+      "^(a longer loop |the GPU |other processes |the driver |a start took |NVML |the sides "
+      "|--budget |"
       "graphs after |the ranks have |the program has no step: no loop |only the first |[^ ]+ was "
       "stopped after )");
   std::vector<std::string> kept = split(lines, '\n');

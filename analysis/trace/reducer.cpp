@@ -86,18 +86,7 @@ void Reducer::add(const ThreadEvent& event) {
   // cuDNN makes a kernel for each shape, and gives them all one name.
   const KernelName* kernel = call == Call::kernel ? summary_.log.kernel(event.subject) : nullptr;
   const std::uint64_t launched = kernel != nullptr ? kernel->hash : event.subject;
-  if (event.began >= steps_from_)
-    steps_.add(event, call == Call::launch ? graphs_.graph_of(event.subject).structure : launched);
-}
-
-void Reducer::begin_steps_at(Nanoseconds moment) {
-  steps_from_ = moment;
-  steps_ = StepFinder(!options_.step_range.empty());
-}
-
-bool Reducer::has_loop_before(Nanoseconds moment) const {
-  const std::optional<Steps> so_far = StepFinder(steps_).finish();
-  return so_far && so_far->began < moment;
+  steps_.add(event, call == Call::launch ? graphs_.graph_of(event.subject).structure : launched);
 }
 
 // The peak of live graphs is read at launches. A graph is built before the one that it replaces is
@@ -145,8 +134,7 @@ void Reducer::add_range(const TraceEvent& event) {
   if (place == summary_.range_places.end()) return;
   auto& [name, durations] = summary_.ranges[place->second];
   durations.add(event.took());
-  if (!name.empty() && name == options_.step_range && event.began >= steps_from_ &&
-      !event.has(TraceEvent::kNested))
+  if (!name.empty() && name == options_.step_range && !event.has(TraceEvent::kNested))
     steps_.add_marked_step(event);
 }
 
@@ -166,6 +154,7 @@ ProcessSummary Reducer::finish(ProcessState state) {
   most_live = std::max(most_live, live_graphs_);
   graphs_.finish(summary_);
   summary_.steps = steps_.finish();
+  summary_.has_loop_before_ready = steps_.has_loop_before_ready();
   return std::move(summary_);
 }
 

@@ -25,10 +25,8 @@ class Reducer {
   void add_note(std::string_view note);
   /// Events come in the order of TraceEvent::moment(), except that a long call may come late.
   void add(const ThreadEvent& event);
-  /// Leaves out of the steps all events added so far, and any that began before `moment`.
-  void begin_steps_at(Nanoseconds moment);
-  /// Whether the events added so far hold a loop that began before `moment`.
-  [[nodiscard]] bool has_loop_before(Nanoseconds moment) const;
+  /// See StepFinder::begin_at().
+  void begin_steps_at(Nanoseconds ready, Nanoseconds lag) { steps_.begin_at(ready, lag); }
 
   [[nodiscard]] const Progress& progress() const { return summary_; }
   /// Call this only once, because it moves the summary out.
@@ -49,7 +47,6 @@ class Reducer {
   LateLoads late_loads_;
   GraphBuilds graphs_;
   StepFinder steps_;
-  Nanoseconds steps_from_ = 0;
   double live_graphs_ = 0;
 };
 

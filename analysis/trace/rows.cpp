@@ -335,6 +335,7 @@ Counters step_counters(const std::vector<Rank>& ranks, Ending ending) {
     if (!rank.process->steps) continue;
     const CountedSteps steps(*rank.process, ending == Ending::stopped);
     return {{kStepsCounter, static_cast<double>(rank.process->steps->count)},
+            {kEarlierPassesCounter, static_cast<double>(rank.process->steps->earlier_passes)},
             {kKernelsPerStepCounter, count_in_steps(*rank.process, steps).kernels /
                                          std::max(static_cast<double>(steps.count), 1.0)}};
   }
@@ -363,7 +364,7 @@ std::vector<Series> memory_rows(const std::vector<Rank>& ranks) {
 }
 
 std::vector<std::string> notes_on_rows(const std::vector<Rank>& ranks,
-                                       const std::string& no_step_note) {
+                                       const std::string& step_range) {
   std::set<std::string> notes;
   for (const Rank& rank : ranks) {
     const std::vector<GraphSummary>& graphs = rank.process->graphs;
@@ -378,20 +379,28 @@ std::vector<std::string> notes_on_rows(const std::vector<Rank>& ranks,
     notes.insert(
         fmt::format("the ranks have over {} graphs, so a graph has only the slowest rank's rows",
                     kMostGraphsByRank));
-  if (std::ranges::none_of(ranks, [](const Rank& rank) { return rank.process->steps.has_value(); }))
-    notes.insert(no_step_note);
+  if (const std::string note = note_on_steps(ranks, step_range); !note.empty()) notes.insert(note);
   return {notes.begin(), notes.end()};
 }
 
-std::string no_step_text(const std::string& step_range, bool after_ready) {
-  const char* when = after_ready ? " once it was ready" : "";
+std::string note_on_steps(const std::vector<Rank>& ranks, const std::string& step_range) {
+  constexpr const char* kRemedy = "put an NVTX range around each pass and give --step=NAME";
+  for (const Rank& rank : ranks) {
+    if (!rank.process->steps) continue;
+    if (rank.process->steps->earlier_passes == 0) return "";
+    return fmt::format(
+        "a longer loop comes before the steps, and counts as a part of the start. To measure that "
+        "one, {}",
+        kRemedy);
+  }
+  if (std::ranges::any_of(ranks,
+                          [](const Rank& rank) { return rank.process->has_loop_before_ready; }))
+    return "the program has no step: no loop follows its ready line, and the one before it counts "
+           "as warm-up. A pipe in the command can hold that line back";
   if (!step_range.empty())
-    return fmt::format("the program has no step: no NVTX range named '{}' ended{}", step_range,
-                       when);
-  return fmt::format(
-      "the program has no step: no loop was found in its calls{}. If it has one, put an NVTX "
-      "range around it and give --step=NAME",
-      when);
+    return fmt::format("the program has no step: no NVTX range named '{}' ended", step_range);
+  return fmt::format("the program has no step: no loop was found in its calls. If it has one, {}",
+                     kRemedy);
 }
 
 }  // namespace graphbench::trace

@@ -37,9 +37,10 @@ std::vector<Series> memory_rows(const std::vector<Rank>& ranks);
 /// Returns notes that tell the user what got no rows. `step_range` is the NVTX range that the user
 /// named, if any.
 std::vector<std::string> notes_on_rows(const std::vector<Rank>& ranks,
-                                       const std::string& no_step_note);
+                                       const std::string& step_range);
 
-/// `after_ready` is whether only the calls after the program was ready could be steps.
-std::string no_step_text(const std::string& step_range, bool after_ready);
+/// Says why there are no steps, or that they may not be the loop that the user means. Returns an
+/// empty text if there is nothing to say.
+std::string note_on_steps(const std::vector<Rank>& ranks, const std::string& step_range);
 
 }  // namespace graphbench::trace

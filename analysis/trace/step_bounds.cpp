@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <tuple>
 #include <utility>
 
 #include "support/descriptive.h"
@@ -20,11 +21,11 @@ Nanoseconds end_of_work_up_to(Calls calls, std::size_t last) {
 
 /// Returns the key of the call that ends a step, chosen among the anchors that recur about as often
 /// as the loop's own. The best is followed by a wait, and then by the work with which the first
-/// step began. In a tie, the one before the longest pause wins.
+/// step began. In a tie, one that no step lacks wins, and then the one before the longest pause.
 std::uint64_t closing_key(Calls calls, const Nest& nest, const Loop& loop, const Steps& steps) {
   const auto first = std::ranges::find_if(
       calls, [&](const Work& call) { return call.computes() && call.began >= steps.began; });
-  std::pair<double, double> best(-1, 0);
+  std::tuple<double, bool, double> best(-1, false, 0);
   std::uint64_t key = loop.key;
   for (const Loop* other : nest) {
     if (std::abs(static_cast<double>(other->passes()) / static_cast<double>(loop.passes()) - 1) >
@@ -40,8 +41,10 @@ std::uint64_t closing_key(Calls calls, const Nest& nest, const Loop& loop, const
       signs.push_back(static_cast<int>(waits) + static_cast<int>(waits && next->key == first->key));
       pauses.push_back(static_cast<double>(next->began - calls[anchor].ended));
     }
-    if (!signs.empty() && std::pair(median(signs), median(pauses)) > best) {
-      best = {median(signs), median(pauses)};
+    if (signs.empty()) continue;
+    const std::tuple rank(median(signs), other->passes() + 2 >= loop.passes(), median(pauses));
+    if (rank > best) {
+      best = rank;
       key = other->key;
     }
   }

@@ -123,6 +123,7 @@ void StepFinder::add_work(Work work) {
 }
 
 void StepFinder::add_marked_step(const TraceEvent& range) {
+  if (range.began < ready_ - lag_) return;
   Steps& steps = marked_ ? *marked_ : marked_.emplace(Steps{range.began, range.ended});
   steps = {std::min(steps.began, range.began), std::max(steps.ended, range.ended), steps.count + 1};
   is_marked_work_open_ = !is_idle_;
@@ -140,15 +141,54 @@ void StepFinder::add_start(Nanoseconds began) {
   if (began >= starts_whole_from_) starts_.push_back(began);
 }
 
-void StepFinder::search(std::size_t kept) {
+void StepFinder::begin_at(Nanoseconds ready, Nanoseconds lag) {
+  ready_ = ready;
+  lag_ = lag;
+  if (marked_ && marked_->began >= ready - lag) return;
+  has_loop_before_ready_ = marked_ || !loops_.empty();
+  marked_.reset();
+  is_marked_work_open_ = false;
+  loops_.clear();
+  earlier_loops_.clear();
+  starts_.clear();
+}
+
+bool StepFinder::follows_ready(const Steps& steps) const {
+  if (steps.began >= ready_) return true;
+  const auto next = std::ranges::lower_bound(steps.starts, ready_);
+  return steps.began >= ready_ - lag_ &&
+         (next == steps.starts.end() || static_cast<double>(*next - ready_ - lag_) <= steps.mean());
+}
+
+std::optional<StepLoop> StepFinder::find_loop_once_ready() {
   unite_changing_graphs(calls_);
   std::optional<StepLoop> found = find_step_loop(calls_);
+  if (found && follows_ready(found->steps)) return found;
+  has_loop_before_ready_ |= found.has_value();
+  const auto is_warm_up = [&](const Work& call) { return call.began < ready_; };
+  return std::erase_if(calls_, is_warm_up) > 0 ? find_step_loop(calls_) : std::nullopt;
+}
+
+void StepFinder::note_earlier_loop(const StepLoop& loop) {
+  const auto from = [&](Nanoseconds moment) {
+    return std::ranges::find_if(calls_, [&](const Work& call) { return call.began >= moment; });
+  };
+  if (std::optional<StepLoop> earlier =
+          find_step_loop({from(std::min(ready_, loop.steps.began)), from(loop.steps.began)})) {
+    earlier->steps.starts = {};
+    earlier_loops_.push_back(std::move(*earlier));
+  }
+}
+
+void StepFinder::search(std::size_t kept) {
+  std::optional<StepLoop> found = find_loop_once_ready();
   if (found) {
     for (const Nanoseconds began : std::exchange(found->steps.starts, {})) {
       if (loops_.empty() || began >= loops_.back().steps.ended) add_start(began);
     }
   }
   if (found && (loops_.empty() || found->steps.began >= loops_.back().steps.ended)) {
+    note_earlier_loop(*found);
     loops_.push_back(*found);
   } else if (found && found->steps.ended > loops_.back().steps.ended) {
     // The loop of the last search continues. It keeps its anchor for as long as that call recurs.
@@ -163,15 +203,21 @@ void StepFinder::search(std::size_t kept) {
     loop.usual_time *= 1 + static_cast<double>(more) / static_cast<double>(loop.steps.count);
     loop.steps = {loop.steps.began, found->steps.ended, loop.steps.count + more};
   }
-  calls_.erase(calls_.begin(), calls_.end() - static_cast<std::ptrdiff_t>(kept));
+  calls_.erase(calls_.begin(),
+               calls_.end() - static_cast<std::ptrdiff_t>(std::min(kept, calls_.size())));
   unloaded_after_ = trials_sought_to_ = 0;
 }
 
 std::optional<Steps> StepFinder::finish() {
   if (!is_marked_) search(0);
   std::optional<Steps> steps = marked_;
-  if (!loops_.empty())
-    steps = main_loop(loops_, [](const StepLoop& loop) { return loop.steps.ended; }).steps;
+  if (!loops_.empty()) {
+    const StepLoop& main = main_loop(loops_, [](const StepLoop& loop) { return loop.steps.ended; });
+    steps = main.steps;
+    earlier_loops_.insert(earlier_loops_.end(), loops_.begin(), loops_.end());
+    const StepLoop& longest = *std::ranges::max_element(earlier_loops_, {}, &StepLoop::usual_time);
+    if (longest.steps.ended <= main.steps.began) steps->earlier_passes = longest.steps.count;
+  }
   if (steps) {
     std::ranges::sort(starts_);
     steps->starts.assign(std::ranges::lower_bound(starts_, steps->began),

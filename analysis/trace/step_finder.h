@@ -14,21 +14,35 @@ class StepFinder {
   /// graph, or the hash of a kernel's name.
   void add(const ThreadEvent& event, std::uint64_t launched);
   void add_marked_step(const TraceEvent& range);
+  /// The program was seen to be ready, at most `lag` after it had said so. What came before is its
+  /// warm-up, which may look just like its steps. Only a loop that begins within the lag, and goes
+  /// on with no pause, is kept whole.
+  void begin_at(Nanoseconds ready, Nanoseconds lag);
 
   std::optional<Steps> finish();
+  [[nodiscard]] bool has_loop_before_ready() const { return has_loop_before_ready_; }
 
  private:
   void add_work(Work work);
   void drop_preparation_of_capture();
   void drop_trials();
   void add_start(Nanoseconds began);
+  [[nodiscard]] bool follows_ready(const Steps& steps) const;
+  /// Drops the calls of the warm-up, and returns the loop of those that are left.
+  std::optional<StepLoop> find_loop_once_ready();
+  void note_earlier_loop(const StepLoop& loop);
   /// Looks for a loop in the calls that are held, and then drops all but the last `kept`.
   void search(std::size_t kept);
 
   bool is_marked_;
   std::vector<Work> calls_;
   std::vector<StepLoop> loops_;
+  /// The loops that came just before those of `loops_`, among the same calls.
+  std::vector<StepLoop> earlier_loops_;
   std::optional<Steps> marked_;
+  Nanoseconds ready_ = 0;
+  Nanoseconds lag_ = 0;
+  bool has_loop_before_ready_ = false;
   /// When each step began, over all the loops found.
   std::vector<Nanoseconds> starts_;
   Nanoseconds starts_whole_from_ = 0;

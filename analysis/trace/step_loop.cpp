@@ -60,6 +60,18 @@ bool repeats_graphs(Calls calls, const Loop& loop) {
   return balance > 0;
 }
 
+/// The calls after the anchor that opens the pass, up to and including the one that closes it.
+Calls calls_of_pass(Calls calls, const Loop& loop, std::size_t pass) {
+  return calls.subspan(loop.anchors[pass] + 1, loop.anchors[pass + 1] - loop.anchors[pass]);
+}
+
+bool waits_in_each_pass(Calls calls, const Loop& loop) {
+  for (std::size_t pass = 0; pass < loop.passes(); ++pass) {
+    if (std::ranges::none_of(calls_of_pass(calls, loop, pass), &Work::waits)) return false;
+  }
+  return true;
+}
+
 /// For each pass of `loop`, counts the passes of `inner` in it that launch a kernel or a graph.
 std::vector<double> inner_passes(const Loop& loop, const Loop& inner) {
   std::vector<double> counts;
@@ -76,14 +88,12 @@ std::vector<double> inner_passes(const Loop& loop, const Loop& inner) {
 /// of the data.
 bool is_variant_in(Calls calls, const Loop& loop, const Loop& inner) {
   if (calls[loop.first()].kind != Work::Kind::kernel || !calls[inner.first()].computes() ||
-      2 * inner.passes() < 3 * loop.passes())
+      2 * inner.passes() < 3 * loop.passes() || !waits_in_each_pass(calls, inner))
     return false;
   std::vector<double> with_anchor;
   std::vector<double> without;
   for (std::size_t pass = 0; pass < inner.passes(); ++pass) {
-    const Calls own =
-        calls.subspan(inner.anchors[pass] + 1, inner.anchors[pass + 1] - inner.anchors[pass]);
-    if (std::ranges::none_of(own, &Work::waits)) return false;
+    const Calls own = calls_of_pass(calls, inner, pass);
     (std::ranges::count(own, loop.key, &Work::key) > 0 ? with_anchor : without)
         .push_back(static_cast<double>(own.size()));
   }
@@ -97,10 +107,13 @@ bool skips_steps(Calls calls, const Loop& loop, const Loop& inner) {
   const double usual = median(counts);
   // A kernel that only one size of batch uses comes in bursts.
   if (usual >= 1 && mean(counts) > 1.5 * usual) return true;
-  // A copy or a wait that comes at no fixed interval depends on timing, as with a second thread.
   if (!calls[loop.first()].computes() && calls[inner.first()].computes() &&
-      quantile(counts, 0.1) >= 1 && 4 * std::ranges::count(counts, usual) < 3 * std::ssize(counts))
-    return true;
+      quantile(counts, 0.1) >= 1) {
+    // A copy or a wait that comes at no fixed interval depends on timing, as with a second thread.
+    if (4 * std::ranges::count(counts, usual) < 3 * std::ssize(counts)) return true;
+    // Some steps wait in another way, as those do that read the loss.
+    if (usual == 1 && mean(counts) > 1 && waits_in_each_pass(calls, inner)) return true;
+  }
   // If many steps are one graph and one wait, then other work between two waits is a step too. But
   // if the anchor is a kernel, a rare pass with many waits is one long step, such as a prefill.
   const double most = quantile(counts, calls[loop.first()].kind == Work::Kind::graph ? 1 : 0.9);
@@ -130,7 +143,23 @@ bool only_reports(Calls calls, const Nest& nest, const Loop& loop) {
   return has_inner_work && (copies || (has_inner_graph && has_inner_wait && !has_inner_copy));
 }
 
-const Loop& choose_level(Calls calls, const Nest& nest) {
+/// How many passes of `loop` lie within `span`.
+std::ptrdiff_t passes_within(const Loop& loop, const Loop& span) {
+  return std::ranges::lower_bound(loop.anchors, span.last()) -
+         std::ranges::lower_bound(loop.anchors, span.first());
+}
+
+/// Whether a kernel or a graph comes once in each pass for most of the loop, as an optimizer does
+/// until the evaluation begins.
+bool has_own_work(Calls calls, const std::vector<Loop>& loops, const Loop& loop) {
+  return std::ranges::any_of(loops, [&](const Loop& other) {
+    const auto passes = static_cast<std::ptrdiff_t>(other.passes());
+    return calls[other.first()].computes() && 2 * other.passes() > loop.passes() &&
+           std::abs(passes_within(loop, other) - passes) <= 1;
+  });
+}
+
+const Loop& choose_level(Calls calls, const std::vector<Loop>& loops, const Nest& nest) {
   for (const Loop* loop : nest) {
     const Work::Kind anchor = calls[loop->first()].kind;
     // Graphs that repeat within a pass are normally the steps. But if the outer loop has a graph or
@@ -141,7 +170,8 @@ const Loop& choose_level(Calls calls, const Nest& nest) {
     const auto has_the_steps = [&](const Loop* inner) {
       return skips_steps(calls, *loop, *inner) || is_variant_in(calls, *loop, *inner);
     };
-    if (!only_reports(calls, nest, *loop) && std::ranges::none_of(nest, has_the_steps) &&
+    if ((!only_reports(calls, nest, *loop) || has_own_work(calls, loops, *loop)) &&
+        std::ranges::none_of(nest, has_the_steps) &&
         (may_repeat_graphs || !repeats_graphs(calls, *loop)))
       return *loop;
   }
@@ -154,8 +184,7 @@ const Loop& choose_level(Calls calls, const Nest& nest) {
 const Loop& with_graph_steps(Calls calls, const Nest& nest, const Loop& loop) {
   const Loop* widest = &loop;
   for (const Loop* other : nest) {
-    const std::ptrdiff_t shared = std::ranges::lower_bound(other->anchors, loop.last()) -
-                                  std::ranges::lower_bound(other->anchors, loop.first());
+    const std::ptrdiff_t shared = passes_within(*other, loop);
     const std::ptrdiff_t added = static_cast<std::ptrdiff_t>(other->passes()) - shared;
     if (other->passes() > widest->passes() + 2 &&
         std::abs(shared - static_cast<std::ptrdiff_t>(loop.passes())) <= 1 &&
@@ -182,7 +211,7 @@ std::optional<StepLoop> find_step_loop(Calls calls) {
   if (loops.empty()) return std::nullopt;
   const Nest nest = main_nest(loops);
   if (!may_be_steps(calls, *nest.back())) return std::nullopt;
-  const Loop& loop = with_graph_steps(calls, nest, choose_level(calls, nest));
+  const Loop& loop = with_graph_steps(calls, nest, choose_level(calls, loops, nest));
   const Steps steps = bound_steps(calls, nest, loop);
   if (steps.count < kFewestSteps) return std::nullopt;
   return StepLoop{steps, loop.key, loop.usual_time};

@@ -100,8 +100,15 @@ int audit_command(CLI::App& parser, const Arguments& arguments) {
   if (!untimed.empty() && evidence->has_steps())
     audit.notes.push_back("CUPTI did not time the GPU's work: " + untimed);
   if (first.result.failure) audit.notes.insert(audit.notes.begin(), "the program " + first.problem);
-  if (!first.result.failure && !evidence->has_steps() && audit.start.until != kUntilReady)
-    audit.notes.push_back(trace::no_step_text(flags.program.step_range, /*after_ready=*/false));
+  // A server that is audited only for its start has no loop, and needs no note of that.
+  const std::vector<trace::Rank> ranks = evidence->ranks();
+  const bool is_only_start = audit.start.until == kUntilReady && !evidence->has_steps() &&
+                             std::ranges::none_of(ranks, [](const trace::Rank& rank) {
+                               return rank.process->has_loop_before_ready;
+                             });
+  if (const std::string note = trace::note_on_steps(ranks, flags.program.step_range);
+      !first.result.failure && !is_only_start && !note.empty())
+    audit.notes.push_back(note);
   print(flags.format == "json" ? json_document(audit_json(audit))
                                : report::audit_text(audit, runner::output_width(stdout)));
   if (first.result.failure) std::cerr << last_lines("output", first.result.failure->output);

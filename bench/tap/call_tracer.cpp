@@ -86,7 +86,7 @@ template <typename Describe, typename Complete>
   const unsigned stands_for =
       always_has_site(written, call.function.call, std::exchange(thread.last_ended, written.ended))
           ? 1
-          : thread.sampler.count_if_due(call.function.id, &call);
+          : thread.sampler.count_if_due(written, call.function.call, &call);
   thread.cursor.end();
   if (stands_for > 0) sites_.add_site(stands_for);
   return result;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "model/driver_functions.h"
+#include "model/trace.h"
 
 namespace graphbench::tap {
 
@@ -13,13 +13,20 @@ class SiteSampler {
  public:
   /// Returns how many calls this one's stack stands for, or 0 if its stack is not to be taken.
   /// Calls are of one kind if they have the same function, the same function before them and the
-  /// same depth in the stack. `depth` is the address of any local variable.
-  unsigned count_if_due(FunctionId function, const void* depth) {
+  /// same depth in the stack. `depth` is the address of any local variable. All lines of Python
+  /// have one depth, so waits are also told apart by what was launched last.
+  unsigned count_if_due(const TraceEvent& event, Call call, const void* depth) {
     constexpr unsigned kLongestInterval = 1021;
+    constexpr std::uint64_t kSpread = 0x9e3779b97f4a7c15;
+    if (call == Call::kernel || call == Call::launch) launched_ = event.subject;
+    // Only five bits are used, so a program with ever new graphs does not get ever new kinds.
+    const std::uint64_t launched =
+        call == Call::wait || call == Call::blocking_copy ? (launched_ * kSpread) >> 59 : 0;
     const std::uint64_t mixed =
-        ((reinterpret_cast<std::uintptr_t>(depth) << 16) + (last_ << 8) + function) *
-        0x9e3779b97f4a7c15;
-    last_ = function;
+        ((((reinterpret_cast<std::uintptr_t>(depth) << 5) + launched) << 16) + (last_ << 8) +
+         event.function) *
+        kSpread;
+    last_ = event.function;
     Kind& kind = kinds_[mixed >> 56];
     if (kind.left-- > 0) return 0;
     // The interval varies, so that it does not line up with a pattern in the program.
@@ -35,6 +42,7 @@ class SiteSampler {
     std::uint16_t interval = 0;
   };
 
+  std::uint64_t launched_ = 0;
   unsigned last_ = 0;
   unsigned samples_ = 0;
   std::array<Kind, 256> kinds_{};

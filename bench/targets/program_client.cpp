@@ -36,11 +36,11 @@ void ProgramClient::attach(Supervision& supervision) {
 }
 
 void ProgramClient::become_ready() {
+  constexpr Nanoseconds kLagOfReading = 20 * kMillisecond;
   ready_at_ = monotonic_now();
-  if (!client_) return traces_.drop_warm_up(ready_at_);
-  // Steps count only from now, because a server's warm-up may look just like its steps.
-  traces_.begin_steps_at(ready_at_);
-  stop_.stop_at(ProgramStop::kLater);
+  // A client starts only now, so none of its requests can have come earlier.
+  traces_.begin_steps_at(ready_at_, client_ ? 0 : kLagOfReading);
+  if (client_) stop_.stop_at(ProgramStop::kLater);
 }
 
 std::optional<Failure> ProgramClient::find_failure(const Transcript& program) const {

@@ -341,8 +341,7 @@ void ProgramTarget::add_rows(const protocol::Row& row, const EndedProgram& ended
         "the program chooses its own driver, and with this glibc, tracing it slows its calls into "
         "libraries");
   if (!result.failure)
-    std::ranges::move(trace::notes_on_rows(
-                          ended.ranks, trace::no_step_text(program_.step_range, ended.ready != 0)),
+    std::ranges::move(trace::notes_on_rows(ended.ranks, program_.step_range),
                       std::back_inserter(result.notes));
 }
 

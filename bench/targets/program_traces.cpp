@@ -72,19 +72,9 @@ void ProgramTraces::keep(Process& process, const TraceReader::Batch& batch) cons
   if (!process.kept.flush()) throw UsageError("--keep-traces: cannot write " + path.string());
 }
 
-void ProgramTraces::begin_steps_at(Nanoseconds moment) {
-  find_new_processes();
-  for (auto& [path, process] : processes_) process.reducer.begin_steps_at(moment);
-}
-
-void ProgramTraces::drop_warm_up(Nanoseconds ready) {
-  // The line is read a little after it is printed, so a loop that has only just begun may follow
-  // it.
-  constexpr Nanoseconds kLongestLag = 100 * kMillisecond;
+void ProgramTraces::begin_steps_at(Nanoseconds ready, Nanoseconds lag) {
   refresh();
-  for (auto& [path, process] : processes_) {
-    if (process.reducer.has_loop_before(ready - kLongestLag)) process.reducer.begin_steps_at(ready);
-  }
+  for (auto& [path, process] : processes_) process.reducer.begin_steps_at(ready, lag);
 }
 
 std::vector<trace::ProcessSummary> ProgramTraces::finish() {

@@ -24,10 +24,8 @@ class ProgramTraces {
   /// Takes in the rest once the program has ended. Call it only once.
   std::vector<trace::ProcessSummary> finish();
 
-  /// See Reducer::begin_steps_at().
-  void begin_steps_at(Nanoseconds moment);
-  /// Begins the steps anew in each process that ran a loop before the program was ready.
-  void drop_warm_up(Nanoseconds ready);
+  /// See StepFinder::begin_at().
+  void begin_steps_at(Nanoseconds ready, Nanoseconds lag);
 
   struct CallInFlight {
     int pid = 0;

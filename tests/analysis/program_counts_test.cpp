@@ -51,6 +51,38 @@ Policy policy_of(const std::string& rule) {
   return Policy::read(scratch.write("policy.json", R"({"rules": [)" + rule + "]}"));
 }
 
+TEST(ProgramCounts, OfALongerLoopBeforeTheStepsAreJudgedUnlessItsLengthChanges) {
+  const auto evaluated_after = [](const std::string& training, int passes) {
+    return measured([=](MadeUpTrace& trace) {
+      trace.build(2, 5);
+      looping(training, passes)(trace);
+      for (int step = 0; step < 200; ++step) {
+        trace.run("2");
+        trace.call("cuMemcpyDtoH");
+      }
+    });
+  };
+  const Runs base = evaluated_after("1a.", 300);
+  EXPECT_EQ(by_counts(base, evaluated_after("1.a.", 300)).reason,
+            "waits for the GPU rose from 500 to 800 in a run.");
+  EXPECT_EQ(by_counts(base, base).gate, Gate::pass);
+  EXPECT_EQ(by_counts(base, evaluated_after("1a.", 400)).gate, Gate::pass);
+}
+
+TEST(ProgramCounts, ARareNewWaitFailsEvenIfOneStepLessIsFound) {
+  const Runs logging = measured([](MadeUpTrace& trace) {
+    trace.build(1, 20);
+    for (int step = 0; step < 299; ++step) {
+      trace.run("1");
+      if (step % 50 == 25) trace.call("cuMemcpyDtoH");
+      trace.run(".");
+      trace.pause(kMillisecond);
+    }
+  });
+  EXPECT_EQ(by_counts(measured(looping("1.", 300, 20, kMillisecond)), logging).reason,
+            "waits for the GPU rose from 1 to 1.02 a step.");
+}
+
 TEST(ProgramCounts, AreThoseOfTheWholeRun) {
   const Runs run = measured([](MadeUpTrace& trace) {
     trace.call("cuMemAlloc", {.subject = 4096, .amount = 8});

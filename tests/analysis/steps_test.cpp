@@ -284,6 +284,77 @@ TEST_F(StepSearch, ManyDifferentGraphsThatAreEachTriedOnceAreNoSteps) {
   EXPECT_NEAR(static_cast<double>(made.finish().steps.value().count), 20, 1);
 }
 
+TEST_F(StepSearch, StepsThatWaitInAnotherWayCount) {
+  for (int block = 0; block < 30; ++block) {
+    made.run("1.", 5);
+    made.run("1");
+    made.call("cuMemcpyDtoH");
+    made.run(".");
+    made.run("1.", 4);
+  }
+  expect_steps(300);
+}
+
+TEST_F(StepSearch, AnEvaluationThatSharesOnlyTheLayersLeavesThemLayers) {
+  made.run(">abcabcabcabcdededefg.", 200);
+  made.run(">abcabcabcabch.", 50);
+  EXPECT_NEAR(static_cast<double>(made.finish().steps.value().count), 250, 1);
+}
+
+TEST_F(StepSearch, ALongerLoopBeforeTheStepsIsKnown) {
+  made.build(2, 5);
+  made.run("1a.", 300);
+  for (int step = 0; step < 100; ++step) {
+    made.run("2");
+    made.call("cuMemcpyDtoH");
+  }
+  const trace::Steps steps = made.finish().steps.value();
+  EXPECT_EQ(steps.count, 100);
+  EXPECT_NEAR(static_cast<double>(steps.earlier_passes), 300, 1);
+}
+
+class ReadyProgram : public StepSearch {
+ protected:
+  void be_seen_ready() { made.reducer().begin_steps_at(made.now(), 20 * kMillisecond); }
+};
+
+TEST_F(ReadyProgram, KeepsTheStepsThatItMadeWhileItsLineWasRead) {
+  made.run("1.", 30);
+  be_seen_ready();
+  made.run("1.", 70);
+  expect_steps(100);
+}
+
+TEST_F(ReadyProgram, LosesAFewEarlyPassesOfWarmUp) {
+  made.run("1.", 3);
+  made.pause(200 * kMillisecond);
+  be_seen_ready();
+  began = made.now();
+  for (int step = 0; step < 500; ++step) {
+    made.pause(step > 0 ? kMillisecond : 0);
+    made.run("1.");
+  }
+  expect_steps(500);
+}
+
+TEST_F(ReadyProgram, LosesAWarmUpThatAPauseFollows) {
+  made.run("1.", 30);
+  be_seen_ready();
+  made.pause(kSecond);
+  began = made.now();
+  made.run("1.", 70);
+  expect_steps(70);
+}
+
+TEST_F(ReadyProgram, IsToldIfItsOnlyLoopCameBefore) {
+  made.run("1.", 30);
+  made.pause(kSecond);
+  be_seen_ready();
+  const trace::ProcessSummary process = made.finish();
+  EXPECT_THAT(trace::note_on_steps({{0, &process}}, ""),
+              testing::HasSubstr("no loop follows its ready line"));
+}
+
 TEST(StepSearchFindsNone, InAProgramWithNoLoop) {
   for (const auto& [calls, times] :
        {std::pair{"abcdefg.hi>.", 1}, {"k", 1000}, {">.", 100}, {"abc", 32}, {"ab.", 3}}) {

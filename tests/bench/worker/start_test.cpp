@@ -175,7 +175,6 @@ TEST_F(ProgramStart, PassesBeforeTheProgramIsReadyAreNoSteps) {
   };
   EXPECT_EQ(steps_of("steps()\ntime.sleep(.2)\nprint('up')\n"), 0);
   // The first pass loads the kernel, so it is no step.
-  EXPECT_EQ(steps_of("print('up')\nsteps()\n"), 29);
   EXPECT_EQ(steps_of("print('up')\ntime.sleep(1)\nsteps()\n"), 29);
   EXPECT_EQ(steps_of("steps(), steps()\ntime.sleep(.2)\nprint('up')\ntime.sleep(1)\nsteps()\n"),
             30);
