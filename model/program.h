@@ -59,8 +59,6 @@ inline constexpr const char* kShareCounter = "share";
 inline constexpr const char* kMedianCounter = "median_us";
 /// On Total: the number of steps.
 inline constexpr const char* kStepsCounter = "steps";
-/// On Total: the passes of a loop that comes before the steps and takes longer, or 0.
-inline constexpr const char* kEarlierPassesCounter = "earlier_passes";
 /// How many kernels ran, eagerly or in graphs. Total and the count of eager launches have the
 /// number per step. The count also has the number for the whole run.
 inline constexpr const char* kKernelsPerStepCounter = "kernels_per_step";
@@ -71,6 +69,23 @@ inline constexpr const char* kCountedStepsCounter = "counted_steps";
 /// On a count: its value in the first run, and its mean in that run's steps.
 inline constexpr const char* kFirstRunCounter = "first_run";
 inline constexpr const char* kFirstRunPerStepCounter = "first_run_per_step";
+
+/// The counters that give a count in the passes of one loop.
+struct LoopCounters {
+  const char* per_pass;
+  const char* counted_passes;
+  const char* first_run_per_pass;
+  const char* kernels_per_pass;
+  const char* words;
+};
+inline constexpr LoopCounters kOfSteps = {kPerStepCounter, kCountedStepsCounter,
+                                          kFirstRunPerStepCounter, kKernelsPerStepCounter,
+                                          " a step"};
+/// Of a loop that comes before the steps and takes longer, as training does before an evaluation.
+inline constexpr LoopCounters kOfEarlierLoop = {
+    "per_earlier_pass", "counted_earlier_passes", "first_run_per_earlier_pass",
+    "kernels_per_earlier_pass", " a pass of the longer loop before the steps"};
+
 /// On GrowthBytes: 1 if the memory grew in each of the last three quarters of the steps.
 inline constexpr const char* kSustainedCounter = "sustained";
 

@@ -12,20 +12,21 @@
 namespace graphbench {
 namespace {
 
-/// The values of one side's runs, either per step or for the whole run.
+/// The values of one side's runs, for a pass of `loop` or, if that is null, for the whole run.
 struct Amounts {
   std::vector<double> values;
   double typical = 0;
   /// How many steps a value is the mean of.
   double steps = 1;
 
-  Amounts(const Series& series, bool is_per_step)
-      : values(is_per_step ? series.counter(kPerStepCounter) : series.real_times()),
+  Amounts(const Series& series, const LoopCounters* loop)
+      : values(loop != nullptr ? series.counter(loop->per_pass) : series.real_times()),
         typical(median(values)) {
-    if (is_per_step) steps = std::max(series.median_counter(kCountedStepsCounter).value_or(1), 1.0);
+    if (loop != nullptr)
+      steps = std::max(series.median_counter(loop->counted_passes).value_or(1), 1.0);
     // A single run cannot show whether the count varies, so the first run stands in for a second.
     const auto first =
-        series.median_counter(is_per_step ? kFirstRunPerStepCounter : kFirstRunCounter);
+        series.median_counter(loop != nullptr ? loop->first_run_per_pass : kFirstRunCounter);
     if (values.size() == 1 && first) values.push_back(*first);
     std::ranges::sort(values);
   }
@@ -53,14 +54,14 @@ bool is_level(const Metric& metric, const Series& base) {
 class AmountTest {
  public:
   AmountTest(const RowRules& rules, const Series& base, const Series& next, const StepMatch& steps,
-             bool is_per_step)
+             const LoopCounters* loop)
       : rules_(rules),
         base_(base),
         next_(next),
         steps_(steps),
-        is_per_step_(is_per_step),
-        before_(base, is_per_step),
-        after_(next, is_per_step) {}
+        loop_(loop),
+        before_(base, loop),
+        after_(next, loop) {}
 
   Judgement judge(RowComparison& row) const {
     if (before_.typical > 0) row.ratio = after_.typical / before_.typical;
@@ -80,7 +81,7 @@ class AmountTest {
   [[nodiscard]] std::string change() const {
     const std::string from = value_text(rules_.metric.unit, before_.typical);
     const std::string to = value_text(rules_.metric.unit, after_.typical);
-    std::string_view basis = is_per_step_ ? " a step" : " in a run";
+    std::string_view basis = loop_ != nullptr ? loop_->words : " in a run";
     if (is_level(rules_.metric, base_)) basis = "";
     if (from == to && after_.typical > before_.typical + slack(before_))
       return fmt::format("rose by {} to {}{}",
@@ -96,8 +97,7 @@ class AmountTest {
     // GPU memory is allocated in pages of 2 MiB, and host memory includes whatever else the program
     // touches, so 16 MiB are tolerated.
     if (base_.is_of_first_run()) return 16 << 20;
-    // A few more calls may come from the rest of the start, and not from its longer loop.
-    if (!is_per_step_) return is_level(rules_.metric, base_) ? 0 : 0.05 * steps_.earlier_passes;
+    if (loop_ == nullptr) return 0;
     // With another number of steps, the mix of large and small ones differs too.
     return slack_of_ends() + (before_.steps == after_.steps ? 0 : 0.05 * amounts.typical);
   }
@@ -105,17 +105,17 @@ class AmountTest {
   /// A call at either end of the steps may fall outside them.
   [[nodiscard]] double slack_of_ends() const { return 1.5 / std::min(before_.steps, after_.steps); }
 
-  /// Whether the runs have about as many steps, and their totals show the change in a step too. It
-  /// then does not come from where the steps begin or end.
-  [[nodiscard]] bool is_change_in_totals() const {
-    if (!is_per_step_ || !steps_.are_as_many) return false;
+  /// Whether the whole run's count rises by about as much as that of the steps, with no more
+  /// steps to explain it. The rise then does not come from where the steps begin or end.
+  [[nodiscard]] bool is_rise_in_totals() const {
+    if (loop_ == nullptr || steps_.were_stopped || after_.steps > before_.steps + 2) return false;
     const double in_steps = (after_.typical - before_.typical) * after_.steps;
     const double in_run = next_.median_time().value_or(0) - base_.median_time().value_or(0);
-    return std::abs(in_run - in_steps) < std::abs(in_steps) / 2;
+    return std::abs(in_run - in_steps) < in_steps / 2;
   }
 
   [[nodiscard]] bool exceeds(const Amounts& low, const Amounts& high) const {
-    const double least = is_change_in_totals() ? slack_of_ends() : slack(low);
+    const double least = is_rise_in_totals() ? slack_of_ends() : slack(low);
     return high.typical > std::max(low.typical * rules_.limit(low.typical), low.typical + least);
   }
 
@@ -140,7 +140,7 @@ class AmountTest {
   /// empty text if it has.
   [[nodiscard]] std::string why_share_is_no_larger() const {
     const auto in_graphs = [&](const Series& series, const Amounts& eager) {
-      const char* kernels = is_per_step_ ? kKernelsPerStepCounter : kKernelsCounter;
+      const char* kernels = loop_ != nullptr ? loop_->kernels_per_pass : kKernelsCounter;
       return std::max(series.median_counter(kernels).value_or(0) - eager.typical, 0.0);
     };
     const double before = in_graphs(base_, before_);
@@ -157,7 +157,7 @@ class AmountTest {
     };
     if (next_.median_counter(kSustainedCounter) < 1 && rules_.metric.is_program_case(kGrowthCase))
       return passes(Verdict::unchanged, "it does not keep growing");
-    if (is_per_step_ && steps_.are_as_many && before_.typical > 0 &&
+    if (loop_ != nullptr && steps_.are_as_many && before_.typical > 0 &&
         next_.median_time() == base_.median_time())
       return passes(Verdict::unchanged, "the whole run has just as many");
     if (!is_sure(before_, after_)) {
@@ -179,10 +179,17 @@ class AmountTest {
   const Series& base_;
   const Series& next_;
   const StepMatch& steps_;
-  bool is_per_step_;
+  const LoopCounters* loop_;
   Amounts before_;
   Amounts after_;
 };
+
+/// Whether both sides have a longer loop before their steps, and it seems to be the same loop.
+bool have_one_earlier_loop(const Series& base, const Series& next) {
+  const std::optional<double> before = base.median_counter(kOfEarlierLoop.counted_passes);
+  const std::optional<double> after = next.median_counter(kOfEarlierLoop.counted_passes);
+  return before && after && std::abs(*after - *before) <= *before / 10;
+}
 
 /// Holds the new run alone against a ceiling. Returns nothing if the ceiling may be of a step
 /// and the run has none, or steps that may mean something else than the base's.
@@ -196,7 +203,7 @@ std::optional<Judgement> judge_ceiling(const RowRules& rules, const Series& next
                          : steps.were_stopped || (steps.base_steps && !steps.new_steps)) {
     return std::nullopt;
   }
-  const Amounts amounts(next, is_per_step);
+  const Amounts amounts(next, is_per_step ? &kOfSteps : nullptr);
   const bool is_over = amounts.typical > ceiling;
   const std::string text = fmt::format(
       "came to {}{}, {} the ceiling of {}", value_text(rules.metric.unit, amounts.typical), basis,
@@ -222,13 +229,13 @@ Judgement judge_amount(const RowRules& rules, const Series& base, const Series& 
   const bool is_per_step =
       !steps.differ && base.median_counter(kPerStepCounter) && next.median_counter(kPerStepCounter);
   if (is_per_step || is_level(rules.metric, base) || !steps.were_stopped) {
-    Judgement judgement = AmountTest(rules, base, next, steps, is_per_step).judge(row);
-    // An earlier and longer loop may be the one that matters, as training is before an evaluation.
-    if (is_per_step && steps.earlier_passes > 0 && judgement.gate == Gate::pass &&
-        counted_by(rules.metric) != nullptr) {
-      RowComparison of_run = row;
-      const Judgement whole = AmountTest(rules, base, next, steps, false).judge(of_run);
-      if (whole.gate == Gate::fail) std::tie(judgement, row) = std::tie(whole, of_run);
+    Judgement judgement =
+        AmountTest(rules, base, next, steps, is_per_step ? &kOfSteps : nullptr).judge(row);
+    if (judgement.gate == Gate::pass && have_one_earlier_loop(base, next)) {
+      RowComparison of_loop = row;
+      const Judgement earlier =
+          AmountTest(rules, base, next, steps, &kOfEarlierLoop).judge(of_loop);
+      if (earlier.gate == Gate::fail) std::tie(judgement, row) = std::tie(earlier, of_loop);
     }
     if (judgement.verdict <= Verdict::inconclusive) judgement.rule = Rule::rise;
     return judgement;

@@ -121,7 +121,9 @@ std::string AuditChange::place_text(const CountedInfo& counted) const {
   const bool has_new_caller =
       !most->from.empty() &&
       (!base_ || std::ranges::count(base_->places, most->from_key, &CallPlace::from_key) == 0);
-  return fmt::format("{} at {}{}.", has_new_lines && is_new(*most) ? "New" : "Mostly", most->at,
+  // With far fewer steps, the base's may be of another loop, in which any line would look new.
+  const bool is_called_new = has_new_lines && is_new(*most) && 2 * base_->steps > next_->steps;
+  return fmt::format("{} at {}{}.", is_called_new ? "New" : "Mostly", most->at,
                      has_new_caller ? ", from " + most->from : "");
 }
 

@@ -217,13 +217,11 @@ class Wording {
   }
 
   /// An audit has the places of the steps' calls only. A count may also rise in an earlier loop.
-  [[nodiscard]] bool has_risen_in_steps(const CountedInfo& counted,
-                                        const RowComparison& row) const {
+  [[nodiscard]] bool has_risen_in_steps(const RowComparison& row) const {
     const auto before = std::ranges::find(base_.series, row.name, &Series::name);
-    return steps_.earlier_passes == 0 || counted.which == Counted::live_graphs ||
-           before == base_.series.end() ||
-           new_series_.at(row.name)->median_counter(kPerStepCounter) >
-               before->median_counter(kPerStepCounter);
+    const Series& after = *new_series_.at(row.name);
+    return !after.median_counter(kOfEarlierLoop.per_pass) || before == base_.series.end() ||
+           after.median_counter(kPerStepCounter) > before->median_counter(kPerStepCounter);
   }
 
   /// Gives causes for the counts that regressed or, if `have_regressed` is false, for those that
@@ -242,8 +240,7 @@ class Wording {
         findings.erase(finding);
       }
       // One line of a program may capture, instantiate, wait and launch. Such counts are one cause.
-      const std::string place =
-          has_risen_in_steps(counted, *row) ? audits_.place_text(counted) : "";
+      const std::string place = has_risen_in_steps(*row) ? audits_.place_text(counted) : "";
       const bool follows = (!place.empty() && !places_.insert(place).second) ||
                            (counted.which == Counted::instantiations && !causes.empty());
       if (follows && !causes.empty()) causes.back().lost = std::max(causes.back().lost, cause.lost);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <vector>
 
 #include "model/phases.h"
 #include "model/program.h"
@@ -15,30 +14,23 @@ bool are_within(double ratio, double one, double other) {
   return std::max(one, other) <= ratio * std::min(one, other);
 }
 
-/// The search for steps may take one more or less at either end.
-bool are_as_many_passes(double base, double next) {
-  return std::abs(base - next) <= std::min(2.0, base / 10);
-}
-
 }  // namespace
 
 StepMatch::StepMatch(const Run& base, const Run& next, const std::string& state) {
-  std::vector<double> earlier;
   const auto read = [&](const Run& run, std::optional<double>& steps, double& kernels) {
     const auto total =
         std::ranges::find(run.series, program_row(kTotalPhase, state).name, &Series::name);
     if (total == run.series.end()) return;
     steps = total->median_counter(kStepsCounter);
     kernels = total->median_counter(kKernelsPerStepCounter).value_or(0);
-    earlier.push_back(total->median_counter(kEarlierPassesCounter).value_or(0));
     were_stopped |= std::ranges::count(total->samples, kStoppedLabel, &Sample::label) > 0;
   };
   read(base, base_steps, base_kernels_);
   read(next, new_steps, new_kernels_);
   if (!base_steps || !new_steps) return;
-  are_as_many = !were_stopped && are_as_many_passes(*base_steps, *new_steps);
-  if (are_as_many && are_as_many_passes(earlier.front(), earlier.back()))
-    earlier_passes = earlier.front();
+  // The search for steps may take one more or less at either end.
+  are_as_many =
+      !were_stopped && std::abs(*base_steps - *new_steps) <= std::min(2.0, *base_steps / 10);
   const bool are_marked_alike =
       !base.fact(kStepRangeKey).empty() && base.fact(kStepRangeKey) == next.fact(kStepRangeKey);
   // A pass of an outer loop runs at least twice the kernels of an inner loop's pass, so a ratio

@@ -17,8 +17,6 @@ struct StepMatch {
   bool are_as_many = false;
   /// Both have steps, and nothing shows that they are of the same loop.
   bool differ = false;
-  /// If both also have a longer loop before their steps, with as many passes, this is their number.
-  double earlier_passes = 0;
 
   /// Explains why steps cannot be compared. Call it only if they differ, or if a side has none.
   [[nodiscard]] std::string why_unlike() const;

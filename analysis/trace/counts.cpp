@@ -31,10 +31,12 @@ void Counts::add(const TraceEvent& event, std::uint32_t kernels_of_graph) {
 }
 
 CountedSteps::CountedSteps(const ProcessSummary& process, bool was_stopped)
-    : bounds(std::ranges::lower_bound(process.steps->starts, process.log.whole_from()),
-             process.steps->starts.end()) {
+    : CountedSteps(*process.steps, process.log, was_stopped) {}
+
+CountedSteps::CountedSteps(const Steps& steps, const CallLog& log, bool was_stopped)
+    : bounds(std::ranges::lower_bound(steps.starts, log.whole_from()), steps.starts.end()) {
   if (bounds.size() < 3) {
-    bounds.push_back(process.steps->ended);
+    bounds.push_back(steps.ended);
   } else {
     bounds.erase(bounds.begin(), bounds.begin() + (was_stopped ? std::ssize(bounds) / 2 : 1));
   }

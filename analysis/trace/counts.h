@@ -9,6 +9,7 @@
 namespace graphbench::trace {
 
 struct ProcessSummary;
+struct Steps;
 
 /// Whether the event adds to this count. A blocking copy is both a copy and a wait. For
 /// `live_graphs` it matches the instantiations.
@@ -32,6 +33,7 @@ struct CountedSteps {
   /// The process must have steps. If the run was stopped, only the later half of them is taken,
   /// because a cost that is paid once would otherwise weigh more in a slower run.
   CountedSteps(const ProcessSummary& process, bool was_stopped);
+  CountedSteps(const Steps& steps, const CallLog& log, bool was_stopped);
 
   [[nodiscard]] bool holds(const TraceEvent& event) const {
     return count > 0 && event.began >= bounds.front() && event.began < bounds.back();

@@ -153,8 +153,7 @@ ProcessSummary Reducer::finish(ProcessState state) {
   double& most_live = summary_.counts[Counted::live_graphs];
   most_live = std::max(most_live, live_graphs_);
   graphs_.finish(summary_);
-  summary_.steps = steps_.finish();
-  summary_.has_loop_before_ready = steps_.has_loop_before_ready();
+  steps_.finish(summary_);
   return std::move(summary_);
 }
 

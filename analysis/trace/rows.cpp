@@ -225,25 +225,33 @@ Figures count_figures(const ProcessSummary& process, Ending ending) {
     return figures.at(static_cast<std::size_t>(which)).sample.counters;
   };
   counters_of(Counted::eager_launches)[kKernelsCounter] = process.counts.kernels;
+  const auto per_pass = [](const LoopCounters& keys, const CountedSteps& passes, double amount) {
+    const auto counted = static_cast<double>(passes.count);
+    return Counters{{keys.per_pass, amount / counted}, {keys.counted_passes, counted}};
+  };
+  const auto add_counts_in = [&](const LoopCounters& keys, const CountedSteps& passes) {
+    if (passes.count == 0) return;
+    const Counts counts = count_in_steps(process, passes);
+    for (const CountedInfo& each : kCounts) {
+      if (each.which != Counted::live_graphs)
+        counters_of(each.which).merge(per_pass(keys, passes, counts[each.which]));
+    }
+    counters_of(Counted::eager_launches)[keys.kernels_per_pass] =
+        counts.kernels / static_cast<double>(passes.count);
+  };
+  if (process.earlier_loop)
+    add_counts_in(kOfEarlierLoop, {*process.earlier_loop, process.log, /*was_stopped=*/false});
   if (!process.steps) return figures;
   const CountedSteps steps(process, ending == Ending::stopped);
+  add_counts_in(kOfSteps, steps);
   if (steps.count == 0) return figures;
-
-  const auto counted = static_cast<double>(steps.count);
-  const auto per_step = [&](double amount) {
-    return Counters{{kPerStepCounter, amount / counted}, {kCountedStepsCounter, counted}};
-  };
-  const Counts in_steps = count_in_steps(process, steps);
-  for (const CountedInfo& each : kCounts) {
-    if (each.which != Counted::live_graphs)
-      counters_of(each.which).merge(per_step(in_steps[each.which]));
-  }
-  counters_of(Counted::eager_launches)[kKernelsPerStepCounter] = in_steps.kernels / counted;
 
   const std::array<double, 4> quarters = memory_growth(process.log, steps);
   const double growth = std::max(std::accumulate(quarters.begin(), quarters.end(), 0.0), 0.0);
   figures.push_back(
-      {kGrowthCase, {}, {.real_ns = growth, .iterations = 1, .counters = per_step(growth)}});
+      {kGrowthCase,
+       {},
+       {.real_ns = growth, .iterations = 1, .counters = per_pass(kOfSteps, steps, growth)}});
   figures.back().sample.counters[kSustainedCounter] = is_sustained(quarters) ? 1 : 0;
   return figures;
 }
@@ -324,8 +332,10 @@ std::vector<Series> count_rows(const std::vector<Rank>& ranks, Ending ending,
     if (first == first_run.end()) continue;
     Counters& counters = row.samples.front().counters;
     counters[kFirstRunCounter] = first->samples.front().real_ns;
-    if (const auto per_step = first->median_counter(kPerStepCounter))
-      counters[kFirstRunPerStepCounter] = *per_step;
+    for (const LoopCounters& keys : {kOfSteps, kOfEarlierLoop}) {
+      if (const auto per_pass = first->median_counter(keys.per_pass))
+        counters[keys.first_run_per_pass] = *per_pass;
+    }
   }
   return rows;
 }
@@ -335,7 +345,6 @@ Counters step_counters(const std::vector<Rank>& ranks, Ending ending) {
     if (!rank.process->steps) continue;
     const CountedSteps steps(*rank.process, ending == Ending::stopped);
     return {{kStepsCounter, static_cast<double>(rank.process->steps->count)},
-            {kEarlierPassesCounter, static_cast<double>(rank.process->steps->earlier_passes)},
             {kKernelsPerStepCounter, count_in_steps(*rank.process, steps).kernels /
                                          std::max(static_cast<double>(steps.count), 1.0)}};
   }
@@ -387,7 +396,7 @@ std::string note_on_steps(const std::vector<Rank>& ranks, const std::string& ste
   constexpr const char* kRemedy = "put an NVTX range around each pass and give --step=NAME";
   for (const Rank& rank : ranks) {
     if (!rank.process->steps) continue;
-    if (rank.process->steps->earlier_passes == 0) return "";
+    if (!rank.process->earlier_loop) return "";
     return fmt::format(
         "a longer loop comes before the steps, and counts as a part of the start. To measure that "
         "one, {}",

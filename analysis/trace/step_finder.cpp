@@ -124,6 +124,7 @@ void StepFinder::add_work(Work work) {
 
 void StepFinder::add_marked_step(const TraceEvent& range) {
   if (range.began < ready_ - lag_) return;
+  if (marked_ && marked_->ended <= ready_ && range.began > ready_ + lag_) drop_loops();
   Steps& steps = marked_ ? *marked_ : marked_.emplace(Steps{range.began, range.ended});
   steps = {std::min(steps.began, range.began), std::max(steps.ended, range.ended), steps.count + 1};
   is_marked_work_open_ = !is_idle_;
@@ -144,7 +145,10 @@ void StepFinder::add_start(Nanoseconds began) {
 void StepFinder::begin_at(Nanoseconds ready, Nanoseconds lag) {
   ready_ = ready;
   lag_ = lag;
-  if (marked_ && marked_->began >= ready - lag) return;
+  if (!marked_ || marked_->began < ready - lag) drop_loops();
+}
+
+void StepFinder::drop_loops() {
   has_loop_before_ready_ = marked_ || !loops_.empty();
   marked_.reset();
   is_marked_work_open_ = false;
@@ -169,24 +173,26 @@ std::optional<StepLoop> StepFinder::find_loop_once_ready() {
   return std::erase_if(calls_, is_warm_up) > 0 ? find_step_loop(calls_) : std::nullopt;
 }
 
+void StepFinder::take_starts(StepLoop& loop) {
+  for (const Nanoseconds began : std::exchange(loop.steps.starts, {})) {
+    if (loops_.empty() || began >= loops_.back().steps.ended) add_start(began);
+  }
+}
+
 void StepFinder::note_earlier_loop(const StepLoop& loop) {
   const auto from = [&](Nanoseconds moment) {
     return std::ranges::find_if(calls_, [&](const Work& call) { return call.began >= moment; });
   };
   if (std::optional<StepLoop> earlier =
           find_step_loop({from(std::min(ready_, loop.steps.began)), from(loop.steps.began)})) {
-    earlier->steps.starts = {};
+    take_starts(*earlier);
     earlier_loops_.push_back(std::move(*earlier));
   }
 }
 
 void StepFinder::search(std::size_t kept) {
   std::optional<StepLoop> found = find_loop_once_ready();
-  if (found) {
-    for (const Nanoseconds began : std::exchange(found->steps.starts, {})) {
-      if (loops_.empty() || began >= loops_.back().steps.ended) add_start(began);
-    }
-  }
+  if (found) take_starts(*found);
   if (found && (loops_.empty() || found->steps.began >= loops_.back().steps.ended)) {
     note_earlier_loop(*found);
     loops_.push_back(*found);
@@ -208,22 +214,22 @@ void StepFinder::search(std::size_t kept) {
   unloaded_after_ = trials_sought_to_ = 0;
 }
 
-std::optional<Steps> StepFinder::finish() {
+void StepFinder::finish(ProcessSummary& summary) {
   if (!is_marked_) search(0);
-  std::optional<Steps> steps = marked_;
-  if (!loops_.empty()) {
-    const StepLoop& main = main_loop(loops_, [](const StepLoop& loop) { return loop.steps.ended; });
-    steps = main.steps;
-    earlier_loops_.insert(earlier_loops_.end(), loops_.begin(), loops_.end());
-    const StepLoop& longest = *std::ranges::max_element(earlier_loops_, {}, &StepLoop::usual_time);
-    if (longest.steps.ended <= main.steps.began) steps->earlier_passes = longest.steps.count;
-  }
-  if (steps) {
-    std::ranges::sort(starts_);
-    steps->starts.assign(std::ranges::lower_bound(starts_, steps->began),
-                         std::ranges::lower_bound(starts_, steps->ended));
-  }
-  return steps;
+  summary.has_loop_before_ready = has_loop_before_ready_;
+  std::ranges::sort(starts_);
+  const auto with_starts = [&](Steps steps) {
+    steps.starts.assign(std::ranges::lower_bound(starts_, steps.began),
+                        std::ranges::lower_bound(starts_, steps.ended));
+    return steps;
+  };
+  if (marked_) summary.steps = with_starts(*marked_);
+  if (loops_.empty()) return;
+  const StepLoop& main = main_loop(loops_, [](const StepLoop& loop) { return loop.steps.ended; });
+  summary.steps = with_starts(main.steps);
+  earlier_loops_.insert(earlier_loops_.end(), loops_.begin(), loops_.end());
+  const StepLoop& longest = *std::ranges::max_element(earlier_loops_, {}, &StepLoop::usual_time);
+  if (longest.steps.ended <= main.steps.began) summary.earlier_loop = with_starts(longest.steps);
 }
 
 }  // namespace graphbench::trace

@@ -19,14 +19,17 @@ class StepFinder {
   /// on with no pause, is kept whole.
   void begin_at(Nanoseconds ready, Nanoseconds lag);
 
-  std::optional<Steps> finish();
-  [[nodiscard]] bool has_loop_before_ready() const { return has_loop_before_ready_; }
+  /// Gives the summary its steps, and what is known of the loops before them.
+  void finish(ProcessSummary& summary);
 
  private:
   void add_work(Work work);
   void drop_preparation_of_capture();
   void drop_trials();
   void add_start(Nanoseconds began);
+  /// Moves the starts of a loop that has been found to `starts_`, except those that it has already.
+  void take_starts(StepLoop& loop);
+  void drop_loops();
   [[nodiscard]] bool follows_ready(const Steps& steps) const;
   /// Drops the calls of the warm-up, and returns the loop of those that are left.
   std::optional<StepLoop> find_loop_once_ready();

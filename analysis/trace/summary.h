@@ -56,9 +56,6 @@ struct Steps {
   std::uint64_t count = 0;
   /// When each step began. If there are very many steps, only the latest are kept.
   std::vector<Nanoseconds> starts;
-  /// The passes of an earlier loop that takes longer than the steps, or 0 if there is none. It may
-  /// be a part of the start, or the training before an evaluation.
-  std::uint64_t earlier_passes = 0;
 
   [[nodiscard]] double mean() const {
     return static_cast<double>(ended - began) / static_cast<double>(count);
@@ -131,6 +128,9 @@ struct ProcessSummary : Progress, ProcessState {
   bool has_unnamed_ranges = false;
   /// Nothing if the program has no loop, or never ended the range that marks its steps.
   std::optional<Steps> steps;
+  /// A loop that comes before the steps and takes longer. It may be a part of the start, or the
+  /// training before an evaluation.
+  std::optional<Steps> earlier_loop;
   bool has_loop_before_ready = false;
 
   /// These two are keyed by the number of the graph's or the range's note.

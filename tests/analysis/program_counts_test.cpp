@@ -51,7 +51,7 @@ Policy policy_of(const std::string& rule) {
   return Policy::read(scratch.write("policy.json", R"({"rules": [)" + rule + "]}"));
 }
 
-TEST(ProgramCounts, OfALongerLoopBeforeTheStepsAreJudgedUnlessItsLengthChanges) {
+TEST(ProgramCounts, OfALongerLoopBeforeTheStepsAreJudgedByItsPasses) {
   const auto evaluated_after = [](const std::string& training, int passes) {
     return measured([=](MadeUpTrace& trace) {
       trace.build(2, 5);
@@ -64,15 +64,17 @@ TEST(ProgramCounts, OfALongerLoopBeforeTheStepsAreJudgedUnlessItsLengthChanges) 
   };
   const Runs base = evaluated_after("1a.", 300);
   EXPECT_EQ(by_counts(base, evaluated_after("1.a.", 300)).reason,
-            "waits for the GPU rose from 500 to 800 in a run.");
+            "waits for the GPU rose from 1 to 2 a pass of the longer loop before the steps.");
   EXPECT_EQ(by_counts(base, base).gate, Gate::pass);
-  EXPECT_EQ(by_counts(base, evaluated_after("1a.", 400)).gate, Gate::pass);
+  for (const int passes : {302, 320, 400})
+    EXPECT_EQ(by_counts(base, evaluated_after("1a.", passes)).gate, Gate::pass) << passes;
 }
 
-TEST(ProgramCounts, ARareNewWaitFailsEvenIfOneStepLessIsFound) {
+TEST(ProgramCounts, ARareNewWaitFailsEvenIfAFewStepsLessAreFound) {
   const Runs logging = measured([](MadeUpTrace& trace) {
     trace.build(1, 20);
-    for (int step = 0; step < 299; ++step) {
+    for (int step = 0; step < 300; ++step) {
+      if (step == 5) trace.call("cuModuleLoadData");
       trace.run("1");
       if (step % 50 == 25) trace.call("cuMemcpyDtoH");
       trace.run(".");

@@ -308,9 +308,9 @@ TEST_F(StepSearch, ALongerLoopBeforeTheStepsIsKnown) {
     made.run("2");
     made.call("cuMemcpyDtoH");
   }
-  const trace::Steps steps = made.finish().steps.value();
-  EXPECT_EQ(steps.count, 100);
-  EXPECT_NEAR(static_cast<double>(steps.earlier_passes), 300, 1);
+  const trace::ProcessSummary process = made.finish();
+  EXPECT_EQ(process.steps.value().count, 100);
+  EXPECT_NEAR(static_cast<double>(process.earlier_loop.value().count), 300, 1);
 }
 
 class ReadyProgram : public StepSearch {
@@ -380,6 +380,21 @@ TEST(MarkedSteps, EndWhenTheWorkOfTheLastHas) {
   made.run("c.");
   const trace::Steps steps = made.finish().steps.value_or(trace::Steps());
   EXPECT_EQ(std::tuple(steps.began, steps.ended, steps.count), std::tuple(began, ended, 3));
+}
+
+TEST(MarkedSteps, JustBeforeTheReadyLineAreWarmUpIfAPauseFollows) {
+  for (const auto& [pause, count] : {std::pair{Nanoseconds{0}, 2}, {kSecond, 1}}) {
+    MadeUpTrace made({.step_range = "step"});
+    made.reducer().add_note("range.7=step");
+    const auto mark = [&](Nanoseconds began) {
+      made.reducer().add(
+          {{.began = began, .ended = began + 1, .subject = 7, .function = function_id("range")}});
+    };
+    mark(kSecond - kMillisecond);
+    made.reducer().begin_steps_at(kSecond, 20 * kMillisecond);
+    mark(kSecond + pause);
+    EXPECT_EQ(made.finish().steps.value().count, count);
+  }
 }
 
 TEST(MarkedSteps, ThatOverlapEachHaveAStart) {
