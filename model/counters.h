@@ -20,6 +20,8 @@ inline constexpr const char* kMemoryControlCounter = "control_memory_us";
 /// This control starts a large program. It is timed just before the worker of a start-up row
 /// starts.
 inline constexpr const char* kStartControlCounter = "control_start_us";
+/// One plus the share of the host's CPUs that other processes used during that start.
+inline constexpr const char* kLoadControlCounter = "control_load";
 
 /// Equal in the two samples of an `ab` whose processes took turns.
 inline constexpr const char* kPairCounter = "pair";
@@ -45,9 +47,10 @@ inline constexpr const char* kExpectedPrefix = "expected_";
 /// Whether a counter of this name bears on a verdict.
 inline bool is_judged_counter(std::string_view name) {
   constexpr std::array kNames = {kControlCounter,      kCallsControlCounter, kMemoryControlCounter,
-                                 kStartControlCounter, kPairCounter,         kStepCounter,
-                                 kMaxCounter,          kP99Counter,          kKernelRecords,
-                                 kGraphRecords,        kApiRecords,          kDroppedRecords};
+                                 kStartControlCounter, kLoadControlCounter,  kPairCounter,
+                                 kStepCounter,         kMaxCounter,          kP99Counter,
+                                 kKernelRecords,       kGraphRecords,        kApiRecords,
+                                 kDroppedRecords};
   return std::ranges::find(kNames, name) != kNames.end();
 }
 

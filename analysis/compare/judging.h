@@ -16,8 +16,6 @@ struct Side {
 std::optional<Judgement> judge_outcomes(const RowRules& rules, const Side& base, const Side& next,
                                         const Run& new_run);
 
-inline constexpr std::size_t kFewestSamples = 5;
-
 /// What all the rows of a comparison share.
 struct Circumstances {
   Design design;

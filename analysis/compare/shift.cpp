@@ -41,20 +41,49 @@ Shift::Shift(const Metric& metric, const Readings& base, const Readings& next, c
     : design_(design), rounds_(next.size()) {
   if (design.is_interleaved) values_ = paired_differences(base, next);
   is_paired_ = 5 * values_.size() >= 4 * next.size();
-  if (design.uses_controls && !is_paired_) controls_ = ControlModel::fit(metric, base, next);
-  if (!is_paired_) values_ = log_times(controls_ ? controls_->corrected(next) : next);
-  next_ = trimmed_mean(values_);
-  if (is_paired_) return;
-
-  const Readings before = controls_ ? controls_->corrected(base) : base;
-  base_ = trimmed_mean(log_times(before));
+  if (is_paired_) {
+    next_ = trimmed_mean(values_);
+    return;
+  }
+  if (design.uses_controls) controls_ = ControlModel::fit(metric, base, next);
+  take_samples(base, next);
   if (design.has_drift) {
-    drift_ = learned_drift(usual_drift(metric, base_, controls_.has_value()), run_levels(before));
+    drift_ = learned_drift(usual_drift(metric, base_, controls_.has_value()),
+                           run_levels(controls_ ? controls_->corrected(base) : base));
     // Each side drifts. Pooling does not average that out, since its runs may be minutes apart.
     drift_.variance *= 2;
   }
-  if (controls_)
-    drift_ = drift_ + Estimate{0, controls_->host_variance(), 2 * base_.degrees_of_freedom};
+  if (controls_) quiet_ = of_quiet_samples(base, next);
+}
+
+void Shift::take_samples(const Readings& base, const Readings& next) {
+  base_ = trimmed_mean(log_times(controls_ ? controls_->corrected(base) : base));
+  values_ = log_times(controls_ ? controls_->corrected(next) : next);
+  next_ = trimmed_mean(values_);
+  if (controls_) host_ = controls_->host_shift(base, next);
+}
+
+std::shared_ptr<const Shift> Shift::of_quiet_samples(const Readings& base,
+                                                     const Readings& next) const {
+  const auto slowness = [&](const Reading& each) { return controls_->slowness(each); };
+  // Each side keeps half of its samples, and enough for a test.
+  const auto slowest_needed = [&](Readings readings) {
+    std::ranges::sort(readings, {}, slowness);
+    const std::size_t needed = std::max(kFewestSamples, (readings.size() + 1) / 2);
+    return slowness(readings[std::min(needed, readings.size()) - 1]);
+  };
+  const double limit =
+      std::max(slowest_needed(base), slowest_needed(next)) + std::log(kChangedHost);
+  const auto quiet = [&](Readings readings) {
+    std::erase_if(readings, [&](const Reading& each) { return slowness(each) > limit; });
+    return readings;
+  };
+  const Readings before = quiet(base);
+  const Readings after = quiet(next);
+  if (before.size() == base.size() && after.size() == next.size()) return nullptr;
+  const auto shift = std::make_shared<Shift>(*this);
+  shift->take_samples(before, after);
+  return shift;
 }
 
 double Shift::tail_of_look(double tail) const {
@@ -72,7 +101,7 @@ double Shift::look_penalty(double tail) const {
 Estimate Shift::error(double new_variance, double penalty) const {
   const double base_variance = base_.variance * (design_.is_interleaved ? penalty : 1);
   return Estimate{0, base_variance, base_.degrees_of_freedom} +
-         Estimate{0, new_variance * penalty, next_.degrees_of_freedom} + drift_;
+         Estimate{0, new_variance * penalty, next_.degrees_of_freedom} + drift_ + host_;
 }
 
 double Shift::margin(double tail) const {
@@ -81,6 +110,11 @@ double Shift::margin(double tail) const {
 }
 
 Slower Shift::is_slower(double least, double tail) const {
+  if (!quiet_ || estimate() <= least) return test(least, tail);
+  return std::max(test(least, tail / 2), quiet_->test(least, tail / 2));
+}
+
+Slower Shift::test(double least, double tail) const {
   if (estimate() <= least) return Slower::no;
   const double penalty = look_penalty(tail);
   // The degrees of freedom must not depend on the new times, so the new samples are assumed to vary
@@ -108,7 +142,7 @@ double Shift::standard_error() const {
 
 double Shift::fixed_variance() const {
   const bool is_base_fixed = design_.first_look > 0 && !design_.is_interleaved;
-  return drift_.variance + (is_base_fixed ? base_.variance : 0);
+  return drift_.variance + host_.variance + (is_base_fixed ? base_.variance : 0);
 }
 
 bool Shift::gains_from_rounds() const {

@@ -1,9 +1,14 @@
 #pragma once
 
+#include <memory>
+
 #include "analysis/statistics/controls.h"
 #include "analysis/statistics/estimates.h"
 
 namespace graphbench {
+
+/// A test needs this many samples on each side. Fewer could miss one of two modes.
+inline constexpr std::size_t kFewestSamples = 5;
 
 /// How two runs were measured.
 struct Design {
@@ -42,8 +47,17 @@ class Shift {
   [[nodiscard]] bool gains_from_rounds() const;
   /// The model that corrected the times for the host's speed, if one did.
   [[nodiscard]] const std::optional<ControlModel>& controls() const { return controls_; }
+  /// The part of the measured shift that this model puts down to the host.
+  [[nodiscard]] double host_shift() const { return host_.value; }
 
  private:
+  /// Sets the levels from these samples, and the error of their correction.
+  void take_samples(const Readings& base, const Readings& next);
+  /// The shift of the samples that the host did not slow. Returns null if that is all of them.
+  [[nodiscard]] std::shared_ptr<const Shift> of_quiet_samples(const Readings& base,
+                                                              const Readings& next) const;
+  /// is_slower() for these samples alone.
+  [[nodiscard]] Slower test(double least, double tail) const;
   /// Half of a tail goes to the first look, and half to all later ones.
   [[nodiscard]] double tail_of_look(double tail) const;
   /// The factor on the samples' variance that pays for looking at the results again after the first
@@ -62,8 +76,12 @@ class Shift {
   std::vector<double> values_;
   Estimate base_;
   Estimate next_;
-  /// The drift of both runs, and the error of the controls' correction.
+  /// The drift of both runs.
   Estimate drift_;
+  Estimate host_;
+  /// A shared core scatters the times of its samples, which can hide what the others show. So the
+  /// others are also tested by themselves.
+  std::shared_ptr<const Shift> quiet_;
 };
 
 }  // namespace graphbench

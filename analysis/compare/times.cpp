@@ -205,7 +205,7 @@ void judge_times(const RowRules& rules, const Side& base, const Side& next,
   design.uses_controls = !untested;
   const Shift judged(row.metric, base.summary.readings, next.summary.readings, design);
   const std::optional<ControlModel>& controls = judged.controls();
-  if (controls) row.host_ratio = std::exp(controls->host_shift());
+  if (controls) row.host_ratio = std::exp(judged.host_shift());
   if (has_ratio && *row.new_ns > 0) {
     const double margin = judged.margin(kIntervalTail);
     row.ratio = std::exp(plain.estimate());

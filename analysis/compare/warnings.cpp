@@ -74,7 +74,6 @@ void add_turns_warning(const Run& base, const Run& next, Warnings& warnings) {
 std::vector<std::string> comparison_warnings(const Run& base, const Run& next,
                                              const std::vector<RowComparison>& rows,
                                              const Policy& policy, const OtherCauses& others) {
-  constexpr double kNotableDrift = 1.1;
   Warnings warnings;
   const bool compares_times = std::ranges::any_of(rows, [](const RowComparison& row) {
     return row.metric.gating == Gating::threshold && row.judgement.verdict != Verdict::skipped;
@@ -84,7 +83,7 @@ std::vector<std::string> comparison_warnings(const Run& base, const Run& next,
   add_coverage_warnings(base, next, rows, warnings);
   add_turns_warning(base, next, warnings);
   if (const double drift = others.control.value_or(1);
-      compares_times && std::max(drift, 1 / drift) >= kNotableDrift) {
+      compares_times && std::max(drift, 1 / drift) >= kChangedHost) {
     warnings.push_back(fmt::format(
         "the control, which uses no CUDA, took {} times as long in the new run, so the host itself "
         "changed; graphbench ab is immune to that",

@@ -92,20 +92,21 @@ std::optional<ControlModel> ControlModel::fit(const Metric& metric, const Readin
   if (model.centres_.empty()) return std::nullopt;
 
   std::map<std::size_t, Points> runs;
-  const auto middle_host = [&](const Readings& readings, bool is_base) {
-    Points points;
-    for (const Reading& each : readings) {
-      points.push_back({model.slowness(each), log_time(each.time_ns)});
-      if (is_base) runs[each.run].push_back(points.back());
-    }
-    return middle_of(points).host;
-  };
-  const double change = middle_host(next, false) - middle_host(base, true);
-  const Estimate share = learned_share(usual_host_share(metric), runs);
-  model.share_ = share.value;
-  model.host_shift_ = share.value * change;
-  model.host_variance_ = share.variance * change * change;
+  for (const Reading& each : base)
+    runs[each.run].push_back({model.slowness(each), log_time(each.time_ns)});
+  model.share_ = learned_share(usual_host_share(metric), runs);
   return model;
+}
+
+Estimate ControlModel::host_shift(const Readings& base, const Readings& next) const {
+  const auto middle = [&](const Readings& readings) {
+    std::vector<double> values;
+    for (const Reading& each : readings) values.push_back(slowness(each));
+    return trimmed_mean(std::move(values));
+  };
+  const Estimate before = middle(base);
+  const double change = middle(next).value - before.value;
+  return {share_.value * change, share_.variance * change * change, 2 * before.degrees_of_freedom};
 }
 
 double ControlModel::slowness(const Reading& reading) const {
@@ -119,11 +120,11 @@ double ControlModel::slowness(const Reading& reading) const {
 
 Reading ControlModel::corrected(Reading reading) const {
   const double host = slowness(reading);
-  reading.time_ns /= std::exp(share_ * host);
+  reading.time_ns /= std::exp(share_.value * host);
   // Slow iterations are caused by the host even in a row that mostly waits for the GPU, so the tail
   // is corrected by at least the whole change of the controls.
   for (double* tail : {&reading.p99_ns, &reading.max_ns})
-    *tail /= std::exp(std::max(share_ * host, host));
+    *tail /= std::exp(std::max(share_.value * host, host));
   return reading;
 }
 
@@ -136,15 +137,16 @@ void ControlCheck::add_row(const Metric& metric, const Readings& base, const Rea
   if (usual_host_share(metric).share < 0.5) return;
   const std::optional<ControlModel> controls = ControlModel::fit(metric, base, next);
   if (!controls) return;
-  corrections_.push_back(controls->host_shift());
-  shifts_.push_back(trimmed_mean(log_times(next)).value - trimmed_mean(log_times(base)).value);
+  corrections_.push_back(controls->host_shift(base, next).value);
+  const double shift = trimmed_mean(log_times(next)).value - trimmed_mean(log_times(base)).value;
+  excesses_.push_back(corrections_.back() - shift);
 }
 
 bool ControlCheck::do_rows_follow() const {
   // A smaller correction cannot by itself take a row over its threshold.
   constexpr double kLargeCorrection = 0.04;
   return corrections_.empty() || std::abs(median(corrections_)) < kLargeCorrection ||
-         median(shifts_) / median(corrections_) > 0.5;
+         median(excesses_) / median(corrections_) < 0.5;
 }
 
 std::optional<double> control_level(const Run& run) {
@@ -153,15 +155,16 @@ std::optional<double> control_level(const Run& run) {
 
 StartControls start_control_levels(const Run& run, const Series& series) {
   const Metric& metric = series.metric;
-  StartControls levels = {log_level(series.counter(kStartControlCounter))};
+  StartControls levels = {log_level(series.counter(kStartControlCounter)),
+                          log_level(series.counter(kLoadControlCounter))};
   // A start and an exit are mostly the kernel's work on pages of memory.
   if (metric.stage == Stage::startup && !metric.is_of_program())
-    levels[1] = pooled_level(run, kMemoryControlCounter);
+    levels[2] = pooled_level(run, kMemoryControlCounter);
   if (metric.control_case.empty()) return levels;
   const auto other = std::ranges::find_if(run.series, [&](const Series& each) {
     return each.metric.case_name == metric.control_case && each.metric.profiler == metric.profiler;
   });
-  if (other != run.series.end()) levels[2] = log_level(other->real_times());
+  if (other != run.series.end()) levels[3] = log_level(other->real_times());
   return levels;
 }
 

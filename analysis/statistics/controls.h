@@ -4,6 +4,9 @@
 
 namespace graphbench {
 
+/// A control that takes this many times as long shows that the host has changed.
+inline constexpr double kChangedHost = 1.1;
+
 /// Models how a row's time follows the controls that were timed between its iterations. It starts
 /// from what is usual for the row's case and learns only from the base, so that a slowdown in the
 /// new run cannot be fitted away.
@@ -16,21 +19,17 @@ class ControlModel {
   /// Scales the times to what they would be at the host's usual speed in the base.
   [[nodiscard]] Reading corrected(Reading reading) const;
   [[nodiscard]] Readings corrected(Readings readings) const;
-  /// The logarithm of how much longer the host made the new run's times.
-  [[nodiscard]] double host_shift() const { return host_shift_; }
-  /// The variance of host_shift(). It grows with how far the controls moved.
-  [[nodiscard]] double host_variance() const { return host_variance_; }
-
- private:
+  /// The logarithm of how much longer the host made the times of `next` than those of `base`. Its
+  /// variance grows with how far the controls moved.
+  [[nodiscard]] Estimate host_shift(const Readings& base, const Readings& next) const;
   /// How much slower the host was for a sample than it usually was in the base: the mean, over the
   /// controls, of the logarithm of that ratio.
   [[nodiscard]] double slowness(const Reading& reading) const;
 
+ private:
   /// The mean logarithm in the base of each control that both sides have.
   std::vector<double> centres_;
-  double share_ = 0;
-  double host_shift_ = 0;
-  double host_variance_ = 0;
+  Estimate share_;
 };
 
 /// Whether the rows that depend most on the host moved with their controls from one run to another.
@@ -42,16 +41,18 @@ class ControlCheck {
 
  private:
   std::vector<double> corrections_;
-  std::vector<double> shifts_;
+  /// By how much each row's correction exceeds its shift. Unlike the shifts, these are alike when
+  /// each row met another host speed, so a few regressions do not move their median.
+  std::vector<double> excesses_;
 };
 
 /// The trimmed mean of the logarithms of all the run's `control_us` values, if it has any. They are
 /// pooled because one process's value is too noisy to say anything about one row.
 std::optional<double> control_level(const Run& run);
 
-/// The same level for each control that resembles a start: the row's `control_start_us`, the run's
-/// `control_memory_us`, and the run's times for the row's Metric::control_case.
-using StartControls = std::array<std::optional<double>, 3>;
+/// The same level for each control of a start: the row's `control_start_us` and `control_load`, the
+/// run's `control_memory_us`, and the run's times for the row's Metric::control_case.
+using StartControls = std::array<std::optional<double>, 4>;
 StartControls start_control_levels(const Run& run, const Series& series);
 
 }  // namespace graphbench

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <set>
 
+#include "bench/machine/cpu_load.h"
 #include "bench/targets/start_control.h"
 #include "bench/tools/traced_run.h"
 #include "model/replay.h"
@@ -86,12 +87,16 @@ JobResult WorkerTarget::run(const Job& job, Supervision supervision) const {
       needs.metric.stage == Stage::startup && needs.metric.gating == Gating::threshold;
   const std::optional<double> control =
       is_judged_start ? time_start_control_us(executor()) : std::nullopt;
+  const CpuUse before = is_judged_start ? CpuUse::now() : CpuUse();
   JobResult result = needs.jit_cache == protocol::JitCache::usual
                          ? run_once(job, supervision)
                          : run_with_own_cache(job, supervision);
+  if (!is_judged_start) return result;
+  const std::optional<double> load = share_of_others(before, CpuUse::now());
   for (auto& [name, sample] : result.samples) {
-    if (control && sample.outcome == Outcome::measured)
-      sample.counters[kStartControlCounter] = *control;
+    if (sample.outcome != Outcome::measured) continue;
+    if (control) sample.counters[kStartControlCounter] = *control;
+    if (load) sample.counters[kLoadControlCounter] = 1 + *load;
   }
   return result;
 }
