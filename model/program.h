@@ -63,12 +63,9 @@ inline constexpr const char* kStepsCounter = "steps";
 /// number per step. The count also has the number for the whole run.
 inline constexpr const char* kKernelsPerStepCounter = "kernels_per_step";
 inline constexpr const char* kKernelsCounter = "kernels";
-/// On a count: its mean per step, and the number of steps that were counted.
+/// On a count: its mean per step, and its value in the first run.
 inline constexpr const char* kPerStepCounter = "per_step";
-inline constexpr const char* kCountedStepsCounter = "counted_steps";
-/// On a count: its value in the first run, and its mean in that run's steps.
 inline constexpr const char* kFirstRunCounter = "first_run";
-inline constexpr const char* kFirstRunPerStepCounter = "first_run_per_step";
 
 /// The counters that give a count in the passes of one loop.
 struct LoopCounters {
@@ -78,9 +75,8 @@ struct LoopCounters {
   const char* kernels_per_pass;
   const char* words;
 };
-inline constexpr LoopCounters kOfSteps = {kPerStepCounter, kCountedStepsCounter,
-                                          kFirstRunPerStepCounter, kKernelsPerStepCounter,
-                                          " a step"};
+inline constexpr LoopCounters kOfSteps = {kPerStepCounter, "counted_steps", "first_run_per_step",
+                                          kKernelsPerStepCounter, " a step"};
 /// Of a loop that comes before the steps and takes longer, as training does before an evaluation.
 inline constexpr LoopCounters kOfEarlierLoop = {
     "per_earlier_pass", "counted_earlier_passes", "first_run_per_earlier_pass",

@@ -233,6 +233,7 @@ Judgement judge_amount(const RowRules& rules, const Series& base, const Series& 
         AmountTest(rules, base, next, steps, is_per_step ? &kOfSteps : nullptr).judge(row);
     if (judgement.gate == Gate::pass && have_one_earlier_loop(base, next)) {
       RowComparison of_loop = row;
+      of_loop.is_of_earlier_loop = true;
       const Judgement earlier =
           AmountTest(rules, base, next, steps, &kOfEarlierLoop).judge(of_loop);
       if (earlier.gate == Gate::fail) std::tie(judgement, row) = std::tie(earlier, of_loop);

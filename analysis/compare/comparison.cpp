@@ -171,7 +171,7 @@ class Judge {
       Circumstances of_row = circumstances_;
       of_row.others.is_other_timing = base.summary.took_turns != next.summary.took_turns;
       if (!of_row.design.is_interleaved) {
-        of_row.others.is_gpu_shared = may_sharing_explain(row.metric, base_, next_);
+        of_row.others.is_gpu_shared = may_sharing_explain(row.metric, base_users_, new_users_);
         const StartControls before = start_control_levels(base_, base.series);
         const StartControls after = start_control_levels(next_, next.series);
         for (std::size_t each = 0; each < before.size(); ++each)
@@ -254,6 +254,8 @@ class Judge {
 
   const Run& base_;
   const Run& next_;
+  GpuUsers base_users_{base_};
+  GpuUsers new_users_{next_};
   const CompareOptions& options_;
   std::vector<NamedPair> pairs_;
   Circumstances circumstances_;

@@ -236,22 +236,25 @@ bool is_stall(double time_ns, double usual_ns) {
   return time_ns > 10 * usual_ns && time_ns - usual_ns > kSecond;
 }
 
-std::set<std::string> other_users_of_gpu(const Run& run) {
-  std::set<std::string> users;
+GpuUsers::GpuUsers(const Run& run) {
   for (const char* suffix : {"", kAtEndSuffix}) {
+    // Pooled runs list all their values.
     const std::string list = run.fact(std::string(kOtherProcessesKey) + suffix);
-    // Pooled runs list all their values. If one run was alone, their spread shows what sharing did.
-    if (list.find("none") != std::string::npos) continue;
+    const bool was_one_alone = list.find("none") != std::string::npos;
     for (const std::string& each : split(list, ',')) {
-      if (each.find("pid") != std::string::npos) users.emplace(trimmed(each));
+      if (each.find("pid") == std::string::npos) continue;
+      was_ever_shared = true;
+      if (!was_one_alone) lasting.emplace(trimmed(each));
     }
   }
-  return users;
 }
 
-bool may_sharing_explain(const Metric& metric, const Run& base, const Run& next) {
-  const std::set<std::string> users = other_users_of_gpu(next);
-  return users != other_users_of_gpu(base) && (!users.empty() || metric.stage == Stage::startup);
+bool may_sharing_explain(const Metric& metric, bool have_users_changed, bool is_shared_now) {
+  return have_users_changed && (is_shared_now || metric.stage == Stage::startup);
+}
+
+bool may_sharing_explain(const Metric& metric, const GpuUsers& base, const GpuUsers& next) {
+  return may_sharing_explain(metric, base.lasting != next.lasting, !next.lasting.empty());
 }
 
 void OtherCauses::add_control(std::optional<double> before, std::optional<double> after) {
@@ -259,7 +262,7 @@ void OtherCauses::add_control(std::optional<double> before, std::optional<double
 }
 
 std::optional<std::string> OtherCauses::explaining(Pace pace, double ratio, double limit) const {
-  if (is_gpu_shared && pace != Pace::memory) return kSharingMayExplain;
+  if (is_gpu_shared && pace != Pace::memory) return "other processes on the GPU may explain it";
   if (is_other_gpu && ratio <= kOtherGpuRatio) return "another GPU may explain it";
   if (is_other_timing && pace == Pace::host && ratio <= kOtherTimingRatio)
     return "only one run's workers took turns, which may explain it";

@@ -41,15 +41,21 @@ struct OtherCauses {
   [[nodiscard]] std::optional<std::string> explaining(Pace pace, double ratio, double limit) const;
 };
 
-inline constexpr const char* kSharingMayExplain = "other processes on the GPU may explain it";
+/// The other processes that had a context on the GPU when a run began or ended.
+struct GpuUsers {
+  GpuUsers() = default;
+  explicit GpuUsers(const Run& run);
 
-/// The other processes that had a context on the GPU when the run began or ended.
-std::set<std::string> other_users_of_gpu(const Run& run);
+  /// Empty for pooled runs if one of them was alone, since their spread shows what sharing did.
+  std::set<std::string> lasting;
+  /// Whether any of the pooled runs had one.
+  bool was_ever_shared = false;
+};
 
-/// Whether other processes on the GPU may have made the row slower in `next`. They slow any row of
-/// the run that has them. They also keep the driver awake, so a start is slower once they have
-/// gone.
-bool may_sharing_explain(const Metric& metric, const Run& base, const Run& next);
+/// Whether other processes on the GPU may have made the row slower. They slow any row of the run
+/// that has them. They also keep the driver awake, so a start is slower once they have gone.
+bool may_sharing_explain(const Metric& metric, bool have_users_changed, bool is_shared_now);
+bool may_sharing_explain(const Metric& metric, const GpuUsers& base, const GpuUsers& next);
 
 /// One row, and what is tolerated of it.
 struct RowRules {

@@ -51,7 +51,7 @@ ProgramRules::ProgramRules(const Run& base, const Run& next, const NameFilter& f
       is_ready_unlike_(end_of_start(base) != end_of_start(next)) {
   std::set<std::string_view> in_base;
   for (const Run* run : {&base, &next}) {
-    is_gpu_shared_ |= !other_users_of_gpu(*run).empty();
+    is_gpu_shared_ |= GpuUsers(*run).was_ever_shared;
     for (const Series& series : run->series) {
       const Metric& metric = series.metric;
       if (metric.is_of_program() && !states_.contains(metric.profiler))

@@ -216,14 +216,6 @@ class Wording {
     for (Cause& cause : causes) lines_.push_back(std::move(cause.text));
   }
 
-  /// An audit has the places of the steps' calls only. A count may also rise in an earlier loop.
-  [[nodiscard]] bool has_risen_in_steps(const RowComparison& row) const {
-    const auto before = std::ranges::find(base_.series, row.name, &Series::name);
-    const Series& after = *new_series_.at(row.name);
-    return !after.median_counter(kOfEarlierLoop.per_pass) || before == base_.series.end() ||
-           after.median_counter(kPerStepCounter) > before->median_counter(kPerStepCounter);
-  }
-
   /// Gives causes for the counts that regressed or, if `have_regressed` is false, for those that
   /// rose without regressing.
   std::vector<Cause> causes_in_counts(bool have_regressed, std::vector<AuditFinding>& findings) {
@@ -240,7 +232,8 @@ class Wording {
         findings.erase(finding);
       }
       // One line of a program may capture, instantiate, wait and launch. Such counts are one cause.
-      const std::string place = has_risen_in_steps(*row) ? audits_.place_text(counted) : "";
+      // An audit has the places of the steps' calls only.
+      const std::string place = row->is_of_earlier_loop ? "" : audits_.place_text(counted);
       const bool follows = (!place.empty() && !places_.insert(place).second) ||
                            (counted.which == Counted::instantiations && !causes.empty());
       if (follows && !causes.empty()) causes.back().lost = std::max(causes.back().lost, cause.lost);

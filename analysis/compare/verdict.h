@@ -83,6 +83,8 @@ struct RowComparison {
   std::optional<int> rounds_to_settle;
   /// It fails by a statistical rule, and has yet to be measured again.
   bool is_unconfirmed = false;
+  /// It is a count that rose in the longer loop before the steps, and not in the steps.
+  bool is_of_earlier_loop = false;
   /// Whether some samples of the new run failed, even if the base's did too.
   bool has_failures = false;
 };

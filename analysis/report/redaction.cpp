@@ -126,10 +126,9 @@ std::string Redactor::notes(const std::string& lines) {
   // Only these notes are kept. Others may name files and folders, and a name with no "/" cannot be
   // recognised.
   static const Pattern about_the_machine(
-      "^(a longer loop |the GPU |other processes |the driver |a start took |NVML |the sides "
-      "|--budget |"
-      "graphs after |the ranks have |the program has no step: no loop |only the first |[^ ]+ was "
-      "stopped after )");
+      "^(a longer loop |the GPU |other processes |the driver |a start took |NVML |"
+      "the sides |--budget |graphs after |the ranks have |the program has no step: no loop |"
+      "only the first |[^ ]+ was stopped after )");
   std::vector<std::string> kept = split(lines, '\n');
   for (std::string& line : kept) line = about_the_machine.is_in(line) ? sentence(line) : kRedacted;
   return fmt::to_string(fmt::join(kept, "\n"));

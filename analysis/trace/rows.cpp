@@ -392,6 +392,11 @@ std::vector<std::string> notes_on_rows(const std::vector<Rank>& ranks,
   return {notes.begin(), notes.end()};
 }
 
+bool has_loop_before_ready(const std::vector<Rank>& ranks) {
+  return std::ranges::any_of(ranks,
+                             [](const Rank& rank) { return rank.process->has_loop_before_ready; });
+}
+
 std::string note_on_steps(const std::vector<Rank>& ranks, const std::string& step_range) {
   constexpr const char* kRemedy = "put an NVTX range around each pass and give --step=NAME";
   for (const Rank& rank : ranks) {
@@ -402,8 +407,7 @@ std::string note_on_steps(const std::vector<Rank>& ranks, const std::string& ste
         "one, {}",
         kRemedy);
   }
-  if (std::ranges::any_of(ranks,
-                          [](const Rank& rank) { return rank.process->has_loop_before_ready; }))
+  if (has_loop_before_ready(ranks))
     return "the program has no step: no loop follows its ready line, and the one before it counts "
            "as warm-up. A pipe in the command can hold that line back";
   if (!step_range.empty())

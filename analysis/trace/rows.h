@@ -39,6 +39,9 @@ std::vector<Series> memory_rows(const std::vector<Rank>& ranks);
 std::vector<std::string> notes_on_rows(const std::vector<Rank>& ranks,
                                        const std::string& step_range);
 
+/// Whether a loop was left out as warm-up, because it came before the ready line.
+bool has_loop_before_ready(const std::vector<Rank>& ranks);
+
 /// Says why there are no steps, or that they may not be the loop that the user means. Returns an
 /// empty text if there is nothing to say.
 std::string note_on_steps(const std::vector<Rank>& ranks, const std::string& step_range);

@@ -124,7 +124,7 @@ void StepFinder::add_work(Work work) {
 
 void StepFinder::add_marked_step(const TraceEvent& range) {
   if (range.began < ready_ - lag_) return;
-  if (marked_ && marked_->ended <= ready_ && range.began > ready_ + lag_) drop_loops();
+  if (marked_ && marked_->ended <= ready_ && pauses_until(range.began, *marked_)) drop_loops();
   Steps& steps = marked_ ? *marked_ : marked_.emplace(Steps{range.began, range.ended});
   steps = {std::min(steps.began, range.began), std::max(steps.ended, range.ended), steps.count + 1};
   is_marked_work_open_ = !is_idle_;
@@ -157,11 +157,15 @@ void StepFinder::drop_loops() {
   starts_.clear();
 }
 
+bool StepFinder::pauses_until(Nanoseconds next_start, const Steps& steps) const {
+  return static_cast<double>(next_start - ready_ - lag_) > steps.mean();
+}
+
 bool StepFinder::follows_ready(const Steps& steps) const {
   if (steps.began >= ready_) return true;
   const auto next = std::ranges::lower_bound(steps.starts, ready_);
   return steps.began >= ready_ - lag_ &&
-         (next == steps.starts.end() || static_cast<double>(*next - ready_ - lag_) <= steps.mean());
+         (next == steps.starts.end() || !pauses_until(*next, steps));
 }
 
 std::optional<StepLoop> StepFinder::find_loop_once_ready() {

@@ -30,6 +30,8 @@ class StepFinder {
   /// Moves the starts of a loop that has been found to `starts_`, except those that it has already.
   void take_starts(StepLoop& loop);
   void drop_loops();
+  /// Whether the first start after the ready line comes too late to continue these steps.
+  [[nodiscard]] bool pauses_until(Nanoseconds next_start, const Steps& steps) const;
   [[nodiscard]] bool follows_ready(const Steps& steps) const;
   /// Drops the calls of the warm-up, and returns the loop of those that are left.
   std::optional<StepLoop> find_loop_once_ready();

@@ -121,28 +121,6 @@ bool skips_steps(Calls calls, const Loop& loop, const Loop& inner) {
          quantile(counts, 0.1) == 1 && most > 1 && 2 * graphs_in(calls, loop) > std::ssize(counts);
 }
 
-/// Whether `loop` adds only a copy or a wait to an inner loop, as when a program reports or takes
-/// the time every so many steps.
-bool only_reports(Calls calls, const Nest& nest, const Loop& loop) {
-  bool copies = false;
-  bool has_inner_work = false;
-  bool has_inner_graph = false;
-  bool has_inner_copy = false;
-  bool has_inner_wait = false;
-  for (const Loop* other : nest) {
-    const Work& anchor = calls[other->first()];
-    const bool is_inner = 2 * other->passes() > 3 * loop.passes();
-    if (anchor.kind < Work::Kind::copy && !is_inner) return false;
-    has_inner_work |= anchor.computes();
-    has_inner_graph |= anchor.kind == Work::Kind::graph;
-    (is_inner ? has_inner_copy : copies) |= anchor.kind == Work::Kind::copy;
-    has_inner_wait |= is_inner && anchor.waits();
-  }
-  // An inner loop that copies may be reading whether to go on, and is then part of one step. One
-  // that launches no graph or does not wait may be a model's layers.
-  return has_inner_work && (copies || (has_inner_graph && has_inner_wait && !has_inner_copy));
-}
-
 /// How many passes of `loop` lie within `span`.
 std::ptrdiff_t passes_within(const Loop& loop, const Loop& span) {
   return std::ranges::lower_bound(loop.anchors, span.last()) -
@@ -159,6 +137,29 @@ bool has_own_work(Calls calls, const std::vector<Loop>& loops, const Loop& loop)
   });
 }
 
+/// Whether `loop` adds only a copy or a wait to an inner loop, as when a program reports or takes
+/// the time every so many steps.
+bool only_reports(Calls calls, const std::vector<Loop>& loops, const Nest& nest, const Loop& loop) {
+  bool copies = false;
+  bool has_inner_work = false;
+  bool has_inner_graph = false;
+  bool has_inner_copy = false;
+  bool has_inner_wait = false;
+  for (const Loop* other : nest) {
+    const Work& anchor = calls[other->first()];
+    const bool is_inner = 2 * other->passes() > 3 * loop.passes();
+    if (anchor.kind < Work::Kind::copy && !is_inner) return false;
+    has_inner_work |= anchor.computes();
+    has_inner_graph |= anchor.kind == Work::Kind::graph;
+    (is_inner ? has_inner_copy : copies) |= anchor.kind == Work::Kind::copy;
+    has_inner_wait |= is_inner && anchor.waits();
+  }
+  // An inner loop that copies may be reading whether to go on, and is then part of one step. One
+  // that launches no graph or does not wait may be a model's layers.
+  return has_inner_work && (copies || (has_inner_graph && has_inner_wait && !has_inner_copy)) &&
+         !has_own_work(calls, loops, loop);
+}
+
 const Loop& choose_level(Calls calls, const std::vector<Loop>& loops, const Nest& nest) {
   for (const Loop* loop : nest) {
     const Work::Kind anchor = calls[loop->first()].kind;
@@ -170,8 +171,7 @@ const Loop& choose_level(Calls calls, const std::vector<Loop>& loops, const Nest
     const auto has_the_steps = [&](const Loop* inner) {
       return skips_steps(calls, *loop, *inner) || is_variant_in(calls, *loop, *inner);
     };
-    if ((!only_reports(calls, nest, *loop) || has_own_work(calls, loops, *loop)) &&
-        std::ranges::none_of(nest, has_the_steps) &&
+    if (!only_reports(calls, loops, nest, *loop) && std::ranges::none_of(nest, has_the_steps) &&
         (may_repeat_graphs || !repeats_graphs(calls, *loop)))
       return *loop;
   }

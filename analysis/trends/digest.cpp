@@ -66,8 +66,10 @@ std::map<std::string, Metric> metrics_by_name(const std::vector<const RunDigest*
 }
 
 RunDigest make_digest(std::string name, Run run, const NameFilter& filter, SharedMetrics* metrics) {
-  RunDigest digest{
-      .name = std::move(name), .control = control_level(run), .filter = recorded_filter(run)};
+  RunDigest digest{.name = std::move(name),
+                   .control = control_level(run),
+                   .gpu_users = GpuUsers(run),
+                   .filter = recorded_filter(run)};
   for (const Series& series : run.series) {
     if (series.samples.empty()) continue;
     digest.rounds = std::max(digest.rounds, series.samples.size());

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <set>
 
-#include "analysis/compare/row_summary.h"
+#include "analysis/compare/harm.h"
 #include "analysis/statistics/controls.h"
 #include "model/name_filter.h"
 #include "model/result.h"
@@ -31,6 +31,7 @@ struct RunDigest {
   std::size_t rounds = 0;
   /// See control_level().
   std::optional<double> control;
+  GpuUsers gpu_users;
   /// What chose the run's rows: its own filter, and the profiler states in which it has any row.
   NameFilter filter;
   std::set<std::string> states;

@@ -26,7 +26,7 @@ constexpr double kFalseOutlierLevel = 0.01;
 struct Member {
   const RunDigest* digest;
   Node* node;
-  bool shares_gpu = !other_users_of_gpu(digest->run).empty();
+  bool shares_gpu = !digest->gpu_users.lasting.empty();
 
   /// Records a problem for the node, unless the policy allows it.
   void add(const RowRules& rules, const Judgement& found, std::optional<double> ratio = {}) const {
@@ -149,11 +149,10 @@ class GroupRow {
     if (row->times.empty()) return;
     member.node->has_been_compared |= is_compared();
     const Unit unit = rules_.metric.unit;
-    // As in may_sharing_explain(), except that no two nodes have the same processes.
-    const OtherCauses others{
-        .is_other_gpu = true,
-        .is_gpu_shared = member.shares_gpu != (2 * sharing_nodes_ > nodes_) &&
-                         (member.shares_gpu || rules_.metric.stage == Stage::startup)};
+    // No two nodes have the same processes, so only whether they have any is compared.
+    OtherCauses others{
+        .is_gpu_shared = may_sharing_explain(
+            rules_.metric, member.shares_gpu != (2 * sharing_nodes_ > nodes_), member.shares_gpu)};
     const double ratio = row->time.median / centre_;
     if (is_compared() && ratio > least_ratio_ &&
         Shift(rules_.metric, at_least_, row->readings, {}).is_slower(0, kTail) == Slower::yes) {
@@ -162,12 +161,13 @@ class GroupRow {
           fmt::format("{} against the group's {}: {}", value_text(unit, row->time.median),
                       value_text(unit, centre_), change_text(ratio, unit)),
           Rule::slower};
-      if (others.is_gpu_shared && unit == Unit::time) {
-        slower = {Verdict::inconclusive, Gate::cannot_judge,
-                  slower.reason + ", but " + kSharingMayExplain, Rule::slower};
-      }
+      if (const auto other = others.explaining(rules_.metric.pace, ratio, least_ratio_))
+        slower = {Verdict::inconclusive, Gate::cannot_judge, slower.reason + ", but " + *other,
+                  Rule::slower};
       if (rules_.relaxed(slower).gate != Gate::pass) return member.add(rules_, slower, ratio);
     }
+    // The bar of `slower` already allows for another GPU.
+    others.is_other_gpu = true;
     auto harm = is_compared() ? find_harm(rules_, usual_, *row, others)
                               : find_certain_harm(rules_, usual_, *row);
     if (!harm) harm = find_occasional(rules_, usual_, *row);

@@ -112,7 +112,7 @@ class RowTimes {
     };
     others.is_other_timing = took_turns(before) != took_turns(after);
     const auto may_explain = [&](std::size_t earlier, std::size_t later) {
-      return may_sharing_explain(rules_.metric, run(earlier).run, run(later).run);
+      return may_sharing_explain(rules_.metric, run(earlier).gpu_users, run(later).gpu_users);
     };
     others.is_gpu_shared =
         std::ranges::all_of(after,

@@ -103,9 +103,7 @@ int audit_command(CLI::App& parser, const Arguments& arguments) {
   // A server that is audited only for its start has no loop, and needs no note of that.
   const std::vector<trace::Rank> ranks = evidence->ranks();
   const bool is_only_start = audit.start.until == kUntilReady && !evidence->has_steps() &&
-                             std::ranges::none_of(ranks, [](const trace::Rank& rank) {
-                               return rank.process->has_loop_before_ready;
-                             });
+                             !trace::has_loop_before_ready(ranks);
   if (const std::string note = trace::note_on_steps(ranks, flags.program.step_range);
       !first.result.failure && !is_only_start && !note.empty())
     audit.notes.push_back(note);

@@ -94,7 +94,7 @@ JobResult EndedProgram::result_of_start(const protocol::Row& row, bool is_for_do
   if (is_for_doctor) {
     for (const Rank& rank : ranks) result.processes.push_back(trace::describe_start(rank, span()));
     // The phase last polled is right only for a program that graphbench stopped. For any other, the
-    // trace says where it
+    // trace says where it ended.
     if (result.failure && !result.failure->was_stopped())
       result.failure->phase =
           slowest != nullptr ? trace::startup_phase_at_end(*slowest) : kBeforeDriverPhase;

@@ -3,6 +3,7 @@
 
 #include "analysis/formats/run_reader.h"
 #include "analysis/trends/history.h"
+#include "model/program.h"
 #include "tests/harness/repeats.h"
 #include "tests/harness/scratch.h"
 
@@ -27,6 +28,16 @@ TEST(HostSpeed, AHostThatChangesSpeedBetweenRunsRaisesNoAlarm) {
 TEST(HostSpeed, LoadOnTheOtherCoresFailsNoUnchangedRun) {
   for (const char* archive : {"repeated-under-load.tar.xz", "standard-under-load.tar.xz"})
     EXPECT_EQ(compare_repeats(unprofiled_runs(archive)).whole.failed, 0) << archive;
+}
+
+TEST(HostSpeed, SomeSlowerRowsDoNotPutTheControlsInDoubt) {
+  const std::vector<Runs> runs = unprofiled_runs("repeated-under-load.tar.xz");
+  for (std::size_t part = 0; part < kPlantedParts; ++part) {
+    Runs next = runs[0];
+    Planted{.applies = is_driver_call, .factor = 1.3, .part = part, .parts = kPlantedParts}.apply(
+        next);
+    EXPECT_EQ(compare(runs[2], next, {}).gate, Gate::fail) << part;
+  }
 }
 
 TEST(SharedGpu, FailsNoUnchangedProgram) {
@@ -134,6 +145,64 @@ TEST(HostSpeed, SlowerMemoryMayExplainASlowerExit) {
   };
   EXPECT_EQ(compare(run_with(1e8, 3000), run_with(1.6e8, 3000), {}).gate, Gate::fail);
   EXPECT_EQ(compare(run_with(1e8, 3000), run_with(1.6e8, 4000), {}).gate, Gate::cannot_judge);
+}
+
+TEST(HostSpeed, LoadMayExplainASlowerExitThatNoTimedControlShows) {
+  const auto gates = [](double load_before, double load_after) {
+    const auto run_with = [](double time, double load) {
+      return our_run(
+          {with_counter(steady("Init/Exit/profiler:none", time), kLoadControlCounter, load)});
+    };
+    const Runs base = run_with(1e8, load_before);
+    const Runs next = run_with(1.6e8, load_after);
+    std::vector<RunDigest> digests(4, make_digest("", base));
+    digests.push_back(make_digest("", next));
+    return std::array{compare(base, next, {}).gate, judge_history(std::move(digests), {}).gate};
+  };
+  EXPECT_THAT(gates(1, 1.9), testing::Each(Gate::cannot_judge));
+  EXPECT_THAT(gates(1, 1.06), testing::Each(Gate::fail));
+  EXPECT_THAT(gates(1.9, 1.9), testing::Each(Gate::fail));
+}
+
+/// Half of the samples are from a quiet core. The others are slower, and scatter by 20%.
+Runs run_on_shared_cores(double quiet_factor, double busy_factor) {
+  Series row = steady("Graph/Instantiate/shape:chain/nodes:10/profiler:none", 1e4, 10, 0.005);
+  constexpr std::array kScatter = {0.8, 0.9, 1.0, 1.1, 1.2};
+  for (std::size_t place = 0; place < row.samples.size(); ++place) {
+    const bool is_busy = place % 2 == 1;
+    row.samples[place].counters[kCallsControlCounter] = is_busy ? 17 : 10;
+    row.samples[place].real_ns *=
+        is_busy ? 1.7 * busy_factor * kScatter.at(place / 2) : quiet_factor;
+  }
+  return our_run({row});
+}
+
+TEST(HostSpeed, SamplesFromABusyCoreDoNotHideWhatTheQuietOnesShow) {
+  const Runs base = run_on_shared_cores(1, 1);
+  const RowComparison row = compare(base, run_on_shared_cores(1.1, 1.1), {}).rows.at(0);
+  EXPECT_EQ(row.judgement.gate, Gate::fail);
+  EXPECT_NEAR(*row.ratio, 1.1, 1e-6);
+  EXPECT_EQ(compare(base, run_on_shared_cores(1, 1.1), {}).gate, Gate::pass);
+}
+
+TEST(HostSpeed, QuietSamplesAloneNeitherClearNorFailARow) {
+  const Runs base = run_on_shared_cores(1, 1);
+  EXPECT_TRUE(compare(base, run_on_shared_cores(1, 2), {}).rows.at(0).looks_slower);
+  EXPECT_EQ(compare(base, run_on_shared_cores(1.1, 0.9), {}).gate, Gate::pass);
+}
+
+TEST(SharedGpu, AnyPooledRunThatSharedItPutsTheGpusMemoryInDoubt) {
+  const auto gate = [](const char* users_of_base) {
+    const auto run_with = [](double bytes, const char* users) {
+      Series memory = program_row(kDeviceBytesCase, kNoProfiler, {{kGraphAxis, kAllGraphs}});
+      memory.samples = {{.real_ns = bytes}};
+      return our_run({memory}, {{kOtherProcessesKey, users}});
+    };
+    return compare(run_with(1e7, users_of_base), run_with(2e8, "none"), {}).gate;
+  };
+  EXPECT_EQ(gate("none"), Gate::fail);
+  EXPECT_EQ(gate("pid 7"), Gate::cannot_judge);
+  EXPECT_EQ(gate("none | pid 7"), Gate::cannot_judge);
 }
 
 TEST(SharedGpu, ExplainsASlowdownOnlyIfItsUsersHaveChanged) {

@@ -31,7 +31,7 @@ Runs degenerate_run(std::mt19937& random) {
                     .real_ns = any_value()};
       for (const char* key : {kCallsControlCounter, kMemoryControlCounter, kControlCounter,
                               kMaxCounter, kPairCounter, kShareCounter, kStepsCounter,
-                              kPerStepCounter, kCountedStepsCounter, kFirstRunCounter}) {
+                              kPerStepCounter, kOfSteps.counted_passes, kFirstRunCounter}) {
         if (random() % 8 != 0) sample.counters[key] = any_value();
       }
       series.samples.push_back(is_constant && !series.samples.empty() ? series.samples.front()
