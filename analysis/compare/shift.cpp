@@ -48,7 +48,7 @@ Shift::Shift(const Metric& metric, const Readings& base, const Readings& next, c
   if (design.uses_controls) controls_ = ControlModel::fit(metric, base, next);
   take_samples(base, next);
   if (design.has_drift) {
-    drift_ = learned_drift(usual_drift(metric, base_, controls_.has_value()),
+    drift_ = learned_drift(usual_drift(metric, base_, allows_for_host_speed()),
                            run_levels(controls_ ? controls_->corrected(base) : base));
     // Each side drifts. Pooling does not average that out, since its runs may be minutes apart.
     drift_.variance *= 2;

@@ -47,6 +47,10 @@ class Shift {
   [[nodiscard]] bool gains_from_rounds() const;
   /// The model that corrected the times for the host's speed, if one did.
   [[nodiscard]] const std::optional<ControlModel>& controls() const { return controls_; }
+  /// Whether that has taken the host's speed out, so that no other control can excuse the shift.
+  [[nodiscard]] bool allows_for_host_speed() const {
+    return controls_ && controls_->sees_host_speed();
+  }
   /// The part of the measured shift that this model puts down to the host.
   [[nodiscard]] double host_shift() const { return host_.value; }
 

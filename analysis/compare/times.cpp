@@ -52,7 +52,7 @@ class RowTest {
         is_slower != plain.is_slower(bar, tail_)) {
       return {Verdict::inconclusive, Gate::cannot_judge, finding() + kDoubt};
     }
-    if (is_slower == Slower::yes) return judge_slowdown(std::exp(judged.estimate()));
+    if (is_slower == Slower::yes) return judge_slowdown(judged);
     if (is_slower == Slower::maybe) {
       ask_for_more_rounds();
       return {Verdict::inconclusive, Gate::cannot_judge,
@@ -93,12 +93,12 @@ class RowTest {
     return row_.ratio > limit_ ? finding() + joint : "";
   }
 
-  [[nodiscard]] Judgement judge_slowdown(double ratio) const {
+  [[nodiscard]] Judgement judge_slowdown(const Shift& shift) const {
     const std::string text =
         fmt::format("{}, over the threshold of {}", finding(), percent_text(limit_));
     OtherCauses others = circumstances_.others;
-    if (row_.host_ratio) others.control.reset();  // the ratio is already corrected for the host
-    if (const auto other = others.explaining(row_.metric.pace, ratio, limit_))
+    if (shift.allows_for_host_speed()) others.control.reset();
+    if (const auto other = others.explaining(row_.metric.pace, std::exp(shift.estimate()), limit_))
       return {Verdict::inconclusive, Gate::cannot_judge, text + ", but " + *other};
     return {Verdict::regressed, Gate::fail, text};
   }

@@ -14,7 +14,7 @@ namespace {
 std::vector<double> log_controls(const Readings& readings, std::size_t control) {
   std::vector<double> logs;
   for (const Reading& each : readings) {
-    if (each.controls_us.at(control) > 0) logs.push_back(log_time(each.controls_us.at(control)));
+    if (each.controls.at(control) > 0) logs.push_back(log_time(each.controls.at(control)));
   }
   if (logs.size() < 2 || 2 * logs.size() <= readings.size()) logs.clear();
   return logs;
@@ -84,6 +84,7 @@ std::optional<ControlModel> ControlModel::fit(const Metric& metric, const Readin
                                               const Readings& next) {
   if (metric.pace != Pace::host) return std::nullopt;
   ControlModel model;
+  model.sees_host_speed_ = metric.stage != Stage::startup;
   for (const std::size_t control : {0, 1}) {
     const std::vector<double> logs = log_controls(base, control);
     if (logs.empty() || log_controls(next, control).empty()) break;
@@ -112,7 +113,7 @@ Estimate ControlModel::host_shift(const Readings& base, const Readings& next) co
 double ControlModel::slowness(const Reading& reading) const {
   double sum = 0;
   for (std::size_t control = 0; control < centres_.size(); ++control) {
-    if (const double time = reading.controls_us.at(control); time > 0)
+    if (const double time = reading.controls.at(control); time > 0)
       sum += log_time(time) - centres_[control];
   }
   return sum / static_cast<double>(centres_.size());
@@ -136,7 +137,7 @@ Readings ControlModel::corrected(Readings readings) const {
 void ControlCheck::add_row(const Metric& metric, const Readings& base, const Readings& next) {
   if (usual_host_share(metric).share < 0.5) return;
   const std::optional<ControlModel> controls = ControlModel::fit(metric, base, next);
-  if (!controls) return;
+  if (!controls || !controls->sees_host_speed()) return;
   corrections_.push_back(controls->host_shift(base, next).value);
   const double shift = trimmed_mean(log_times(next)).value - trimmed_mean(log_times(base)).value;
   excesses_.push_back(corrections_.back() - shift);
@@ -155,16 +156,15 @@ std::optional<double> control_level(const Run& run) {
 
 StartControls start_control_levels(const Run& run, const Series& series) {
   const Metric& metric = series.metric;
-  StartControls levels = {log_level(series.counter(kStartControlCounter)),
-                          log_level(series.counter(kLoadControlCounter))};
+  StartControls levels = {log_level(series.counter(kStartControlCounter))};
   // A start and an exit are mostly the kernel's work on pages of memory.
   if (metric.stage == Stage::startup && !metric.is_of_program())
-    levels[2] = pooled_level(run, kMemoryControlCounter);
+    levels[1] = pooled_level(run, kMemoryControlCounter);
   if (metric.control_case.empty()) return levels;
   const auto other = std::ranges::find_if(run.series, [&](const Series& each) {
     return each.metric.case_name == metric.control_case && each.metric.profiler == metric.profiler;
   });
-  if (other != run.series.end()) levels[3] = log_level(other->real_times());
+  if (other != run.series.end()) levels[2] = log_level(other->real_times());
   return levels;
 }
 

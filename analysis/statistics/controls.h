@@ -7,9 +7,9 @@ namespace graphbench {
 /// A control that takes this many times as long shows that the host has changed.
 inline constexpr double kChangedHost = 1.1;
 
-/// Models how a row's time follows the controls that were timed between its iterations. It starts
-/// from what is usual for the row's case and learns only from the base, so that a slowdown in the
-/// new run cannot be fitted away.
+/// Models how a row's time follows the controls that were timed between its iterations or, for a
+/// start, the host's load. It starts from what is usual for the row's case and learns only from the
+/// base, so that a slowdown in the new run cannot be fitted away.
 class ControlModel {
  public:
   /// Returns nothing unless the row is host-bound and most samples of both sides have controls.
@@ -25,11 +25,14 @@ class ControlModel {
   /// How much slower the host was for a sample than it usually was in the base: the mean, over the
   /// controls, of the logarithm of that ratio.
   [[nodiscard]] double slowness(const Reading& reading) const;
+  /// False for the load, which does not show how fast the host's CPUs were.
+  [[nodiscard]] bool sees_host_speed() const { return sees_host_speed_; }
 
  private:
   /// The mean logarithm in the base of each control that both sides have.
   std::vector<double> centres_;
   Estimate share_;
+  bool sees_host_speed_ = true;
 };
 
 /// Whether the rows that depend most on the host moved with their controls from one run to another.
@@ -50,9 +53,9 @@ class ControlCheck {
 /// pooled because one process's value is too noisy to say anything about one row.
 std::optional<double> control_level(const Run& run);
 
-/// The same level for each control of a start: the row's `control_start_us` and `control_load`, the
-/// run's `control_memory_us`, and the run's times for the row's Metric::control_case.
-using StartControls = std::array<std::optional<double>, 4>;
+/// The same level for each control that resembles a start: the row's `control_start_us`, the run's
+/// `control_memory_us`, and the run's times for the row's Metric::control_case.
+using StartControls = std::array<std::optional<double>, 3>;
 StartControls start_control_levels(const Run& run, const Series& series);
 
 }  // namespace graphbench

@@ -19,7 +19,13 @@ HostShare usual_host_share(const Metric& metric) {
   constexpr BySize kWaiting = {{0.15, 0.1}, {0.3, 0.15}};
   constexpr BySize kLaunchingAndWaiting = {{0.3, 0.15}, {0.3, 0.15}};
   constexpr BySize kOnDevice = {{0, 0.03}, {0, 0.03}};
+  // These follow the host's load. An exit waits for the other CPUs, and cuInit mostly for the GPU.
+  constexpr BySize kExiting = {{0.75, 0.25}, {0.75, 0.25}};
+  constexpr BySize kStartingDriver = {{0.1, 0.1}, {0.1, 0.1}};
+  constexpr HostShare kStarting = {0.35, 0.2};
   static const std::map<std::string, BySize> by_case = {
+      {"Init/Exit", kExiting},
+      {"Init/cuInit", kStartingDriver},
       {"Graph/Capture", kBuilding},
       {"Graph/Instantiate", kBuilding},
       {"Replay/Instantiate", kBuilding},
@@ -39,7 +45,8 @@ HostShare usual_host_share(const Metric& metric) {
       {"Graph/BackToBack", kOnDevice}};
   const auto found = by_case.find(metric.case_name);
   // A profiler adds host work to any row, so the table does not apply under one.
-  if (found == by_case.end() || metric.profiler != kNoProfiler) return kUnknown;
+  if (metric.profiler != kNoProfiler) return kUnknown;
+  if (found == by_case.end()) return metric.stage == Stage::startup ? kStarting : kUnknown;
   return metric.is_large() ? found->second.large : found->second.small;
 }
 

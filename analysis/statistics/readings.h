@@ -13,8 +13,9 @@ struct Reading {
   double time_ns = 0;
   double p99_ns = 0;
   double max_ns = 0;
-  /// The controls that were timed between its iterations: of calls, and of memory.
-  std::array<double, 2> controls_us{};
+  /// The controls that were timed between its iterations: of calls, and of memory. A start has the
+  /// host's load in place of the first.
+  std::array<double, 2> controls{};
   /// See kPairCounter.
   std::optional<double> pair;
   /// See Sample.

@@ -266,7 +266,8 @@ class RowTimes {
     std::string finding = change_text(ratio, rules_.metric.unit);
     if (was_zero || is_zero) finding = was_zero ? "up from nothing" : "down to nothing";
     OtherCauses others = others_between(before.members, after.members);
-    if (shift_between(before.members, after.members, false).controls()) others.control.reset();
+    if (shift_between(before.members, after.members, false).allows_for_host_speed())
+      others.control.reset();
     Judgement judgement{Verdict::regressed, Gate::fail, finding, Rule::slower};
     if (ratio < 1) {
       judgement = {Verdict::improved, Gate::pass, finding};

@@ -147,21 +147,24 @@ TEST(HostSpeed, SlowerMemoryMayExplainASlowerExit) {
   EXPECT_EQ(compare(run_with(1e8, 3000), run_with(1.6e8, 4000), {}).gate, Gate::cannot_judge);
 }
 
-TEST(HostSpeed, LoadMayExplainASlowerExitThatNoTimedControlShows) {
-  const auto gates = [](double load_before, double load_after) {
-    const auto run_with = [](double time, double load) {
-      return our_run(
-          {with_counter(steady("Init/Exit/profiler:none", time), kLoadControlCounter, load)});
+TEST(HostSpeed, AStartIsCorrectedForAsMuchAsLoadSlowsItsPhase) {
+  const auto gates = [](const std::string& phase, double factor, double load_before,
+                        double load_after) {
+    const auto run_with = [&](double time, double load) {
+      return our_run({with_counter(steady("Init/" + phase + "/profiler:none", time),
+                                   kLoadControlCounter, load)});
     };
     const Runs base = run_with(1e8, load_before);
-    const Runs next = run_with(1.6e8, load_after);
+    const Runs next = run_with(1e8 * factor, load_after);
     std::vector<RunDigest> digests(4, make_digest("", base));
     digests.push_back(make_digest("", next));
     return std::array{compare(base, next, {}).gate, judge_history(std::move(digests), {}).gate};
   };
-  EXPECT_THAT(gates(1, 1.9), testing::Each(Gate::cannot_judge));
-  EXPECT_THAT(gates(1, 1.06), testing::Each(Gate::fail));
-  EXPECT_THAT(gates(1.9, 1.9), testing::Each(Gate::fail));
+  EXPECT_THAT(gates("Exit", 1.6, 1, 1.9), testing::Each(Gate::pass));
+  EXPECT_THAT(gates("Exit", 1 / 1.6, 1.9, 1), testing::Each(Gate::pass));
+  EXPECT_THAT(gates("Exit", 1.6, 1, 1.06), testing::Each(Gate::fail));
+  EXPECT_THAT(gates("Exit", 1.6, 1.9, 1.9), testing::Each(Gate::fail));
+  EXPECT_THAT(gates("cuInit", 1.6, 1, 1.9), testing::Each(Gate::fail));
 }
 
 /// Half of the samples are from a quiet core. The others are slower, and scatter by 20%.
