@@ -17,7 +17,20 @@ bool describes_the_setup(const std::string& key) {
            std::ranges::count(kProgramOptionKeys, key) > 0;
   const std::set<std::string_view> incidental = {
       kDateKey, kExecutableKey, "mhz_per_cpu", "json_schema_version", kSmClockKey, kProbeKey};
-  return !incidental.contains(key) && !key.ends_with(kAtEndSuffix);
+  return !incidental.contains(key);
+}
+
+/// Whether the fact is of the set-up, and differs. One that is read again at a run's end counts
+/// only if it was alike at the start, so that each difference is listed once.
+bool is_setup_difference(const std::string& key, const Run& base, const Run& next) {
+  // The published forms are compared, because a baseline stores only the identity of its command.
+  const auto differs = [&](const std::string& fact) {
+    return published_fact(fact, base.fact(fact)) != published_fact(fact, next.fact(fact));
+  };
+  if (!key.ends_with(kAtEndSuffix)) return describes_the_setup(key) && differs(key);
+  const std::string at_start = key.substr(0, key.rfind(kAtEndSuffix));
+  return describes_the_setup(at_start) && !differs(at_start) && base.context.contains(key) &&
+         next.context.contains(key) && differs(key);
 }
 
 bool is_of_the_driver(const std::string& key) {
@@ -41,10 +54,7 @@ std::vector<Difference> find_differences(const Run& base, const Run& next) {
   std::vector<Difference> differences;
   for (const auto& entry : both) {
     const std::string& key = entry.first;
-    // The published forms are compared, because a baseline stores only the identity of its command.
-    if (describes_the_setup(key) &&
-        published_fact(key, base.fact(key)) != published_fact(key, next.fact(key)) &&
-        !is_of_a_profiler_not_asked_for(key, base, next)) {
+    if (is_setup_difference(key, base, next) && !is_of_a_profiler_not_asked_for(key, base, next)) {
       differences.push_back({key, base.fact(key), next.fact(key)});
     }
   }

@@ -11,8 +11,7 @@ namespace {
 
 using Warnings = std::vector<std::string>;
 
-void add_run_warnings(std::string_view side, const Run& run, bool compares_times,
-                      Warnings& warnings) {
+Warnings warnings_of_run(const Run& run, bool compares_times) {
   Warnings lines = run.caveats;
   std::ranges::move(split(run.fact(kNotesKey), '\n'), std::back_inserter(lines));
   if (!run.failed_attempt.empty()) lines.push_back(run.failed_attempt);
@@ -28,7 +27,19 @@ void add_run_warnings(std::string_view side, const Run& run, bool compares_times
     lines.push_back(fmt::format("it has {}, and times are compared from {} on",
                                 counted(rounds, "round"), kFewestSamples));
   }
-  for (const std::string& line : lines) warnings.push_back(fmt::format("{}: {}", side, line));
+  return lines;
+}
+
+/// Says whose each line is, and gives a line that both runs have once.
+Warnings warnings_by_side(const Warnings& of_base, const Warnings& of_new) {
+  Warnings warnings;
+  for (const std::string& line : of_base)
+    warnings.push_back((std::ranges::count(of_new, line) > 0 ? "both runs: " : "the base: ") +
+                       line);
+  for (const std::string& line : of_new) {
+    if (std::ranges::count(of_base, line) == 0) warnings.push_back("the new run: " + line);
+  }
+  return warnings;
 }
 
 /// Such as " (its filter is 'Init')", for each way in which `run` chose its rows differently.
@@ -74,12 +85,11 @@ void add_turns_warning(const Run& base, const Run& next, Warnings& warnings) {
 std::vector<std::string> comparison_warnings(const Run& base, const Run& next,
                                              const std::vector<RowComparison>& rows,
                                              const Policy& policy, const OtherCauses& others) {
-  Warnings warnings;
   const bool compares_times = std::ranges::any_of(rows, [](const RowComparison& row) {
     return row.metric.gating == Gating::threshold && row.judgement.verdict != Verdict::skipped;
   });
-  add_run_warnings("the base", base, compares_times, warnings);
-  add_run_warnings("the new run", next, compares_times, warnings);
+  Warnings warnings = warnings_by_side(warnings_of_run(base, compares_times),
+                                       warnings_of_run(next, compares_times));
   add_coverage_warnings(base, next, rows, warnings);
   add_turns_warning(base, next, warnings);
   if (const double drift = others.control.value_or(1);

@@ -7,6 +7,8 @@
 #include <vector>
 
 /// Reads JSON and checks every field. The functions here throw ContentError for bad content.
+/// A schema validator is no substitute: it cannot check one field against another, and Valijson
+/// answers one misspelt name with 14 lines that give neither the name nor the choices.
 namespace graphbench {
 
 struct JsonLimits {

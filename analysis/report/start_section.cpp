@@ -2,29 +2,17 @@
 #include <algorithm>
 
 #include "analysis/report/start_text.h"
+#include "analysis/report/waterfall_chart.h"
 
 namespace graphbench::report {
 namespace {
 
 Html start_bars(const std::string& title, const std::vector<StartLine>& lines,
                 double StartLine::*which, double longest) {
-  constexpr double kStartLeft = 180;
-  constexpr double kStartWidth = 220;
-  constexpr int kLineHeight = 22;
-  Html shapes;
-  double x = kStartLeft;
-  int y = 0;
-  for (const StartLine& line : lines) {
-    const double length = kStartWidth * (line.*which) / longest;
-    shapes += html(
-        R"(<text x="0" y="{0}">{1}</text><rect class="s0" x="{2:.1f}" y="{3}" width="{4:.1f}" height="15"/><text x="{5:.1f}" y="{0}">{6}</text>)",
-        y + 16, line.words, x, y + 4, length, x + length + 5, duration_text(line.*which));
-    x += length;
-    y += kLineHeight;
-  }
-  return html(
-      R"(<figure><figcaption>{0}</figcaption><svg viewBox="0 0 460 {1}" role="img" aria-label="{0}">{2}</svg></figure>)",
-      title, y + 4, shapes);
+  std::vector<WaterfallBar> bars;
+  bars.reserve(lines.size());
+  for (const StartLine& line : lines) bars.push_back({line.words, line.*which});
+  return waterfall_chart(title, bars, longest, /*label_width=*/180);
 }
 
 }  // namespace

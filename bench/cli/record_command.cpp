@@ -77,6 +77,7 @@ struct Durations {
 Durations add_durations(RecordingRuns& runs, Recording& recording) {
   runs.say("run 2 of 2: how long each kernel takes");
   RecordedRun traced = runs.record(kCuptiKernel);
+  if (runs.signal() != 0) return {};
   if (traced.result.failure || traced.recording.graphs.empty()) {
     runs.say("under CUPTI: " + (traced.problem.empty() ? "it made no graph" : traced.problem));
     return {"the program could not be traced", traced.result.has_failed()};

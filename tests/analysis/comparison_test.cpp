@@ -357,6 +357,40 @@ TEST(Verdicts, WarnsOfWhatTheBaseCannotJudge) {
                   "not compared: 1 of 2 rows, which the base lacks (its filter is 'Graph')"));
 }
 
+TEST(Verdicts, ANoteThatBothRunsHaveIsGivenOnce) {
+  EXPECT_THAT(compare(our_run({}, {{kNotesKey, "old\nshared"}}),
+                      our_run({}, {{kNotesKey, "shared\nnew"}}), {})
+                  .warnings,
+              ElementsAre("the base: old", "both runs: shared", "the new run: new"));
+}
+
+std::vector<std::string> differing_keys(const Context& base, const Context& next) {
+  std::vector<std::string> keys;
+  for (const Difference& each : compare(our_run({}, base), our_run({}, next), {}).differences)
+    keys.push_back(each.key);
+  return keys;
+}
+
+TEST(Verdicts, AFactThatDiffersOnlyAtTheEndOfTheRunsIsADifference) {
+  const std::string at_end = std::string(kOtherProcessesKey) + kAtEndSuffix;
+  const auto users = [&](const char* first, const char* last) {
+    return Context{{kOtherProcessesKey, first},
+                   {at_end, last},
+                   {std::string(kSmClockKey) + kAtEndSuffix, last}};
+  };
+  EXPECT_THAT(differing_keys(users("none", "none"), users("none", "pid 7")), ElementsAre(at_end));
+  EXPECT_THAT(differing_keys(users("none", "none"), users("pid 7", "pid 7")),
+              ElementsAre(kOtherProcessesKey));
+  EXPECT_THAT(differing_keys(users("none", "none"), {{kOtherProcessesKey, "none"}}), IsEmpty());
+}
+
+TEST(Verdicts, AChangedOptionOfAProgramIsADifference) {
+  for (const auto& key : kProgramOptionKeys) {
+    EXPECT_THAT(differing_keys({{key, "one"}}, {{key, "other"}}), ElementsAre(key));
+    EXPECT_THAT(differing_keys({{key, "one"}}, {{key, "one"}}), IsEmpty());
+  }
+}
+
 TEST(Verdicts, WarnsWhenMoreThanTheDriverChanged) {
   const auto warnings = [](const Context& context) {
     return compare(our_run({}), our_run({}, context), {}).warnings;

@@ -1,7 +1,9 @@
 // The reduction of traces that real programs left on a GPU, against what the programs printed.
 #include <numeric>
 
+#include "analysis/compare/audit_change.h"
 #include "analysis/compare/comparison_output.h"
+#include "analysis/formats/audit_json.h"
 #include "support/pattern.h"
 #include "tests/harness/results.h"
 #include "tests/harness/traces.h"
@@ -41,6 +43,20 @@ class RealGate : public RealAudits {
                    run_of_traces(std::vector(rounds, reduced(next))), {NameFilter(filter)});
   }
 };
+
+TEST_F(RealGate, NoLineIsCalledNewIfTheBaseHasFarFewerSteps) {
+  Runs base = run_of_traces({reduced("server_base")});
+  const Runs next = run_of_traces({reduced("server_item")});
+  const auto place = [&] {
+    const auto* waits = std::ranges::find(kCounts, Counted::syncs, &CountedInfo::which);
+    return AuditChange(base, next, 1).place_text(*waits);
+  };
+  EXPECT_EQ(place(), "New at server.py:63.");
+  Audit shorter = stored_audit(base).value();
+  shorter.steps /= 3;
+  base.context[kAuditKey] = audit_fact(shorter);
+  EXPECT_EQ(place(), "Mostly at server.py:63.");
+}
 
 TEST_F(RealGate, OneRunASideSaysWhatWasLostThenWhyThenWhere) {
   for (const auto& [base, next, cause] :

@@ -1,4 +1,6 @@
 // record, --replay, explain and export, as far as they go on a test-only driver.
+#include <csignal>
+
 #include "analysis/recording/recording_file.h"
 #include "model/profiler_state.h"
 #include "support/strings.h"
@@ -90,6 +92,17 @@ TEST_F(RecordingCommands, ARunThatFailsDoesNotReplaceACompleteRecording) {
     EXPECT_EQ(scratch.read("my model.json"), whole);
     EXPECT_EQ(read_recording(file + ".partial").graphs.size(), 1);
   }
+}
+
+TEST_F(RecordingCommands, AnInterruptedSecondRunIsNotBlamedOnTheProgram) {
+  Program running({kGraphbench, "record", kUseFakeDriver, kUseFakeCupti, "--out=" + file, "--",
+                   kGraphProgram, "start", "graph:1"},
+                  variables("cuptiActivityEnable=hang"));
+  ASSERT_TRUE(eventually([&] { return !arrivals("cuptiActivityEnable").empty(); }));
+  ASSERT_EQ(kill(running.pid(), SIGTERM), 0);
+  const Finished finished = running.wait();
+  EXPECT_EQ(finished.status, 128 + SIGTERM);
+  EXPECT_THAT(finished.err, Not(HasSubstr("no graph")));
 }
 
 TEST_F(RecordingCommands, WithNoGraphAnEarlierFileStays) {
