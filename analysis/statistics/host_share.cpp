@@ -22,7 +22,7 @@ HostShare usual_host_share(const Metric& metric) {
   // These follow the host's load. An exit waits for the other CPUs, and cuInit mostly for the GPU.
   constexpr BySize kExiting = {{0.75, 0.25}, {0.75, 0.25}};
   constexpr BySize kStartingDriver = {{0.1, 0.1}, {0.1, 0.1}};
-  constexpr HostShare kStarting = {0.35, 0.2};
+  constexpr HostShare kStarting = {0.2, 0.2};
   static const std::map<std::string, BySize> by_case = {
       {"Init/Exit", kExiting},
       {"Init/cuInit", kStartingDriver},

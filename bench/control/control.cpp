@@ -5,9 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <cstdint>
 #include <memory_resource>
 #include <vector>
 
@@ -21,15 +19,8 @@ namespace {
 constexpr int kPasses = 7;
 constexpr int kStepsPerPass = 50;
 
-using Table = std::array<std::uint32_t, 1024>;
-
-/// Independent operations, like driver code, slow down when another thread shares the core. A
-/// single dependent chain would not notice.
-void step(Table& table) {
-  for (std::uint32_t& entry : table) {
-    entry = entry * 2654435761U + 1;
-    benchmark::DoNotOptimize(entry);
-  }
+void step(ControlTable& table) {
+  mix_table(table);
   benchmark::DoNotOptimize(getppid());
   benchmark::DoNotOptimize(monotonic_now());
 }
@@ -87,8 +78,15 @@ Nanoseconds other_threads_cpu_now() {
 
 }  // namespace
 
+[[gnu::noinline, gnu::aligned(kCodeLine)]] void mix_table(ControlTable& table) {
+  for (std::uint32_t& entry : table) {
+    entry = entry * 2654435761U + 1;
+    benchmark::DoNotOptimize(entry);
+  }
+}
+
 double time_control_us() {
-  Table table{};
+  ControlTable table{};
   std::vector<double> passes(kPasses);
   for (double& pass : passes)
     pass = microseconds_of([&] {
@@ -116,7 +114,7 @@ void RowControls::time_once() {
   constexpr int kStepsPerShortPass = 20;
   if (times_us_.empty()) began_ = {thread_cpu_now(), other_threads_cpu_now()};
   if (is_large_) times_us_[kMemoryControlCounter].push_back(time_memory_us());
-  Table table{};
+  ControlTable table{};
   std::vector<double> passes(kShortPasses);
   for (double& pass : passes)
     pass = microseconds_of([&] {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <vector>
 
 #include "model/counters.h"
@@ -8,6 +10,18 @@
 /// A control is fixed work that uses no CUDA. Its time lets analysis tell a slower host from a
 /// slower driver. Stored results are compared through it, so changing the work needs a new counter.
 namespace graphbench {
+
+using ControlTable = std::array<std::uint32_t, 1024>;
+
+/// A CPU fetches code in lines of this many bytes.
+inline constexpr std::size_t kCodeLine = 64;
+
+/// The controls' arithmetic. Independent operations, like driver code, slow down when another
+/// thread shares the core. A single dependent chain would not notice.
+///
+/// It begins a line of code, so that its loop lies within that line in every build. A loop that
+/// crosses into the next is up to a quarter slower, at times that the driver's calls are not.
+void mix_table(ControlTable& table);
 
 /// Times a short mix of arithmetic, memory access and system calls, in microseconds.
 double time_control_us();

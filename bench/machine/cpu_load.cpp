@@ -32,7 +32,7 @@ CpuUse CpuUse::now() {
 
 std::optional<double> share_of_others(const CpuUse& before, const CpuUse& after) {
   const Nanoseconds total = after.total - before.total;
-  if (before.total == 0 || total <= 0) return std::nullopt;
+  if (before.total == 0 || total <= 10 * after.resolution) return std::nullopt;
   const Nanoseconds others =
       total - (after.idle - before.idle) - (after.own - before.own) - after.resolution;
   return std::clamp(static_cast<double>(others) / static_cast<double>(total), 0.0, 1.0);

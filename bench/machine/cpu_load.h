@@ -21,7 +21,7 @@ struct CpuUse {
 };
 
 /// The share of the host's CPUs that other processes certainly used between the two readings.
-/// Returns nothing if the host's clock did not move.
+/// Returns nothing if they are too close together to tell that to a tenth.
 std::optional<double> share_of_others(const CpuUse& before, const CpuUse& after);
 
 }  // namespace graphbench

@@ -4,7 +4,7 @@
 usage: start_under_load.py GRAPHBENCH [FLAG...]
 
 It makes six runs under each of four loads, and compares every ordered pair. It does that again with
-the start's controls taken out of the files, and with Init/Process made slower in the idle runs.
+the start's control taken out of the files, and with Init/Process made slower in the idle runs.
 """
 
 import collections
@@ -44,7 +44,6 @@ def edited(file: Path, has_control: bool, factor: float) -> Path:
     for row in results["benchmarks"]:
         if not has_control:
             row.pop("control_start_us", None)
-            row.pop("control_load", None)
         if row["name"].startswith("Init/Process/"):
             row["real_time"] *= factor
     copy = file.with_suffix(f".{has_control}-{factor}.json")
@@ -68,7 +67,7 @@ def main() -> None:
             measure(sys.argv[1:], LOADS[name], files[name][-1])
         every = list(itertools.chain(*files.values()))
         for has_control in (True, False):
-            print("With the start's controls" if has_control else "Without them")
+            print("With the start's control" if has_control else "Without it")
             print("  unchanged:", tally(sys.argv[1], every, has_control, 1))
             print("  idle, Init/Process 50% slower:",
                   tally(sys.argv[1], files["idle"], has_control, 1.5))

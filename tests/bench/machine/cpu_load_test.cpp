@@ -12,10 +12,11 @@ TEST(CpuLoad, IsWhatIsNeitherIdleNorOursNorRounding) {
   EXPECT_EQ(share_of_others(before, {.total = 1200, .idle = 900, .own = 210, .resolution = 4}), 0);
 }
 
-TEST(CpuLoad, IsUnknownIfTheKernelDoesNotCount) {
+TEST(CpuLoad, IsUnknownIfTheKernelDoesNotCountOrOverAFewTicks) {
   const CpuUse counted{.total = 1000, .idle = 900};
   EXPECT_FALSE(share_of_others(counted, counted));
   EXPECT_FALSE(share_of_others({}, counted));
+  EXPECT_FALSE(share_of_others(counted, {.total = 1030, .idle = 900, .resolution = 4}));
   EXPECT_FALSE(share_of_others(counted, {}));
 }
 

@@ -20,6 +20,12 @@ class ColdStart : public RunTest {
   }
 };
 
+TEST_F(ColdStart, AStartOfAUsualLengthHasTheHostsLoad) {
+  ASSERT_EQ(run(kInit, "cuInit=sleep:200").status, 0);
+  EXPECT_GE(value("Exit", "control_load"), 1);
+  EXPECT_LE(value("Exit", "control_load"), 2);
+}
+
 TEST_F(ColdStart, GivesEveryPhaseAndTheFacts) {
   const Finished finished = run(kInit);
   ASSERT_EQ(finished.status, 0) << finished.err;
@@ -34,8 +40,6 @@ TEST_F(ColdStart, GivesEveryPhaseAndTheFacts) {
   EXPECT_GT(value("Exit"), 0);
   EXPECT_GT(value("Total", "control_us"), 0);
   EXPECT_GT(value("Total", "control_start_us"), 0);
-  EXPECT_GE(value("Total", "control_load"), 1);
-  EXPECT_LE(value("Total", "control_load"), 2);
   EXPECT_EQ(context("gpu_uuid"), "GPU-00112233-4455-6677-8899-aabbccddeeff");
   EXPECT_EQ(context("driver_library"),
             std::filesystem::canonical(GRAPHBENCH_FAKES "/driver/libcuda.so.1"));
