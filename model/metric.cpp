@@ -1,6 +1,7 @@
 #include "model/metric.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "model/phases.h"
@@ -74,7 +75,12 @@ Metric plain_metric(std::string_view name) {
 }
 
 void add_later_fields(Metric& metric) {
-  if (metric.case_name == "Conditional/HostLoop") metric.drift = 0.05;
+  // In these the GPU waits for fresh commands from the host's memory. That path can be a fifth
+  // slower in one run than in the next, and no control shows it.
+  constexpr std::array kFedByHost = {"Conditional/HostLoop", "Graph/FirstLaunch",
+                                     "Graph/UploadDeviceTime", "Replay/FirstLaunch",
+                                     "Stream/RoundTrip"};
+  if (std::ranges::count(kFedByHost, metric.case_name) > 0) metric.drift = 0.05;
   if (metric.case_name == "Init/Process") metric.control_case = "Init/LoadDriver";
   if (metric.case_name == "Init/LoadDriver") metric.control_case = "Init/Process";
 }

@@ -88,7 +88,8 @@ std::string without_state(std::string_view name);
 /// The default metric, with the case and the axes of "Family/Case[/key:value...]".
 Metric plain_metric(std::string_view name);
 
-/// Sets `drift` and `control_case`, which the rows of releases before 0.3.0 do not carry.
+/// Sets the `drift` and `control_case` that our suite's cases have. Every metric that is read gets
+/// them, from a worker or from a file of any release.
 void add_later_fields(Metric& metric);
 
 /// For the results of release 1, whose rows carry no metric.

@@ -160,15 +160,14 @@ std::optional<Harm> find_both_ends(const Sides& row) {
 std::optional<Harm> find_growth(const Sides& row, std::string_view what, Values RowSummary::*part) {
   constexpr std::size_t kFewest = 3;
   if (std::min((row.usual.*part).size(), (row.suspect.*part).size()) < kFewest) return std::nullopt;
-  // A program's iterations are not warmed, or shielded from a busy host.
-  const double least_growth = row.rules.metric.is_of_program() ? kLongDelay : 0;
+  // One pause of the host makes a slowest iteration, and a program's iterations are not shielded
+  // from a busy host at all.
+  const bool may_be_pause = part == &RowSummary::maxima || row.rules.metric.is_of_program();
+  const double least_growth = may_be_pause ? kLongDelay : 0;
   const Spread before = spread_of(row.usual.*part);
   const Spread after = spread_of(row.suspect.*part);
-  // One pause of the host can triple the slowest iteration of any row.
-  const bool may_be_pause =
-      part == &RowSummary::maxima && after.median - before.median < kLongDelay;
   const bool has_grown_in_all =
-      !may_be_pause && after.median > row.bar(before.median, 3) && after.low > 1.5 * before.high;
+      after.median > row.bar(before.median, 3) && after.low > 1.5 * before.high;
   const bool has_grown_in_most =
       after.median > row.bar(before.median, 10) && after.median > 3 * before.high;
   if (after.median - before.median < least_growth || !(has_grown_in_all || has_grown_in_most))

@@ -84,14 +84,11 @@ const Registration unrolled_loops{{.name = "Conditional/Unrolled",
                                    .full = by_body(),
                                    .metric = {.pace = Pace::device},
                                    .takes_turns = false}};
-// Each process falls into one of two modes 20% apart, and their mix changes from run to run. No
-// control shows that, nor does a base that stayed in one mode, so the drift is set here.
 const Registration host_loops{{.name = "Conditional/HostLoop",
                                .body = host_loop,
                                .standard = by_trips(),
                                .full = by_body(),
-                               .states = without_a_ready_graph(),
-                               .metric = {.drift = 0.05}}};
+                               .states = without_a_ready_graph()}};
 const Registration relaunched_loops{{.name = "Conditional/DeviceLoop",
                                      .body = relaunched_loop,
                                      .full = by_trips() + by_body(),

@@ -56,9 +56,9 @@ TEST(Harm, ATailThatGrows) {
     const auto with_tail = [&](double us) {
       return with_counter(steady(kHostRow, 2500), tail, us);
     };
-    // One short pause of the host can make a slowest iteration five times as slow.
-    EXPECT_EQ(gates(with_tail(4), with_tail(20)), tail == kP99Counter ? "FFFFF" : ".....");
-    EXPECT_EQ(gates(with_tail(4), with_tail(60)), "FFFFF") << tail;
+    // Pauses of the host have made a slowest iteration 25 times as slow in an unchanged run.
+    for (const double us : {20, 500})
+      EXPECT_EQ(gates(with_tail(4), with_tail(us)), tail == kP99Counter ? "FFFFF" : ".....");
     EXPECT_EQ(gates(with_tail(4000), with_tail(20000)), "FFFFF") << tail;
     EXPECT_EQ(gates(with_tail(4), with_tail(6)), ".....") << tail;
     Series twice = with_tail(4);
@@ -80,7 +80,7 @@ TEST(Harm, ASlowestIterationThatGrowsTenfoldInMostSamples) {
   const Series usual = with_counter(steady(kHostRow, 2500), kMaxCounter, 4);
   Series mostly = usual;
   for (std::size_t sample = 0; sample < 7; ++sample)
-    mostly.samples[sample].counters[kMaxCounter] = 400;
+    mostly.samples[sample].counters[kMaxCounter] = 20000;
   EXPECT_EQ(gates(usual, mostly), "FFFFF");
 }
 

@@ -26,8 +26,21 @@ TEST(HostSpeed, AHostThatChangesSpeedBetweenRunsRaisesNoAlarm) {
 }
 
 TEST(HostSpeed, LoadOnTheOtherCoresFailsNoUnchangedRun) {
-  for (const char* archive : {"repeated-under-load.tar.xz", "standard-under-load.tar.xz"})
+  for (const char* archive :
+       {"repeated-under-load.tar.xz", "standard-under-load.tar.xz", "noisy-control/1.tar.xz",
+        "noisy-control/2.tar.xz", "noisy-control/3.tar.xz"})
     EXPECT_EQ(compare_repeats(unprofiled_runs(archive)).whole.failed, 0) << archive;
+}
+
+TEST(HostSpeed, RowsInWhichTheHostFeedsTheGpuMayMoveWithoutTheirControls) {
+  const std::vector<Runs> runs = unprofiled_runs("repeated-quiet-and-loaded.tar.xz");
+  const Tally unchanged = compare_repeats(runs).whole;
+  EXPECT_EQ(unchanged.failed + unchanged.not_judged, 0);
+  for (const std::string name : {"Graph/FirstLaunch", "Stream/RoundTrip"}) {
+    Runs next = runs[4];
+    Planted{[&](const Metric& metric) { return metric.case_name == name; }, 1.5}.apply(next);
+    EXPECT_EQ(compare(runs[2], next, {}).gate, Gate::fail) << name;
+  }
 }
 
 TEST(HostSpeed, SomeSlowerRowsDoNotPutTheControlsInDoubt) {

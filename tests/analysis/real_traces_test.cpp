@@ -45,8 +45,8 @@ class RealGate : public RealAudits {
 };
 
 TEST_F(RealGate, NoLineIsCalledNewIfTheBaseHasFarFewerSteps) {
-  Runs base = run_of_traces({reduced("server_base")});
-  const Runs next = run_of_traces({reduced("server_item")});
+  auto base = run_of_traces({reduced("server_base")});
+  const auto next = run_of_traces({reduced("server_item")});
   const auto place = [&] {
     const auto* waits = std::ranges::find(kCounts, Counted::syncs, &CountedInfo::which);
     return AuditChange(base, next, 1).place_text(*waits);
