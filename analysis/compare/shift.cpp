@@ -46,19 +46,20 @@ Shift::Shift(const Metric& metric, const Readings& base, const Readings& next, c
     return;
   }
   if (design.uses_controls) controls_ = ControlModel::fit(metric, base, next);
-  take_samples(base, next);
+  const Readings before = controls_ ? controls_->corrected(base) : base;
+  const Readings after = controls_ ? controls_->corrected(next) : next;
+  take_samples(before, after);
   if (design.has_drift) {
-    drift_ = learned_drift(usual_drift(metric, base_, allows_for_host_speed()),
-                           run_levels(controls_ ? controls_->corrected(base) : base));
+    drift_ = learned_drift(usual_drift(metric, base_, allows_for_host_speed()), run_levels(before));
     // Each side drifts. Pooling does not average that out, since its runs may be minutes apart.
     drift_.variance *= 2;
   }
-  if (controls_) quiet_ = of_quiet_samples(base, next);
+  if (controls_) quiet_ = of_quiet_samples(before, after);
 }
 
 void Shift::take_samples(const Readings& base, const Readings& next) {
-  base_ = trimmed_mean(log_times(controls_ ? controls_->corrected(base) : base));
-  values_ = log_times(controls_ ? controls_->corrected(next) : next);
+  base_ = trimmed_mean(log_times(base));
+  values_ = log_times(next);
   next_ = trimmed_mean(values_);
   if (controls_) host_ = controls_->host_shift(base, next);
 }
@@ -67,10 +68,12 @@ std::shared_ptr<const Shift> Shift::of_quiet_samples(const Readings& base,
                                                      const Readings& next) const {
   const auto slowness = [&](const Reading& each) { return controls_->slowness(each); };
   // Each side keeps half of its samples, and enough for a test.
-  const auto slowest_needed = [&](Readings readings) {
-    std::ranges::sort(readings, {}, slowness);
-    const std::size_t needed = std::max(kFewestSamples, (readings.size() + 1) / 2);
-    return slowness(readings[std::min(needed, readings.size()) - 1]);
+  const auto slowest_needed = [&](const Readings& readings) {
+    std::vector<double> values(readings.size());
+    std::ranges::transform(readings, values.begin(), slowness);
+    std::ranges::sort(values);
+    const std::size_t needed = std::max(kFewestSamples, (values.size() + 1) / 2);
+    return values[std::min(needed, values.size()) - 1];
   };
   const double limit =
       std::max(slowest_needed(base), slowest_needed(next)) + std::log(kChangedHost);

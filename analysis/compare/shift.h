@@ -55,7 +55,7 @@ class Shift {
   [[nodiscard]] double host_shift() const { return host_.value; }
 
  private:
-  /// Sets the levels from these samples, and the error of their correction.
+  /// Sets the levels from these corrected samples, and the error of their correction.
   void take_samples(const Readings& base, const Readings& next);
   /// The shift of the samples that the host did not slow. Returns null if that is all of them.
   [[nodiscard]] std::shared_ptr<const Shift> of_quiet_samples(const Readings& base,

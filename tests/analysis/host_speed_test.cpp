@@ -17,6 +17,13 @@ std::vector<Runs> unprofiled_runs(const std::string& archive) {
   return runs;
 }
 
+/// The gate of `compare`, and that of a history in which `next` follows four runs like `base`.
+std::array<Gate, 2> gates_of_pair_and_history(const Runs& base, const Runs& next) {
+  std::vector<RunDigest> digests(4, make_digest("", base));
+  digests.push_back(make_digest("", next));
+  return {compare(base, next, {}).gate, judge_history(std::move(digests), {}).gate};
+}
+
 TEST(HostSpeed, AHostThatChangesSpeedBetweenRunsRaisesNoAlarm) {
   for (const char* archive : {"repeated-two-speeds.tar.xz", "repeated-with-full.tar.xz"}) {
     const Tally tally = compare_repeats(sorted_by_host_speed(unprofiled_runs(archive))).whole;
@@ -138,11 +145,7 @@ TEST(HostSpeed, ASlowerStartIsExcusedOnlyAsFarAsItsOwnControlHasSlowed) {
                                  control_us)});
   };
   const auto gates = [&](double time, double control_us) {
-    const Runs usual = run_with(3e6, 3000);
-    std::vector<RunDigest> digests(4, make_digest("", usual));
-    digests.push_back(make_digest("", run_with(time, control_us)));
-    return std::array{compare(usual, run_with(time, control_us), {}).gate,
-                      judge_history(std::move(digests), {}).gate};
+    return gates_of_pair_and_history(run_with(3e6, 3000), run_with(time, control_us));
   };
   EXPECT_THAT(gates(6e6, 3000), testing::Each(Gate::fail));
   EXPECT_THAT(gates(6e6, 3300), testing::Each(Gate::fail));
@@ -169,9 +172,7 @@ TEST(HostSpeed, AStartIsCorrectedForAsMuchAsLoadSlowsItsPhase) {
     };
     const Runs base = run_with(1e8, load_before);
     const Runs next = run_with(1e8 * factor, load_after);
-    std::vector<RunDigest> digests(4, make_digest("", base));
-    digests.push_back(make_digest("", next));
-    return std::array{compare(base, next, {}).gate, judge_history(std::move(digests), {}).gate};
+    return gates_of_pair_and_history(base, next);
   };
   EXPECT_THAT(gates("Exit", 1.6, 1, 1.9), testing::Each(Gate::pass));
   EXPECT_THAT(gates("Exit", 1 / 1.6, 1.9, 1), testing::Each(Gate::pass));
@@ -225,9 +226,7 @@ TEST(SharedGpu, ExplainsASlowdownOnlyIfItsUsersHaveChanged) {
   const auto gates = [](const std::string& row, const char* before, const char* after) {
     const Runs base = our_run({steady(row, 1e7)}, {{kOtherProcessesKey, before}});
     const Runs next = our_run({steady(row, 1e8)}, {{kOtherProcessesKey, after}});
-    std::vector<RunDigest> digests(4, make_digest("", base));
-    digests.push_back(make_digest("", next));
-    return std::array{compare(base, next, {}).gate, judge_history(std::move(digests), {}).gate};
+    return gates_of_pair_and_history(base, next);
   };
   const std::string steady_row = "Graph/A/profiler:none";
   EXPECT_THAT(gates(steady_row, "none", "pid 7"), testing::Each(Gate::cannot_judge));
