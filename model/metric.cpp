@@ -74,20 +74,22 @@ Metric plain_metric(std::string_view name) {
   return metric;
 }
 
-void add_later_fields(Metric& metric) {
+void set_drift_and_control_case(Metric& metric) {
   // In these the GPU waits for fresh commands from the host's memory. That path can be a fifth
   // slower in one run than in the next, and no control shows it.
   constexpr std::array kFedByHost = {"Conditional/HostLoop", "Graph/FirstLaunch",
                                      "Graph/UploadDeviceTime", "Replay/FirstLaunch",
                                      "Stream/RoundTrip"};
   if (std::ranges::count(kFedByHost, metric.case_name) > 0) metric.drift = 0.05;
+  // Starting the worker and loading the driver are both mostly the kernel's work of mapping a large
+  // file. A busy host slows that work several times as much as it slows `control_us`.
   if (metric.case_name == "Init/Process") metric.control_case = "Init/LoadDriver";
   if (metric.case_name == "Init/LoadDriver") metric.control_case = "Init/Process";
 }
 
 Metric release_one_metric(std::string_view name) {
   Metric metric = plain_metric(name);
-  add_later_fields(metric);
+  set_drift_and_control_case(metric);
   const auto is_one_of = [&](std::initializer_list<std::string_view> cases) {
     return std::ranges::count(cases, metric.case_name) > 0;
   };

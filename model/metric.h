@@ -90,7 +90,7 @@ Metric plain_metric(std::string_view name);
 
 /// Sets the `drift` and `control_case` that our suite's cases have. Every metric that is read gets
 /// them, from a worker or from a file of any release.
-void add_later_fields(Metric& metric);
+void set_drift_and_control_case(Metric& metric);
 
 /// For the results of release 1, whose rows carry no metric.
 Metric release_one_metric(std::string_view name);

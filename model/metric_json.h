@@ -36,7 +36,7 @@ template <typename Json>
 void from_json(const Json& json, Metric& metric) {
   metric = {json.at("unit"),  json.at("threshold"), json.at("gating"), json.at("pace"),
             json.at("stage"), json.at("profiler"),  json.at("case"),   json.at("axes")};
-  add_later_fields(metric);
+  set_drift_and_control_case(metric);
   metric.drift = json.value("drift", metric.drift);
   metric.control_case = json.value("control_case", metric.control_case);
 }

@@ -1,5 +1,7 @@
 #include "support/clock.h"
 
+#include <unistd.h>
+
 #include <ctime>
 
 #include "support/posix.h"
@@ -25,6 +27,10 @@ Nanoseconds monotonic_now() {
 
 Nanoseconds process_cpu_now() {
   return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+Nanoseconds clock_tick() {
+  return kSecond / check_system(sysconf(_SC_CLK_TCK), "sysconf");
 }
 
 Nanoseconds thread_cpu_now() {

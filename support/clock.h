@@ -20,6 +20,9 @@ Nanoseconds process_cpu_now();
 /// CPU time of the calling thread alone. It is a system call too.
 Nanoseconds thread_cpu_now();
 
+/// The unit of the times in /proc.
+Nanoseconds clock_tick();
+
 /// Readings of a process's three clocks, or the difference between two readings.
 struct Clocks {
   Nanoseconds wall = 0;

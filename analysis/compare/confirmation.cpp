@@ -1,5 +1,5 @@
-// The samples of the rounds from `first` up to `end`. A failure is found in the first rounds or in
-// all of them, and is confirmed in the later rounds alone.
+// A failure is found in the first rounds or in all of them, and is confirmed in the later rounds
+// alone.
 #include <fmt/format.h>
 
 #include "analysis/compare/judging.h"
@@ -7,6 +7,7 @@
 namespace graphbench {
 namespace {
 
+/// The samples of the rounds from `first` up to `end`.
 Series rounds_of(Series series, std::size_t first, std::size_t end) {
   series.samples.resize(std::min(end, series.samples.size()));
   series.samples.erase(
@@ -40,6 +41,8 @@ void judge_and_confirm_times(const RowRules& rules, const Side& base, const Side
     found = judge_rounds(0, first_look).judgement;
     const bool was_slower = found.gate == Gate::fail || found.rule == Rule::slower;
     if (!was_slower || found.gate >= row.judgement.gate) return;
+    // The row's ratio and interval are of all the rounds, so they differ from this finding.
+    found.reason = fmt::format("in the first {} rounds, {}", first_look, found.reason);
   }
   if (!is_statistical(found.rule)) return;
 

@@ -15,7 +15,7 @@ Warnings warnings_of_run(const Run& run, bool compares_times) {
   Warnings lines = run.caveats;
   std::ranges::move(split(run.fact(kNotesKey), '\n'), std::back_inserter(lines));
   if (!run.failed_attempt.empty()) lines.push_back(run.failed_attempt);
-  if (!run.is_complete()) lines.push_back("it is incomplete: " + run.fact(kIncompleteReasonKey));
+  if (!run.is_complete()) lines.push_back("incomplete: " + run.fact(kIncompleteReasonKey));
   const auto failing = std::ranges::find_if(
       run.series, [](const Series& series) { return series.count(Outcome::failed) > 0; });
   if (failing != run.series.end() && run.count(Outcome::measured) == 0) {
@@ -24,7 +24,7 @@ Warnings warnings_of_run(const Run& run, bool compares_times) {
   std::size_t rounds = 0;
   for (const Series& series : run.series) rounds = std::max(rounds, series.samples.size());
   if (compares_times && rounds > 0 && rounds < kFewestSamples) {
-    lines.push_back(fmt::format("it has {}, and times are compared from {} on",
+    lines.push_back(fmt::format("only {}, and times are compared from {} on",
                                 counted(rounds, "round"), kFewestSamples));
   }
   return lines;

@@ -84,11 +84,10 @@ std::optional<ControlModel> ControlModel::fit(const Metric& metric, const Readin
                                               const Readings& next) {
   if (metric.pace != Pace::host) return std::nullopt;
   ControlModel model;
-  model.sees_host_speed_ = metric.stage != Stage::startup;
-  for (const std::size_t control : {0, 1}) {
+  for (std::size_t control = 0; control < kCorrectingControls.size(); ++control) {
     const std::vector<double> logs = log_controls(base, control);
-    if (logs.empty() || log_controls(next, control).empty()) break;
-    model.centres_.push_back(mean(logs));
+    if (!logs.empty() && !log_controls(next, control).empty())
+      model.centres_.push_back({control, mean(logs)});
   }
   if (model.centres_.empty()) return std::nullopt;
 
@@ -112,11 +111,15 @@ Estimate ControlModel::host_shift(const Readings& base, const Readings& next) co
 
 double ControlModel::slowness(const Reading& reading) const {
   double sum = 0;
-  for (std::size_t control = 0; control < centres_.size(); ++control) {
-    if (const double time = reading.controls.at(control); time > 0)
-      sum += log_time(time) - centres_[control];
+  for (const Centre& centre : centres_) {
+    if (const double time = reading.controls.at(centre.control); time > 0)
+      sum += log_time(time) - centre.value;
   }
   return sum / static_cast<double>(centres_.size());
+}
+
+bool ControlModel::sees_host_speed() const {
+  return kCorrectingControls.at(centres_.front().control) != kLoadControlCounter;
 }
 
 Reading ControlModel::corrected(Reading reading) const {

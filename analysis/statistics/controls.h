@@ -26,13 +26,17 @@ class ControlModel {
   /// controls, of the logarithm of that ratio.
   [[nodiscard]] double slowness(const Reading& reading) const;
   /// False for the load, which does not show how fast the host's CPUs were.
-  [[nodiscard]] bool sees_host_speed() const { return sees_host_speed_; }
+  [[nodiscard]] bool sees_host_speed() const;
 
  private:
-  /// The mean logarithm in the base of each control that both sides have.
-  std::vector<double> centres_;
+  /// A control that both sides have, and its mean logarithm in the base.
+  struct Centre {
+    std::size_t control = 0;
+    double value = 0;
+  };
+
+  std::vector<Centre> centres_;
   Estimate share_;
-  bool sees_host_speed_ = true;
 };
 
 /// Whether the rows that depend most on the host moved with their controls from one run to another.

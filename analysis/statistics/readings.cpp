@@ -9,8 +9,9 @@ Reading reading_of(const Sample& sample) {
   for (const auto& [key, value] : sample.counters) {
     if (key == kP99Counter) reading.p99_ns = value * kMicrosecond;
     if (key == kMaxCounter) reading.max_ns = value * kMicrosecond;
-    if (key == kCallsControlCounter || key == kLoadControlCounter) reading.controls[0] = value;
-    if (key == kMemoryControlCounter) reading.controls[1] = value;
+    for (std::size_t control = 0; control < kCorrectingControls.size(); ++control) {
+      if (key == kCorrectingControls.at(control)) reading.controls.at(control) = value;
+    }
     if (key == kPairCounter) reading.pair = value;
   }
   return reading;

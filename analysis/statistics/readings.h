@@ -1,11 +1,17 @@
 #pragma once
 
 #include <array>
+#include <string_view>
 
 #include "analysis/statistics/estimates.h"
 #include "model/result.h"
 
 namespace graphbench {
+
+/// The controls that a sample can be corrected by. A steady row has the first, or the first two,
+/// timed between its iterations. A start has the host's load.
+inline constexpr std::array<std::string_view, 3> kCorrectingControls = {
+    kCallsControlCounter, kMemoryControlCounter, kLoadControlCounter};
 
 /// What an estimate needs of a measured sample, so that thousands of runs fit in memory. A time
 /// that the sample lacks is 0.
@@ -13,9 +19,8 @@ struct Reading {
   double time_ns = 0;
   double p99_ns = 0;
   double max_ns = 0;
-  /// The controls that were timed between its iterations: of calls, and of memory. A start has the
-  /// host's load in place of the first.
-  std::array<double, 2> controls{};
+  /// In the order of kCorrectingControls.
+  std::array<double, kCorrectingControls.size()> controls{};
   /// See kPairCounter.
   std::optional<double> pair;
   /// See Sample.

@@ -46,15 +46,6 @@ Case phase_case(const char* phase,
           .phase = phase};
 }
 
-/// Starting the worker and loading the driver are both mostly the kernel's work of mapping a large
-/// file, so each is the other's control. A busy host slows that work several times as much as it
-/// slows `control_us`.
-Case loading_case(const char* phase, const char* other_phase) {
-  Case definition = phase_case(phase);
-  definition.metric.control_case = std::string("Init/") + other_phase;
-  return definition;
-}
-
 Case variant_case(const char* name, const char* phase, Grid points) {
   return {.name = std::string("Init/") + name,
           .full = std::move(points),
@@ -80,8 +71,8 @@ const Registration first_start{{.name = "Init/FirstStart",
                                 .metric = startup_metric(Gating::stalls),
                                 .isolation = protocol::Isolation::first_start,
                                 .phase = kTotalPhase}};
-const Registration process{loading_case(kProcessPhase, "LoadDriver")};
-const Registration load_driver{loading_case("LoadDriver", kProcessPhase)};
+const Registration process{phase_case(kProcessPhase)};
+const Registration load_driver{phase_case("LoadDriver")};
 const Registration profiler_attach{phase_case(kAttachPhase, {kCuptiKernel})};
 const Registration cu_init{phase_case(kCuInitPhase, with_nsys())};
 const Registration context{phase_case(kContextPhase, with_nsys())};

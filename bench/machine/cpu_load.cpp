@@ -23,7 +23,7 @@ CpuUse CpuUse::now() {
   rusage children{};
   check_system(getrusage(RUSAGE_CHILDREN, &children), "getrusage");
   const Clocks reaped = Clocks::from(0, children);
-  const Nanoseconds tick = kSecond / check_system(sysconf(_SC_CLK_TCK), "sysconf");
+  const Nanoseconds tick = clock_tick();
   return {.total = std::reduce(ticks.begin(), ticks.end()) * tick,
           .idle = (ticks[3] + ticks[4]) * tick,
           .own = process_cpu_now() + reaped.user + reaped.system,

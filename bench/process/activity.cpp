@@ -1,7 +1,6 @@
 #include "bench/process/activity.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <sstream>
 
@@ -24,7 +23,7 @@ std::optional<Activity> read_stat(const std::string& path) {
   Nanoseconds user_ticks = 0;
   Nanoseconds system_ticks = 0;
   if (!(fields >> user_ticks >> system_ticks)) return std::nullopt;
-  const Nanoseconds tick = kSecond / check_system(sysconf(_SC_CLK_TCK), "sysconf");
+  const Nanoseconds tick = clock_tick();
   activity.at = {monotonic_now(), user_ticks * tick, system_ticks * tick};
   constexpr int kFieldsBeforeStart = 6;
   for (int i = 0; i < kFieldsBeforeStart; ++i) fields >> passed_over;

@@ -308,6 +308,7 @@ TEST(Verdicts, TheHigherBarOfALaterLookClearsNoUnevenSlowdown) {
   const Comparison result = compare(our_run({in_turns(steady(kRow, 1000, 12, 0))}, ab),
                                     our_run({in_turns(of_times(times))}, ab), {});
   EXPECT_EQ(result.gate, Gate::cannot_judge);
+  EXPECT_THAT(result.rows[0].judgement.reason, testing::StartsWith("in the first 10 rounds, "));
   EXPECT_THAT(rows_to_repeat(result), ElementsAre(kRow));
 }
 
@@ -353,7 +354,7 @@ TEST(Verdicts, WarnsOfWhatTheBaseCannotJudge) {
   const Runs next = our_run({steady(kRow, 1000), steady("Other", 100)});
   EXPECT_THAT(
       compare(our_run({steady(kRow, 1000, 3)}, {{kFilterKey, "Graph"}}), next, {}).warnings,
-      ElementsAre(HasSubstr("the base: it has 3 rounds"),
+      ElementsAre(HasSubstr("the base: only 3 rounds"),
                   "not compared: 1 of 2 rows, which the base lacks (its filter is 'Graph')"));
 }
 
