@@ -27,6 +27,13 @@ std::optional<double> log_level(std::vector<double> values) {
   return values.empty() ? std::nullopt : std::optional(trimmed_mean(std::move(values)).value);
 }
 
+/// The trimmed mean of one control's logarithms, or `otherwise` if no reading has that control.
+double level_of(const Readings& readings, std::size_t control, double otherwise) {
+  std::vector<double> values;
+  for (const Reading& each : readings) values.push_back(each.controls.at(control));
+  return log_level(std::move(values)).value_or(otherwise);
+}
+
 std::optional<double> pooled_level(const Run& run, const char* counter) {
   std::vector<double> values;
   for (const Series& series : run.series)
@@ -106,7 +113,15 @@ Estimate ControlModel::host_shift(const Readings& base, const Readings& next) co
   };
   const Estimate before = middle(base);
   const double change = middle(next).value - before.value;
-  return {share_.value * change, share_.variance * change * change, 2 * before.degrees_of_freedom};
+  const auto change_of = [&](const Centre& centre) {
+    return level_of(next, centre.control, centre.value) -
+           level_of(base, centre.control, centre.value);
+  };
+  // A row may follow any mix of two controls, and the mix differs between machines. A weight that
+  // is equally likely anywhere from 0 to 1 has a variance of 1/12.
+  const double gap = share_.value * (change_of(centres_.front()) - change_of(centres_.back()));
+  return {share_.value * change, share_.variance * change * change + gap * gap / 12,
+          2 * before.degrees_of_freedom};
 }
 
 double ControlModel::slowness(const Reading& reading) const {

@@ -20,7 +20,7 @@ class ControlModel {
   [[nodiscard]] Reading corrected(Reading reading) const;
   [[nodiscard]] Readings corrected(Readings readings) const;
   /// The logarithm of how much longer the host made the times of `next` than those of `base`. Its
-  /// variance grows with how far the controls moved.
+  /// variance grows with how far the controls moved, and with how differently they did.
   [[nodiscard]] Estimate host_shift(const Readings& base, const Readings& next) const;
   /// How much slower the host was for a sample than it usually was in the base: the mean, over the
   /// controls, of the logarithm of that ratio.

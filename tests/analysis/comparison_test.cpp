@@ -295,6 +295,8 @@ TEST(Verdicts, AFailureMustRecurInLaterRounds) {
   EXPECT_NE(after(1200, 1000, 5).gate, Gate::fail);
   EXPECT_EQ(after(1200, 1000, 10).gate, Gate::pass);
   EXPECT_THAT(after(1200, 1000, 5).rows[0].judgement.reason, HasSubstr("not in the last 5 rounds"));
+  EXPECT_THAT(after(1200, 1000, 10).rows[0].judgement.reason,
+              HasSubstr("in the first 10 rounds, 20.0% slower"));
   EXPECT_EQ(after(4000, 1000, 5).gate, Gate::cannot_judge);
   EXPECT_EQ(after(2e9, 1000, 5).gate, Gate::fail);
   EXPECT_THAT(rows_to_repeat(after(2e9, 1000, 0)), IsEmpty());
@@ -308,7 +310,6 @@ TEST(Verdicts, TheHigherBarOfALaterLookClearsNoUnevenSlowdown) {
   const Comparison result = compare(our_run({in_turns(steady(kRow, 1000, 12, 0))}, ab),
                                     our_run({in_turns(of_times(times))}, ab), {});
   EXPECT_EQ(result.gate, Gate::cannot_judge);
-  EXPECT_THAT(result.rows[0].judgement.reason, testing::StartsWith("in the first 10 rounds, "));
   EXPECT_THAT(rows_to_repeat(result), ElementsAre(kRow));
 }
 

@@ -39,6 +39,17 @@ TEST(HostSpeed, LoadOnTheOtherCoresFailsNoUnchangedRun) {
     EXPECT_EQ(compare_repeats(unprofiled_runs(archive)).whole.failed, 0) << archive;
 }
 
+TEST(HostSpeed, ControlsThatDisagreeFailNoUnchangedRun) {
+  // In the first run the control of memory was a quarter faster than the other control suggests.
+  std::vector<Runs> runs = unprofiled_runs("repeated-busy.tar.xz");
+  EXPECT_EQ(compare_repeats(runs).whole.failed, 0);
+  const auto is_large = [](const Metric& metric) {
+    return metric.is_large() && metric.case_name == "Graph/LaunchCall";
+  };
+  Planted{is_large, 2}.apply(runs[0]);
+  EXPECT_EQ(compare(runs[2], runs[0], {}).gate, Gate::fail);
+}
+
 TEST(HostSpeed, RowsInWhichTheHostFeedsTheGpuMayMoveWithoutTheirControls) {
   const std::vector<Runs> runs = unprofiled_runs("repeated-quiet-and-loaded.tar.xz");
   const Tally unchanged = compare_repeats(runs).whole;
